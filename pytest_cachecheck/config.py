@@ -1,0 +1,128 @@
+"""`[tool.cachecheck]`: one set of settings for the plugin and the command."""
+
+from collections.abc import Collection, Iterable, Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from .errors import InputError, unknown
+from .facts import MODELS, ModelFacts, Prices, canonical_id
+
+
+class RuleChoices(Struct, frozen=True, rename="kebab"):
+    select: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
+    severity: dict[str, Literal["error", "warning"]] = {}
+
+    def then(self, later: "RuleChoices") -> "RuleChoices":
+        """These choices, refined by more specific ones."""
+        select = self.select if later.select is None else later.select
+        ignore = tuple(slug for slug in self.ignore if slug not in (later.select or ()))
+        return RuleChoices(select, ignore + later.ignore, self.severity | later.severity)
+
+    def allows(self, slug: str) -> bool:
+        return slug not in self.ignore and (self.select is None or slug in self.select)
+
+    def named(self) -> Iterator[str]:
+        yield from (*(self.select or ()), *self.ignore, *self.severity)
+
+
+class Settings(RuleChoices, frozen=True, rename="kebab"):
+    strict: bool = False
+    check_minimum_size: bool = False
+    """Apply the minimum-size rule inside pytest too."""
+    per_path: dict[str, RuleChoices] = {}
+    models: dict[str, dict[str, Any]] = {}
+    cassettes: tuple[str, ...] = ()
+    baseline: str | None = None
+    cases: tuple[str, ...] = ()
+    """The user's own case files and folders."""
+    known_failing: tuple[str, ...] = ()
+    source: str | None = None
+    """The pyproject.toml that these came from. Not a setting itself."""
+
+    def resolve(self, path: str) -> Path:
+        """A path from the settings, which is relative to their file."""
+        return Path(self.source).parent / path if self.source else Path(path)
+
+    def choices_for(self, file: str) -> RuleChoices:
+        choices = RuleChoices(self.select, self.ignore, self.severity)
+        if file and self.per_path:
+            path, root = Path(file).resolve(), self.resolve("").resolve()
+            relative = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+            for pattern, later in self.per_path.items():
+                pattern = pattern.removeprefix("./").rstrip("/")
+                # `**/` also stands for no folder at all.
+                spellings = (pattern, f"{pattern}/*", pattern.replace("**/", ""))
+                if any(fnmatchcase(relative, spelling) for spelling in spellings):
+                    choices = choices.then(later)
+        return choices
+
+    def named(self) -> Iterator[str]:
+        for choices in (RuleChoices(self.select, self.ignore, self.severity), *self.per_path.values()):
+            yield from choices.named()
+
+
+def load_settings(start: Path | None = None) -> Settings:
+    """The settings of the nearest pyproject.toml at or above `start` that has any, within the repository."""
+    folder = (start or Path.cwd()).resolve()
+    for candidate in (folder, *folder.parents):
+        path = candidate / "pyproject.toml"
+        if path.is_file() and (table := _table(path)) is not None:
+            return parse_settings(table, str(path))
+        if (candidate / ".git").exists():
+            break
+    return Settings()
+
+
+def _table(path: Path) -> object:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        if "cachecheck" not in text:
+            return None
+        import tomllib
+
+        tools = tomllib.loads(text).get("tool", {})
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the settings, which must be UTF-8 TOML: {error}", str(path)) from None
+    if "pytest-cachecheck" in tools:
+        raise InputError("settings belong in [tool.cachecheck], not [tool.pytest-cachecheck]", str(path))
+    return tools.get("cachecheck")
+
+
+def parse_settings(table: Any, source: str | None = None) -> Settings:
+    """Settings from a `[tool.cachecheck]` table. Rule names are checked by `audit`, which knows them."""
+    try:
+        _refuse_unknown(table, set(Settings.__struct_encode_fields__) - {"source"})
+        settings = msgspec.convert(table, Settings)
+        for choices in table.get("per-path", {}).values():
+            _refuse_unknown(choices, RuleChoices.__struct_encode_fields__)
+        models = {name: _model_overrides(facts) for name, facts in settings.models.items()}
+    except (ValueError, msgspec.ValidationError) as error:
+        raise InputError(f"[tool.cachecheck]: {error}", source) from None
+    return msgspec.structs.replace(settings, models=models, source=source)
+
+
+def _model_overrides(table: dict[str, Any]) -> dict[str, Any]:
+    facts = _snake_case(table, {*ModelFacts.__struct_fields__, "like"} - {"id"})
+    for key in facts.keys() & {"prices", "long_prices"}:
+        if isinstance(facts[key], dict):
+            facts[key] = _snake_case(facts[key], Prices.__struct_fields__)
+    if "like" in facts and not (isinstance(facts["like"], str) and canonical_id(facts["like"]) in MODELS):
+        raise ValueError(unknown("model", str(facts["like"]), MODELS))
+    msgspec.convert({key: value for key, value in facts.items() if key != "like"} | {"id": ""}, ModelFacts)
+    return facts
+
+
+def _snake_case(table: dict[str, Any], fields: Iterable[str]) -> dict[str, Any]:
+    _refuse_unknown(table, [name.replace("_", "-") for name in fields])
+    return {key.replace("-", "_"): value for key, value in table.items()}
+
+
+def _refuse_unknown(table: object, known: Collection[str]) -> None:
+    for key in table if isinstance(table, dict) else ():
+        if key not in known:
+            raise ValueError(unknown("key", key, known))

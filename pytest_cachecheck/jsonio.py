@@ -1,0 +1,72 @@
+"""JSON in and out. msgspec does the work; the standard library rules on whatever msgspec refuses.
+
+A request repeats its whole history, so bodies travel *sliced*: objects are opened, while the items of
+arrays stay undecoded bytes. Whoever reads an item can then recognise one that it has seen before.
+"""
+
+import json
+from typing import Any, TypeAlias
+
+import msgspec
+from msgspec import Raw
+
+Body: TypeAlias = dict[str, Any]
+"""A sliced JSON object. Pass any of its values through `thaw` before reading it."""
+
+# msgspec takes no recursive alias, so the levels are spelled out: entry, body, toolConfig.
+_Leaf: TypeAlias = list[Raw] | str | int | float | bool | None
+_slice = msgspec.json.Decoder(dict[str, _Leaf | dict[str, _Leaf | dict[str, _Leaf | dict[str, Raw]]]]).decode
+_decode = msgspec.json.Decoder().decode
+_encode = msgspec.json.Encoder().encode
+_encode_sorted = msgspec.json.Encoder(order="sorted").encode
+
+
+def loads(text: bytes | str | Raw) -> Any:
+    """Decode JSON text, lone surrogates included. Raises ValueError."""
+    try:
+        return _decode(text)
+    except (msgspec.DecodeError, UnicodeError):
+        return json.loads(bytes(text) if isinstance(text, Raw) else text)
+
+
+def dumps(value: object, *, sort_keys: bool = False) -> bytes:
+    """Encode plain data compactly, lone surrogates included. Raises TypeError."""
+    try:
+        return _encode_sorted(value) if sort_keys else _encode(value)
+    except UnicodeError:
+        return json.dumps(value, separators=(",", ":"), sort_keys=sort_keys).encode()
+
+
+def slice_text(text: bytes | str) -> Body:
+    """Slice the text of a JSON object in one pass. Raises ValueError for anything else."""
+    try:
+        return _slice(text)
+    except (msgspec.DecodeError, UnicodeError):
+        value = json.loads(text)
+    if not isinstance(value, dict):
+        raise ValueError("not a JSON object")
+    return slice_value(value)
+
+
+def slice_value(value: dict[str, Any]) -> Body:
+    """Slice decoded data. The result is a frozen copy: later edits to `value` do not reach it."""
+    return {key: _slice_field(field) for key, field in value.items()}
+
+
+def _slice_field(value: object) -> object:
+    if isinstance(value, dict):
+        return slice_value(value)
+    if isinstance(value, list | tuple):
+        return [Raw(dumps(item)) for item in value]
+    return value if isinstance(value, str | int | float | None) else Raw(dumps(value))
+
+
+def thaw(value: object) -> Any:
+    """Plain data from a sliced body, or from any part of one."""
+    if isinstance(value, Raw):
+        return loads(value)
+    if isinstance(value, dict):
+        return {key: thaw(field) for key, field in value.items()}
+    if isinstance(value, list):
+        return [thaw(item) for item in value]
+    return value

@@ -1,0 +1,27 @@
+"""The plain data that travels the road: Exchange in, Prompt in the middle, Report out."""
+
+from .exchange import Exchange, Reply, Usage
+from .pointer import readable
+from .prompt import Block, Breakpoint, Flaw, Prompt, Route, Segment, Setting, Tier
+from .report import Effect, Finding, Problem, Report, RequestRecord, Severity
+
+__all__ = [
+    "Block",
+    "Breakpoint",
+    "Effect",
+    "Exchange",
+    "Finding",
+    "Flaw",
+    "Problem",
+    "Prompt",
+    "Reply",
+    "Report",
+    "RequestRecord",
+    "Route",
+    "Segment",
+    "Setting",
+    "Severity",
+    "Tier",
+    "Usage",
+    "readable",
+]

@@ -1,0 +1,181 @@
+"""A request as the cache sees it, free of any dialect's spelling.
+
+Blocks are shared between all the requests that repeat them, so nothing here may be edited.
+"""
+
+from bisect import bisect_right
+from enum import IntEnum
+from itertools import accumulate
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ..facts import ModelFacts, PlatformFacts
+
+
+class Tier(IntEnum):
+    """The parts of a prompt in cache order. A change loses its own tier and every later one."""
+
+    TOOLS = 0
+    SYSTEM = 1
+    MESSAGES = 2
+
+
+class Block(Struct, frozen=True, gc=False):
+    kind: str
+    """In the Messages API's words (`text`, `tool_use`, `thinking`, ...), or `tool`, or `invalid`."""
+    role: str
+    """`tool` for a tool definition, else `system`, `user` or `assistant`."""
+    path: str
+    """JSON Pointer from the block's segment. `Prompt.pointer` gives the whole one."""
+    value: Any
+    """The user's JSON for the block, less markers and null fields. A plain string stays one."""
+    digest: int
+    """Equal exactly when the provider renders the same thing. Markers are left out."""
+    tokens: int
+    """An estimate, at four characters a token."""
+    text: str | None = None
+    """The prose of a text or thinking block."""
+    ref: str | None = None
+    """A tool's name, the id of a call (on its result too), or the signature of thinking."""
+    ordered: str | None = None
+    """Pointer from the block to the user data whose key order the provider keeps."""
+    unmarkable: str | None = None
+    """Why the block can take no marker, if it cannot."""
+
+
+class Breakpoint(Struct, frozen=True, gc=False):
+    index: int
+    """Of the block that it closes, in `Prompt.blocks`; -1 if there is none."""
+    ttl: str = "5m"
+    pointer: str = ""
+    """Of the marker itself."""
+    automatic: bool = False
+    """The request's top-level marker, which the provider places."""
+
+
+class Flaw(Struct, frozen=True, gc=False):
+    """Something that a dialect saw and could not express as blocks and breakpoints. Rules judge it."""
+
+    kind: Literal["invalid", "malformed", "misplaced", "nested", "scope"]
+    pointer: str
+    what: str
+    """In words that quote no prompt."""
+    certain: bool = True
+    """The provider is known to refuse it."""
+
+
+class Segment(Struct, frozen=True, gc=False):
+    """The tool list, the system prompt or one message: the unit that is parsed once and shared.
+
+    Its indices and pointers are relative, because a message can move between requests.
+    """
+
+    role: str
+    blocks: tuple[Block, ...]
+    breakpoints: tuple[Breakpoint, ...]
+    flaws: tuple[Flaw, ...]
+    traits: frozenset[str]
+    """The kinds of block that it holds, nested ones included, and facts such as `unsized`."""
+    digests: tuple[int, ...]
+    sizes: tuple[int, ...]
+    notable: bool
+    """It has breakpoints or flaws."""
+
+
+class Setting(Struct, frozen=True, gc=False):
+    """A request parameter that enters the cache key. One left at its default is not listed."""
+
+    name: str
+    tier: Tier
+    """The first tier that a change loses."""
+    pointer: str
+    value: str
+
+
+class Route(Struct, frozen=True, gc=False):
+    """Where a request goes."""
+
+    dialect: Literal["messages", "converse", "chat"]
+    platform: PlatformFacts
+    model: str
+    """As the user spelled it; empty if the request does not say."""
+    facts: ModelFacts
+    tools_pointer: str = "/tools"
+    counts_tokens: bool = False
+    """The endpoint validates markers, but never caches."""
+
+
+class Prompt(Struct, frozen=True, gc=False):
+    route: Route
+    segments: list[Segment]
+    """Tools, system, then one for each message. The first two are always there."""
+    blocks: list[Block]
+    """Every block, in cache order."""
+    system_start: int
+    messages_start: int
+    breakpoints: tuple[Breakpoint, ...]
+    """In cache order, the automatic one last."""
+    flaws: tuple[Flaw, ...]
+    settings: tuple[Setting, ...]
+    traits: frozenset[str]
+    hidden: frozenset[int]
+    """Indices of the blocks that are sent, but that the provider leaves out of the prompt."""
+    trail: list[int]
+    """For each block, a digest of the content so far. It starts afresh at the first message."""
+    seeds: tuple[int, int, int]
+    """For each tier, a digest of all that its cache keys depend on besides `trail`."""
+    prewarm: bool = False
+    """`max_tokens: 0`: the request only fills the cache, and its final message is a placeholder."""
+    inherited: int = 0
+    """How many messages a thread's server holds: they are in `segments`, but not in the body."""
+    partial: bool = False
+    """A thread's continuation whose history is unknown."""
+    binds_thinking: bool = True
+    """False when the request asks for stale thinking to be dropped instead of refused."""
+
+    def tier(self, index: int) -> Tier:
+        if index >= self.messages_start:
+            return Tier.MESSAGES
+        return Tier.SYSTEM if index >= self.system_start else Tier.TOOLS
+
+    def key(self, index: int) -> int:
+        """The cache key of the prefix that ends with this block."""
+        return hash((self.seeds[(index >= self.system_start) + (index >= self.messages_start)], self.trail[index]))
+
+    @property
+    def head(self) -> int:
+        """A digest of tools and system together."""
+        return self.trail[self.messages_start - 1] if self.messages_start else 0
+
+    @property
+    def last_marked(self) -> int:
+        """Index of the last block with a breakpoint; -1 if there is none."""
+        return max([point.index for point in self.breakpoints], default=-1)
+
+    def tokens(self, index: int | None = None) -> int:
+        """Estimated size of the prefix that ends with this block, or of the whole prompt."""
+        end = len(self.blocks) if index is None else index + 1
+        estimate = sum([block.tokens for block in self.blocks[:end]])
+        estimate -= sum(self.blocks[hidden].tokens for hidden in self.hidden if hidden < end)
+        return self.route.facts.scale(estimate, with_tools=bool(self.system_start and end))
+
+    def last_markable(self, start: int = 0) -> int:
+        """Index of the last block from `start` on that can take a marker; -1 if there is none."""
+        for index in range(len(self.blocks) - 1, start - 1, -1):
+            if not self.blocks[index].unmarkable:
+                return index
+        return -1
+
+    def pointer(self, index: int) -> str:
+        """JSON Pointer to a block in the user's body."""
+        ends = list(accumulate([len(segment.blocks) for segment in self.segments]))
+        base = segment_pointer(self.route, bisect_right(ends, index), self.inherited)
+        return base if base == "/thread" else base + self.blocks[index].path
+
+
+def segment_pointer(route: Route, position: int, inherited: int) -> str:
+    """JSON Pointer to the segment at this position of `Prompt.segments`."""
+    if inherited and position < 2 + inherited:
+        return "/thread"
+    return f"/messages/{position - 2 - inherited}" if position >= 2 else (route.tools_pointer, "/system")[position]

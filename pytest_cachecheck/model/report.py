@@ -1,0 +1,104 @@
+"""What a check found. Only `Finding.quotes` may hold prompt text."""
+
+from collections import Counter
+from typing import Literal, TypeAlias
+
+from msgspec import Struct, field
+
+from .exchange import Usage
+
+Severity: TypeAlias = Literal["error", "warning"]
+Effect: TypeAlias = Literal["rejected", "miss"]
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    rule: str
+    severity: Severity
+    effect: Effect
+    """`rejected`: the provider answers 400. `miss`: it silently costs money."""
+    reason: str | None = None
+    """What broke the prefix, in the provider's words (`system_changed`, ...)."""
+    file: str = ""
+    line: int | None = None
+    request: int = 0
+    also: tuple[int, ...] = ()
+    """Later requests with the same fault."""
+    pointer: str = ""
+    message: str
+    fix: str
+    fault: str = ""
+    """Tells this fault from the rule's others in one file. Request numbers, lines and wording do not affect it."""
+    cause: str | None = None
+    """The likely cause of a change: `clock`, `uuid`, `key-order`, ..."""
+    character: int | None = None
+    """Where the text at `pointer` first differs, from 0."""
+    tokens_lost: int | None = None
+    """An estimate, for the first request alone."""
+    details: tuple[str, ...] = ()
+    """Lines that show the fault without quoting a prompt."""
+    quotes: tuple[tuple[str, str], ...] = ()
+    """(label, excerpt) pairs of the user's text, for terminals only."""
+    origin: str | None = None
+    """`file:line` of the code that sent the request, when it was watched live."""
+
+
+class RequestRecord(Struct, gc=False):
+    file: str
+    request: int
+    line: int | None
+    model: str
+    breakpoints: int
+    recorded: Usage | None
+    predicted: Usage | None = None
+
+
+class Problem(Struct, frozen=True):
+    """Input that could not be used."""
+
+    message: str
+    file: str | None = None
+    line: int | None = None
+
+
+class Report(Struct):
+    findings: list[Finding] = field(default_factory=list)
+    requests: list[RequestRecord] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    not_judged: Counter[str] = field(default_factory=Counter)
+    """How many requests had something that could not be judged, by what it was."""
+    files: int = 0
+    passed_over: int = 0
+    """Files in a folder that were not recordings."""
+    other_traffic: int = 0
+    """Exchanges that were not requests to a model that the kit knows how to judge."""
+    ignored: int = 0
+    """Findings that settings or `ignore=` turned off."""
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "warning"]
+
+    def failures(self, strict: bool = False) -> list[Finding]:
+        return self.findings if strict else self.errors
+
+    def exit_code(self, strict: bool = False) -> int:
+        """0: clean. 1: a failure. 2: unusable input. 3: nothing was checked."""
+        if self.problems:
+            return 2
+        if self.failures(strict):
+            return 1
+        return 0 if self.requests else 3
+
+    def extend(self, other: "Report") -> None:
+        self.findings += other.findings
+        self.requests += other.requests
+        self.problems += other.problems
+        self.not_judged += other.not_judged
+        self.files += other.files
+        self.passed_over += other.passed_over
+        self.other_traffic += other.other_traffic
+        self.ignored += other.ignored
