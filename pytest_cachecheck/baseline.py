@@ -1,0 +1,149 @@
+"""Known findings that a project has admitted, so that only new ones fail a run.
+
+An entry names a file, a rule and a fault: no line and no request number, so it outlives a re-recording. Files are
+spelled relative to the baseline's own folder, so it means the same from every working directory and on every system.
+"""
+
+import json
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import msgspec
+from msgspec import Struct
+
+from .errors import InputError
+from .model import Finding, Report, Severity
+
+VERSION = 1
+_STANDARD_INPUT = ("-", "<stdin>")
+
+
+class Entry(Struct, frozen=True, order=True, forbid_unknown_fields=True):
+    file: str
+    rule: str
+    fault: str
+    severity: Severity
+    message: str = ""
+    """For whoever reviews the file. It takes no part in matching."""
+
+
+class _Stored(Struct, forbid_unknown_fields=True):
+    version: int
+    findings: list[Entry]
+
+
+class Baseline:
+    def __init__(self, path: str | Path, entries: Iterable[Entry] = ()) -> None:
+        self.path = Path(path)
+        self.entries = sorted(entries)
+        self._folder = self.path.parent.resolve()
+        self._spell = cache(self._spelling)
+        self._by_fault: dict[tuple[str, str, str], list[Entry]] = defaultdict(list)
+        for entry in self.entries:
+            self._by_fault[entry.file, entry.rule, entry.fault].append(entry)
+
+    @classmethod
+    def load(cls, path: str | Path, *, missing_ok: bool = False) -> Self:
+        """Raises InputError. With `missing_ok`, a file that is absent or empty is an empty baseline."""
+        try:
+            content = Path(path).read_bytes()
+        except FileNotFoundError:
+            if missing_ok:
+                return cls(path)
+            raise InputError("no such baseline; `check --update-baseline` creates it", str(path)) from None
+        except OSError as error:
+            raise InputError(f"cannot read the baseline: {error.strerror}", str(path)) from None
+        return cls(path) if missing_ok and not content else cls(path, _parse(content, str(path)))
+
+    def admit(self, report: Report) -> Report:
+        """The report with only its new findings."""
+        return msgspec.structs.replace(report, findings=self._match(report.findings)[0])
+
+    def stale(self, report: Report, paths: Sequence[str], applies: Callable[[str, str], bool]) -> list[Entry]:
+        """The entries that a check of `paths` has shown to be gone. `applies(file, rule)`: was it looked for?
+
+        Silence proves nothing about a file that was left out, passed over or read only in part.
+        """
+        read = {self._spell(file) for file in {record.file for record in report.requests}}
+        unusable = {self._locate(problem.file) for problem in report.problems if problem.file}
+        searched = {self._locate(path) for path in paths}
+
+        def was_checked(entry: Entry) -> bool:
+            path = Path(os.path.normpath(self._folder / entry.file))
+            if not unusable.isdisjoint((path, *path.parents)):
+                return False
+            deleted = not searched.isdisjoint(path.parents) and not os.path.lexists(path)
+            return (entry.file in read or deleted) and applies(str(path), entry.rule)
+
+        return [entry for entry in self._match(report.findings)[1] if was_checked(entry)]
+
+    def updated(self, report: Report, stale: Iterable[Entry]) -> "Baseline":
+        """This baseline with every finding of the report, and without the stale entries."""
+        gone = set(stale)
+        kept = [entry for entry in self._match(report.findings)[1] if entry not in gone]
+        found = [Entry(self._spell(f.file), f.rule, f.fault, f.severity, f.message) for f in report.findings]
+        return Baseline(self.path, [*kept, *found])
+
+    def save(self) -> None:
+        """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
+        content = json.dumps(msgspec.to_builtins(_Stored(VERSION, self.entries)), indent=2) + "\n"
+        target = self.path.resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                with draft.open("wb") as file:
+                    file.write(content.encode("ascii"))
+                    file.flush()
+                    os.fsync(file.fileno())
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot write the baseline: {error.strerror}", str(self.path)) from None
+
+    def _match(self, findings: list[Finding]) -> tuple[list[Finding], list[Entry]]:
+        """The findings and the entries left once each entry has admitted one finding, no graver than itself."""
+        unused = {key: list(entries) for key, entries in self._by_fault.items()}
+        new = []
+        # Errors choose first, since fewer entries will do for them.
+        for index, finding in sorted(enumerate(findings), key=lambda pair: pair[1].severity != "error"):
+            entries = unused.get((self._spell(finding.file), finding.rule, finding.fault), [])
+            if entries and finding.severity == "warning":
+                entries.pop()
+            elif entries and entries[0].severity == "error":
+                entries.pop(0)
+            else:
+                new.append(index)
+        return [findings[index] for index in sorted(new)], [entry for rest in unused.values() for entry in rest]
+
+    def _locate(self, file: str) -> Path:
+        """Links to folders are followed, as the working directory's are. A link to a file keeps its own name."""
+        path = Path(os.path.abspath(file))  # noqa: PTH100
+        return path.resolve() if os.path.isdir(path) else path.parent.resolve() / path.name  # noqa: PTH112
+
+    def _spelling(self, file: str) -> str:
+        if file in _STANDARD_INPUT:
+            return file
+        path = self._locate(file)
+        return (Path(os.path.relpath(path, self._folder)) if path.drive == self._folder.drive else path).as_posix()
+
+
+def _parse(content: bytes, file: str) -> list[Entry]:
+    try:
+        stored = json.loads(content)
+        version = stored.get("version") if isinstance(stored, dict) else None
+        if isinstance(version, int) and version > VERSION:
+            raise InputError(f"a baseline of version {version} needs a newer pytest-cachecheck", file)
+        return msgspec.convert(stored, _Stored).findings
+    except json.JSONDecodeError as error:
+        raise InputError(f"the baseline is not JSON: {error.msg}", file, error.lineno) from None
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise InputError(f"not a baseline: {error}", file) from None

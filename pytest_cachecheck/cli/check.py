@@ -1,0 +1,65 @@
+"""`check`: judge recordings, against a baseline if there is one."""
+
+import argparse
+
+from ..audit import Mode
+from ..checking import check_paths
+from ..config import RuleChoices, Settings
+from ..errors import InputError
+from ..model import Problem, Report
+from ..render import NO_EXTRAS, Extras
+from ..render.text import count
+from . import common
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    common.add_paths(parser)
+    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
+    common.add_rule_options(parser)
+    common.add_output_options(parser)
+    parser.add_argument("--baseline", metavar="FILE", help="admit the known findings in FILE, and fail on new ones")
+    parser.add_argument("--update-baseline", action="store_true", help="write today's findings to the baseline")
+
+
+def run(args: argparse.Namespace, settings: Settings) -> int:
+    paths = common.paths_of(args, settings)
+    baseline = args.baseline or (settings.baseline and common.from_settings(settings.baseline, settings))
+    if args.update_baseline and not baseline:
+        raise InputError("--update-baseline needs --baseline FILE, or `baseline` in [tool.cachecheck]")
+    chosen = RuleChoices(args.select and tuple(args.select), tuple(args.ignore))
+    report, extras = check_paths(paths, settings, Mode(select=chosen.select, ignore=chosen.ignore)), NO_EXTRAS
+    if baseline:
+        try:
+            report, extras = _against_baseline(baseline, report, paths, settings, chosen, args.update_baseline)
+        except InputError as error:
+            report.problems.append(Problem(error.message, error.file, error.line))
+    common.emit(args, report, extras)
+    return report.exit_code(settings.strict)
+
+
+def _against_baseline(
+    file: str, report: Report, paths: list[str], settings: Settings, chosen: RuleChoices, update: bool
+) -> tuple[Report, Extras]:
+    import msgspec
+
+    from ..baseline import Baseline
+
+    baseline = Baseline.load(file, missing_ok=update)
+    stale = baseline.stale(report, paths, lambda path, rule: settings.choices_for(path).then(chosen).allows(rule))
+    if update and report.requests:
+        added = len(baseline.admit(report).findings)
+        baseline = baseline.updated(report, stale)
+        baseline.save()
+        notes = [f"updated {file}: {added:,} added, {len(stale):,} removed, {len(baseline.entries):,} in all"]
+        stale = []
+    else:
+        notes = [
+            f"stale entry in {file}: {entry.file} no longer has this {entry.rule} {entry.severity}; "
+            "--update-baseline removes it"
+            for entry in stale
+        ]
+    remaining = baseline.admit(report)
+    admitted = len(report.findings) - len(remaining.findings)
+    data = {"file": file, "admitted": admitted, "stale": msgspec.to_builtins(stale)}
+    left_out = (f"admitted by the baseline: {count(admitted, 'finding')}",) if admitted else ()
+    return remaining, Extras(notes=tuple(notes), left_out=left_out, json={"baseline": data})

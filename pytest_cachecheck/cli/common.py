@@ -1,0 +1,150 @@
+"""The options that subcommands share, and the one way in which they print a report."""
+
+import argparse
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from ..config import Settings
+from ..errors import InputError
+from ..model import Problem, Report
+from ..render import FORMATS, NO_EXTRAS, Extras, render, text
+from . import console
+
+if TYPE_CHECKING:
+    from ..conformance.command import Command
+
+
+def add_paths(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="a cassette, a log, a folder of them, or - for standard input (default: the `cassettes` setting)",
+    )
+
+
+def paths_of(args: argparse.Namespace, settings: Settings) -> list[str]:
+    paths: list[str] = args.paths or [from_settings(path, settings) for path in settings.cassettes]
+    if not paths:
+        raise InputError("name a file or a folder, or list some as `cassettes` in [tool.cachecheck]")
+    return paths
+
+
+def from_settings(path: str, settings: Settings) -> str:
+    """A path from the settings, as the user would have typed it here."""
+    resolved = settings.resolve(path)
+    return os.path.relpath(resolved) if resolved.drive == Path.cwd().drive else str(resolved)
+
+
+def add_builder_options(parser: argparse.ArgumentParser) -> None:
+    """`--builder MODULE:FUNCTION`, or `-- COMMAND...`, which `parse` leaves in `args.command`."""
+    group = parser.add_argument_group(
+        "builder", "Name a Python function, or end the line with `-- COMMAND...` for a builder in any language."
+    )
+    group.add_argument("--builder", metavar="MODULE:FUNCTION", help="a Python function that builds the request")
+    parser.set_defaults(command=[])
+
+
+def builder_of(args: argparse.Namespace) -> "str | Command | None":
+    if not args.command:
+        spec: str | None = args.builder
+        return spec
+    from ..conformance.command import Command
+
+    return Command(args.command)
+
+
+def add_rule_options(parser: argparse.ArgumentParser) -> None:
+    """`args.select` is None unless given."""
+    for option, default, purpose in (("--select", None, "apply only"), ("--ignore", [], "leave out")):
+        parser.add_argument(
+            option,
+            action="extend",
+            type=_rule_names,
+            default=default,
+            metavar="RULE[,RULE]",
+            help=f"{purpose} these rules; may be repeated",
+        )
+
+
+def _rule_names(listed: str) -> list[str]:
+    return [name.strip() for name in listed.split(",")]
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=FORMATS, default="text", help="what to print (default: text)")
+    parser.add_argument(
+        "--save",
+        action="append",
+        type=_format_and_file,
+        default=[],
+        metavar="FORMAT=FILE",
+        help="also write the report to a file; may be repeated",
+    )
+    parser.add_argument(
+        "--quotes",
+        action=argparse.BooleanOptionalAction,
+        help="show short excerpts of the prompts (default: only in printed text)",
+    )
+
+
+def _format_and_file(argument: str) -> tuple[str, str]:
+    format, _, file = argument.partition("=")
+    if format not in FORMATS or not file:
+        raise argparse.ArgumentTypeError(f"expected FORMAT=FILE, where FORMAT is one of {', '.join(FORMATS)}")
+    return format, file
+
+
+def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
+    """Options may stand between paths. What follows `--` is the builder's command where one is taken, else paths."""
+    cut = argv.index("--") if "--" in argv else len(argv)
+    args, rest = parser.parse_intermixed_args(argv[:cut]), argv[cut + 1 :]
+    if "command" in args and cut < len(argv):
+        if not rest:
+            parser.error("expected the builder's command after --")
+        if args.builder:
+            parser.error("give either --builder or -- COMMAND, not both")
+        args.command = rest
+    elif "paths" in args:
+        args.paths = [*args.paths, *rest]
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return args
+
+
+def with_options(settings: Settings, args: argparse.Namespace) -> Settings:
+    """The settings, under the options that outrank them."""
+    return replace(settings, strict=True) if getattr(args, "strict", False) else settings
+
+
+def emit(args: argparse.Namespace, report: Report, extras: Extras = NO_EXTRAS) -> None:
+    """Print and save the report as the output options ask. A file that cannot be saved joins `report.problems`."""
+    for format, file in args.save:
+        rendered = render(report, format, extras, quotes=bool(args.quotes))
+        try:
+            Path(file).parent.mkdir(parents=True, exist_ok=True)
+            Path(file).write_text(f"{rendered}\n", encoding="utf-8")
+        except OSError as error:
+            report.problems.append(Problem(f"cannot save the report: {error.strerror}", file))
+    if args.format != "github":  # where they are annotations, in the same log
+        for problem in report.problems:
+            console.write(text.render_problem(problem), error=True)
+    if args.format == "text":
+        rendered = text.render_report(report, extras, quotes=args.quotes is not False, problems=False)
+        console.write(rendered, colour=bool(report.findings or extras.failures))
+    else:
+        console.prepare("utf-8")  # a program reads these, not the console
+        console.write(render(report, args.format, extras, quotes=bool(args.quotes)))
+
+
+def refuse(args: argparse.Namespace, error: InputError) -> int:
+    """End a run that produced no report. A program that waits for JSON or SARIF still gets some."""
+    report = Report(problems=[Problem(error.message, error.file, error.line)])
+    if "save" in args:
+        emit(args, report, Extras(summary="nothing was checked"))
+    else:
+        console.write(text.render_problem(report.problems[0]), error=True)
+    return report.exit_code()

@@ -1,0 +1,38 @@
+"""Report -> text. Each format is a module with `render_report(report, extras, *, quotes)`, imported when chosen."""
+
+from importlib import import_module
+from typing import Any
+
+from msgspec import Struct
+
+from ..model import Report
+
+FORMATS = ("text", "json", "github", "sarif", "markdown")
+
+
+class Extras(Struct, frozen=True, kw_only=True):
+    """What a command has to say beyond its Report."""
+
+    failures: tuple[str, ...] = ()
+    """Why the run fails, other than for a finding: a missed threshold, say. Plain sentences, for every format."""
+    notes: tuple[str, ...] = ()
+    """Plain sentences that fail nothing, for every format."""
+    summary: str | None = None
+    """Replaces the usual closing line."""
+    left_out: tuple[str, ...] = ()
+    """More lines for the summary's list of what the verdict leaves out."""
+    text: str = ""
+    """Follows the findings in text and in a GitHub log. Whoever writes it escapes it."""
+    markdown: str = ""
+    """Follows the summary in Markdown. Whoever writes it escapes it."""
+    json: dict[str, Any] = {}
+    """More top-level keys, as plain data."""
+
+
+NO_EXTRAS = Extras()
+
+
+def render(report: Report, format: str, extras: Extras = NO_EXTRAS, *, quotes: bool = False) -> str:
+    """The report in one of `FORMATS`, without a final newline. It holds prompt text only if `quotes` is set."""
+    rendered: str = import_module(f".{format}", __name__).render_report(report, extras, quotes=quotes)
+    return rendered

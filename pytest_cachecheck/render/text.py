@@ -1,0 +1,117 @@
+"""Findings as a compiler would print them. The other formats borrow their wording from here.
+
+People count requests and characters from 1; the Report counts them from 0.
+"""
+
+import re
+
+from ..model import Finding, Problem, Report, readable
+from . import NO_EXTRAS, Extras
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with control characters, invisible ones and lone surrogates spelled out."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode("ascii") for char in text)
+
+
+def count(number: int, noun: str) -> str:
+    """`1 request`, `1,200 requests`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def headline(finding: Finding) -> str:
+    """The message, with the requests that it concerns."""
+    later = f"and {count(len(finding.also), 'later one')}" if finding.also else ""
+    request = f"request {finding.request + 1}"
+    if re.search(rf"\b{request}\b", finding.message):
+        return f"{finding.message}, {later}" if later else finding.message
+    return f"{finding.message} ({request}, {later})" if later else f"{finding.message} ({request})"
+
+
+def file_and_line(where: Finding | Problem) -> str:
+    return f"{where.file}:{where.line}" if where.file and where.line else where.file or ""
+
+
+def place_in_body(finding: Finding) -> str:
+    place = readable(finding.pointer)
+    return place if finding.character is None else f"{place}, character {finding.character + 1:,}"
+
+
+def evidence(finding: Finding, quotes: bool) -> list[str]:
+    """The lines that show the fault, unescaped."""
+    excerpts = finding.quotes if quotes else ()
+    width = max((len(label) for label, _ in excerpts), default=0)
+    return [*finding.details, *(f"{label:<{width}} | {excerpt}" for label, excerpt in excerpts)]
+
+
+def explanation(finding: Finding, quotes: bool) -> str:
+    """A finding without its severity and rule."""
+    places = "  ".join(filter(None, (file_and_line(finding), place_in_body(finding))))
+    lines = [headline(finding)]
+    if places:
+        lines.append(f"  --> {places}")
+    if finding.origin:
+        lines.append(f"  --> {finding.origin}  sent from here")
+    lines += (f"   {line}" for line in evidence(finding, quotes))
+    lines.append(f"  fix: {finding.fix}")
+    return "\n".join(map(printable, lines))
+
+
+def render_finding(finding: Finding, quotes: bool = True) -> str:
+    return f"{finding.severity}[{finding.rule}]: {explanation(finding, quotes)}"
+
+
+def complaint(problem: Problem) -> str:
+    """`file:line: message`."""
+    return printable(": ".join(filter(None, (file_and_line(problem), problem.message))))
+
+
+def render_problem(problem: Problem) -> str:
+    return f"error: {complaint(problem)}"
+
+
+def summary(report: Report, extras: Extras = NO_EXTRAS) -> list[str]:
+    """The verdict, then a line for each kind of thing that it leaves out. Unescaped."""
+    lines = [extras.summary or _verdict(report)]
+    passed_over = [
+        f"{count(number, noun)} {why}"
+        for number, noun, why in (
+            (report.passed_over, "file", "with no recording"),
+            (report.other_traffic, "exchange", "of other traffic"),
+        )
+        if number
+    ]
+    if report.problems:
+        lines.append(f"unusable: {count(len(report.problems), 'input')}")
+    if passed_over:
+        lines.append(f"passed over: {', '.join(passed_over)}")
+    if report.ignored:
+        lines.append(f"ignored: {count(report.ignored, 'finding')}")
+    lines += extras.left_out
+    lines += (f"not judged: {what} ({count(number, 'request')})" for what, number in report.not_judged.most_common())
+    return lines
+
+
+def _verdict(report: Report) -> str:
+    files = f" in {count(report.files, 'file')}" if report.files else ""
+    if not report.requests and not report.findings:
+        return f"nothing was checked: found no request to Claude{files}"
+    tallies = ((len(report.errors), "error"), (len(report.warnings), "warning"))
+    found = ", ".join(count(number, noun) for number, noun in tallies if number) or "no findings"
+    return f"checked {count(len(report.requests), 'request')}{files}: {found}"
+
+
+def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = True, problems: bool = True) -> str:
+    """`problems=False` is for a caller that prints them to standard error."""
+    verdict, *left_out = summary(report, extras)
+    remarks = [*(f"note: {note}" for note in extras.notes), *(f"error: {failure}" for failure in extras.failures)]
+    paragraphs = [
+        *(render_finding(finding, quotes) for finding in report.findings),
+        "\n".join(map(render_problem, report.problems if problems else ())),
+        extras.text,
+        "\n".join(map(printable, remarks)),
+        "\n  ".join(map(printable, (verdict, *left_out))),
+    ]
+    return "\n\n".join(filter(None, paragraphs))
