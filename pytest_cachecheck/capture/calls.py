@@ -1,0 +1,80 @@
+"""What the hooks in the clients write down. They only take notes: parsing and judging come afterwards."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+from .origin import calling_line
+
+# The statuses that the SDKs retry, besides 5xx.
+_RETRIED = frozenset({408, 409, 429})
+
+
+class Played(NamedTuple):
+    """The recorded request whose response a cassette played."""
+
+    cassette: str
+    url: str
+    body: Any
+
+
+class Call:
+    """One request, however many attempts and layers of clients it took."""
+
+    def __init__(self, url: str, body: bytes) -> None:
+        self.url = url
+        self.body = body
+        self.caller = calling_line()
+        self.status: int | None = None
+        self.reply: list[bytes] = []
+        self.played: Played | None = None
+
+
+class CallLog:
+    """Safe to share between threads, since each change is one operation on a list or a dict."""
+
+    def __init__(self) -> None:
+        self.calls: list[Call] = []
+        self._may_be_retried: dict[tuple[str, bytes], Call] = {}
+
+    def begin(self, url: str, body: bytes) -> Call:
+        call = self._may_be_retried.pop((url, body), None) if self._may_be_retried else None
+        if call is None:
+            call = Call(url, body)
+            self.calls.append(call)
+        call.status = None
+        return call
+
+    def end(self, url: str, call: Call) -> None:
+        if call.status is None or call.status in _RETRIED or call.status >= 500:
+            self._may_be_retried[url, call.body] = call
+
+
+logs: list[CallLog] = []
+"""The open watches. Only the innermost listens, so a conformance case's bad input is not held against its test."""
+
+in_flight: ContextVar[Call | None] = ContextVar("in_flight", default=None)
+
+
+@contextmanager
+def sending(url: str, body: object) -> Iterator[Call | None]:
+    """Note a request for as long as it is in flight. Gives None if it cannot be a request to a model."""
+    content = body.encode(errors="surrogatepass") if isinstance(body, str) else body
+    listening = logs[-1:]
+    if not (listening and isinstance(content, bytes | bytearray) and b'"messages"' in content):
+        yield None
+        return
+    outer = in_flight.get()
+    if outer and outer.body == content:
+        # One client on top of another, a redirect, or an in-process proxy: the inner URL is nearer the provider.
+        outer.url = url
+        yield outer
+        return
+    call = listening[0].begin(url, bytes(content))
+    in_flight.set(call)
+    try:
+        yield call
+    finally:
+        in_flight.set(outer)  # not `reset`, which raises when an abandoned coroutine is closed from another context
+        listening[0].end(url, call)

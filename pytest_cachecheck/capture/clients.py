@@ -1,0 +1,148 @@
+"""Where each HTTP client is hooked: above the layer that vcrpy, respx and mock transports replace.
+
+A hook must not raise, because an SDK would retry and then report a connection error. Nor may it consume a stream.
+"""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, closing, suppress
+from typing import Any
+
+from .calls import Call, Played, in_flight, sending
+from .patching import Hook, Method
+
+
+def _httpx_send(send: Method) -> Method:
+    def wrapper(client: Any, request: Any, *args: Any, **kwargs: Any) -> Any:
+        with sending(str(request.url), _httpx_body(request)) as call:
+            return _httpx_answered(call, send(client, request, *args, **kwargs))
+
+    return wrapper
+
+
+def _httpx_async_send(send: Method) -> Method:
+    async def wrapper(client: Any, request: Any, *args: Any, **kwargs: Any) -> Any:
+        with sending(str(request.url), _httpx_body(request)) as call:
+            return _httpx_answered(call, await send(client, request, *args, **kwargs))
+
+    return wrapper
+
+
+def _httpx_body(request: Any) -> object:
+    with suppress(RuntimeError):  # httpx.RequestNotRead: the body is a stream
+        return request.content
+    return None
+
+
+def _httpx_answered(call: Call | None, response: Any) -> Any:
+    if call:
+        call.status = _status(response)
+        # A thread's later requests leave its history out, so it has to be rebuilt from the replies.
+        if b'"thread"' in call.body:
+            _copy_reply(response, call)
+    return response
+
+
+def _copy_reply(response: Any, call: Call) -> None:
+    with suppress(RuntimeError):  # httpx.ResponseNotRead: the caller will stream it
+        call.reply = [response.content]
+        return
+    call.reply = reply = []
+    iter_bytes, aiter_bytes = response.iter_bytes, response.aiter_bytes
+
+    def copying(*args: Any, **kwargs: Any) -> Iterator[bytes]:
+        with closing(iter_bytes(*args, **kwargs)) as chunks:
+            for chunk in chunks:
+                reply.append(chunk)
+                yield chunk
+
+    async def async_copying(*args: Any, **kwargs: Any) -> AsyncIterator[bytes]:
+        async with aclosing(aiter_bytes(*args, **kwargs)) as chunks:
+            async for chunk in chunks:
+                reply.append(chunk)
+                yield chunk
+
+    response.iter_bytes, response.aiter_bytes = copying, async_copying
+
+
+def _prepared_send(send: Method) -> Method:
+    """For requests and botocore, whose prepared requests and responses have the same shape."""
+
+    def wrapper(session: Any, request: Any, *args: Any, **kwargs: Any) -> Any:
+        with sending(request.url, request.body) as call:
+            result = send(session, request, *args, **kwargs)
+            if call:
+                call.status = _status(result)
+            return result
+
+    return wrapper
+
+
+def _status(result: Any) -> int | None:
+    while isinstance(result, tuple):  # botocore's endpoint gives ((response, parsed), error)
+        result = result[0]
+    status = getattr(result, "status_code", None) or getattr(result, "status", None)
+    return status if isinstance(status, int) else None
+
+
+async def _aiohttp_observed(pending: Any, session: Any, url: object, options: dict[str, Any]) -> Any:
+    body = options.get("data")
+    if options.get("json") is not None:
+        with suppress(TypeError, ValueError):  # aiohttp is about to raise the same
+            body = session.json_serialize(options["json"])
+    with sending(str(url), body) as call:
+        response = await pending
+        if call:
+            call.status = _status(response)
+        return response
+
+
+def _aiohttp_post(post: Method) -> Method:
+    def wrapper(session: Any, url: Any, *args: Any, **options: Any) -> Any:
+        manager = post(session, url, *args, **options)
+        return type(manager)(_aiohttp_observed(manager, session, url, options))
+
+    return wrapper
+
+
+def _aiohttp_request(request: Method) -> Method:
+    def wrapper(session: Any, method: str, url: Any, *args: Any, **options: Any) -> Any:
+        manager = request(session, method, url, *args, **options)
+        return type(manager)(_aiohttp_observed(manager, session, url, options))
+
+    return wrapper
+
+
+def _aiohttp_inner_request(request: Method) -> Method:
+    async def wrapper(session: Any, method: str, str_or_url: Any, **options: Any) -> Any:
+        return await _aiohttp_observed(request(session, method, str_or_url, **options), session, str_or_url, options)
+
+    return wrapper
+
+
+def _vcr_play(play_response: Method) -> Method:
+    def wrapper(cassette: Any, request: Any) -> Any:
+        response = play_response(cassette, request)
+        if call := in_flight.get():
+            for recorded, candidate in cassette.data:
+                if candidate is response:
+                    call.played = call.played or Played(str(cassette._path), recorded.uri, recorded.body)
+        return response
+
+    return wrapper
+
+
+HOOKS = (
+    Hook("httpx", "Client", "send", _httpx_send),
+    Hook("httpx", "AsyncClient", "send", _httpx_async_send),
+    Hook("httpx2", "Client", "send", _httpx_send),
+    Hook("httpx2", "AsyncClient", "send", _httpx_async_send),
+    Hook("requests.sessions", "Session", "send", _prepared_send),
+    # The endpoint is above the `before-send` event, where mocks answer. Code that signs by hand uses the session.
+    Hook("botocore.endpoint", "Endpoint", "_do_get_response", _prepared_send),
+    Hook("botocore.httpsession", "URLLib3Session", "send", _prepared_send),
+    # vcrpy replaces `_request`, which is all that `aiohttp.request()` goes through.
+    Hook("aiohttp.client", "ClientSession", "post", _aiohttp_post),
+    Hook("aiohttp.client", "ClientSession", "request", _aiohttp_request),
+    Hook("aiohttp.client", "ClientSession", "_request", _aiohttp_inner_request),
+    Hook("vcr.cassette", "Cassette", "play_response", _vcr_play),
+)

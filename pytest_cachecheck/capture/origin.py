@@ -1,0 +1,33 @@
+"""Finds the line of the user's own code behind a request."""
+
+import os
+import sys
+from functools import cache
+from pathlib import Path
+from types import FrameType
+
+_NOT_THE_USERS = (Path(os.__file__).parent, Path(__file__).parents[1])
+
+
+def calling_line() -> tuple[str, int] | None:
+    """The innermost caller outside any library. A thread that runs library code alone has none."""
+    frame: FrameType | None = sys._getframe(1)
+    # Beyond pytest's own frames lies only the script that started it.
+    while frame and frame.f_globals.get("__package__") != "_pytest":
+        if _is_users(frame.f_code.co_filename):
+            return frame.f_code.co_filename, frame.f_lineno
+        frame = frame.f_back
+    return None
+
+
+@cache
+def _is_users(filename: str) -> bool:
+    path = Path(filename)
+    installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    return not (installed or filename.startswith("<") or any(map(path.is_relative_to, _NOT_THE_USERS)))
+
+
+def shortened(path: str | Path, start: Path) -> str:
+    """A path as someone in the folder `start` would write it."""
+    path = Path(path)
+    return (path.relative_to(start) if path.is_relative_to(start) else path).as_posix()
