@@ -6,7 +6,10 @@ def step(key: object) -> str:
     return "/" + str(key).replace("~", "~0").replace("/", "~1")
 
 
+def keys(pointer: str) -> list[str]:
+    return [key.replace("~1", "/").replace("~0", "~") for key in pointer.split("/")[1:]]
+
+
 def readable(pointer: str) -> str:
     """`/messages/0/content/1` as `messages[0].content[1]`."""
-    keys = (key.replace("~1", "/").replace("~0", "~") for key in pointer.split("/")[1:])
-    return "".join(f"[{key}]" if key.isdecimal() else f".{key}" for key in keys).removeprefix(".")
+    return "".join(f"[{key}]" if key.isdecimal() else f".{key}" for key in keys(pointer)).removeprefix(".")

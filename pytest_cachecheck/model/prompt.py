@@ -42,6 +42,12 @@ class Block(Struct, frozen=True, gc=False):
     """Pointer from the block to the user data whose key order the provider keeps."""
     unmarkable: str | None = None
     """Why the block can take no marker, if it cannot."""
+    rendered: bool = True
+    """False if the provider never shows it to the model, whatever surrounds it."""
+
+    @property
+    def is_thinking(self) -> bool:
+        return self.kind in ("thinking", "redacted_thinking")
 
 
 class Breakpoint(Struct, frozen=True, gc=False):
@@ -76,11 +82,9 @@ class Segment(Struct, frozen=True, gc=False):
     breakpoints: tuple[Breakpoint, ...]
     flaws: tuple[Flaw, ...]
     traits: frozenset[str]
-    """The kinds of block that it holds, nested ones included, and facts such as `unsized`."""
-    digests: tuple[int, ...]
-    sizes: tuple[int, ...]
+    """What it holds that matters beyond itself: `image`, `thinking`, `citations`, `unsized`, ..."""
     notable: bool
-    """It has breakpoints or flaws."""
+    """It has breakpoints, flaws or traits. Most messages have none, and assembly skips them."""
 
 
 class Setting(Struct, frozen=True, gc=False):

@@ -1,0 +1,128 @@
+"""Segments -> Prompt: everything that depends on more than one message."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
+
+from msgspec.structs import replace
+
+from ..jsonio import Body, thaw
+from ..model import Block, Breakpoint, Flaw, Prompt, Route, Segment, Setting, Tier
+from ..model.prompt import segment_pointer
+from . import chat, converse, messages
+from .draft import Draft
+from .memo import Memo
+from .parameters import binds_thinking, read_settings
+from .visibility import HIDING_TRAITS, hidden_blocks, withhold_programmatic_results
+
+DIALECTS = {"messages": messages, "converse": converse, "chat": chat}
+
+_MEMOS = {
+    name: (Memo("tool", it.read_tools), Memo("system", it.read_system), Memo("user", it.read_message))
+    for name, it in DIALECTS.items()
+}
+# Content whose mere presence, anywhere, is part of a tier's key.
+_KEYED_TRAITS = {"citations": Tier.SYSTEM, "image": Tier.MESSAGES}
+_NO_TRAITS: frozenset[str] = frozenset()
+_NONE_HIDDEN: frozenset[int] = frozenset()
+
+
+def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
+    """The prompt of a request. `history` is what a thread's server holds: tools, system, then messages."""
+    dialect = DIALECTS[route.dialect]
+    tools_memo, system_memo, message_memo = _MEMOS[route.dialect]
+    segments = list(history) or [tools_memo.whole(dialect.tools_of(body)), system_memo.whole(body.get("system"))]
+    inherited = len(segments) - 2
+    flaws: list[Flaw] = []
+    if isinstance(items := body.get("messages"), list):
+        segments += message_memo.each(items)
+    else:
+        flaws.append(Flaw("invalid", "/messages", "`messages` is not a list"))
+
+    blocks: list[Block] = []
+    breakpoints: list[Breakpoint] = []
+    traits = _NO_TRAITS
+    for position, segment in enumerate(segments):
+        if segment.notable:
+            if not segment.traits <= traits:
+                traits |= segment.traits
+            if segment.breakpoints or segment.flaws:
+                base = segment_pointer(route, position, inherited)
+                for point in segment.breakpoints:
+                    breakpoints.append(Breakpoint(len(blocks) + point.index, point.ttl, base + point.pointer))
+                for flaw in segment.flaws:
+                    flaws.append(replace(flaw, pointer=base + flaw.pointer))
+        blocks += segment.blocks
+
+    system_start = messages_start = len(segments[0].blocks)
+    for position in range(1, len(segments)):
+        if segments[position].role != "system":
+            break
+        messages_start += len(segments[position].blocks)
+
+    holders = dialect.parameters_of(body)
+    settings = read_settings(holders)
+    hidden = _NONE_HIDDEN
+    if traits:
+        settings += tuple([Setting(name, tier, "", "true") for name, tier in _KEYED_TRAITS.items() if name in traits])
+        if "programmatic" in traits:
+            withhold_programmatic_results(blocks)
+        if not HIDING_TRAITS.isdisjoint(traits):
+            hidden = hidden_blocks(blocks, messages_start, traits, route.facts)
+
+    if (automatic := body.get("cache_control")) is not None:
+        _place_automatic(route, thaw(automatic), blocks, breakpoints, flaws)
+
+    digests = [block.digest for block in blocks]
+    for index in hidden:
+        digests[index] = 0
+    head = _head_trail(tuple(digests[:messages_start]))
+    return Prompt(
+        route,
+        segments,
+        blocks,
+        system_start,
+        messages_start,
+        tuple(breakpoints),
+        tuple(flaws),
+        settings,
+        traits,
+        hidden,
+        [*head, *accumulate(digests[messages_start:], _link)],
+        _seeds(route.facts.id, route.platform.name, head[-1] if head else 0, settings),
+        prewarm=body.get("max_tokens") == 0,
+        inherited=inherited,
+        binds_thinking="thinking" not in traits or binds_thinking(holders),
+    )
+
+
+def _place_automatic(
+    route: Route, marker: object, blocks: list[Block], breakpoints: list[Breakpoint], flaws: list[Flaw]
+) -> None:
+    if route.dialect == "converse":
+        flaws.append(Flaw("misplaced", "/cache_control", "at the top level, which Converse does not read", False))
+        return
+    draft = Draft("")
+    draft.mark("/cache_control", marker)
+    target = next((index for index in range(len(blocks) - 1, -1, -1) if not blocks[index].unmarkable), -1)
+    breakpoints.append(replace(draft.breakpoints[0], index=target, automatic=True))
+    flaws += draft.flaws
+
+
+def _link(trail: int, digest: int) -> int:
+    """A hidden block's digest is 0, and leaves the trail as it was."""
+    return hash((trail, digest)) if trail and digest else trail or digest
+
+
+@lru_cache(maxsize=64)
+def _head_trail(digests: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(accumulate(digests, _link))
+
+
+@lru_cache(maxsize=64)
+def _seeds(model: str, platform: str, head: int, settings: tuple[Setting, ...]) -> tuple[int, int, int]:
+    def seed(tier: Tier) -> int:
+        keyed = sorted((setting.name, setting.value) for setting in settings if setting.tier <= tier)
+        return hash((model, platform, head if tier == Tier.MESSAGES else 0, tier == Tier.MESSAGES, *keyed))
+
+    return seed(Tier.TOOLS), seed(Tier.SYSTEM), seed(Tier.MESSAGES)

@@ -1,0 +1,142 @@
+"""Bedrock's Converse dialect, where a marker is a list element of its own that follows what it caches."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..jsonio import Body
+from .draft import Draft, json_type, without
+
+MARKER = "cachePoint"
+
+_KINDS = {"toolUse": "tool_use", "toolResult": "tool_result", "searchResult": "search_result"}
+_MEDIA = ("image", "document", "video", "audio")
+
+
+def tools_of(body: Body) -> object:
+    config = body.get("toolConfig")
+    return config.get("tools") if isinstance(config, dict) else config
+
+
+def parameters_of(body: Body) -> tuple[tuple[str, Body], ...]:
+    holders = [key for key in ("toolConfig", "additionalModelRequestFields") if isinstance(body.get(key), dict)]
+    return (("", body), *[(f"/{key}", body[key]) for key in holders])
+
+
+def read_tools(tools: object, draft: Draft) -> None:
+    _read_list(draft.listed(tools, "", "`toolConfig.tools`"), "", draft, _add_tool)
+
+
+def read_system(system: object, draft: Draft) -> None:
+    _read_list(draft.listed(system, "", "`system`"), "", draft, _add_block)
+
+
+def read_message(message: Any, draft: Draft) -> None:
+    if not draft.opens_message(message, ("user", "assistant", "system")):
+        return
+    for key in (MARKER, "cache_control"):
+        if message.get(key) is not None:
+            draft.flaw("misplaced", f"/{key}", "on a message instead of in its content")
+    _read_list(draft.listed(message.get("content"), "/content", "`content`"), "/content", draft, _add_block)
+
+
+def _read_list(items: list[Any], base: str, draft: Draft, add: Callable[[str, Any, str, Draft], None]) -> None:
+    for index, item in enumerate(items):
+        path = f"{base}/{index}"
+        if not isinstance(item, dict):
+            draft.add_invalid(path, item, f"a block is {json_type(item)}, not an object")
+            continue
+        members, marker = without(item, MARKER), item.get(MARKER)
+        if members.pop("cache_control", None) is not None:
+            draft.flaw("misplaced", f"{path}/cache_control", "spelled `cache_control`, which Converse does not take")
+        if len(members) == 1:
+            add(*members.popitem(), path, draft)
+            if marker is not None:
+                draft.flaw("misplaced", f"{path}/{MARKER}", "in a block that it shares with content")
+        elif members or marker is None:
+            draft.add_invalid(path, members, "a Converse block must have exactly one key")
+        elif not draft.blocks:
+            alone = all(isinstance(other, dict) and MARKER in other for other in items)
+            draft.flaw("misplaced", f"{path}/{MARKER}", "in a list with nothing before it to cache", certain=alone)
+        if marker is not None:
+            draft.mark(f"{path}/{MARKER}", marker, schema="cache-point")
+
+
+def _add_tool(name: str, member: Any, path: str, draft: Draft) -> None:
+    if not isinstance(member, dict):
+        draft.add_invalid(path, {name: member}, f"a tool is {json_type(member)}, not an object")
+        return
+    spec = _without_stray_marker(member, f"{path}/{name}", draft)
+    ordered = (f"/{name}/inputSchema", spec.get("inputSchema"))
+    draft.add("tool", path, {name: spec}, without(spec, "inputSchema"), ref=spec.get("name"), ordered=ordered)
+
+
+def _add_block(name: str, member: Any, path: str, draft: Draft) -> None:
+    if name == "text" and isinstance(member, str):
+        draft.add_text(path, {name: member}, member)
+        return
+    if not isinstance(member, dict) or name == "text":
+        if name in ("text", "reasoningContent", *_KINDS, *_MEDIA):
+            draft.add_invalid(path, {name: member}, f"`{name}` is {json_type(member)}", f"/{name}")
+        else:
+            draft.add(name, path, {name: member}, member)
+        return
+    member = _without_stray_marker(member, f"{path}/{name}", draft)
+    kind, call = _KINDS.get(name, name), member.get("toolUseId")
+    if name == "toolUse":
+        ordered = ("/toolUse/input", member.get("input"))
+        draft.add(kind, path, {name: member}, (call, member.get("name")), ref=call, ordered=ordered)
+    elif name == "toolResult":
+        member["content"] = content = _result_content(member.get("content"), f"{path}/toolResult/content", draft)
+        meaning = (call, member.get("status", "success"))
+        draft.add(kind, path, {name: member}, meaning, ref=call, ordered=("/toolResult/content", content))
+    elif name == "reasoningContent":
+        _add_reasoning(member, path, draft)
+    else:
+        member = _lighten(name, member, draft)
+        draft.add(kind, path, {name: member}, member, unmarkable=_why_unmarkable(name, member))
+
+
+def _add_reasoning(member: dict[str, Any], path: str, draft: Draft) -> None:
+    value, reasoning = {"reasoningContent": member}, member.get("reasoningText")
+    if isinstance(reasoning, dict) and isinstance(text := reasoning.get("text"), str):
+        draft.add("thinking", path, value, member, text=text, ref=reasoning.get("signature"))
+    else:
+        draft.add("redacted_thinking", path, value, member)
+
+
+def _result_content(content: object, base: str, draft: Draft) -> list[Any]:
+    kept = []
+    for index, item in enumerate(draft.listed(content, base, "a tool result's content")):
+        if isinstance(item, dict) and item.get(MARKER) is not None:
+            # Invalid by the service model, yet reported to be accepted and to lose its `ttl`.
+            draft.mark(f"{base}/{index}/{MARKER}", item[MARKER], ahead=1, schema="cache-point")
+            draft.flaw("nested", f"{base}/{index}/{MARKER}", "a marker inside a tool result's content", certain=False)
+        elif isinstance(item, dict):
+            kept.append({name: _lighten(name, member, draft) for name, member in item.items()})
+        else:
+            draft.flaw("invalid", f"{base}/{index}", f"a nested block is {json_type(item)}, not an object")
+    return kept
+
+
+def _lighten(name: str, member: Any, draft: Draft) -> Any:
+    if name not in _MEDIA or not isinstance(member, dict):
+        return member
+    if _cites(member):
+        draft.note("citations")
+    return member | {"source": draft.media(member.get("source"), "bytes", image=name == "image")}
+
+
+def _cites(document: dict[str, Any]) -> bool:
+    return isinstance(citations := document.get("citations"), dict) and bool(citations.get("enabled"))
+
+
+def _why_unmarkable(name: str, member: dict[str, Any]) -> str | None:
+    if name == "document" and member.get("format") != "pdf" and not _cites(member):
+        return "a document that is neither a PDF nor citation-enabled"
+    return None
+
+
+def _without_stray_marker(member: dict[str, Any], path: str, draft: Draft) -> dict[str, Any]:
+    if member.get(MARKER) is not None:
+        draft.flaw("misplaced", f"{path}/{MARKER}", "inside a block instead of after it")
+    return without(member, MARKER)

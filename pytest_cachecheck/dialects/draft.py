@@ -1,0 +1,175 @@
+"""A segment under construction: what every dialect does once it knows what a piece of JSON means."""
+
+from typing import Any, Literal
+
+from msgspec.structs import replace
+from xxhash import xxh3_64_intdigest
+
+from ..facts import FACTS
+from ..jsonio import dumps
+from ..model import Block, Breakpoint, Flaw, Segment
+from .shapes import marker_fault
+
+_CHARACTERS_PER_TOKEN = 4
+_BILLING_HEADER = "x-anthropic-billing-header:"
+_LONGEST_KEPT_MEDIA = 4096
+# A file's length says little about its tokens, so these lean low, and the prompt is flagged `unsized`.
+_MEDIA_CHARACTERS_PER_TOKEN = 100
+_MOST_IMAGE_TOKENS = 1600
+_NO_TRAITS: frozenset[str] = frozenset()
+
+
+class Draft:
+    __slots__ = ("_media_tokens", "blocks", "breakpoints", "flaws", "role", "traits", "weight")
+
+    def __init__(self, role: str) -> None:
+        self.role = role
+        self.blocks: list[Block] = []
+        self.breakpoints: list[Breakpoint] = []
+        self.flaws: list[Flaw] = []
+        self.traits = _NO_TRAITS
+        self.weight = 0
+        """Roughly the bytes that the segment keeps alive."""
+        self._media_tokens = 0
+
+    def add(
+        self,
+        kind: str,
+        path: str,
+        value: Any,
+        meaning: Any,
+        *,
+        text: str | None = None,
+        ref: object = None,
+        ordered: tuple[str, object] | None = None,
+        unmarkable: str | None = None,
+        rendered: bool = True,
+    ) -> None:
+        """Add a block. `meaning` is what the provider renders, in any key order; `ordered` is (path, user data)."""
+        content = dumps((self.role, kind, meaning), sort_keys=True)
+        if ordered:
+            content += dumps(ordered[1])
+        if kind == "thinking" or kind == "redacted_thinking":
+            self.note("thinking")
+            unmarkable = "a thinking block"
+        if not rendered:
+            self.note("unrendered")
+        tokens, self._media_tokens = len(content) // _CHARACTERS_PER_TOKEN + self._media_tokens, 0
+        self.weight += len(content)
+        self.blocks.append(
+            Block(
+                kind,
+                self.role,
+                path,
+                value,
+                xxh3_64_intdigest(content),
+                tokens,
+                text,
+                ref if isinstance(ref, str) else None,
+                ordered[0] if ordered else None,
+                unmarkable,
+                rendered,
+            )
+        )
+
+    def add_text(self, path: str, value: Any, text: str, extra: object = None) -> None:
+        billing = self.role == "system" and text.startswith(_BILLING_HEADER) and "\n" not in text.rstrip()
+        meaning = (text, extra) if extra else text
+        self.add("text", path, value, meaning, text=text, unmarkable=blankness(text), rendered=not billing)
+
+    def add_invalid(self, path: str, value: Any, what: str, within: str = "") -> None:
+        self.flaw("invalid", path + within, what)
+        self.add("invalid", path, value, value, unmarkable="an invalid block")
+
+    def withhold(self, why: str, start: int = 0) -> None:
+        """The blocks from `start` on are no lasting part of the prompt."""
+        self.note("unrendered")
+        self.blocks[start:] = [withheld(block, why) for block in self.blocks[start:]]
+
+    def absorb(self, inner: "Draft") -> None:
+        """Take over what was found among the parts of the latest block."""
+        self.breakpoints += [replace(point, index=len(self.blocks) - 1) for point in inner.breakpoints]
+        self.flaws += inner.flaws
+        self.traits |= inner.traits
+
+    def mark(self, pointer: str, marker: object, *, ahead: int = 0, schema: str = "marker") -> None:
+        """Put a breakpoint on the latest block, or `ahead` of it."""
+        ttl = "5m"
+        if fault := marker_fault(schema, marker):
+            self.flaw("malformed", pointer + fault[0], fault[1])
+        if isinstance(marker, dict):
+            if isinstance(asked := marker.get("ttl"), str) and asked in FACTS.ttl_seconds:
+                ttl = asked
+            if "scope" in marker and not fault:
+                self.flaw("scope", f"{pointer}/scope", "a marker's `scope`")
+        self.breakpoints.append(Breakpoint(len(self.blocks) - 1 + ahead, ttl, pointer))
+
+    def flaw(
+        self,
+        kind: Literal["invalid", "malformed", "misplaced", "nested", "scope"],
+        pointer: str,
+        what: str,
+        *,
+        certain: bool = True,
+    ) -> None:
+        self.flaws.append(Flaw(kind, pointer, what, certain))
+
+    def note(self, trait: str) -> None:
+        self.traits |= {trait}
+
+    def media(self, holder: object, key: str, *, image: bool) -> object:
+        """Account for an image or file in the next block. Returns `holder`, a long payload swapped for its digest."""
+        self.note("unsized")
+        if image:
+            self.note("image")
+        payload = holder.get(key) if isinstance(holder, dict) else None
+        if not isinstance(holder, dict) or not isinstance(payload, str) or len(payload) <= _LONGEST_KEPT_MEDIA:
+            return holder
+        tokens = len(payload) // _MEDIA_CHARACTERS_PER_TOKEN
+        self._media_tokens += min(tokens, _MOST_IMAGE_TOKENS) if image else tokens
+        digest = xxh3_64_intdigest(payload.encode(errors="replace"))
+        return holder | {key: f"<{len(payload)} characters, digest {digest:x}>"}
+
+    def listed(self, value: object, path: str, what: str) -> list[Any]:
+        """`value` if it is a list; else nothing, and a flaw unless it is null."""
+        if isinstance(value, list):
+            return value
+        if value is not None:
+            self.flaw("invalid", path, f"{what} is {json_type(value)}, not a list")
+        return []
+
+    def opens_message(self, message: object, roles: tuple[str, ...]) -> bool:
+        """Take the message's role; false, with a flaw, if it is no message."""
+        if not isinstance(message, dict):
+            self.flaw("invalid", "", f"a message is {json_type(message)}, not an object")
+            return False
+        if message.get("role") in roles:
+            self.role = message["role"]
+        else:
+            self.flaw("invalid", "/role", f"a message's role must be one of {', '.join(roles)}")
+        return True
+
+    def finish(self) -> Segment:
+        notable = bool(self.breakpoints or self.flaws or self.traits)
+        return Segment(self.role, tuple(self.blocks), tuple(self.breakpoints), tuple(self.flaws), self.traits, notable)
+
+
+def withheld(block: Block, why: str) -> Block:
+    return replace(block, unmarkable=why, rendered=False)
+
+
+def blankness(text: str) -> str | None:
+    """Why text cannot be marked, if there is nothing in it."""
+    if not text:
+        return "an empty text block"
+    return "a blank text block" if text.isspace() else None
+
+
+def json_type(value: object) -> str:
+    names = {dict: "an object", list: "a list", str: "a string", bool: "a boolean", type(None): "null"}
+    return names.get(type(value), "a number")
+
+
+def without(value: dict[str, Any], key: str) -> dict[str, Any]:
+    """A copy that lacks `key` and null fields, neither of which the provider renders."""
+    return {name: field for name, field in value.items() if field is not None and name != key}

@@ -1,0 +1,35 @@
+"""Take the markers out of a body, wherever its dialect found them."""
+
+from copy import copy
+from typing import Any
+
+from ..jsonio import slice_value
+from ..model.pointer import keys
+from .assembly import parse
+from .routing import route
+
+
+def strip_markers(body: dict[str, Any], url: str = "") -> dict[str, Any]:
+    """A copy of a plain body without its markers. Parts that had none are shared with the original."""
+    sliced = slice_value(body)
+    destination = route(url, sliced)
+    if destination is None:
+        return dict(body)
+    prompt = parse(destination, sliced)
+    pointers = [point.pointer for point in prompt.breakpoints]
+    strays = [flaw.pointer for flaw in prompt.flaws if flaw.kind == "misplaced" and flaw.pointer not in pointers]
+    stripped = dict(body)
+    # Last first, because removing a cache point shifts the elements after it.
+    for pointer in [*strays, *reversed(pointers)]:
+        stripped = _without(stripped, keys(pointer))
+    return stripped
+
+
+def _without(node: Any, path: list[str]) -> Any:
+    node = copy(node)
+    key: Any = int(path[0]) if isinstance(node, list) else path[0]
+    if len(path) > 1:
+        node[key] = _without(node[key], path[1:])
+    if len(path) == 1 or (path[1:] == ["cachePoint"] and not node[key]):
+        del node[key]
+    return node

@@ -1,0 +1,189 @@
+"""The Anthropic Messages dialect: direct, Vertex, Bedrock InvokeModel and gateways.
+
+Markers are found by their position in the schema: a `cache_control` key in a tool's input is the user's data.
+"""
+
+from typing import Any
+
+from ..jsonio import Body
+from ..model.pointer import step
+from .draft import Draft, json_type, without
+from .shapes import block_fault
+
+MARKER = "cache_control"
+
+_NO_MARKER_FIELD = {"fallback": "a fallback block", "mcp_tool_listing": "a tool listing"}
+# Where a block of each type keeps other blocks. Any `*tool_result` keeps them in `content`.
+_CHILDREN = {
+    "document": "source",
+    "content": "content",
+    "search_result": "content",
+    "web_fetch_result": "content",
+    "tool_search_tool_search_result": "tool_references",
+    "compaction": "tool_changes",
+    "tool_addition": "tool",
+    "tool_definition": "definition",
+}
+
+
+def tools_of(body: Body) -> object:
+    return body.get("tools")
+
+
+def parameters_of(body: Body) -> tuple[tuple[str, Body], ...]:
+    """The objects that hold the request's parameters, each with its pointer."""
+    return (("", body),)
+
+
+def read_tools(tools: object, draft: Draft) -> None:
+    for index, tool in enumerate(draft.listed(tools, "", "`tools`")):
+        read_tool(tool, f"/{index}", draft)
+
+
+def read_tool(tool: object, path: str, draft: Draft) -> None:
+    if not isinstance(tool, dict):
+        draft.add_invalid(path, tool, f"a tool is {json_type(tool)}, not an object")
+        return
+    value = without(tool, MARKER)
+    meaning = without(value, "input_schema")
+    deferred = meaning.pop("defer_loading", False) is True
+    if meaning.pop("type", "custom") != "custom":
+        meaning["type"] = value["type"]
+        draft.note("unsized")  # the provider supplies the definition
+    configs = value.get("configs")
+    for name, config in configs.items() if isinstance(configs, dict) else ():
+        if isinstance(config, dict) and config.get(MARKER) is not None:
+            draft.flaw("misplaced", f"{path}/configs{step(name)}/{MARKER}", "inside a toolset's `configs`")
+    draft.add(
+        "tool",
+        path,
+        value,
+        meaning,
+        ref=value.get("name"),
+        ordered=("/input_schema", value.get("input_schema")),
+        unmarkable="a deferred tool" if deferred else None,
+        rendered=not deferred,
+    )
+    read_marker(tool, path, draft)
+
+
+def read_system(system: object, draft: Draft) -> None:
+    if system != "":
+        read_content(system, "", draft)
+
+
+def read_message(message: Any, draft: Draft) -> None:
+    if not draft.opens_message(message, ("user", "assistant", "system")):
+        return
+    if message.get(MARKER) is not None:
+        draft.flaw("misplaced", f"/{MARKER}", "on a message instead of one of its blocks")
+    if message.get("content") is None:
+        draft.flaw("invalid", "", "a message has no content")
+    read_content(message.get("content"), "/content", draft)
+    if message.get("clear_at") == "next_user_message":
+        draft.withhold("a turn-scoped system message")
+
+
+def read_content(content: object, path: str, draft: Draft) -> None:
+    if isinstance(content, str):
+        draft.add_text(path, content, content)
+        return
+    for index, block in enumerate(draft.listed(content, path, "content that is no string")):
+        read_block(block, f"{path}/{index}", draft)
+
+
+def read_block(block: object, path: str, draft: Draft) -> None:
+    if not isinstance(block, dict):
+        draft.add_invalid(path, block, f"a block is {json_type(block)}, not an object")
+        return
+    if fault := block_fault(block):
+        draft.add_invalid(path, without(block, MARKER), fault[1], fault[0])
+    else:
+        marked_before = len(draft.breakpoints)
+        _add_block(_unmarked(block, path, draft), path, draft)
+        if len(draft.breakpoints) > marked_before:
+            _judge_nesting(block, marked_before, draft)
+    read_marker(block, path, draft)
+
+
+def read_marker(holder: dict[str, Any], path: str, draft: Draft, ahead: int = 0) -> None:
+    if (marker := holder.get(MARKER)) is not None:
+        draft.mark(f"{path}/{MARKER}", marker, ahead=ahead)
+    elif holder.get("cacheControl") is not None:
+        draft.flaw("malformed", f"{path}/cacheControl", "the marker's key must be spelled `cache_control`")
+
+
+def _add_block(value: dict[str, Any], path: str, draft: Draft) -> None:
+    kind = value["type"]
+    if kind == "text":
+        draft.add_text(path, value, value["text"], value.get("citations"))
+    elif kind == "tool_result":
+        content = value.get("content") or ""
+        if len(content) == 1 and isinstance(only := content[0], dict) and only.keys() == {"type", "text"}:
+            content = only["text"]
+        meaning = (value["tool_use_id"], content, value.get("is_error", False))
+        draft.add(kind, path, value, meaning, ref=value["tool_use_id"])
+    elif kind.endswith("tool_use"):
+        caller = value.get("caller")
+        from_code = isinstance(caller, dict) and str(caller.get("type")).startswith("code_execution")
+        meaning_of_call = (value.get("id"), value.get("name"))
+        draft.add(kind, path, value, meaning_of_call, ref=value.get("id"), ordered=("/input", value.get("input")))
+        if from_code and kind == "tool_use":
+            draft.note("programmatic")
+            draft.withhold("a call made from code execution", start=-1)
+    elif kind == "thinking":
+        thought = (value["thinking"], value["signature"])
+        draft.add(kind, path, value, thought, text=thought[0], ref=thought[1])
+    else:
+        if kind == "compaction" and ("content" in value or "encrypted_content" in value):
+            draft.note("compaction")
+        ref = value.get("tool_use_id")
+        draft.add(kind, path, value, value, ref=ref, unmarkable=_NO_MARKER_FIELD.get(kind), rendered=kind != "fallback")
+
+
+def _unmarked(block: dict[str, Any], path: str, draft: Draft) -> dict[str, Any]:
+    """The block without markers, at any depth. Those of the blocks inside it become breakpoints."""
+    value = without(block, MARKER)
+    kind = value.get("type")
+    if "citations" in value:
+        _read_citations(value["citations"], path, draft)
+    if isinstance(source := value.get("source"), dict):
+        if source.get(MARKER) is not None:
+            draft.flaw("misplaced", f"{path}/source/{MARKER}", "inside a block's `source`")
+        if source.get("type") not in ("text", "content"):
+            value["source"] = draft.media(without(source, MARKER), "data", image=kind == "image")
+    key = isinstance(kind, str) and ("content" if kind.endswith("tool_result") else _CHILDREN.get(kind))
+    if key and isinstance(children := value.get(key), dict):
+        value[key] = _unmarked_child(children, f"{path}/{key}", draft, markable=key != "source")
+    elif key and isinstance(children, list):
+        value[key] = [_unmarked_child(child, f"{path}/{key}/{n}", draft) for n, child in enumerate(children)]
+    return value
+
+
+def _unmarked_child(child: object, path: str, draft: Draft, *, markable: bool = True) -> object:
+    if not isinstance(child, dict):
+        draft.flaw("invalid", path, f"a nested block is {json_type(child)}, not an object")
+        return child
+    if markable:
+        read_marker(child, path, draft, ahead=1)
+    if child.get(MARKER) is not None and child.get("defer_loading") is True:
+        draft.flaw("misplaced", f"{path}/{MARKER}", "on the definition of a deferred tool")
+    return _unmarked(child, path, draft)
+
+
+def _read_citations(citations: object, path: str, draft: Draft) -> None:
+    if isinstance(citations, dict) and citations.get("enabled"):
+        draft.note("citations")
+    for index, citation in enumerate(citations) if isinstance(citations, list) else ():
+        if isinstance(citation, dict) and citation.get(MARKER) is not None:
+            draft.flaw("misplaced", f"{path}/citations/{index}/{MARKER}", "on a citation instead of its text block")
+
+
+def _judge_nesting(block: dict[str, Any], first: int, draft: Draft) -> None:
+    nested = draft.breakpoints[first:]
+    twice = len(nested) + (block.get(MARKER) is not None) > 1
+    if block["type"] == "tool_result":
+        what = "a second marker on one tool result" if twice else "a marker inside a tool result's content"
+        draft.flaw("nested", nested[-1].pointer, what, certain=twice)
+    elif block["type"] == "tool_addition" and twice:
+        draft.flaw("nested", nested[-1].pointer, "a marker on both a tool addition and its definition")

@@ -1,0 +1,62 @@
+"""The request parameters that enter the cache key, in every dialect's spelling."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..jsonio import Body, dumps, thaw
+from ..model import Setting, Tier
+
+_KEYS = frozenset(
+    {
+        *("speed", "tool_choice", "toolChoice", "parallel_tool_calls", "thinking", "reasoning", "reasoning_effort"),
+        *("output_config", "outputConfig", "output_format", "response_format", "context_management"),
+    }
+)
+# Saying these outright is the same as leaving the parameter out.
+_DEFAULTS: dict[str, tuple[object, ...]] = {
+    "speed": ("standard",),
+    "tool_choice": ("auto", {"type": "auto"}, {"auto": {}}),
+    "parallel_tool_calls": (True,),
+    "thinking": ({"type": "disabled"}, {"enabled": False}, {"effort": "none"}, "none"),
+    "effort": ("high",),
+    "format": ({"type": "text"},),
+}
+_NAMES = {
+    "toolChoice": "tool_choice",
+    "reasoning": "thinking",
+    "reasoning_effort": "thinking",
+    "output_format": "format",
+    "response_format": "format",
+}
+# These shape the response, or what happens to a stale block; the prompt is the same.
+_INERT_THINKING_KEYS = ("display", "block_binding", "exclude")
+
+
+def read_settings(holders: tuple[tuple[str, Body], ...]) -> tuple[Setting, ...]:
+    settings: list[Setting] = []
+    for base, holder in holders:
+        if not _KEYS.isdisjoint(holder):
+            for key in _KEYS.intersection(holder):
+                settings += _settings(key, thaw(holder[key]), f"{base}/{key}")
+    return tuple(sorted(settings, key=lambda setting: setting.pointer)) if settings else ()
+
+
+def binds_thinking(holders: tuple[tuple[str, Body], ...]) -> bool:
+    return not any(b'"drop_block"' in dumps(holder.get("thinking")) for _, holder in holders)
+
+
+def _settings(key: str, value: Any, pointer: str) -> Iterator[Setting]:
+    name = _NAMES.get(key, key)
+    if isinstance(value, dict):
+        if key in ("output_config", "outputConfig"):
+            for part in value.keys() & {"effort", "format", "textFormat", "task_budget"}:
+                yield from _settings("format" if part == "textFormat" else part, value[part], f"{pointer}/{part}")
+            return
+        inert = _INERT_THINKING_KEYS if name == "thinking" else ()
+        value = {field: item for field, item in value.items() if item is not None and field not in inert}
+        if value.get("disable_parallel_tool_use") is False:
+            del value["disable_parallel_tool_use"]
+    if value is not None and value != {} and value not in _DEFAULTS.get(name, ()):
+        # Which tiers survive a change of speed is disputed; the safest reading is none.
+        tier = Tier.TOOLS if name == "speed" else Tier.MESSAGES
+        yield Setting(name, tier, pointer, dumps(value, sort_keys=True).decode())
