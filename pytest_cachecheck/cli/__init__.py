@@ -8,6 +8,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 _PROGRAM = "pytest-cachecheck"
 _SUBCOMMANDS = {
@@ -36,7 +37,7 @@ def _dispatch(argv: list[str]) -> int:
     from . import common, console
 
     console.prepare()
-    name = _choose(argv[:1])
+    name = argv[0] if argv and argv[0] in _SUBCOMMANDS else _help_or_complain(argv[:1])
     subcommand = import_module(f".{name}", __name__)
     parser = argparse.ArgumentParser(
         f"{_PROGRAM} {name}", description=_SUBCOMMANDS[name], epilog=_EXIT_CODES, allow_abbrev=False
@@ -59,10 +60,8 @@ def _dispatch(argv: list[str]) -> int:
     return exit_code
 
 
-def _choose(first: list[str]) -> str:
-    """The subcommand that the first argument names. Anything else ends the program, with help or a complaint."""
-    if first and first[0] in _SUBCOMMANDS:
-        return first[0]
+def _help_or_complain(first: list[str]) -> NoReturn:
+    """Answer a first argument that names no subcommand."""
     from importlib.metadata import version
 
     from ..errors import unknown

@@ -23,6 +23,8 @@ def count(number: int, noun: str) -> str:
 
 def headline(finding: Finding) -> str:
     """The message, with the requests that it concerns."""
+    if finding.request < 0:  # about a whole run
+        return finding.message
     later = f"and {count(len(finding.also), 'later one')}" if finding.also else ""
     request = f"request {finding.request + 1}"
     if re.search(rf"\b{request}\b", finding.message):
