@@ -1,0 +1,118 @@
+"""What every kind of builder has in common: a request goes in, and a body or a failure comes out."""
+
+import time
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+from msgspec import Struct
+
+if TYPE_CHECKING:
+    from ..model import Exchange
+
+Json: TypeAlias = dict[str, Any]
+
+DEFAULT_TIMEOUT = 10.0
+_FIRST_ANSWER_FACTOR = 3  # the first answer may wait for imports or a compiler
+_SHORTEST_WAIT = 1.0
+_HANGS_BEFORE_GIVING_UP = 5
+
+
+class Unsupported(Exception):
+    """The builder cannot take this request. Its case is skipped, not passed."""
+
+
+class BuilderError(Exception):
+    """The builder gave no request. The message quotes no prompt; `output`, its traceback or stderr, may."""
+
+    def __init__(self, message: str, output: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.output = output
+
+
+class Hung(BuilderError):
+    """The builder gave no answer in time."""
+
+
+class Call(Struct, frozen=True):
+    """One request, and the circumstances that a Python builder gets it in."""
+
+    request: Json
+    continues: int = 0
+    """How many of its messages were in the previous call. They arrive as the same objects, edits and all."""
+    clock: float | None = None
+    """What the wall clock shows, in seconds since the epoch."""
+
+
+class Built(Struct, frozen=True):
+    body: Json
+    """Plain data that nothing else holds, with raw blocks decoded wherever they may be."""
+    url: str = ""
+
+    def exchange(self, **fields: Any) -> "Exchange":
+        from ..readers import exchange_from  # a hosted builder's process never needs the readers
+
+        return exchange_from(self.body, self.url, **fields)
+
+
+class Patience:
+    """How long to wait for a builder. A hang costs the full timeout once, not once for each case."""
+
+    def __init__(self, timeout: float = DEFAULT_TIMEOUT) -> None:
+        self.timeout = timeout
+        self.slowest: float | None = None
+        self.hangs = 0
+
+    @property
+    def seconds(self) -> float:
+        if self.hangs:
+            return min(self.timeout * _FIRST_ANSWER_FACTOR, max(_SHORTEST_WAIT, 4 * (self.slowest or 0)))
+        return self.timeout * (_FIRST_ANSWER_FACTOR if self.slowest is None else 1)
+
+    @property
+    def exhausted(self) -> bool:
+        return self.slowest is None and self.hangs >= _HANGS_BEFORE_GIVING_UP
+
+
+class Builder(ABC):
+    """Use one as a context manager. After a failure it is ready for the next request."""
+
+    source: tuple[str, int] | None = None
+    """The file and line that define the builder, once they are known."""
+
+    def __init__(self, patience: Patience) -> None:
+        self._patience = patience
+
+    def exchange(self, request: Json, **fields: Any) -> "Exchange":
+        """What the builder sends for `request`, which is left alone. `fields` are those of Exchange."""
+        return self.build(Call(request)).exchange(**fields)
+
+    def build(self, call: Call) -> Built:
+        """Raises Unsupported or BuilderError; or InputError, if the builder cannot be started at all."""
+        patience = self._patience
+        if patience.exhausted:
+            raise Hung(f"not tried, as the builder answered none of the first {patience.hangs} requests")
+        hangs, started = patience.hangs, time.monotonic()
+        try:
+            return self.build_within(call, patience.seconds)
+        except Hung:
+            patience.hangs += 1
+            raise
+        finally:
+            if patience.hangs == hangs:
+                patience.slowest = max(patience.slowest or 0, time.monotonic() - started)
+
+    @abstractmethod
+    def build_within(self, call: Call, seconds: float) -> Built: ...
+
+    def restart(self) -> None:  # noqa: B027
+        """Go on in a new process with another hash seed, if the builder has a process of its own."""
+
+    def close(self) -> None:  # noqa: B027
+        """Release what the builder holds."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

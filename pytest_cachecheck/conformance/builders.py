@@ -1,0 +1,36 @@
+"""The way in to any builder.
+
+with open_builder(target) as builder:
+    exchange = builder.exchange(request)  # raises Unsupported or BuilderError
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from ..errors import InputError
+from .builder import DEFAULT_TIMEOUT, Builder, BuilderError, Patience, Unsupported
+from .command import Command
+from .loading import load_callable, load_raw
+from .raw import RawType
+
+__all__ = ["Builder", "BuilderError", "Target", "Unsupported", "load_callable", "open_builder"]
+
+Target: TypeAlias = Callable[..., object] | Command | str
+"""A function, a program, or `MODULE:FUNCTION`, which gets a process of its own."""
+
+
+def open_builder(target: Target, *, raw: RawType | str = str, timeout: float | None = None) -> Builder:
+    """`raw` is the type of a Python builder's raw blocks; for `MODULE:FUNCTION`, give it by name too."""
+    patience = Patience(timeout or (target.timeout if isinstance(target, Command) else None) or DEFAULT_TIMEOUT)
+    if callable(target):
+        from .function import Function
+
+        return Function(target, (load_raw(raw) if isinstance(raw, str) else raw) or str, patience)
+
+    from .process import Hosted, Process
+
+    if isinstance(target, Command):
+        return Process(target, patience)
+    if isinstance(target, str):
+        return Hosted(target, raw if isinstance(raw, str) else "str", patience)
+    raise InputError(f"a builder is a function or a Command, not a {type(target).__name__}")
