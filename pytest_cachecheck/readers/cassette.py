@@ -1,0 +1,120 @@
+"""Cassettes and HAR files: documents that hold a list of interactions, in YAML or in JSON."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from math import inf
+from typing import Any, NamedTuple
+
+from ..jsonio import loads
+from ..model import Exchange
+from .damage import UNUSABLE, Damage, Malformed, explain
+from .interactions import from_har, from_vcr, url_of
+from .jsontext import Cursor
+
+SECTIONS = ("interactions", "http_interactions", "requests", "responses")
+"""The top-level keys under which the VCR family keeps its lists."""
+_HAR_ENTRIES = "log.entries"
+
+
+class Part(NamedTuple):
+    """An item of one of the lists. With `line` 0 it stands for a top-level key, whose items may follow."""
+
+    section: str
+    value: Any = None
+    line: int = 0
+
+
+def json_parts(cursor: Cursor, prefix: str = "") -> Iterator[Part]:
+    for key in cursor.keys():  # noqa: SIM118
+        section = prefix + key
+        if section == "log" and cursor.peek() == "{":
+            yield from json_parts(cursor, "log.")
+        elif section in (*SECTIONS, _HAR_ENTRIES) and cursor.peek() == "[":
+            yield Part(section)
+            for text, line, _ in cursor.items():
+                try:
+                    value = loads(text)
+                except UNUSABLE as error:
+                    raise Malformed(explain(error), line) from None
+                yield Part(section, value, line)
+        else:
+            cursor.value()
+    if not prefix:
+        yield Part("")  # the closing brace shows that nothing was cut off
+        if cursor.peek():
+            raise Malformed("not valid JSON: more text follows the recording", cursor.value()[1])
+
+
+def is_json_cassette(cursor: Cursor) -> bool:
+    try:
+        return cursor.peek() == "{" and next(json_parts(cursor)).section != ""
+    except UNUSABLE:
+        return False
+
+
+def read_cassette(parts: Iterable[Part], damage: Damage) -> Iterator[Exchange]:
+    """A cassette keeps its order, whatever its dates say. HAR prescribes none, so it goes by start times."""
+    browsed: list[Exchange] = []
+    unfinished = None
+    request = 0
+    listed = False
+    try:
+        for section, interaction, line in _paired(parts):
+            unfinished = None
+            if not line:
+                listed = listed or section in ("interactions", "http_interactions", _HAR_ENTRIES)
+                continue
+            if url_of(interaction) is None:
+                damage.bad_entry("an interaction has no request URL; is the file cut off?", line)
+            else:
+                damage.recognised = True
+                try:
+                    exchange = (from_har if section == _HAR_ENTRIES else from_vcr)(interaction, request, line)
+                except UNUSABLE as error:
+                    damage.unparsed(error, line)
+                else:
+                    if section == _HAR_ENTRIES:
+                        browsed.append(exchange)
+                    else:
+                        unfinished = line if exchange.status is None else None
+                        yield exchange
+            request += 1
+            if damage.hopeless:
+                break
+    except UNUSABLE as error:
+        damage.unparsed(error)
+    if unfinished:  # YAML that was cut off is often still valid
+        damage.bad_entry("the last interaction has no response status; is the file cut off?", unfinished)
+    if listed and not damage.recognised:
+        damage.recognised = damage.looks_recorded()
+    yield from _by_start_time(browsed)
+
+
+def _paired(parts: Iterable[Part]) -> Iterator[Part]:
+    """Join the parallel `requests` and `responses` lists of LangChain's layout into interactions."""
+    requests: deque[Part] = deque()
+    responses: deque[Part] = deque()
+    failure = None
+    try:
+        for part in parts:
+            if part.line and part.section in ("requests", "responses"):
+                (requests if part.section == "requests" else responses).append(part)
+                if requests and responses:
+                    _, request, line = requests.popleft()
+                    yield Part("interactions", {"request": request, "response": responses.popleft().value}, line)
+            else:
+                yield part
+    except UNUSABLE as error:
+        failure = error
+    # Other files list `requests` with a `url` too, but only this layout calls it `uri` and keeps a `body`.
+    for _, request, line in requests:
+        if isinstance(request, dict) and ("uri" in request or "url" not in request) and "body" in request:
+            yield Part("interactions", {"request": request}, line)
+    if failure:
+        raise failure
+
+
+def _by_start_time(exchanges: list[Exchange]) -> list[Exchange]:
+    if any(exchange.time is None for exchange in exchanges):
+        return exchanges
+    return sorted(exchanges, key=lambda exchange: exchange.time or -inf)

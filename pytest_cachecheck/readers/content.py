@@ -1,0 +1,157 @@
+"""A source as UTF-8 bytes that can be read more than once, whether it is a pipe, gzipped or UTF-16."""
+
+import codecs
+import io
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any, Self
+
+from ..errors import InputError
+from . import limits
+from .damage import NotARecording, has_recording_suffix
+from .sources import STANDARD_INPUT, Source
+
+GZIP_MAGIC = b"\x1f\x8b"
+_CHUNK = limits.MB
+_HEAD = 64 * 1024
+
+
+class Content:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.head = b""
+        """The start of the text, for telling formats apart."""
+        self.failure: str | None = None
+        """Why the text ended early. Readers see only a file that was cut off, and keep what came before."""
+        self._pipe: IO[bytes] | None = None
+        self._gzipped = False
+        self._encoding = "utf-8"
+        self._resources = ExitStack()
+
+    def __enter__(self) -> Self:
+        try:
+            self._file = self._open_file()
+        except OSError as error:
+            path = Path(self.source.name)
+            matters = self.source.named or has_recording_suffix(self.source) or path.is_dir()
+            raise (InputError if matters else NotARecording)(
+                f"cannot be read: {error.strerror or error}", self.source.name
+            ) from None
+        self._gzipped = next(self._stored(), b"").startswith(GZIP_MAGIC)
+        self.head = self._read_head()
+        self._encoding = json.detect_encoding(self.head)
+        if self._encoding != "utf-8":
+            self.head = self._read_head()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    def open(self) -> io.BufferedReader:
+        """The text from its start. This ends the use of any stream opened before."""
+        if self._is_plain():
+            self._file.seek(0)
+            return self._file
+        return io.BufferedReader(_ChunkStream(self._text()), _CHUNK)
+
+    def make_seekable(self) -> None:
+        """From now on, `open` returns a stream that can seek."""
+        if not self._is_plain():
+            copy = self._temporary_file()
+            copy.writelines(self._text())
+            self._file, self._pipe, self._gzipped, self._encoding = copy, None, False, "utf-8"
+
+    def is_gzip_bomb(self) -> bool:
+        """Look ahead, since inflating up to the limit takes a moment and checking that much does not."""
+        try:
+            for _ in self._inflated() if self._gzipped else ():
+                if self._file.tell() > 2 * _CHUNK:
+                    break
+        except limits.PastLimit as error:
+            self.failure = str(error)
+            return True
+        except OSError:
+            pass  # met again in its place among the entries
+        return False
+
+    def _is_plain(self) -> bool:
+        return self._pipe is None and not self._gzipped and self._encoding == "utf-8"
+
+    def _open_file(self) -> Any:
+        path = Path(self.source.name)
+        if self.source.name == STANDARD_INPUT:
+            if sys.stdin is None:
+                raise OSError("standard input is closed")
+            file = sys.stdin.buffer
+        elif self.source.named or path.is_file() or path.is_dir() or not path.exists():
+            file = self._resources.enter_context(path.open("rb", buffering=_CHUNK))
+        else:
+            raise NotARecording("not a regular file", self.source.name)  # opening a stray pipe would hang
+        if self.source.name != STANDARD_INPUT and path.is_file():
+            return file
+        self._pipe = file
+        return self._temporary_file()
+
+    def _temporary_file(self) -> Any:
+        from tempfile import TemporaryFile
+
+        return self._resources.enter_context(TemporaryFile(buffering=_CHUNK))
+
+    def _read_head(self) -> bytes:
+        return io.BufferedReader(_ChunkStream(self._text())).read(_HEAD)
+
+    def _stored(self) -> Iterator[bytes]:
+        """The bytes as they are. What a pipe gives is kept in a temporary file, for the next reading."""
+        self._file.seek(0)
+        while chunk := self._file.read(_HEAD):
+            yield chunk
+        while self._pipe and (chunk := self._pipe.read(_HEAD)):
+            self._file.write(chunk)
+            yield chunk
+
+    def _inflated(self) -> Iterator[bytes]:
+        import gzip
+        import zlib
+
+        size = 0
+        try:
+            with gzip.open(io.BufferedReader(_ChunkStream(self._stored()))) as inflating:
+                while chunk := inflating.read1(_CHUNK):
+                    size += len(chunk)
+                    if size > max(limits.GZIP_BYTES, limits.GZIP_RATIO * self._file.tell()):
+                        raise limits.PastLimit(
+                            f"decompresses to more than the limit of {limits.GZIP_BYTES // limits.MB} MB"
+                            f" and {limits.GZIP_RATIO} times its size; if it is genuine, gunzip it first"
+                        )
+                    yield chunk
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            raise OSError("the gzip data is damaged or cut off") from None
+
+    def _text(self) -> Iterator[bytes]:
+        chunks = self._inflated() if self._gzipped else self._stored()
+        if self._encoding != "utf-8":
+            chunks = codecs.iterencode(codecs.iterdecode(chunks, self._encoding), "utf-8")
+        try:
+            yield from chunks
+        except UnicodeError:
+            self.failure = f"not valid {self._encoding.removesuffix('-sig').upper()} text"
+        except (OSError, limits.PastLimit) as error:
+            self.failure = str(error)
+
+
+class _ChunkStream(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size

@@ -1,0 +1,160 @@
+"""Logs: each entry is a request body, bare or in an envelope that says where and when it went."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import Any
+
+from msgspec.structs import replace
+
+from ..errors import InputError
+from ..jsonio import Body, slice_text, slice_value, thaw
+from ..model import Exchange
+from . import limits
+from .bodies import request_body
+from .content import Content
+from .damage import UNUSABLE, Damage, explain
+from .jsontext import Splitter
+from .responses import read_reply, status_code
+from .times import parse_time
+
+_ENTRY_KEYS = frozenset(("body", "url", "messages", "model"))
+_SCHEMA_KEYS = ("url", "time", "status")
+
+
+class OutOfOrder(Exception):
+    """An entry is older than the one before it."""
+
+
+class _BadEntry(ValueError):
+    """An object that is not a log entry. Saying why imports jsonschema, so that waits until someone asks."""
+
+    def __str__(self) -> str:
+        from ..bundled import violation
+
+        entry = self.args[0]
+        # jsonschema's own messages quote the value, which may be a prompt.
+        error = violation("log-entry", {key: thaw(entry[key]) for key in entry.keys() & _SCHEMA_KEYS})
+        if error and error.absolute_path and isinstance(error.schema, dict):
+            return f"`{error.absolute_path[0]}` must be {error.schema['description']}"
+        if _is_envelope(entry):
+            return "`time` is not a date and time that exists"
+        return 'not a log entry: expected a request body or {"url": ..., "body": ...}'
+
+
+def exchange_from(body: dict[str, Any] | str | bytes, url: str = "", **fields: Any) -> Exchange:
+    """Freeze one live request. `fields` are those of Exchange.
+
+    With a `url`, `body` is whatever was sent there, JSON or not. Without one it must be a request
+    body or a log entry, and anything else raises InputError.
+    """
+    try:
+        if url and not isinstance(body, dict):
+            sliced, unreadable = request_body(body)
+            return Exchange(sliced, url, unreadable=unreadable, **fields)
+        entry = slice_value(body) if isinstance(body, dict) else slice_text(body)
+        return replace(Exchange(entry, url) if url or not _is_envelope(entry) else _unwrap(entry), **fields)
+    except (*UNUSABLE, TypeError) as error:
+        raise InputError(f"cannot use the request: {explain(error)}") from None
+
+
+def is_entry(value: Body) -> bool:
+    return not _ENTRY_KEYS.isdisjoint(value)
+
+
+def read_log(content: Content, split: Splitter, damage: Damage, *, reorder: bool) -> Iterator[Exchange]:
+    """The log's exchanges in time order. Unless asked to `reorder`, raises OutOfOrder where the file departs from it."""
+    if reorder:
+        yield from _reordered(content, split, damage)
+        return
+    latest = -inf
+    for exchange, _, _ in _entries(content, split, damage):
+        if exchange.time is not None:
+            if exchange.time < latest:
+                raise OutOfOrder
+            latest = exchange.time
+        yield exchange
+
+
+def _reordered(content: Content, split: Splitter, damage: Damage) -> Iterator[Exchange]:
+    """Sort an index and read each entry again, since the log itself may not fit in memory."""
+    content.make_seekable()
+    index, time = [], -inf
+    for exchange, offset, size in _entries(content, split, damage):
+        time = time if exchange.time is None else exchange.time  # an untimed entry stays behind its neighbour
+        index.append((time, exchange.request, exchange.line, offset, size))
+    stream = content.open().raw  # a buffer would be filled afresh at every jump
+    for _, request, line, offset, size in sorted(index):
+        stream.seek(offset)
+        yield _exchange(slice_text(stream.read(size)), request, line)
+
+
+def _entries(content: Content, split: Splitter, damage: Damage) -> Iterator[tuple[Exchange, int, int]]:
+    """The good entries in file order, each with its offset and size."""
+    # Plenty of JSON has a `url` or a `model`. Such entries wait until another proves that this is a log.
+    waiting: list[tuple[Exchange, int, int]] = []
+    request, enveloped = -1, False
+    try:
+        for request, (text, line, offset) in enumerate(split(content.open())):
+            try:
+                entry = slice_text(text)
+                if not damage.recognised:
+                    damage.recognised = _proves_a_log(entry)
+                    enveloped = enveloped or ("url" in entry and "body" in entry)
+                waiting.append((_exchange(entry, request, line), offset, len(text)))
+            except UNUSABLE as error:
+                if type(error) in (_BadEntry, ValueError):  # the text is JSON, so this is not a matter of syntax
+                    damage.bad_entry(error, line)
+                else:
+                    damage.unparsed(error, line)
+            if damage.recognised:
+                yield from waiting
+                waiting.clear()
+            if damage.hopeless or (len(waiting) > limits.BAD_ENTRIES and not enveloped):
+                break
+    except UNUSABLE as error:
+        damage.unparsed(error)
+    # An empty file is a log of nothing, if the user says that it is one.
+    if (enveloped or request < 0) and (content.source.named or enveloped) and damage.looks_recorded():
+        damage.recognised = True
+        yield from waiting
+
+
+def _proves_a_log(entry: Body) -> bool:
+    body = entry.get("body", entry)
+    if isinstance(body, str):
+        body = request_body(body)[0]
+    if not isinstance(body, dict):
+        return False
+    if "url" in entry and "body" in entry:
+        return "messages" in body or "model" in body or "time" in entry
+    messages = body.get("messages")
+    if isinstance(messages, list) and any(isinstance(first, dict) and "role" in first for first in thaw(messages[:1])):
+        return True
+    return "messages" in body and not {"model", "modelId", "max_tokens", "anthropic_version"}.isdisjoint(body)
+
+
+def _is_envelope(entry: Body) -> bool:
+    return "body" in entry or ("url" in entry and "messages" not in entry)
+
+
+def _exchange(entry: Body, request: int, line: int | None) -> Exchange:
+    if _is_envelope(entry):
+        return _unwrap(entry, request, line)
+    if not is_entry(entry):
+        raise _BadEntry(entry)
+    return Exchange(entry, "", request, line)
+
+
+def _unwrap(entry: Body, request: int = 0, line: int | None = None) -> Exchange:
+    url, body, time, status = entry.get("url"), entry.get("body"), entry.get("time"), entry.get("status")
+    seconds, code, unreadable = parse_time(time), status_code(status), None
+    if not isinstance(url, str | None) or (seconds is None and time) or (code is None and status):
+        raise _BadEntry(entry)
+    if isinstance(body, str):
+        body, unreadable = request_body(body)
+    elif not isinstance(body, dict) and (body is not None or "body" not in entry):
+        body, unreadable = None, "not a JSON object" if "body" in entry else "missing from the entry"
+    if body is None and not url:
+        raise ValueError(f"not a log entry: it has no url, and its body is {unreadable or 'empty'}")
+    reply = read_reply(thaw(entry["response"]), body) if "response" in entry else None
+    return Exchange(body, url or "", request, line, seconds, code, reply, unreadable)

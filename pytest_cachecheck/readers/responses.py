@@ -1,0 +1,116 @@
+"""What a response says about the cache, in the spelling of each dialect."""
+
+from typing import Any
+
+from ..jsonio import Body, loads
+from ..model import Reply, Usage
+from .bodies import as_bytes, decompressed
+
+_SERVER_WORK = ("server_tool_use", "mcp_tool_use", "compaction")
+# Nearly all of a stream is text deltas, which need not be decoded.
+_TELLING_WORDS = (b'"usage"', b'"message_start"', *(f'"{kind}"'.encode() for kind in _SERVER_WORK))
+_MOST_TOKENS = 1 << 40
+
+
+def status_code(status: object) -> int | None:
+    """From `200`, `"200"` or `"200 OK"`."""
+    if isinstance(status, str) and (digits := status.partition(" ")[0]).isdecimal() and len(digits) == 3:
+        status = int(digits)
+    return int(status) if isinstance(status, int | float) and 100 <= status < 600 else None
+
+
+def read_reply(response: object, request: Body | None = None) -> Reply | None:
+    """Read a response: its bytes or text as sent, its decoded JSON, or a list of its decoded events.
+
+    The content is kept only if `request` belongs to a thread. None if the response tells nothing.
+    """
+    threaded = request is not None and request.get("thread") is not None
+    if isinstance(response, str | bytes):
+        response = _decoded(decompressed(as_bytes(response)), threaded)
+    if isinstance(response, list):
+        response = _merged([event for event in response if isinstance(event, dict)], threaded)
+    if not isinstance(response, dict):
+        return None
+    counts, identifier, content = _mapping(response, "usage"), response.get("id"), response.get("content")
+    usage = _usage(counts)
+    identifier = identifier if isinstance(identifier, str) else None
+    if usage is None and identifier is None:
+        return None
+    iterated = _iterated(counts, [*_mappings(content), *_mappings(response.get("started_blocks"))])
+    return Reply(usage, iterated, identifier, content if threaded and isinstance(content, list) else None)
+
+
+def _decoded(body: bytes, threaded: bool) -> object:
+    try:
+        if body[:64].lstrip().startswith((b"{", b"[")) or body[:64].isspace():
+            return loads(body)
+    except ValueError:
+        pass
+    from .streams import events_in
+
+    return list(events_in(body, keep=() if threaded else _TELLING_WORDS))
+
+
+def _merged(events: list[dict[str, Any]], threaded: bool) -> dict[str, Any]:
+    """A stream as one response. Counts are cumulative, so later ones replace earlier ones."""
+    counts: dict[str, Any] = {}
+    merged: dict[str, Any] = {"usage": counts, "started_blocks": [event.get("content_block") for event in events]}
+    for event in events:
+        # Messages opens with a `message`; boto3 hands over Converse's last event under `metadata`.
+        event = _mapping(event, "message") or _mapping(event, "metadata") or event
+        counts.update((key, count) for key, count in _mapping(event, "usage").items() if count is not None)
+        merged["id"] = merged.get("id") or event.get("id")
+    if threaded:
+        from .streams import assemble_content
+
+        merged["content"] = assemble_content(events)
+    return merged
+
+
+def _usage(counts: dict[str, Any]) -> Usage | None:
+    if "prompt_tokens" in counts:
+        details = _mapping(counts, "prompt_tokens_details")
+        read = _count(details, "cached_tokens") or _count(counts, "cache_read_input_tokens")
+        # OpenRouter's spelling, then LiteLLM's two.
+        written = (
+            _count(details, "cache_write_tokens")
+            or _count(details, "cache_creation_tokens")
+            or _count(counts, "cache_creation_input_tokens")
+        )
+        for_an_hour = _count(_mapping(details, "cache_creation_token_details"), "ephemeral_1h_input_tokens")
+        uncached, output = max(0, _count(counts, "prompt_tokens") - read - written), _count(counts, "completion_tokens")
+    elif "inputTokens" in counts:
+        read, written = _count(counts, "cacheReadInputTokens"), _count(counts, "cacheWriteInputTokens")
+        writes = _mappings(counts.get("cacheDetails"))
+        for_an_hour = sum(_count(write, "inputTokens") for write in writes if write.get("ttl") == "1h")
+        uncached, output = _count(counts, "inputTokens"), _count(counts, "outputTokens")
+    elif "input_tokens" in counts or "cache_read_input_tokens" in counts or "cache_creation_input_tokens" in counts:
+        read, written = _count(counts, "cache_read_input_tokens"), _count(counts, "cache_creation_input_tokens")
+        for_an_hour = _count(_mapping(counts, "cache_creation"), "ephemeral_1h_input_tokens")
+        uncached, output = _count(counts, "input_tokens"), _count(counts, "output_tokens")
+    else:
+        return None
+    return Usage(uncached, read, written, min(for_an_hour, written), output)
+
+
+def _iterated(counts: dict[str, Any], blocks: list[dict[str, Any]]) -> bool:
+    iterations = _mappings(counts.get("iterations"))
+    return (
+        len(iterations) > 1
+        or any(step.get("type") in _SERVER_WORK for step in (*iterations, *blocks))
+        or any(any(_mapping(counts, key).values()) for key in ("server_tool_use", "serverToolUsage"))
+    )
+
+
+def _count(counts: dict[str, Any], key: str) -> int:
+    count = counts.get(key)
+    return int(count) if isinstance(count, int | float) and 0 < count < _MOST_TOKENS else 0
+
+
+def _mapping(parent: dict[str, Any], key: str) -> dict[str, Any]:
+    child = parent.get(key)
+    return child if isinstance(child, dict) else {}
+
+
+def _mappings(items: object) -> list[dict[str, Any]]:
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []

@@ -1,0 +1,66 @@
+"""Which files to read: those that were named, and whatever lies in the folders that were."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+STANDARD_INPUT = "-"
+
+_OTHER_PEOPLES_FOLDERS = {"node_modules", "site-packages", "__pycache__"}
+# What marks a virtual environment, a conda environment, a build cache, and Go's and PHP's vendor folders.
+_OTHER_PEOPLES_MARKS = {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
+_VENDOR_MARKS = {"modules.txt", "autoload.php"}
+
+
+class Source(Struct, frozen=True):
+    name: str
+    """The path as it was given, or `-` for standard input."""
+    named: bool = True
+    """The user pointed at this very file, so it is expected to be a recording."""
+
+    @property
+    def suffix(self) -> str:
+        """The extension in lower case, looking past `.gz`."""
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+
+def find_recordings(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Source]:
+    """Every file that may be a recording, once, in a fixed order. Only `read` can tell whether it is one."""
+    names = [os.fspath(path) for path in paths]
+    named = {os.path.realpath(name) for name in names}
+    seen: set[str] = set()
+
+    def visit(name: str) -> Iterator[Source]:
+        pending = [name]
+        while pending:
+            name = pending.pop()
+            real = os.path.realpath(name)
+            if real in seen:
+                continue
+            children = None if name == STANDARD_INPUT else _children(name)
+            if children is not None and real not in named and _belongs_to_others(Path(name).name, children):
+                continue
+            seen.add(real)
+            if children is None:
+                yield Source(name, real in named)
+            else:
+                # Joined as text, because Path would respell `./tapes`.
+                pending += (os.path.join(name, child) for child in sorted(children, reverse=True))  # noqa: PTH118
+
+    for name in names:
+        yield from visit(name)
+
+
+def _children(name: str) -> set[str] | None:
+    """None for a file, and for a folder that cannot be listed: reading it will say why."""
+    try:
+        return set(os.listdir(name))  # noqa: PTH208
+    except OSError:
+        return None
+
+
+def _belongs_to_others(folder: str, children: set[str]) -> bool:
+    marks = _OTHER_PEOPLES_MARKS | _VENDOR_MARKS if folder == "vendor" else _OTHER_PEOPLES_MARKS
+    return folder.startswith(".") or folder in _OTHER_PEOPLES_FOLDERS or not marks.isdisjoint(children)

@@ -1,0 +1,44 @@
+"""The ways in which loggers and recorders write a time. One without a zone is taken as UTC."""
+
+import re
+from datetime import UTC, datetime
+
+_LAST_SECOND = 1e11  # the year 5138; a larger count is in milliseconds, microseconds or nanoseconds
+_NAMED_ZONE = r"(?:(?<=[+-]\d{4}) [A-Z]+(?: M=\S+)?|\[\S+\])$"  # Go and Java add it after the offset
+
+
+def parse_time(value: object) -> float | None:
+    """Seconds since the epoch. None for what is not a time or, like 01/02/2026, could be two."""
+    if isinstance(value, str):
+        text = value.strip()
+        if text.replace(".", "", 1).isdecimal():
+            return _from_count(float(text))
+        moment = _from_iso(text) or _from_iso(_respelt(text)) or _from_http_date(text)
+        return moment and (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    return _from_count(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
+
+
+def _from_count(count: float) -> float | None:
+    return next((count / unit for unit in (1, 10**3, 10**6, 10**9) if 0 <= count < _LAST_SECOND * unit), None)
+
+
+def _from_iso(text: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return None
+
+
+def _respelt(text: str) -> str:
+    text = re.sub(_NAMED_ZONE, "", text.upper().replace("/", "-"))
+    return re.sub(r" (?=[+-]\d\d:?\d\d$)", "", re.sub(r" ?(?:UTC|GMT)$", "Z", text))
+
+
+def _from_http_date(text: str) -> datetime | None:
+    from email.utils import parsedate_to_datetime
+
+    try:
+        # The parser would take PM for the name of a zone, and be twelve hours out.
+        return None if text.upper().endswith(("AM", "PM")) else parsedate_to_datetime(text)
+    except (ValueError, OverflowError, IndexError):
+        return None
