@@ -1,6 +1,7 @@
 """Files in, Exchanges out. A reader knows how traffic is stored and never interprets a prompt."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -11,7 +12,7 @@ from .formats import exchanges_in
 from .log import OutOfOrder, exchange_from
 from .sources import Source, find_recordings
 
-__all__ = ["NotARecording", "Source", "exchange_from", "find_recordings", "read"]
+__all__ = ["NotARecording", "Source", "exchange_from", "find_recordings", "read", "read_together"]
 
 T = TypeVar("T")
 
@@ -24,11 +25,25 @@ def read(source: Source, consume: Callable[[Iterable[Exchange]], T]) -> T:
     entry of a damaged file. This function raises it, or NotARecording, when there is no good entry.
     """
     with Content(source) as content:
-        try:
+        with suppress(OutOfOrder):
             return consume(_started(exchanges_in(content, reorder=False)))
-        except OutOfOrder:
-            pass  # retried below, once the traceback has let go of the first attempt's memory
         return consume(_started(exchanges_in(content, reorder=True)))
+
+
+def read_together(sources: Iterable[Source], consume: Callable[[list[Iterable[Exchange]]], T]) -> T:
+    """Like `read`, with an iterable for each source. Each raises its own InputError, NotARecording included."""
+    sources = list(sources)
+    opened: dict[Source, Content] = {}
+    with ExitStack() as files:
+
+        def exchanges(source: Source, reorder: bool) -> Iterator[Exchange]:
+            if source not in opened:
+                opened[source] = files.enter_context(Content(source))
+            yield from exchanges_in(opened[source], reorder=reorder)
+
+        with suppress(OutOfOrder):
+            return consume([exchanges(source, False) for source in sources])
+        return consume([exchanges(source, True) for source in sources])
 
 
 def _started(exchanges: Iterator[Exchange]) -> Iterator[Exchange]:

@@ -33,7 +33,7 @@ class Content:
 
     def __enter__(self) -> Self:
         try:
-            self._file = self._open_file()
+            self._file: io.BufferedReader | Any = self._open_file()
         except OSError as error:
             path = Path(self.source.name)
             matters = self.source.named or has_recording_suffix(self.source) or path.is_dir()
@@ -62,6 +62,7 @@ class Content:
         if not self._is_plain():
             copy = self._temporary_file()
             copy.writelines(self._text())
+            copy.flush()
             self._file, self._pipe, self._gzipped, self._encoding = copy, None, False, "utf-8"
 
     def is_gzip_bomb(self) -> bool:
@@ -111,6 +112,7 @@ class Content:
         while self._pipe and (chunk := self._pipe.read(_HEAD)):
             self._file.write(chunk)
             yield chunk
+        self._pipe = None  # a terminal would wait for a second end of input
 
     def _inflated(self) -> Iterator[bytes]:
         import gzip

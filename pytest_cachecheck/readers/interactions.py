@@ -47,7 +47,9 @@ def from_har(entry: dict[str, Any], number: int, line: int) -> Exchange:
 def _vcr_body(message: object) -> object:
     """The body's text or bytes, or its data if the recorder decoded it."""
     # `parsed_body` is Pydantic AI's, and `content` is what vcrpy once wrote for httpx.
-    body = next((body for key in ("parsed_body", "body", "content") if (body := _at(message, key)) is not None), None)
+    body: Any = next(
+        (body for key in ("parsed_body", "body", "content") if (body := _at(message, key)) is not None), None
+    )
     match body:
         case {"base64_string": str(encoded)} | {"raw_gzip": str(encoded)} if encoded:
             return _from_base64(encoded)

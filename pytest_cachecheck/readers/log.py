@@ -62,7 +62,7 @@ def is_entry(value: Body) -> bool:
 
 
 def read_log(content: Content, split: Splitter, damage: Damage, *, reorder: bool) -> Iterator[Exchange]:
-    """The log's exchanges in time order. Unless asked to `reorder`, raises OutOfOrder where the file departs from it."""
+    """The log's exchanges in time order. Without `reorder`, raises OutOfOrder where the file departs from it."""
     if reorder:
         yield from _reordered(content, split, damage)
         return
@@ -82,7 +82,7 @@ def _reordered(content: Content, split: Splitter, damage: Damage) -> Iterator[Ex
     for exchange, offset, size in _entries(content, split, damage):
         time = time if exchange.time is None else exchange.time  # an untimed entry stays behind its neighbour
         index.append((time, exchange.request, exchange.line, offset, size))
-    stream = content.open().raw  # a buffer would be filled afresh at every jump
+    stream: Any = content.open().raw  # a buffer would be filled afresh at every jump
     for _, request, line, offset, size in sorted(index):
         stream.seek(offset)
         yield _exchange(slice_text(stream.read(size)), request, line)

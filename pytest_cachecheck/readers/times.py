@@ -14,7 +14,7 @@ def parse_time(value: object) -> float | None:
         if text.replace(".", "", 1).isdecimal():
             return _from_count(float(text))
         moment = _from_iso(text) or _from_iso(_respelt(text)) or _from_http_date(text)
-        return moment and (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None
     return _from_count(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
 
 
