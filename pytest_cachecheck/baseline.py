@@ -11,16 +11,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Final, Literal, Self
 
 import msgspec
 from msgspec import Struct
 
 from .errors import InputError
 from .model import Finding, Report, Severity
+from .readers.sources import STANDARD_INPUT
 
-VERSION = 1
-_STANDARD_INPUT = ("-", "<stdin>")
+VERSION: Final = 1
 
 
 class Entry(Struct, frozen=True, order=True, forbid_unknown_fields=True):
@@ -33,7 +33,7 @@ class Entry(Struct, frozen=True, order=True, forbid_unknown_fields=True):
 
 
 class _Stored(Struct, forbid_unknown_fields=True):
-    version: int
+    version: Literal[1]
     findings: list[Entry]
 
 
@@ -130,7 +130,7 @@ class Baseline:
         return path.resolve() if os.path.isdir(path) else path.parent.resolve() / path.name  # noqa: PTH112
 
     def _spelling(self, file: str) -> str:
-        if file in _STANDARD_INPUT:
+        if file == STANDARD_INPUT:
             return file
         path = self._locate(file)
         return (Path(os.path.relpath(path, self._folder)) if path.drive == self._folder.drive else path).as_posix()

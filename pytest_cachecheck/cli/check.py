@@ -2,6 +2,8 @@
 
 import argparse
 
+import msgspec
+
 from ..audit import Mode
 from ..checking import check_paths
 from ..config import RuleChoices, Settings
@@ -15,6 +17,11 @@ from . import common
 def configure(parser: argparse.ArgumentParser) -> None:
     common.add_paths(parser)
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
+    parser.add_argument(
+        "--skip-unrelated",
+        action="store_true",
+        help="pass over named files that are not recordings, and pass if none holds a request; for hooks",
+    )
     common.add_rule_options(parser)
     common.add_output_options(parser)
     parser.add_argument("--baseline", metavar="FILE", help="admit the known findings in FILE, and fail on new ones")
@@ -27,21 +34,22 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if args.update_baseline and not baseline:
         raise InputError("--update-baseline needs --baseline FILE, or `baseline` in [tool.cachecheck]")
     chosen = RuleChoices(args.select and tuple(args.select), tuple(args.ignore))
-    report, extras = check_paths(paths, settings, Mode(select=chosen.select, ignore=chosen.ignore)), NO_EXTRAS
+    mode = Mode(select=chosen.select, ignore=chosen.ignore)
+    report, extras = check_paths(paths, settings, mode, skip_unrelated=args.skip_unrelated), NO_EXTRAS
     if baseline:
         try:
             report, extras = _against_baseline(baseline, report, paths, settings, chosen, args.update_baseline)
         except InputError as error:
             report.problems.append(Problem(error.message, error.file, error.line))
     common.emit(args, report, extras)
+    if args.skip_unrelated and not report.requests and not report.problems:
+        return 0
     return report.exit_code(settings.strict)
 
 
 def _against_baseline(
     file: str, report: Report, paths: list[str], settings: Settings, chosen: RuleChoices, update: bool
 ) -> tuple[Report, Extras]:
-    import msgspec
-
     from ..baseline import Baseline
 
     baseline = Baseline.load(file, missing_ok=update)

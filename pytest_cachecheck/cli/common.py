@@ -123,12 +123,8 @@ def with_options(settings: Settings, args: argparse.Namespace) -> Settings:
 def emit(args: argparse.Namespace, report: Report, extras: Extras = NO_EXTRAS) -> None:
     """Print and save the report as the output options ask. A file that cannot be saved joins `report.problems`."""
     for format, file in args.save:
-        rendered = render(report, format, extras, quotes=bool(args.quotes))
-        try:
-            Path(file).parent.mkdir(parents=True, exist_ok=True)
-            Path(file).write_text(f"{rendered}\n", encoding="utf-8")
-        except OSError as error:
-            report.problems.append(Problem(f"cannot save the report: {error.strerror}", file))
+        if refusal := _save(Path(file), render(report, format, extras, quotes=bool(args.quotes)), report):
+            report.problems.append(Problem(f"cannot save the report: {refusal}", file))
     if args.format != "github":  # where they are annotations, in the same log
         for problem in report.problems:
             console.write(text.render_problem(problem), error=True)
@@ -138,6 +134,19 @@ def emit(args: argparse.Namespace, report: Report, extras: Extras = NO_EXTRAS) -
     else:
         console.prepare("utf-8")  # a program reads these, not the console
         console.write(render(report, args.format, extras, quotes=bool(args.quotes)))
+
+
+def _save(path: Path, rendered: str, report: Report) -> str | None:
+    """Returns why not, if the file was not written."""
+    recordings = {record.file for record in report.requests}
+    if path.resolve() in {Path(file).resolve() for file in recordings}:
+        return "it would replace a recording"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"{rendered}\n", encoding="utf-8")
+    except OSError as error:
+        return error.strerror
+    return None
 
 
 def refuse(args: argparse.Namespace, error: InputError) -> int:

@@ -29,12 +29,15 @@ def write(text: str, *, error: bool = False, colour: bool = False) -> None:
             _write_in_colour(text, stream)
         else:
             print(text, file=stream, flush=True)
-    except BrokenPipeError:
+    except OSError as failure:
         discard(stream)
+        if not error and not isinstance(failure, BrokenPipeError):
+            write(f"error: cannot print the report: {failure.strerror}", error=True)
+            raise SystemExit(2) from None
 
 
 def discard(stream: TextIO) -> None:
-    """Point a closed pipe at nothing, or Python complains when it flushes at exit."""
+    """Point a broken stream at nothing, or Python complains when it flushes at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
