@@ -40,12 +40,14 @@ class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
     legacy: bool = False
     """Older than Opus 4.7."""
     bedrock_five_minutes_only: bool = False
+    takes_prefill: bool = True
+    """A request may end with an assistant message."""
     family: Literal["claude", "nova", "other", "unknown"] = "claude"
 
     def scale(self, tokens: int, *, with_tools: bool) -> int:
         """This model's count for a prompt estimated at four characters a token."""
         scaled = round(tokens * _DENSE_TOKENIZER_FACTOR) if self.dense_tokenizer else tokens
-        return scaled + FACTS.tool_overhead * with_tools
+        return scaled + FACTS.tool_overhead[0] * with_tools
 
 
 class PlatformFacts(Struct, frozen=True, forbid_unknown_fields=True):
@@ -61,6 +63,8 @@ class PlatformFacts(Struct, frozen=True, forbid_unknown_fields=True):
     message_markers: bool = False
     """A marker on a chat message itself, rather than on a part, is known to work."""
     rejects_extra_markers: bool = True
+    may_add_markers: bool = False
+    """It can cache a request that has no marker, by a setting or an effort of its own."""
 
 
 class Facts(Struct, frozen=True, forbid_unknown_fields=True):
@@ -70,8 +74,8 @@ class Facts(Struct, frozen=True, forbid_unknown_fields=True):
     lookback: int
     """Positions that a marker checks, its own included."""
     ttl_seconds: dict[str, int]
-    tool_overhead: int
-    """The fewest tokens that defining any tool adds to a prompt."""
+    tool_overhead: tuple[int, int]
+    """The fewest and the most tokens that defining any tool adds to a prompt."""
     platforms: list[PlatformFacts]
     models: list[ModelFacts]
 

@@ -41,7 +41,7 @@ class Memo:
             draft = Draft(self._role)
             self._read(decode(encoded), draft)
             segment = draft.finish()
-            # Only new content ages a generation, so a working set of any size stays whole.
+            # Only new content ages a generation, so a long history that is in use stays whole.
             self._weight += draft.weight + _OVERHEAD_BYTES
             if self._weight > _GENERATION_BYTES:
                 self._old, self._young, self._weight = self._young, {}, 0

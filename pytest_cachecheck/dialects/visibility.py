@@ -15,7 +15,9 @@ def withhold_programmatic_results(blocks: list[Block]) -> None:
             blocks[index] = withheld(block, "the result of a call made from code execution")
 
 
-def hidden_blocks(blocks: list[Block], messages_start: int, traits: frozenset[str], facts: ModelFacts) -> frozenset[int]:
+def hidden_blocks(
+    blocks: list[Block], messages_start: int, traits: frozenset[str], facts: ModelFacts
+) -> frozenset[int]:
     hidden: list[int] = []
     backwards = range(len(blocks) - 1, messages_start - 1, -1)
     if "unrendered" in traits:
@@ -23,7 +25,7 @@ def hidden_blocks(blocks: list[Block], messages_start: int, traits: frozenset[st
     if "compaction" in traits:
         hidden += range(messages_start, next((index for index in backwards if _compacts(blocks[index])), 0))
     if "thinking" in traits and facts.keeps_thinking is False:
-        turn_start = next((index for index in backwards if _starts_turn(blocks[index])), 0)
+        turn_start = next((index for index in backwards if blocks[index].starts_turn), 0)
         hidden += [index for index in range(messages_start, turn_start) if blocks[index].is_thinking]
     return frozenset(hidden)
 
@@ -31,7 +33,3 @@ def hidden_blocks(blocks: list[Block], messages_start: int, traits: frozenset[st
 def _compacts(block: Block) -> bool:
     """A compaction that failed has no content, and drops nothing."""
     return block.kind == "compaction" and ("content" in block.value or "encrypted_content" in block.value)
-
-
-def _starts_turn(block: Block) -> bool:
-    return block.role == "user" and block.kind != "tool_result"

@@ -42,6 +42,8 @@ class Reply(Struct, frozen=True):
     id: str | None = None
     content: list[Any] | None = None
     """The Messages API's content blocks. Needed only to rebuild a thread, so only read for one."""
+    thought: bool = False
+    """The answer holds thinking."""
 
 
 class Exchange(Struct, frozen=True):

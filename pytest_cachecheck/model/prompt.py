@@ -49,6 +49,11 @@ class Block(Struct, frozen=True, gc=False):
     def is_thinking(self) -> bool:
         return self.kind in ("thinking", "redacted_thinking")
 
+    @property
+    def starts_turn(self) -> bool:
+        """The user speaks, as opposed to returning a tool's result."""
+        return self.role == "user" and self.kind != "tool_result"
+
 
 class Breakpoint(Struct, frozen=True, gc=False):
     index: int
@@ -151,6 +156,10 @@ class Prompt(Struct, frozen=True, gc=False):
     def head(self) -> int:
         """A digest of tools and system together."""
         return self.trail[self.messages_start - 1] if self.messages_start else 0
+
+    @property
+    def message_count(self) -> int:
+        return len(self.segments) - 2
 
     @property
     def last_marked(self) -> int:

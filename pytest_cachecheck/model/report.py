@@ -12,9 +12,9 @@ Effect: TypeAlias = Literal["rejected", "miss"]
 
 
 class Finding(Struct, frozen=True, kw_only=True):
-    rule: str
-    severity: Severity
-    effect: Effect
+    rule: str = ""
+    severity: Severity = "error"
+    effect: Effect = "miss"
     """`rejected`: the provider answers 400. `miss`: it silently costs money."""
     reason: str | None = None
     """What broke the prefix, in the provider's words (`system_changed`, ...)."""

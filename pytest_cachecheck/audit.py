@@ -1,0 +1,218 @@
+"""The road from Exchange to Report: parse, place in its conversation, simulate, run the rules, fold."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from . import dialects
+from .cache.change import compare
+from .cache.lineage import Fate, Frontier, Kin, Lineage, Visit
+from .cache.simulator import Cache
+from .config import RuleChoices, Settings
+from .errors import InputError
+from .folding import Folds
+from .model import Exchange, Finding, Problem, Prompt, Reply, Report, RequestRecord
+from .readers.damage import UNUSABLE, explain
+from .rules import RULES, Claim, Mode, Rule, Turn, rule_named
+
+__all__ = ["Audit", "Mode", "Turn", "audit", "check_rule_names"]
+
+_RULES_FOR = {
+    (flaws, change): [
+        (rule, rule.check)
+        for rule in RULES.values()
+        if rule.check and {None: True, "flaws": flaws, "change": change}[rule.needs]
+    ]
+    for flaws in (False, True)
+    for change in (False, True)
+}
+_ALONE = Kin(None)
+
+
+def check_rule_names(settings: Settings, mode: Mode = Mode()) -> None:
+    """Raise InputError for a mistyped rule, which would otherwise turn nothing off, or everything."""
+    for slug in settings.named():
+        rule_named(slug, settings.source)
+    for slug in (*(mode.select or ()), *mode.ignore):
+        rule_named(slug)
+
+
+def audit(exchanges: Iterable[Exchange], settings: Settings, mode: Mode = Mode(), file: str = "") -> Report:
+    """Judge one source's traffic. What cannot be read becomes a problem, and the rest is still judged."""
+    running = Audit(settings, mode, file)
+    problems: list[InputError] = []
+    try:
+        for exchange in exchanges:
+            try:
+                running.add(exchange)
+            except InputError as error:
+                problems.append(error)
+    except InputError as error:
+        problems.append(error)
+    report = running.report()
+    report.problems += [Problem(error.message, error.file or file, error.line) for error in problems]
+    return report
+
+
+class Audit:
+    """One source's traffic, judged as it comes. The cache starts empty."""
+
+    def __init__(self, settings: Settings, mode: Mode = Mode(), file: str = "") -> None:
+        check_rule_names(settings, mode)
+        self._settings = settings
+        self._mode = mode
+        self._file = file
+        self._choices = settings.choices_for(file).then(RuleChoices(mode.select, mode.ignore))
+        self._threads = dialects.Threads()
+        self._lineage = Lineage(one_conversation=mode.one_conversation)
+        self._cache = Cache()
+        self._folds = Folds()
+        self._ignored = Folds()
+        self._records: list[RequestRecord] = []
+        self._not_judged: Counter[str] = Counter()
+        self._other_traffic = 0
+
+    def add(self, exchange: Exchange) -> Turn | None:
+        """Judge the next exchange; None if it is not a request to a model."""
+        try:
+            prompt = self._parse(exchange)
+        except UNUSABLE as error:
+            raise InputError(f"the request's body is {explain(error)}", self._file, exchange.line) from None
+        if prompt is None:
+            return None
+        reply = exchange.reply
+        usage = reply.usage if reply else None
+        record = RequestRecord(
+            self._file, exchange.request, exchange.line, prompt.route.model, len(prompt.breakpoints), usage
+        )
+        self._records.append(record)
+
+        stands_alone = prompt.partial or prompt.route.counts_tokens
+        kin = _ALONE if stands_alone else self._lineage.find(prompt)
+        parent = kin.parent
+        conversation = parent.conversation if parent else self._lineage.start_conversation(prompt)
+        turn = Turn(
+            exchange,
+            prompt,
+            self._mode,
+            None if reply is None or reply.iterated else usage,
+            conversation,
+            parent,
+            kin.answered,
+            compare(parent.prompt, prompt) if parent else None,
+            _still_reusable(parent.frontier, prompt) if parent and parent.frontier else None,
+            self._cache.peek(prompt, exchange.time),
+            self._cache,
+            self._lineage,
+        )
+        self._judge(turn)
+        self._count_unjudged(turn)
+        # A request that failed left nothing behind for a later one to lose.
+        if not stands_alone and (exchange.status or 200) < 400:
+            self._remember(turn, kin)
+        if reply:
+            self.answered(turn, reply)
+        return turn
+
+    def answered(self, turn: Turn, reply: Reply) -> None:
+        """Tell of a reply that came after `add`, which a thread's next request builds on."""
+        if reply.content is not None and turn.exchange.body and "thread" in turn.exchange.body:
+            self._threads.remember(turn.prompt, reply)
+
+    def report(self) -> Report:
+        return Report(
+            findings=self._folds.findings(),
+            requests=list(self._records),
+            not_judged=self._not_judged.copy(),
+            other_traffic=self._other_traffic,
+            ignored=len(self._ignored.findings()),
+        )
+
+    def _parse(self, exchange: Exchange) -> Prompt | None:
+        body = exchange.body
+        if body is None and dialects.names_model_endpoint(exchange.url):
+            if exchange.unreadable:
+                raise InputError(f"the request's body is {exchange.unreadable}", self._file, exchange.line)
+            self._not_judged["a request recorded without its body"] += 1
+            return None
+        if body is None or (route := dialects.route(exchange.url, body, self._settings)) is None:
+            self._other_traffic += 1
+            return None
+        return self._threads.parse(route, body) if "thread" in body else dialects.parse(route, body)
+
+    def _judge(self, turn: Turn) -> None:
+        rules = _RULES_FOR[bool(turn.prompt.flaws), turn.change is not None]
+        raised = [(rule, claim) for rule, check in rules for claim in check(turn)]
+        if not raised:
+            return
+        slugs = {rule.slug for rule, _ in raised if self._choices.allows(rule.slug)}
+        for rule, found in raised:
+            claim = found if isinstance(found, Claim) else Claim(found)
+            finding = self._placed(claim, rule, turn.exchange)
+            if finding.effect == "rejected" and finding.severity == "error" and not (claim.unless and claim.unless()):
+                turn.rejections += (finding,)
+            if not rule.yields_to.isdisjoint(claim.about.raised if claim.about else slugs):
+                continue
+            if rule.slug in slugs:
+                finding = replace(finding, severity=self._choices.severity.get(rule.slug, finding.severity))
+                turn.findings += (finding,)
+                self._folds.add(finding, claim.unless)
+            elif rule.slug in self._choices.ignore:
+                self._ignored.add(finding, claim.unless)
+
+    def _placed(self, claim: Claim, rule: Rule, exchange: Exchange) -> Finding:
+        place, finding = claim.about or exchange, claim.finding
+        return replace(
+            finding,
+            rule=rule.slug,
+            effect=claim.effect or rule.effect,
+            file=self._file,
+            request=place.request,
+            line=place.line,
+            origin=place.origin,
+        )
+
+    def _count_unjudged(self, turn: Turn) -> None:
+        prompt = turn.prompt
+        if prompt.partial:
+            self._not_judged["a thread's unseen history"] += 1
+        if turn.exchange.keys_sorted and turn.parent:
+            self._not_judged["key order, which the recorder sorted"] += 1
+        if prompt.route.facts.minimum is None and prompt.route.facts.family != "other":
+            self._not_judged["size, for an unknown model"] += 1
+        if turn.parent is None and self._lineage.has_forgotten and prompt.message_count > 2:
+            self._not_judged["a history whose earlier requests are too far back"] += 1
+
+    def _remember(self, turn: Turn, kin: Kin) -> None:
+        exchange, prompt, frontier = turn.exchange, turn.prompt, turn.reusable
+        self._cache.commit(prompt, exchange.time, turn.outcome, writer=exchange.request)
+        if turn.outcome.marks:
+            turn.conversation.marked = True
+            last = turn.outcome.marks[-1].index
+            if frontier is None or last > frontier.index:
+                frontier = Frontier(last, prompt.key(last), exchange.request)
+        visit = Visit(
+            exchange.request,
+            exchange.line,
+            exchange.origin,
+            prompt,
+            turn.recorded,
+            turn.conversation,
+            kin.parent is None or (kin.parent.opens and not kin.answered),
+            Fate(),
+            frontier,
+            turn.change.diagnosis.cause if turn.change else None,
+        )
+        if turn.findings:
+            visit.raised = frozenset(finding.rule for finding in turn.findings if finding.request == exchange.request)
+        self._lineage.remember(visit, kin)
+
+
+def _still_reusable(frontier: Frontier, prompt: Prompt) -> Frontier | None:
+    if frontier.index < len(prompt.blocks) and prompt.key(frontier.index) == frontier.key:
+        return frontier
+    # Blocks that the provider leaves out can shift the same prefix to another index.
+    shifted = (index for index in range(len(prompt.blocks)) if prompt.key(index) == frontier.key)
+    index = next(shifted, None) if "unrendered" in prompt.traits else None
+    return None if index is None else replace(frontier, index=index)

@@ -1,0 +1,1 @@
+"""What the provider keeps, and how requests relate to each other. No I/O: time is an argument."""

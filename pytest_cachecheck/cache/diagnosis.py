@@ -1,0 +1,161 @@
+"""What a difference between two requests looks like: where exactly, both versions, and the likely cause."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from ..jsonio import dumps
+from ..model import Block, Prompt
+from ..model.pointer import keys, step
+from .kinship import asked_until, last_reply
+from .text import cause_of, common_start, excerpt, likeness
+
+_FEWEST_COMPACTED_MESSAGES = 3
+_ID_KEYS = ("id", "tool_use_id", "toolUseId", "tool_call_id")
+_ABSENT = ...
+
+
+class Diagnosis(Struct, frozen=True, gc=False):
+    pointer: str
+    """Into the later request."""
+    cause: str | None = None
+    character: int | None = None
+    versions: tuple[str, str] | None = None
+    """Short excerpts of the user's text, before and after."""
+
+
+def diagnose(earlier: Prompt, later: Prompt, before: range, after: range) -> Diagnosis:
+    """`before` and `after` are what is left of one tier in each request, from the first difference on."""
+    old = [earlier.blocks[index] for index in before if index not in earlier.hidden]
+    new = [later.blocks[index] for index in after if index not in later.hidden]
+    pointer = later.pointer(after.start) if new else _list_pointer(later, old[0])
+    in_history = before.start >= earlier.messages_start and bool(old)
+    if in_history and _is_compaction(earlier, later, old, new):
+        cause: str | None = "compaction"
+    elif in_history and _is_throwaway(earlier, before.start, old, new):
+        cause = "throwaway"
+    else:
+        cause = _rearrangement(old, new)
+    if cause is None:
+        return _edit(old[0], new[0], pointer)
+    return Diagnosis(pointer, cause, versions=(_glimpse(old), _glimpse(new)))
+
+
+def _list_pointer(prompt: Prompt, missing: Block) -> str:
+    if missing.kind == "tool":
+        return prompt.route.tools_pointer
+    return "/system" if missing.role == "system" and prompt.route.dialect != "chat" else "/messages"
+
+
+def _rearrangement(old: list[Block], new: list[Block]) -> str | None:
+    """How whole blocks came, went or moved; None if the first one was edited in place."""
+    if not old or not new:
+        return "removed" if old else "added"
+    if old[0].is_thinking and not new[0].is_thinking:
+        return "thinking-dropped"
+    if old[0].ref and old[0].ref == new[0].ref:
+        return None
+    was, now = [block.digest for block in old], [block.digest for block in new]
+    survives, existed = was[0] in now, now[0] in was
+    if survives and existed:
+        length = max(now.index(was[0]), was.index(now[0])) + 1
+        if sorted(was) == sorted(now[: len(was)]) or sorted(was[:length]) == sorted(now[:length]):
+            return "list-order"
+    if existed:
+        return "dropped-turns" if len({block.role for block in old[: was.index(now[0])]}) > 1 else "removed"
+    if survives:
+        return "added"
+    if old[0].kind == "tool" and old[0].ref != new[0].ref:
+        return "added" if len(new) > len(old) else "removed"
+    return None
+
+
+def _is_throwaway(earlier: Prompt, start: int, old: list[Block], new: list[Block]) -> bool:
+    """The earlier request's last words are gone, and the reply follows what came before them."""
+    asked = asked_until(earlier)
+    if start > asked:
+        return True  # a prefill
+    answer = last_reply(earlier, asked)
+    return start > max(answer.stop, earlier.messages_start) and bool(new) and new[0].role == "assistant"
+
+
+def _is_compaction(earlier: Prompt, later: Prompt, old: list[Block], new: list[Block]) -> bool:
+    """Several turns are gone, and new text stands in their place."""
+    if not new or new[0].text is None or likeness(old[0].text or "", new[0].text) > 0.9:
+        return False
+    if any(block.digest == new[0].digest for block in old):
+        return False
+    now = {block.digest for block in new}
+    gone = next((index for index, block in enumerate(old) if block.digest in now), len(old))
+    turns = 1 + sum(old[index].role != old[index - 1].role for index in range(1, gone))
+    return turns >= _FEWEST_COMPACTED_MESSAGES and len(later.segments) <= len(earlier.segments)
+
+
+def _edit(old: Block, new: Block, pointer: str) -> Diagnosis:
+    if old.text is not None and new.text is not None and str in (type(old.value), type(new.value)):
+        differences: Iterator[tuple[str, Any, Any]] = iter(
+            [("" if isinstance(new.value, str) else "/text", old.text, new.text)]
+        )
+    else:
+        differences = _differences(old.value, new.value)
+    for path, was, now in differences:
+        if isinstance(was, dict) and isinstance(now, dict):
+            if new.ordered is None or not path.startswith(new.ordered):
+                continue
+            return Diagnosis(
+                pointer + path, "key-order", versions=(excerpt(", ".join(was), 32), excerpt(", ".join(now), 32))
+            )
+        if isinstance(was, str) and isinstance(now, str):
+            if was == now:
+                break
+            at = common_start(was, now)
+            is_id = keys(path)[-1:] in ([key] for key in _ID_KEYS) and new.ref == now
+            cause = "regenerated-ids" if is_id else cause_of(was, now)
+            return Diagnosis(pointer + path, cause, at, (excerpt(was, at), excerpt(now, at)))
+        place = path.rpartition("/")[0] if now is _ABSENT else path
+        return Diagnosis(pointer + place, _cause_of_values(was, now), versions=(_shown(was), _shown(now)))
+    return Diagnosis(pointer, versions=(f"{old.role}: {_glimpse([old])}", f"{new.role}: {_glimpse([new])}"))
+
+
+def _differences(old: object, new: object) -> Iterator[tuple[str, Any, Any]]:
+    """Differing values in document order, then objects whose keys are merely in another order."""
+    reordered = []
+    pending: list[tuple[str, Any, Any]] = [("", old, new)]
+    while pending:
+        path, was, now = pending.pop()
+        if isinstance(was, dict) and isinstance(now, dict):
+            if was.keys() == now.keys() and list(was) != list(now):
+                reordered.append((path, was, now))
+            pending += [(path + step(key), was.get(key, _ABSENT), now.get(key, _ABSENT)) for key in reversed(now | was)]
+        elif isinstance(was, list) and isinstance(now, list) and len(was) == len(now) and not _is_shuffle(was, now):
+            pending += [(f"{path}/{index}", was[index], now[index]) for index in reversed(range(len(was)))]
+        elif type(was) is not type(now) or was != now:
+            yield path, was, now
+    yield from reordered
+
+
+def _is_shuffle(was: list[Any], now: list[Any]) -> bool:
+    if len(was) < 2 or was == now:
+        return False
+    old, new = (sorted(dumps(item, sort_keys=True) for item in items) for items in (was, now))
+    return old == new
+
+
+def _cause_of_values(was: object, now: object) -> str | None:
+    if isinstance(was, list) and isinstance(now, list):
+        return "list-order" if _is_shuffle(was, now) else "truncation" if len(now) < len(was) else None
+    if {type(was), type(now)} == {int, float} and was == now:
+        return "number-format"
+    return "counter" if type(was) is type(now) is int else None
+
+
+def _shown(value: object) -> str:
+    return "(nothing)" if value is _ABSENT else excerpt(dumps(value).decode(), 32)
+
+
+def _glimpse(blocks: list[Block]) -> str:
+    if not blocks:
+        return "(nothing)"
+    first = blocks[0]
+    return excerpt(first.text, 32) if first.text is not None else f"{first.kind} {first.ref or ''}"[:64].strip()

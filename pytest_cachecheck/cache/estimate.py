@@ -1,0 +1,32 @@
+"""How far a token estimate can be trusted. Exact counts cannot be computed offline."""
+
+from ..facts import FACTS
+from ..model import Prompt, Usage
+
+MARGIN = 1.5
+USUAL_MINIMUM = 1024
+"""Stands in for an unknown model's, in findings that are only warnings."""
+
+# Real traffic runs to 7.9 characters a token. Usage further below the estimate is a mock's.
+_LEAST_PLAUSIBLE_SHARE = 0.4
+
+
+def prompt_size(prompt: Prompt, recorded: Usage | None) -> tuple[int, bool]:
+    """The whole prompt's tokens, and whether the provider counted them."""
+    estimate = prompt.tokens()
+    if recorded and recorded.prompt >= estimate * _LEAST_PLAUSIBLE_SHARE:
+        return recorded.prompt, True
+    return estimate, False
+
+
+def at_most(prompt: Prompt, index: int) -> float:
+    """A generous bound on the tokens in the prefix that ends with this block."""
+    if "unsized" in prompt.traits:
+        return float("inf")
+    fewest, most = FACTS.tool_overhead
+    return prompt.tokens(index) * MARGIN + (most - fewest) * bool(prompt.system_start)
+
+
+def about(tokens: int) -> str:
+    """An estimate, with no more digits than it deserves."""
+    return f"about {round(tokens, min(2 - len(str(tokens)), 0)):,} tokens"

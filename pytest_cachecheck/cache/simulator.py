@@ -1,0 +1,127 @@
+"""The provider's prompt cache, in block positions. Token counts are the caller's to supply."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from ..facts import FACTS
+from ..model import Breakpoint, Prompt, Usage
+
+Size: TypeAlias = Callable[[int], int]
+"""Tokens in the prefix that ends with the block at an index."""
+
+_MOST_ENTRIES = 100_000
+_RUN_KINDS = ("tool_use", "tool_result")
+
+
+class Entry(Struct, gc=False):
+    ttl: int
+    used: float | None
+    """When it was last written or read."""
+    writer: int
+
+    def is_live(self, time: float | None) -> bool:
+        return time is None or self.used is None or time - self.used <= self.ttl
+
+
+class Lapse(Struct, frozen=True, gc=False):
+    """An entry that would have been read, had it lived."""
+
+    index: int
+    ttl: int
+    idle: float
+
+
+class Outcome(Struct, frozen=True, gc=False):
+    hit: int
+    """Index of the last block that is read from the cache; -1 on a miss."""
+    writes: tuple[Breakpoint, ...]
+    """The breakpoints past the hit, which are paid for."""
+    marks: tuple[Breakpoint, ...] = ()
+    """Every breakpoint that has an entry afterwards."""
+    lapse: Lapse | None = None
+
+
+class Cache:
+    def __init__(self) -> None:
+        self._entries: dict[int, Entry] = {}
+
+    def serve(self, prompt: Prompt, time: float | None, *, size: Size | None = None, writer: int = 0) -> Outcome:
+        """Answer a request. With `size`, a prefix under the model's minimum is not cached."""
+        outcome = self.peek(prompt, time, size=size)
+        self.commit(prompt, time, outcome, writer=writer)
+        return outcome
+
+    def peek(self, prompt: Prompt, time: float | None, *, size: Size | None = None) -> Outcome:
+        """What `serve` would answer, leaving the cache as it is."""
+        marks = _effective(prompt, size)
+        hit, lapse = self._longest_hit(prompt, marks, time)
+        return Outcome(hit, tuple([point for point in marks if point.index > hit]), marks, lapse)
+
+    def commit(self, prompt: Prompt, time: float | None, outcome: Outcome, *, writer: int = 0) -> None:
+        entries = self._entries
+        if outcome.hit >= 0 and (read := entries.get(prompt.key(outcome.hit))):
+            read.used = time
+        for point in outcome.marks:
+            key = prompt.key(point.index)
+            entry = entries.pop(key, None)  # and put back, so that the dict is in order of use
+            if entry is None or not entry.is_live(time):
+                entry = Entry(FACTS.ttl_seconds[point.ttl], time, writer)
+            entry.used = time
+            entries[key] = entry
+        if len(entries) > _MOST_ENTRIES:
+            self._entries = dict(islice(entries.items(), _MOST_ENTRIES // 2, None))
+
+    def writer_of(self, prompt: Prompt, index: int) -> int | None:
+        """Who first marked the prefix that ends with this block."""
+        entry = self._entries.get(prompt.key(index)) if index >= 0 else None
+        return entry.writer if entry else None
+
+    def _longest_hit(
+        self, prompt: Prompt, marks: tuple[Breakpoint, ...], time: float | None
+    ) -> tuple[int, Lapse | None]:
+        lapse = None
+        # Windows are searched from the end, so the first hit is the longest.
+        for point in reversed(marks):
+            for index in window(prompt, point.index):
+                if entry := self._entries.get(prompt.key(index)):
+                    if entry.is_live(time):
+                        return index, lapse
+                    lapse = lapse or Lapse(index, entry.ttl, (time or 0) - (entry.used or 0))
+        return -1, lapse
+
+
+def _effective(prompt: Prompt, size: Size | None) -> tuple[Breakpoint, ...]:
+    platform, minimum = prompt.route.platform, prompt.route.facts.minimum
+    if prompt.route.counts_tokens:
+        return ()
+    points = prompt.breakpoints if platform.rejects_extra_markers else prompt.breakpoints[-FACTS.max_breakpoints :]
+    if size and minimum:
+        return tuple([point for point in points if point.index >= 0 and size(point.index) >= minimum])
+    return tuple([point for point in points if point.index >= 0])
+
+
+def window(prompt: Prompt, marked: int) -> Iterator[int]:
+    """The blocks at which a marker looks for an entry, nearest first."""
+    blocks, hidden, collapses = prompt.blocks, prompt.hidden, prompt.route.platform.collapses_tool_runs
+    positions, run = 0, None
+    for index in range(marked, -1, -1):
+        if index in hidden:
+            continue
+        kind = blocks[index].kind
+        if kind != run:
+            positions += 1
+            if positions > FACTS.lookback:
+                return
+            run = kind if collapses and kind in _RUN_KINDS else None
+        yield index
+
+
+def usage(outcome: Outcome, size: Size, total: int) -> Usage:
+    """The bill for a prompt of `total` tokens."""
+    read = size(outcome.hit) if outcome.hit >= 0 else 0
+    hour = max([read, *[size(point.index) for point in outcome.writes if point.ttl == "1h"]])
+    cached = max([hour, *[size(point.index) for point in outcome.writes]])
+    return Usage(max(total - cached, 0), read, cached - read, hour - read)

@@ -1,0 +1,52 @@
+"""A file for each rule. The file's name is the rule's slug, and its docstring is the rule's documentation.
+
+A rule sees Prompts, never a file format or a dialect's spelling. Its module defines:
+
+- `EFFECT`: `"rejected"` or `"miss"`;
+- `check(turn)`, which yields Findings, or Claims for those that later requests can overturn;
+- `NEEDS`, optionally: `"flaws"` or `"change"`, to be spared the requests that have none;
+- `YIELDS_TO`, optionally: the rules that name the root cause when they fire on the same request.
+"""
+
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from pathlib import Path
+
+from msgspec import Struct
+
+from ..errors import InputError, unknown
+from ..model import Effect, Finding
+from ._turn import Claim, Mode, Turn
+
+__all__ = ["RULES", "Claim", "Mode", "Rule", "Turn", "rule_named"]
+
+
+class Rule(Struct, frozen=True):
+    slug: str
+    effect: Effect
+    doc: str
+    check: Callable[[Turn], Iterable[Finding | Claim]] | None
+    """None for a rule that only a door can apply."""
+    needs: str | None
+    yields_to: frozenset[str]
+
+    @property
+    def summary(self) -> str:
+        return self.doc.partition("\n")[0]
+
+
+def _load(name: str) -> Rule:
+    module = vars(import_module(f"{__name__}.{name}"))
+    doc = (module["__doc__"] or "").strip()
+    yields_to = frozenset(module.get("YIELDS_TO", ()))
+    return Rule(name.replace("_", "-"), module["EFFECT"], doc, module.get("check"), module.get("NEEDS"), yields_to)
+
+
+_NAMES = sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*.py"))
+RULES = {rule.slug: rule for rule in map(_load, _NAMES)}
+
+
+def rule_named(slug: str, source: str | None = None) -> Rule:
+    if slug not in RULES:
+        raise InputError(unknown("rule", slug, RULES), source)
+    return RULES[slug]

@@ -1,0 +1,34 @@
+"""A marker is somewhere that the provider does not take one.
+
+The Messages API answers 400 for a marker on a message itself, on a citation, inside a `source` or inside a toolset's
+`configs`. Converse does so for a cache point that shares a block with content, or has nothing before it in its list.
+
+In OpenAI-style chat, gateways differ on a marker beside a message's `content`: some honour it and some silently drop
+it. That is a warning, except on gateways known to honour it and on tool messages.
+
+Put the marker on a content block. String content has to become a list of one text block first.
+"""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from ..model import Finding
+from ._flaws import flawed
+from ._turn import Claim, Turn
+
+EFFECT = "rejected"
+NEEDS = "flaws"
+
+
+def check(turn: Turn) -> Iterator[Finding | Claim]:
+    route = turn.prompt.route
+    if route.dialect == "converse":
+        fix = "make the cache point a list element of its own, straight after the content that it caches"
+    else:
+        fix = "put the marker on a content block, turning string content into one text block first"
+    for finding in flawed(turn, "misplaced", "a marker is {}", fix):
+        if finding.severity == "error":
+            yield finding
+        elif not route.platform.message_markers:
+            yield Claim(replace(finding, message=f"{finding.message}, where it may be ignored"), effect="miss")

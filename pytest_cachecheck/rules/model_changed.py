@@ -1,0 +1,23 @@
+"""A conversation moves to another model or platform, where nothing is cached.
+
+Each model has its own cache, so the whole prefix is written again. A side call to another model is not a finding if the
+conversation also goes on under the first. An alias and its dated id count as the same model.
+
+Keep a conversation on one model. Where a switch is worth its cost, ignore this rule.
+"""
+
+from collections.abc import Iterator
+
+from ._changes import changed
+from ._turn import Claim, Turn
+
+EFFECT = "miss"
+NEEDS = "change"
+
+
+def check(turn: Turn) -> Iterator[Claim]:
+    same_model = turn.parent is not None and turn.parent.prompt.route.facts.id == turn.prompt.route.facts.id
+    if same_model:
+        # Two addresses can lead to one cache, as a proxy's does.
+        return changed(turn, "model", "the platform changed", "keep a conversation on one platform", severity="warning")
+    return changed(turn, "model", "the model changed", "keep a conversation on one model; give side jobs their own")

@@ -1,0 +1,43 @@
+"""A parameter that is part of the cache key changes within a conversation.
+
+A change to `tool_choice`, the thinking mode or budget, the effort, the output format or the task budget loses the cached
+messages; a change of `speed` loses everything. Spelling out a default is no change. It is a warning where the effect is
+not established: `context_management`, `tool_choice` to or from `none`, and leaving out thinking or effort on a model
+whose default the kit does not know.
+
+Keep these the same for a whole conversation. Newer models take a change of effort as an appended system message.
+"""
+
+from collections.abc import Iterator
+
+from ..model import Setting, readable
+from ._changes import changed
+from ._turn import Claim, Turn
+
+EFFECT = "miss"
+NEEDS = "change"
+
+# The others can hold a schema or instructions, which are the user's text.
+_SAFE_TO_SHOW = ("thinking", "effort", "speed")
+
+
+def check(turn: Turn) -> Iterator[Claim]:
+    if turn.change is None or turn.change.part != "parameters":
+        return
+    settings = turn.change.settings
+    name = next(setting.name for setting in settings if setting)
+    unknown_default = None in settings and name in ("thinking", "effort") and not turn.prompt.route.facts.legacy
+    tools_off = name == "tool_choice" and None in settings and any(it and '"none"' in it.value for it in settings)
+    yield from changed(
+        turn,
+        "parameters",
+        f"`{readable(turn.change.diagnosis.pointer)}` changed",
+        f"keep {name} the same for the whole conversation",
+        severity="warning" if unknown_default or tools_off or name == "context_management" else "error",
+        fault=name,
+        details=(" became ".join(map(_shown, settings)),) if name in _SAFE_TO_SHOW else (),
+    )
+
+
+def _shown(setting: Setting | None) -> str:
+    return setting.value[:80] if setting else "the default"

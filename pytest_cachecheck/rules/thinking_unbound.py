@@ -1,0 +1,40 @@
+"""The prompt changes ahead of a thinking block that is bound to it.
+
+Fable 5.2, Mythos 5.2, Opus 5.6 and Sonnet 5.6 tie each signature to the tools, system prompt and history before it, and
+answer 400 when those change, cached or not. The check ignores markers, key order, tool order and whitespace at the edges
+of a text. On the 5.1 and 5.5 models it depends on the account, so there it is a warning, or a note on the finding for
+the cache loss. A request that sets `prefix_mismatch_behavior` to `drop_block` is not refused.
+
+Keep everything before replayed thinking as it was, and append instead.
+"""
+
+from collections.abc import Iterator
+
+from ..model import Finding
+from ._changes import FIXES, edits_before_thinking, quotes, unless_sidelined
+from ._turn import Claim, Turn
+
+EFFECT = "rejected"
+NEEDS = "change"
+YIELDS_TO = ("thinking-altered",)
+
+
+def check(turn: Turn) -> Iterator[Claim]:
+    change, binding = turn.change, turn.prompt.route.facts.thinking_binding
+    if change is None or binding == "never" or not edits_before_thinking(turn):
+        return
+    if binding == "by-account" and change.tokens_lost:
+        return  # the loss is certain and the refusal is not, so the loss is the finding
+    diagnosis = change.diagnosis
+    finding = Finding(
+        severity="error" if binding == "always" else "warning",
+        reason=change.reason,
+        pointer=diagnosis.pointer,
+        message=f"the {change.part} changed ahead of replayed thinking, which {turn.prompt.route.facts.id} ties to its prefix",
+        fix=FIXES.get(diagnosis.cause or "", "keep everything before replayed thinking as it was, and append instead"),
+        fault=change.part,
+        cause=diagnosis.cause,
+        character=diagnosis.character,
+        quotes=quotes(turn),
+    )
+    yield unless_sidelined(turn, finding)

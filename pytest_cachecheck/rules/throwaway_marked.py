@@ -1,0 +1,26 @@
+"""The last marker is on a block that the next request no longer has.
+
+A status line, a reminder or a prefill is added for one request and marked. The entry that this writes ends with that
+block, so it is never read, and the history before it is written again on every turn. It is not a finding when another
+marker sits just before the block.
+
+Mark the last block that stays in the history, and put the throwaway after it. Or keep it in the history.
+"""
+
+from collections.abc import Iterator
+
+from ._changes import changed
+from ._turn import Claim, Turn
+
+EFFECT = "miss"
+NEEDS = "change"
+YIELDS_TO = ("thinking-unbound",)
+
+
+def check(turn: Turn) -> Iterator[Claim]:
+    change, parent = turn.change, turn.parent
+    if change is None or parent is None or change.diagnosis.cause != "throwaway":
+        return
+    if not any(point.index == change.before - 1 for point in parent.prompt.breakpoints):
+        fix = "mark the last block that stays in the history, and put the throwaway after it"
+        yield from changed(turn, "messages", "the marked block was dropped", fix)

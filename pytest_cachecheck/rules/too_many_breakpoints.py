@@ -1,0 +1,35 @@
+"""A request has more than four breakpoints.
+
+The provider answers 400. Markers on tools, on system blocks, on message blocks and nested inside those all count, and
+so does the top-level marker, even when it lands on a block that is already marked.
+
+The usual cause is a builder that writes each turn's marker into the stored history, which works for three turns and
+then fails for good. Copy a message before marking it, and count the caller's markers before adding any.
+"""
+
+from collections.abc import Iterator
+
+from ..facts import FACTS
+from ..model import Finding
+from ._layout import breakpoint_lines, left_over_from
+from ._turn import Turn
+
+EFFECT = "rejected"
+
+
+def check(turn: Turn) -> Iterator[Finding]:
+    points, limit = turn.prompt.breakpoints, FACTS.max_breakpoints
+    if len(points) <= limit or not turn.prompt.route.platform.rejects_extra_markers:
+        return
+    if sum(left_over_from(turn, point.index) is not None for point in points) > 1:
+        fix = "markers are being written into the stored history; copy a message before marking it"
+    elif points[-1].automatic:
+        fix = f"the top-level marker takes a slot too; keep at most {limit - 1} on blocks"
+    else:
+        fix = "a marker caches everything before it; keep the last of the tools, of the system and of the messages"
+    yield Finding(
+        pointer=points[limit].pointer,
+        message=f"{len(points)} breakpoints, the provider allows {limit}",
+        fix=fix,
+        details=breakpoint_lines(turn),
+    )

@@ -1,0 +1,64 @@
+"""A marked prefix is under the model's minimum, so the provider ignores the marker.
+
+The minimum runs from 512 to 4,096 tokens, by model. This is a warning, raised only when recorded usage shows it or the
+estimate is under the minimum by a wide margin, and not for a conversation that grows past the minimum. It is also raised
+when the only system marker is on a short preamble ahead of the long part.
+
+Test prompts are tiny, so the rule is off inside pytest unless `check-minimum-size` is set.
+
+Move the marker to the end of the stable text, or accept that a prompt this short is not cached.
+"""
+
+from collections.abc import Iterator
+
+from ..cache.estimate import at_most, prompt_size
+from ..model import Finding
+from ._turn import Claim, Turn
+
+EFFECT = "miss"
+
+
+def check(turn: Turn) -> Iterator[Finding | Claim]:
+    prompt, conversation = turn.prompt, turn.conversation
+    minimum = prompt.route.facts.minimum
+    if conversation.cacheable or not (turn.mode.sizes and minimum and turn.outcome.marks) or prompt.partial:
+        return
+    last = turn.outcome.marks[-1]
+    if _may_be_cached(turn, last.index, minimum):
+        conversation.cacheable = True
+        yield from _short_preamble(turn, minimum)
+        return
+    finding = Finding(
+        severity="warning",
+        pointer=last.pointer,
+        message=f"the marked prefix is under the {minimum:,} tokens that {prompt.route.facts.id} needs to cache it",
+        fix="mark a longer prefix, or accept that this one is not cached",
+        fault=prompt.route.facts.id,
+    )
+    yield Claim(finding, unless=lambda: conversation.cacheable)
+
+
+def _may_be_cached(turn: Turn, index: int, minimum: int) -> bool:
+    if recorded := turn.recorded:
+        if recorded.cache_read or recorded.cache_write:
+            return True
+        tokens, counted = prompt_size(turn.prompt, recorded)
+        if counted and tokens < minimum:
+            return False
+    return at_most(turn.prompt, index) >= minimum
+
+
+def _short_preamble(turn: Turn, minimum: int) -> Iterator[Finding]:
+    prompt = turn.prompt
+    end = prompt.messages_start - 1
+    points = [point for point in turn.outcome.marks if point.index <= end]
+    if not points or not prompt.system_start <= points[-1].index < end:
+        return
+    if at_most(prompt, points[-1].index) < minimum <= prompt.tokens(end):
+        yield Finding(
+            severity="warning",
+            pointer=points[-1].pointer,
+            message=f"this marker's prefix is under {minimum:,} tokens, so no other conversation can reuse the system prompt",
+            fix="move it to the last system block that all conversations share",
+            fault="preamble",
+        )

@@ -1,0 +1,23 @@
+"""The tool definitions change within a conversation.
+
+Tools come first in the prompt, so any change to them loses everything: a tool added or removed, another order, other
+wording, even the order of keys in a schema. Deferred tools are outside the prefix and may come and go.
+
+Send the same tools in the same order on every request. Narrow the choice by refusing a call when it comes, or add tools
+with `defer_loading` or a `tool_addition` block.
+"""
+
+from collections.abc import Iterator
+
+from ._changes import changed
+from ._turn import Claim, Turn
+
+EFFECT = "miss"
+NEEDS = "change"
+YIELDS_TO = ("thinking-unbound",)
+
+
+def check(turn: Turn) -> Iterator[Claim]:
+    return changed(
+        turn, "tools", "the tools changed", "send the same tools on every request, or defer those that come and go"
+    )

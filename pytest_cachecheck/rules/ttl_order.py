@@ -1,0 +1,31 @@
+"""A one-hour breakpoint comes after a five-minute one.
+
+The provider answers 400. The order is tools, system, messages, then the top-level marker, and a marker without a `ttl`
+lasts five minutes. This often happens when one part of a program asks for an hour and another adds default markers.
+
+Give every marker up to the last one-hour marker `"ttl": "1h"`.
+"""
+
+from collections.abc import Iterator
+
+from ..model import Finding
+from ._layout import breakpoint_lines
+from ._turn import Turn
+
+EFFECT = "rejected"
+YIELDS_TO = ("malformed-marker", "ttl-clash")
+
+
+def check(turn: Turn) -> Iterator[Finding]:
+    seen_short = False
+    for point in turn.prompt.breakpoints:
+        if point.ttl == "5m":
+            seen_short = True
+        elif seen_short:
+            yield Finding(
+                pointer=f"{point.pointer}/ttl",
+                message="a 1h breakpoint comes after a 5m one",
+                fix='give the earlier markers "ttl": "1h" too, or shorten this one',
+                details=breakpoint_lines(turn),
+            )
+            return

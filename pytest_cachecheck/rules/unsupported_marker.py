@@ -1,0 +1,46 @@
+"""A marker is valid elsewhere, but not for this platform or model.
+
+| Request | Refused by |
+|---|---|
+| A marker with `scope` | Bedrock, Vertex |
+| The top-level marker | Bedrock InvokeModel, on models before Opus 4.7 |
+| A cache point in the tool list | Amazon Nova |
+| `"ttl": "1h"` | Bedrock, on 3.7 Sonnet and 3.5 Sonnet (a warning: it may fail) |
+
+Choose markers for the route that the request takes.
+"""
+
+from collections.abc import Iterator
+
+from ..model import Finding
+from ._flaws import flawed
+from ._turn import Turn
+
+EFFECT = "rejected"
+
+
+def check(turn: Turn) -> Iterator[Finding]:
+    prompt = turn.prompt
+    platform, facts = prompt.route.platform, prompt.route.facts
+    if not platform.takes_scope:
+        yield from flawed(turn, "scope", f"{platform.name} does not take {{}}", "remove `scope` on this route")
+    if platform.legacy_automatic:
+        return  # the rest concerns Bedrock's own API
+    for point in prompt.breakpoints:
+        if point.automatic and facts.legacy:
+            message = f"{platform.name} does not take the top-level marker for {facts.id}"
+            yield Finding(pointer=point.pointer, message=message, fix="mark the last block instead", fault="automatic")
+        if (
+            facts.family == "nova"
+            and point.index < prompt.system_start
+            and point.pointer.startswith(prompt.route.tools_pointer)
+        ):
+            fix = "for this model, mark only the system prompt and the messages"
+            yield Finding(
+                pointer=point.pointer, message="Nova takes no cache point in its tools", fix=fix, fault="tools"
+            )
+        if point.ttl == "1h" and facts.bedrock_five_minutes_only:
+            message = f"{platform.name} caches {facts.id} for five minutes only"
+            yield Finding(
+                severity="warning", pointer=f"{point.pointer}/ttl", message=message, fix="drop `ttl`", fault="ttl"
+            )
