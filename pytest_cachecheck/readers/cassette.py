@@ -2,18 +2,19 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from math import inf
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ..jsonio import loads
 from ..model import Exchange
 from .damage import UNUSABLE, Damage, Malformed, explain
-from .interactions import from_har, from_vcr, url_of
+from .interactions import from_har, from_vcr, status_of, url_of
 from .jsontext import Cursor
 
 SECTIONS = ("interactions", "http_interactions", "requests", "responses")
 """The top-level keys under which the VCR family keeps its lists."""
 _HAR_ENTRIES = "log.entries"
+_OWN_LISTS = ("interactions", "http_interactions", _HAR_ENTRIES)
 
 
 class Part(NamedTuple):
@@ -55,39 +56,48 @@ def is_json_cassette(cursor: Cursor) -> bool:
 def read_cassette(parts: Iterable[Part], damage: Damage) -> Iterator[Exchange]:
     """A cassette keeps its order, whatever its dates say. HAR prescribes none, so it goes by start times."""
     browsed: list[Exchange] = []
-    unfinished = None
-    request = 0
-    listed = False
-    try:
-        for section, interaction, line in _paired(parts):
-            unfinished = None
-            if not line:
-                listed = listed or section in ("interactions", "http_interactions", _HAR_ENTRIES)
-                continue
+    for request, (section, interaction, line) in enumerate(_interactions(parts, damage)):
+        try:
             if url_of(interaction) is None:
-                damage.bad_entry("an interaction has no request URL; is the file cut off?", line)
+                raise ValueError("an interaction has no request URL; is the file cut off?")
+            damage.recognised = True
+            if section == _HAR_ENTRIES:
+                browsed.append(from_har(interaction, request, line))
             else:
-                damage.recognised = True
-                try:
-                    exchange = (from_har if section == _HAR_ENTRIES else from_vcr)(interaction, request, line)
-                except UNUSABLE as error:
-                    damage.unparsed(error, line)
-                else:
-                    if section == _HAR_ENTRIES:
-                        browsed.append(exchange)
-                    else:
-                        unfinished = line if exchange.status is None else None
-                        yield exchange
-            request += 1
+                yield from_vcr(interaction, request, line)
+        except UNUSABLE as error:
+            damage.note(error, line)
             if damage.hopeless:
                 break
+    damage.recognised = damage.recognised or (damage.found and damage.looks_recorded())
+    if all(exchange.time is not None for exchange in browsed):
+        browsed.sort(key=attrgetter("time"))
+    yield from browsed
+
+
+def _interactions(parts: Iterable[Part], damage: Damage) -> Iterator[Part]:
+    last = Part("")
+    try:
+        for last in _paired(parts):
+            if last.line and not _is_other_protocol(last.value):
+                yield last
+            elif last.section in _OWN_LISTS and damage.source.named:
+                damage.recognised = True  # even if the list proves empty
     except UNUSABLE as error:
-        damage.unparsed(error)
-    if unfinished:  # YAML that was cut off is often still valid
-        damage.bad_entry("the last interaction has no response status; is the file cut off?", unfinished)
-    if listed and not damage.recognised:
-        damage.recognised = damage.looks_recorded()
-    yield from _by_start_time(browsed)
+        damage.note(error)
+    else:
+        # YAML that was cut off is often still valid.
+        if url_of(last.value) and status_of(last.value) is None:
+            damage.note("the last interaction has no response status; is the file cut off?", last.line)
+
+
+def _is_other_protocol(interaction: object) -> bool:
+    """WebSocket and gRPC recorders list their messages as `interactions` too."""
+    return (
+        isinstance(interaction, dict)
+        and len(interaction) > 1
+        and interaction.keys().isdisjoint(("request", "response"))
+    )
 
 
 def _paired(parts: Iterable[Part]) -> Iterator[Part]:
@@ -112,9 +122,3 @@ def _paired(parts: Iterable[Part]) -> Iterator[Part]:
             yield Part("interactions", {"request": request}, line)
     if failure:
         raise failure
-
-
-def _by_start_time(exchanges: list[Exchange]) -> list[Exchange]:
-    if any(exchange.time is None for exchange in exchanges):
-        return exchanges
-    return sorted(exchanges, key=lambda exchange: exchange.time or -inf)

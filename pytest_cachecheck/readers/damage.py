@@ -7,13 +7,18 @@ from ..errors import InputError
 from . import limits
 from .sources import Source
 
-_SUFFIXES = {".json", ".jsonl", ".ndjson", ".har", ".yaml", ".yml"}
-# Patterns stay text until they are needed: healthy files never pay for compiling them.
-_SIGNS = rb"""(?x)
-    "(?:messages|interactions|http_interactions)"\s*:\s*\[ | "log"\s*:\s*\{\s*"(?:version|entries|_recordingName)"
-  | "(?:max_tokens|anthropic_version)"\s*: | "model"\s*:\s*"[^"]{0,80}claude
-  | "url"\s*:\s*"[^"]{0,200}(?:anthropic|bedrock|/v1/messages|/chat/completions)
-  | interactions:\s+-\s+(?:request|id): | requests:\s+-\s+body:
+YAML_SUFFIXES = (".yaml", ".yml")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".har")
+# How recordings begin. The patterns stay text, so that healthy files never pay for compiling them.
+_CASSETTE_SIGNS = rb"""(?x)
+    interactions"?: \s* [-\[] [\s{]* (?:id:\ 0\s+)? "?request"?: [\s{]* (?:"?(?:body|headers|method|proto|uri)\b|\Z)
+  | requests:\s+-\s+body:
+"""
+_JSON_SIGNS = rb"""(?x)
+    "messages"\s*:\s*\[\s*\{\s*"(?:role|content)"
+  | "log"\s*:\s*\{\s*"(?:version|entries|_recordingName)"
+  | "url"\s*:\s*"[^"]{0,200}(?:/messages|/converse|/invoke|awPredict|/chat/completions)
+  | \A[\s\[{]* "(?:model|max_tokens|anthropic_version)" [^,]{1,100},\s* "(?:max_tokens|messages|model|system|tools)"
 """
 
 
@@ -33,7 +38,7 @@ UNUSABLE = (ValueError, RecursionError, MemoryError, limits.PastLimit)
 """All that bad input can raise in a parser."""
 
 
-def explain(error: BaseException) -> str:
+def explain(error: str | BaseException) -> str:
     """One of UNUSABLE, in words that quote nothing from the input."""
     if isinstance(error, RecursionError):
         return "nested deeper than the limit"
@@ -48,7 +53,7 @@ def explain(error: BaseException) -> str:
 
 
 def has_recording_suffix(source: Source) -> bool:
-    return source.suffix in _SUFFIXES
+    return source.suffix in JSON_SUFFIXES + YAML_SUFFIXES
 
 
 class Damage:
@@ -56,22 +61,20 @@ class Damage:
 
     def __init__(self, source: Source, head: bytes) -> None:
         self.recognised = False
-        """An entry was met that only a recording would hold."""
-        self._source = source
+        """The file is known to be a recording, so whatever is wrong with it is an error."""
+        self.source = source
         self._head = head
         self._first: tuple[str | BaseException, int | None] | None = None
         self._count = 0
-        self._unparsed = False
 
-    def bad_entry(self, message: str | BaseException, line: int | None) -> None:
-        """Note an entry that parses, but is not what a recording holds."""
-        self._first = self._first or (message, line)
+    def note(self, cause: str | BaseException, line: int | None = None) -> None:
+        """Count a bad entry. An error that knows its own line overrides `line`."""
+        self._first = self._first or (cause, getattr(cause, "line", None) or line)
         self._count += 1
 
-    def unparsed(self, error: BaseException, line: int | None = None) -> None:
-        """Note text that cannot be parsed, and so might have been anything."""
-        self._unparsed = True
-        self.bad_entry(explain(error), getattr(error, "line", None) or line)
+    @property
+    def found(self) -> bool:
+        return self._count > 0
 
     @property
     def hopeless(self) -> bool:
@@ -79,22 +82,23 @@ class Damage:
 
     def looks_recorded(self) -> bool:
         """Whether a file that shows no good entry was still meant to be a recording."""
-        source = self._source
+        source = self.source
         if source.named or source.suffix == ".har":
             return True
-        could_be = has_recording_suffix(source) or source.suffix in ("", ".log")
-        return could_be and re.search(_SIGNS, self._head) is not None
+        if source.suffix in (*JSON_SUFFIXES, "", ".log") and re.search(_JSON_SIGNS, self._head):
+            return True
+        return source.suffix in (*JSON_SUFFIXES, *YAML_SUFFIXES, "") and bool(re.search(_CASSETTE_SIGNS, self._head))
 
     def verdict(self, failure: str | None) -> InputError | None:
         """`failure` is why the text ended early, which explains more than the cut that it left."""
         cause, line = self._first or ("", None)
-        name = self._source.name
-        lost = failure and has_recording_suffix(self._source) and not self._head
-        if not (self.recognised or lost or ((self._unparsed or failure) and self.looks_recorded())):
+        name = self.source.name
+        lost = failure and has_recording_suffix(self.source) and not self._head
+        if not (self.recognised or lost or (failure and self.looks_recorded())):
             return NotARecording("not a recording: expected a VCR cassette, a HAR file, a log or a request body", name)
         if failure:
             return InputError(failure, name, line)
-        message = str(cause)
+        message = explain(cause)
         if self.hopeless:
             message += f" (gave up after {self._count} bad entries)"
         elif self._count > 1:

@@ -10,10 +10,17 @@ from .bodies import as_bytes, request_body
 from .responses import read_reply, status_code
 from .times import parse_time
 
+_NOT_JSON = object()
+
 
 def url_of(interaction: object) -> str | None:
     url = _at(interaction, "request", "uri") or _at(interaction, "request", "url")
     return _text(url)
+
+
+def status_of(interaction: object) -> int | None:
+    paths = (("status", "code"), ("code",), ("status_code",), ("status",))
+    return next(filter(None, (status_code(_at(interaction, "response", *path)) for path in paths)), None)
 
 
 def from_vcr(interaction: dict[str, Any], number: int, line: int) -> Exchange:
@@ -27,8 +34,7 @@ def from_vcr(interaction: dict[str, Any], number: int, line: int) -> Exchange:
         body, unreadable = request_body(sent)
     else:
         body, unreadable = None, "not a JSON object"
-    statuses = (_at(response, *path) for path in (("status", "code"), ("code",), ("status_code",), ("status",)))
-    status = next(filter(None, map(status_code, statuses)), None)
+    status = status_of(interaction)
     time = parse_time(_header(response, "date")) or parse_time(interaction.get("recorded_at"))
     reply = read_reply(_vcr_body(response), body) if body else None
     return Exchange(body, url_of(interaction) or "", number, line, time, status, reply, unreadable, keys_sorted)
@@ -39,7 +45,7 @@ def from_har(entry: dict[str, Any], number: int, line: int) -> Exchange:
     body, unreadable = request_body(posted)
     if not posted and isinstance(size, int) and size > 0:
         unreadable = "missing from the HAR file, whose exporter left it out"
-    status, time = status_code(_at(entry, "response", "status")), parse_time(entry.get("startedDateTime"))
+    status, time = status_of(entry), parse_time(entry.get("startedDateTime"))
     reply = read_reply(_har_body(_at(entry, "response", "content")), body) if body else None
     return Exchange(body, url_of(entry) or "", number, line, time, status, reply, unreadable)
 
@@ -47,9 +53,8 @@ def from_har(entry: dict[str, Any], number: int, line: int) -> Exchange:
 def _vcr_body(message: object) -> object:
     """The body's text or bytes, or its data if the recorder decoded it."""
     # `parsed_body` is Pydantic AI's, and `content` is what vcrpy once wrote for httpx.
-    body: Any = next(
-        (body for key in ("parsed_body", "body", "content") if (body := _at(message, key)) is not None), None
-    )
+    found: list[Any] = [_at(message, key) for key in ("parsed_body", "body", "content")]
+    body = next((body for body in found if body is not None), None)
     match body:
         case {"base64_string": str(encoded)} | {"raw_gzip": str(encoded)} if encoded:
             return _from_base64(encoded)
@@ -57,10 +62,10 @@ def _vcr_body(message: object) -> object:
             return text
         case {"state": [bytes(buffer), *_]}:  # a pickled BytesIO
             return buffer
-        case {"args": [[*chunks]]} | [*chunks] if all(isinstance(chunk, str | bytes) for chunk in chunks):
+        case {"args": [list(chunks)]} | list(chunks) if all(isinstance(chunk, str | bytes) for chunk in chunks):
             return b"".join(map(as_bytes, chunks))  # an iterator or a list of chunks
-        case {"on_disk": str()} | {"fields": dict()} if len(body) == 1:  # R's vcr: a file, or a form
-            return False
+        case {"on_disk": str()} | {"fields": dict()}:  # R's vcr: a file, or a form
+            return _NOT_JSON
     return body
 
 

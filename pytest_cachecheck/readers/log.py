@@ -1,6 +1,7 @@
 """Logs: each entry is a request body, bare or in an envelope that says where and when it went."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from math import inf
 from typing import Any
 
@@ -18,6 +19,7 @@ from .responses import read_reply, status_code
 from .times import parse_time
 
 _ENTRY_KEYS = frozenset(("body", "url", "messages", "model"))
+_REQUEST_KEYS = frozenset(("model", "modelId", "max_tokens", "anthropic_version"))
 _SCHEMA_KEYS = ("url", "time", "status")
 
 
@@ -57,12 +59,28 @@ def exchange_from(body: dict[str, Any] | str | bytes, url: str = "", **fields: A
         raise InputError(f"cannot use the request: {explain(error)}") from None
 
 
-def is_entry(value: Body) -> bool:
-    return not _ENTRY_KEYS.isdisjoint(value)
+def proves_a_log(entry: Body) -> bool:
+    """Plenty of JSON has a `url`, a `model` or `messages`. Only a log holds a request to a model."""
+    body = entry.get("body", entry)
+    with suppress(*UNUSABLE):
+        if isinstance(body, str):
+            body = slice_text(body)
+        if not isinstance(body, dict):
+            return False
+        if "messages" not in body:
+            return "url" in entry and "body" in entry and "model" in body
+        if "url" in entry or not _REQUEST_KEYS.isdisjoint(body):
+            return True
+        first = thaw(body["messages"][:1]) if isinstance(body["messages"], list) else ()
+        return any(isinstance(message, dict) and "role" in message for message in first)
+    return False
 
 
 def read_log(content: Content, split: Splitter, damage: Damage, *, reorder: bool) -> Iterator[Exchange]:
     """The log's exchanges in time order. Without `reorder`, raises OutOfOrder where the file departs from it."""
+    damage.recognised = damage.recognised or _is_log(content, split, damage)
+    if not damage.recognised:
+        return
     if reorder:
         yield from _reordered(content, split, damage)
         return
@@ -73,6 +91,28 @@ def read_log(content: Content, split: Splitter, damage: Damage, *, reorder: bool
                 raise OutOfOrder
             latest = exchange.time
         yield exchange
+
+
+def _is_log(content: Content, split: Splitter, damage: Damage) -> bool:
+    """Look for proof. Without it, broken syntax and envelopes count in a file that seems meant as a log."""
+    meant, strangers, empty = damage.looks_recorded(), 0, True
+    try:
+        for text, _, _ in split(content.open()):
+            empty = False
+            try:
+                entry = slice_text(text)
+            except UNUSABLE as error:
+                if meant and type(error) is not ValueError:  # a plain ValueError means JSON, but no object
+                    return True
+                entry = {}
+            if proves_a_log(entry) or (meant and "url" in entry and "body" in entry):
+                return True
+            strangers += _ENTRY_KEYS.isdisjoint(entry)
+            if strangers >= limits.BAD_ENTRIES:
+                break
+    except UNUSABLE:
+        return meant
+    return empty and content.source.named
 
 
 def _reordered(content: Content, split: Splitter, damage: Damage) -> Iterator[Exchange]:
@@ -90,47 +130,18 @@ def _reordered(content: Content, split: Splitter, damage: Damage) -> Iterator[Ex
 
 def _entries(content: Content, split: Splitter, damage: Damage) -> Iterator[tuple[Exchange, int, int]]:
     """The good entries in file order, each with its offset and size."""
-    # Plenty of JSON has a `url` or a `model`. Such entries wait until another proves that this is a log.
-    waiting: list[tuple[Exchange, int, int]] = []
-    request, enveloped = -1, False
     try:
         for request, (text, line, offset) in enumerate(split(content.open())):
             try:
-                entry = slice_text(text)
-                if not damage.recognised:
-                    damage.recognised = _proves_a_log(entry)
-                    enveloped = enveloped or ("url" in entry and "body" in entry)
-                waiting.append((_exchange(entry, request, line), offset, len(text)))
+                exchange = _exchange(slice_text(text), request, line)
             except UNUSABLE as error:
-                if type(error) in (_BadEntry, ValueError):  # the text is JSON, so this is not a matter of syntax
-                    damage.bad_entry(error, line)
-                else:
-                    damage.unparsed(error, line)
-            if damage.recognised:
-                yield from waiting
-                waiting.clear()
-            if damage.hopeless or (len(waiting) > limits.BAD_ENTRIES and not enveloped):
-                break
+                damage.note(error, line)
+                if damage.hopeless:
+                    break
+            else:
+                yield exchange, offset, len(text)
     except UNUSABLE as error:
-        damage.unparsed(error)
-    # An empty file is a log of nothing, if the user says that it is one.
-    if (enveloped or request < 0) and (content.source.named or enveloped) and damage.looks_recorded():
-        damage.recognised = True
-        yield from waiting
-
-
-def _proves_a_log(entry: Body) -> bool:
-    body = entry.get("body", entry)
-    if isinstance(body, str):
-        body = request_body(body)[0]
-    if not isinstance(body, dict):
-        return False
-    if "url" in entry and "body" in entry:
-        return "messages" in body or "model" in body or "time" in entry
-    messages = body.get("messages")
-    if isinstance(messages, list) and any(isinstance(first, dict) and "role" in first for first in thaw(messages[:1])):
-        return True
-    return "messages" in body and not {"model", "modelId", "max_tokens", "anthropic_version"}.isdisjoint(body)
+        damage.note(error)
 
 
 def _is_envelope(entry: Body) -> bool:
@@ -140,7 +151,7 @@ def _is_envelope(entry: Body) -> bool:
 def _exchange(entry: Body, request: int, line: int | None) -> Exchange:
     if _is_envelope(entry):
         return _unwrap(entry, request, line)
-    if not is_entry(entry):
+    if _ENTRY_KEYS.isdisjoint(entry):
         raise _BadEntry(entry)
     return Exchange(entry, "", request, line)
 

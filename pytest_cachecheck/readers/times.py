@@ -11,7 +11,9 @@ def parse_time(value: object) -> float | None:
     """Seconds since the epoch. None for what is not a time or, like 01/02/2026, could be two."""
     if isinstance(value, str):
         text = value.strip()
-        if text.replace(".", "", 1).isdecimal():
+        if len(text) == 14 and text.isdecimal():  # as milliseconds this would be centuries away
+            text = f"{text[:8]}T{text[8:]}"
+        elif text.replace(".", "", 1).isdecimal():
             return _from_count(float(text))
         moment = _from_iso(text) or _from_iso(_respelt(text)) or _from_http_date(text)
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None

@@ -24,7 +24,7 @@ _CONSTRUCTORS = {
     tag: _Loader.yaml_constructors[tag] for tag in (_STANDARD + t for t in ("null", "bool", "int", "float"))
 }
 _LONGEST_NUMBER = 1000
-_NODE_BYTES = 32
+_NODE_BYTES = 64
 """What a node weighs besides its text, so that a million empty lists count for something."""
 
 
@@ -46,6 +46,7 @@ class _Builder:
         self._stream = stream
         self._part_bytes = 0
         self._weight = 0
+        """The size of the current part so far, with its aliases expanded."""
         self._aliased = 0
         self._anchors: dict[str, tuple[Any, int]] = {}
 
@@ -64,16 +65,20 @@ class _Builder:
                 while type(event := self._next()) is not MappingEndEvent:
                     yield from self._section(self._key(event, 1), self._next())
             elif type(event) is SequenceStartEvent:
-                self._node(event, 0)
+                self._part(event, 0)
 
     def _section(self, key: str, event: Any) -> Iterator[Part]:
         yield Part(key if type(event) is SequenceStartEvent else "")
         if key in SECTIONS and type(event) is SequenceStartEvent:
             while type(event := self._next()) is not SequenceEndEvent:
-                self.line, self._part_bytes = event.start_mark.line + 1, 0
-                yield Part(key, self._node(event, 2), self.line)
+                value = self._part(event, 2)
+                yield Part(key, value, self.line)
         else:
-            self._node(event, 1)
+            self._part(event, 1)
+
+    def _part(self, event: Any, depth: int) -> Any:
+        self.line, self._part_bytes, self._weight = event.start_mark.line + 1, 0, 0
+        return self._node(event, depth)
 
     def _node(self, event: Any, depth: int) -> Any:
         kind = type(event)
@@ -81,6 +86,8 @@ class _Builder:
             return self._alias(event)
         weight_before = self._weight
         self._weight += _NODE_BYTES
+        if self._weight > limits.ENTRY_BYTES:
+            raise limits.too_large("an entry, with any aliases expanded,", self.line)
         value: Any
         if kind is ScalarEvent:
             self._weight += len(event.value)

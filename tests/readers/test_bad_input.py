@@ -1,0 +1,191 @@
+"""Damaged and hostile files end in an InputError, after whatever was good in them."""
+
+import gzip
+import json
+import random
+import re
+
+import pytest
+import yaml
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from pytest_cachecheck.readers import NotARecording, limits
+from tests.readers.recorders import (
+    EXPECTED,
+    RECORDINGS,
+    body,
+    cassette,
+    entry,
+    essence,
+    har_entry,
+    interaction,
+    lines,
+    salvage,
+    save,
+    text,
+)
+
+seeded = settings(
+    derandomize=True, database=None, deadline=None, max_examples=300, suppress_health_check=list(HealthCheck)
+)
+
+
+@pytest.mark.parametrize(
+    "name", ["log.jsonl", "array.json", "pretty-array.json", "vcrpy.json", "browser.har", "vcrpy.yaml"]
+)
+def test_a_file_cut_off_in_its_last_request_gives_the_others(tmp_path, name):
+    data = RECORDINGS[name][: RECORDINGS[name].rindex("max_tokens")]
+    found, error = salvage(save(tmp_path, name, data), named=False)
+    assert essence(found) == EXPECTED[:2]
+    assert error.line == data.count("\n") + 1
+
+
+@pytest.mark.parametrize("cut_before", ["    method:", "  response:", "    status:"])
+def test_yaml_that_is_still_valid_after_the_cut(tmp_path, cut_before):
+    data = RECORDINGS["vcrpy.yaml"]
+    _, error = salvage(save(tmp_path, "a.yaml", data[: data.rindex(cut_before)]))
+    assert "cut off" in error.message
+
+
+def test_parallel_lists_cut_off_before_the_responses(tmp_path):
+    found, error = salvage(save(tmp_path, "a.yaml", RECORDINGS["parallel.yaml"].partition("responses:")[0]))
+    assert len(found) == 3
+    assert "cut off" in error.message
+
+
+def test_a_log_whose_first_line_lost_its_start(tmp_path):
+    found, error = salvage(save(tmp_path, "a.jsonl", RECORDINGS["log.jsonl"][20:]), named=False)
+    assert (essence(found), error.line) == (EXPECTED[1:], 1)
+
+
+def test_gzip_that_is_cut_off_gives_the_good_lines(tmp_path):
+    data = gzip.compress(RECORDINGS["log.jsonl"].encode(), compresslevel=0)[:-40]
+    found, error = salvage(save(tmp_path, "a.jsonl.gz", data))
+    assert (essence(found), error.line) == (EXPECTED[:2], 3)
+    assert "gzip" in error.message
+
+
+def test_text_after_a_json_cassette_is_not_ignored(tmp_path):
+    found, error = salvage(save(tmp_path, "a.har", RECORDINGS["browser.har"] * 2))
+    assert len(found) == 3
+    assert "more text follows" in error.message
+
+
+def test_reading_gives_up_on_endless_damage(tmp_path):
+    _, error = salvage(save(tmp_path, "a.jsonl", lines(entry()) + "x\n" * 5000))
+    assert f"gave up after {limits.BAD_ENTRIES}" in error.message
+
+
+DEEP = "[" * 200_000 + "]" * 200_000
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.jsonl", f'{{"model": "m", "messages": {DEEP}}}'),
+        ("a.json", f'[{{"model": "m", "messages": {DEEP}}}]'),
+        ("a.yaml", f"interactions:\n- request: {DEEP}"),
+        ("a.yaml", "interactions:\n" + "- " * 200_000),
+    ],
+    ids=["lines", "array", "flow", "block"],
+)
+def test_deep_nesting(tmp_path, name, data):
+    assert re.search("nested deeper|nesting depth", salvage(save(tmp_path, name, data))[1].message)
+
+
+def test_aliases_that_explode(tmp_path):
+    laughs = "a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(20))
+    assert "aliases expand" in salvage(save(tmp_path, "a.yaml", laughs + RECORDINGS["vcrpy.yaml"]))[1].message
+
+
+def test_an_alias_to_itself(tmp_path):
+    assert "no finished anchor" in salvage(save(tmp_path, "a.yaml", "interactions:\n- &a {request: *a}"))[1].message
+
+
+LARGE = body() | {"system": "x" * 3 * limits.MB}
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda: lines(entry(), entry(body=LARGE)),
+        lambda: text([entry(), entry(body=LARGE)], indent=1),
+        lambda: cassette(interaction(), interaction(0, {"body": "LARGE"})).replace("LARGE", LARGE["system"]),
+        lambda: cassette(interaction(), interaction(0, {"body": "MANY"})).replace("MANY", str([0] * 20_000)),
+        lambda: cassette(interaction(), interaction(0, {"body": gzip.compress(text(LARGE).encode())})),
+        lambda: cassette(
+            interaction(), interaction(0, None, {"body": {"string": gzip.compress(text(LARGE).encode())}})
+        ),
+    ],
+    ids=["line", "array item", "scalar", "nodes", "gzipped request", "gzipped response"],
+)
+def test_an_entry_past_the_limit(tmp_path, monkeypatch, write):
+    monkeypatch.setattr(limits, "ENTRY_BYTES", limits.MB)
+    found, error = salvage(save(tmp_path, "recording", write()))
+    assert len(found) == 1
+    assert "larger than the limit" in error.message
+    assert error.line > 1
+
+
+def test_the_entry_limit_does_not_apply_to_a_whole_file_on_one_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ENTRY_BYTES", 2000)
+    found, error = salvage(save(tmp_path, "a.har", text({"log": {"entries": [har_entry()] * 50}})))
+    assert (len(found), error) == (50, None)
+
+
+def test_a_gzip_bomb_is_refused_before_anything_is_checked_and_a_large_log_is_not(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "GZIP_BYTES", limits.MB)
+    found, error = salvage(save(tmp_path, "a.jsonl.gz", gzip.compress(lines(body()).encode() * 100_000)), named=False)
+    assert found == []
+    assert "decompresses to more" in error.message
+    large = body() | {"system": random.Random(0).randbytes(limits.MB).hex()}
+    found, error = salvage(save(tmp_path, "b.jsonl.gz", gzip.compress(lines(large, large).encode(), compresslevel=1)))
+    assert (len(found), error) == (2, None)
+
+
+@seeded
+@given(name=st.sampled_from(sorted(RECORDINGS)), data=st.data())
+def test_no_corruption_gives_anything_but_an_input_error(tmp_path, name, data):
+    clean = RECORDINGS[name].encode()
+    start = data.draw(st.integers(0, len(clean)))
+    noise = st.binary(max_size=4) | st.sampled_from(
+        [b"&a ", b"*a", b"!!int ", b"? ", b"\n", b'"', b"[", b"{", b"\n---\n"]
+    )
+    damaged = clean[:start] + data.draw(noise) + clean[start + data.draw(st.sampled_from([0, 1, 30, 10**6])) :]
+    path = save(tmp_path, name, damaged)
+    _, error = salvage(path)
+    assert error is None or error.file == str(path)
+
+
+@seeded
+@given(name=st.sampled_from([name for name in RECORDINGS if name.endswith((".har", "array.json"))]), data=st.data())
+def test_no_cut_in_a_json_document_goes_unnoticed(tmp_path, name, data):
+    cut = RECORDINGS[name][: data.draw(st.integers(60, len(RECORDINGS[name]) - 1))]
+    found, error = salvage(save(tmp_path, name, cut), named=False)
+    assert essence(found) == EXPECTED[: len(found)]
+    assert error is not None
+    assert not isinstance(error, NotARecording)
+
+
+def slots(value):
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from slots(value[key])
+
+
+@pytest.mark.parametrize("name", ["array.json", "browser.har", "polly.har", "parsed.yaml", "parallel.yaml", "ruby.yml"])
+def test_a_wrong_type_anywhere_loses_no_request_silently(tmp_path, name):
+    is_json = name.endswith((".json", ".har"))
+    document = (
+        json.loads(RECORDINGS[name]) if is_json else yaml.safe_load(RECORDINGS[name].replace("!binary", "!!binary"))
+    )
+    dump = (
+        json.dumps if is_json else lambda value: yaml.dump(value, Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper))
+    )
+    for parent, key in list(slots(document))[:45]:
+        right = parent[key]
+        for parent[key] in (None, True, -1.5, "x", [[]], {"x": {}}):
+            found, error = salvage(save(tmp_path, name, dump(document)))
+            assert error or len(found) == 3, (key, parent[key])
+        parent[key] = right
