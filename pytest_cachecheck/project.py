@@ -10,17 +10,29 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .config import Settings
 
-roots: list[Path] = []
+_roots: list[Path] = []
 """The root folder of each pytest run in progress, innermost last. A test that changes folder keeps its settings."""
 
 
+def enter(root: Path) -> None:
+    _roots.append(root)
+    settings_at.cache_clear()  # one process may run pytest many times, with edits in between
+
+
+def leave() -> None:
+    _roots.pop()
+
+
 def current_settings() -> "Settings":
-    return settings_at(roots[-1] if roots else Path.cwd())
+    return settings_at(_roots[-1] if _roots else Path.cwd())
 
 
 @cache
 def settings_at(root: Path) -> "Settings":
     """Raises InputError for bad settings, a mistyped rule included."""
+    from .audit import check_rule_names
     from .config import load_settings
 
-    return load_settings(root)
+    settings = load_settings(root)
+    check_rule_names(settings)
+    return settings

@@ -15,7 +15,6 @@ class Played(NamedTuple):
     """The recorded request whose response a cassette played."""
 
     cassette: str
-    url: str
     body: Any
 
 

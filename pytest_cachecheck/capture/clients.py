@@ -125,7 +125,7 @@ def _vcr_play(play_response: Method) -> Method:
         if call := in_flight.get():
             for recorded, candidate in cassette.data:
                 if candidate is response:
-                    call.played = call.played or Played(str(cassette._path), recorded.uri, recorded.body)
+                    call.played = call.played or Played(str(cassette._path), recorded.body)
         return response
 
     return wrapper

@@ -25,9 +25,3 @@ def _is_users(filename: str) -> bool:
     path = Path(filename)
     installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
     return not (installed or filename.startswith("<") or any(map(path.is_relative_to, _NOT_THE_USERS)))
-
-
-def shortened(path: str | Path, start: Path) -> str:
-    """A path as someone in the folder `start` would write it."""
-    path = Path(path)
-    return (path.relative_to(start) if path.is_relative_to(start) else path).as_posix()

@@ -6,10 +6,13 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from ..model import Exchange
+from msgspec.structs import replace
+
+from ..model import Exchange, Reply
+from ..readers import exchange_from
+from ..readers.responses import read_reply
 from .calls import Call, CallLog, logs
 from .clients import HOOKS
-from .origin import shortened
 from .patching import Patches
 
 _patches = Patches(HOOKS)
@@ -30,12 +33,19 @@ class Traffic(Sequence[Exchange]):
         numbers = range(len(self))[index]
         return [self._exchange(number) for number in numbers] if isinstance(numbers, range) else self._exchange(numbers)
 
-    def _exchange(self, number: int) -> Exchange:
-        from ..readers import exchange_from
+    def shortened(self, file: str) -> str:
+        """A path as it would be written in the folder where the watch began."""
+        path = Path(file)
+        return (path.relative_to(self._folder) if path.is_relative_to(self._folder) else path).as_posix()
 
+    def _exchange(self, number: int) -> Exchange:
         call = self.calls[number]
-        origin = call.caller and f"{shortened(call.caller[0], self._folder)}:{call.caller[1]}"
-        return exchange_from(call.body, call.url, request=number, origin=origin)
+        origin = call.caller and f"{self.shortened(call.caller[0])}:{call.caller[1]}"
+        # A cassette or a mock answers 200 with any usage it likes, so neither is evidence about today's request.
+        refused = call.status if call.status and call.status >= 400 else None
+        exchange = exchange_from(call.body, call.url or "/", request=number, origin=origin, status=refused)
+        reply = call.reply and read_reply(b"".join(call.reply), exchange.body)
+        return replace(exchange, reply=Reply(id=reply.id, content=reply.content)) if reply else exchange
 
 
 @contextmanager

@@ -1,1 +1,115 @@
-"""The pytest plugin."""
+"""The pytest plugin's entry point.
+
+It loads in every run of every project that has it installed, so it imports nothing until something is asked of it.
+"""
+
+import os
+import re
+from typing import TYPE_CHECKING
+
+import pytest
+
+from .. import project
+from .cases import cache_case, pytest_generate_tests
+
+if TYPE_CHECKING:
+    from syrupy.assertion import SnapshotAssertion
+
+    from .watched import Watched
+
+__all__ = ["cache_case", "cache_snapshot", "cachecheck", "pytest_generate_tests"]
+
+_FIXTURES = frozenset({"cache_case", "cache_server", "cache_snapshot", "cachecheck"})
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("cachecheck", "prompt caching")
+    group.addoption(
+        "--cachecheck",
+        action="store_true",
+        help="watch the requests that each test sends to Claude, and fail the test if they lose the prompt cache",
+    )
+    group.addoption(
+        "--cachecheck-cassettes",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="collect each recording in this file or folder as a test (may be repeated)",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "cachecheck(ignore=[], reason='', strict=False): fail unless this test sends cacheable requests to Claude",
+    )
+    project.enter(config.rootpath)
+    config.add_cleanup(project.leave)
+    if config.option.help:
+        return
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(_Tallies(config), "cachecheck-tallies")
+    if config.option.cachecheck or config.option.cachecheck_cassettes or _may_list_cassettes(config):
+        from .settings import settings_of
+
+        if settings_of(config).cassettes or config.option.cachecheck_cassettes:
+            from .cassettes import Cassettes
+
+            config.pluginmanager.register(Cassettes(config), "cachecheck-cassettes")
+
+
+class _Tallies:
+    """Under xdist, this process hears that a test was checked only from the test's report."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if tally := getattr(report, "cachecheck", None):
+            from .totals import add_to_totals
+
+            add_to_totals(self._config, tally)
+
+
+def _may_list_cassettes(config: pytest.Config) -> bool:
+    """A look at the text alone, since loading the settings costs more than an idle plugin may."""
+    files = (folder / "pyproject.toml" for folder in (config.rootpath, *config.rootpath.parents))
+    texts = (file.read_bytes() for file in files if os.path.isfile(file) and os.access(file, os.R_OK))  # noqa: PTH113
+    return any(b"cachecheck" in text and re.search(rb"cassettes['\"]?\s*=", text) for text in texts)
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    """Stop once for bad settings, rather than fail each test that needs them. A worker cannot stop the run."""
+    if not hasattr(session.config, "workerinput") and any(_uses(item, _FIXTURES) for item in session.items):
+        from .settings import settings_of
+
+        settings_of(session.config)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if _uses(item, frozenset({"cachecheck"})) or (item.config.option.cachecheck and hasattr(item, "fixturenames")):
+        from .watching import watch_test
+
+        watch_test(item)
+
+
+def _uses(item: pytest.Item, fixtures: frozenset[str]) -> bool:
+    """Whether the test has the marker, or one of these fixtures."""
+    return bool(item.get_closest_marker("cachecheck")) or not fixtures.isdisjoint(getattr(item, "fixturenames", ()))
+
+
+@pytest.fixture
+def cachecheck(request: pytest.FixtureRequest) -> "Watched":
+    """What this test has sent so far: `.requests`, `.report` and `.layout`. By itself it fails no test."""
+    from .watching import watch_test
+
+    return watch_test(request.node)
+
+
+@pytest.fixture
+def cache_snapshot(request: pytest.FixtureRequest) -> "SnapshotAssertion":
+    """A snapshot of where requests put their breakpoints: `assert body == cache_snapshot`."""
+    from .snapshot import layout_snapshot
+
+    return layout_snapshot(request)

@@ -1,0 +1,164 @@
+"""Recordings as tests: `--cachecheck-cassettes`, and `cassettes` in the settings."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..audit import Mode
+from ..baseline import Baseline
+from ..checking import check_source
+from ..config import Settings
+from ..errors import InputError
+from ..model import Report
+from ..readers import NotARecording, Source, find_recordings, read
+from .settings import settings_of
+from .totals import Tally
+from .verdict import failure_text
+
+_LIKELY_RECORDING = re.compile(rb'(?m)^(http_)?interactions:|"(interactions|entries|messages)"')
+_GLANCE_BYTES = 4096
+
+
+class Cassettes:
+    """The hooks. They are registered only if there are paths to collect.
+
+    The paths are not added to pytest's arguments, which would also run any test module that lies among them.
+    """
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.settings = settings_of(config)
+        given = [config.invocation_params.dir / path for path in config.option.cachecheck_cassettes]
+        self._paths = [os.path.normpath(path) for path in given or map(self.settings.resolve, self.settings.cassettes)]
+        self._asked_outright = bool(given)
+        self._sources: dict[Path, Source] = {}
+        self._collect_all = False
+        try:
+            self.baselines = _baselines_by_file(self.settings)
+        except InputError as error:
+            raise pytest.UsageError(str(error)) from None
+        for path in self._paths:
+            if not Path(path).exists():
+                raise pytest.UsageError(f"cannot collect cassettes: no such file or folder: {path}")
+            # A folder that has been emptied must not turn the gate off.
+            if not any(map(_is_recording, find_recordings([path]))):
+                raise pytest.UsageError(f"cannot collect cassettes: no recording in {path}")
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        """Collect all of them, unless the arguments narrow the run."""
+        config = session.config
+        self._sources = {Path(source.name): source for source in find_recordings(self._paths)}
+        named = {Path(os.path.normpath(config.invocation_params.dir / arg.partition("::")[0])) for arg in config.args}
+        picks_a_recording = any(path.suffix != ".py" for path in named & self._sources.keys())
+        whole_project = config.args_source != pytest.Config.ArgsSource.ARGS
+        self._collect_all = whole_project or (self._asked_outright and not picks_a_recording)
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+        source = None if self._collect_all else self._sources.get(file_path)
+        return self._collector(parent, source) if source and _is_recording(source) else None
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        if self._collect_all and isinstance(collector, pytest.Session) and report.passed:
+            report.result += [
+                self._collector(collector, each) for each in self._sources.values() if _is_recording(each)
+            ]
+        return report
+
+    def _collector(self, parent: pytest.Collector, source: Source) -> "RecordingFile":
+        path = Path(source.name)
+        nodeid = _relative(path, parent.config.rootpath)
+        return RecordingFile.from_parent(parent, path=path, nodeid=nodeid, source=source, cassettes=self)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if isinstance(item, RecordingTest) and report.when == "teardown" and item.tally:
+            item.tally.attach(report)
+        return report
+
+
+def _baselines_by_file(settings: Settings) -> dict[Path, Baseline]:
+    """Split up, so that a recording's test does not take longer the more entries the others have."""
+    if not settings.baseline:
+        return {}
+    whole = Baseline.load(settings.resolve(settings.baseline))
+    entries = defaultdict(list)
+    for entry in whole.entries:
+        entries[(whole.path.parent / entry.file).resolve()].append(entry)
+    return {file: Baseline(whole.path, some) for file, some in entries.items()}
+
+
+def _is_recording(source: Source) -> bool:
+    """Every xdist worker collects every file, so only a doubtful one is handed to the readers here."""
+    path = Path(source.name)
+    if source.named:
+        return True
+    with suppress(OSError):
+        if source.suffix in (".yaml", ".yml", ".json", ".jsonl", ".har") and path.is_file():
+            with path.open("rb") as file:
+                if _LIKELY_RECORDING.search(file.read(_GLANCE_BYTES)):
+                    return True
+    try:
+        read(source, lambda _: None)
+    except InputError as error:  # a damaged recording is collected, and fails
+        return not isinstance(error, NotARecording)
+    return True
+
+
+def _relative(path: Path, start: Path) -> str:
+    return (Path(os.path.relpath(path, start)) if path.drive == start.drive else path).as_posix()
+
+
+class RecordingFile(pytest.File):
+    def __init__(self, *, source: Source, cassettes: Cassettes, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.source = source
+        self.cassettes = cassettes
+
+    def collect(self) -> Iterator[pytest.Item]:
+        yield RecordingTest.from_parent(self, name="cachecheck")
+
+
+class RecordingTest(pytest.Item):
+    parent: RecordingFile
+    tally: Tally | None = None
+
+    def runtest(self) -> None:
+        settings = self.parent.cassettes.settings
+        source = Source(_relative(self.path, Path.cwd()), self.parent.source.named)
+        report, notes = self._against_baseline(check_source(source, settings, Mode(sizes=settings.check_minimum_size)))
+        self.tally = Tally.of(report, self.nodeid, watched=False, notes=notes)
+        if failure := failure_text(self.config, report, settings.strict):
+            pytest.fail(failure, pytrace=False)
+        if not report.requests:
+            pytest.skip("no request to Claude in this file")
+
+    def _against_baseline(self, report: Report) -> tuple[Report, list[str]]:
+        settings, baseline = self.parent.cassettes.settings, self.parent.cassettes.baselines.get(self.path.resolve())
+        if baseline is None:
+            return report, []
+
+        def looked_for(file: str, rule: str) -> bool:
+            return settings.choices_for(file).allows(rule) and (
+                rule != "too-short-to-cache" or settings.check_minimum_size
+            )
+
+        notes = [
+            f"stale entry in {settings.baseline}: {entry.file} no longer has this {entry.rule} {entry.severity}"
+            for entry in baseline.stale(report, [], looked_for)
+        ]
+        remaining = baseline.admit(report)
+        remaining.ignored += len(report.findings) - len(remaining.findings)
+        return remaining, notes
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.nodeid

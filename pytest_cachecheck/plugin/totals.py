@@ -1,0 +1,117 @@
+"""The run's totals, and the verdict on a run that checked nothing.
+
+Each test's tally rides on its teardown report as plain data, which is how it leaves an xdist worker.
+"""
+
+from collections import Counter
+from typing import Self
+
+import msgspec
+import pytest
+from msgspec import Struct
+
+from ..model import Report
+from ..render.text import count, headline, printable
+
+NOTHING_SEEN = (
+    "no request to Claude was seen. Requests are seen in httpx, httpx2, botocore, requests and aiohttp, "
+    "but not in a subprocess, nor where the SDK's own method is mocked"
+)
+_NAME = "cachecheck-totals"
+_WARNINGS_SHOWN = 10
+
+
+class Tally(Struct):
+    """What one test or recording came to. It quotes no prompt."""
+
+    watched: bool
+    requests: int
+    breakpoints: int
+    errors: int
+    warnings: list[str]
+    ignored: int
+    not_judged: dict[str, int]
+    notes: list[str]
+
+    @classmethod
+    def of(cls, report: Report, test: str, *, watched: bool, notes: list[str] | None = None) -> Self:
+        return cls(
+            watched=watched,
+            requests=len(report.requests),
+            breakpoints=sum(record.breakpoints for record in report.requests),
+            errors=len(report.errors) + len(report.problems),
+            warnings=[f"warning[{finding.rule}] {test}: {headline(finding)}" for finding in report.warnings],
+            ignored=report.ignored,
+            not_judged=dict(report.not_judged),
+            notes=notes or [],
+        )
+
+    def attach(self, report: pytest.TestReport) -> None:
+        vars(report)["cachecheck"] = msgspec.to_builtins(self)
+
+
+def add_to_totals(config: pytest.Config, tally: object) -> None:
+    if not config.pluginmanager.has_plugin(_NAME):
+        config.pluginmanager.register(Totals(), _NAME)
+    config.pluginmanager.getplugin(_NAME).tallies.append(msgspec.convert(tally, Tally))
+
+
+class Totals:
+    """The hooks. They are registered with the first tally, and never in an xdist worker."""
+
+    def __init__(self) -> None:
+        self.tallies: list[Tally] = []
+        self._failures: list[str] = []
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        # A run that has failed, or was cut short, may not have reached its requests.
+        if session.exitstatus == pytest.ExitCode.OK and not session.config.getoption("setuponly", False):
+            self._failures = self._vacuous(session.config)
+            if self._failures:
+                session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def _vacuous(self, config: pytest.Config) -> list[str]:
+        tests, recordings = self._split()
+        failures = []
+        if config.option.cachecheck and not any(tally.requests for tally in tests):
+            failures.append(f"--cachecheck checked nothing: {NOTHING_SEEN}")
+        elif config.option.cachecheck and not any(tally.breakpoints for tally in tests):
+            failures.append("--cachecheck saw no breakpoint in any request, so nothing is being cached")
+        if recordings and not any(tally.requests for tally in recordings):
+            failures.append("the recordings hold no request to Claude, so nothing was checked")
+        return failures
+
+    def _split(self) -> tuple[list[Tally], list[Tally]]:
+        return [each for each in self.tallies if each.watched], [each for each in self.tallies if not each.watched]
+
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+        terminalreporter.section("cachecheck")
+        warnings = sorted(warning for tally in self.tallies for warning in tally.warnings)
+        shown = warnings if terminalreporter.verbosity > 0 else warnings[:_WARNINGS_SHOWN]
+        for warning in shown:
+            terminalreporter.line(printable(warning), yellow=True)
+        if len(shown) < len(warnings):
+            terminalreporter.line(f"and {count(len(warnings) - len(shown), 'more warning')}; -v lists them all")
+        for line in self._lines():
+            terminalreporter.line(printable(line))
+        for failure in self._failures:
+            terminalreporter.line(f"error: {failure}", red=True, bold=True)
+
+    def _lines(self) -> list[str]:
+        lines = sorted(f"note: {note}" for tally in self.tallies for note in tally.notes)
+        for tallies, noun in zip(self._split(), ("test", "recording"), strict=True):
+            if tallies:
+                lines.append(_totals(tallies, noun))
+        if ignored := sum(tally.ignored for tally in self.tallies):
+            lines.append(f"  ignored: {count(ignored, 'finding')}")
+        not_judged = sum((Counter(tally.not_judged) for tally in self.tallies), Counter[str]())
+        return lines + [f"  not judged: {what} ({count(number, 'request')})" for what, number in not_judged.items()]
+
+
+def _totals(tallies: list[Tally], noun: str) -> str:
+    requests = count(sum(tally.requests for tally in tallies), "request")
+    breakpoints = count(sum(tally.breakpoints for tally in tallies), "breakpoint")
+    sources = count(sum(tally.requests > 0 for tally in tallies), noun)
+    errors = count(sum(tally.errors for tally in tallies), "error")
+    warnings = count(sum(len(tally.warnings) for tally in tallies), "warning")
+    return f"checked {requests} with {breakpoints} in {sources}: {errors}, {warnings}"

@@ -1,0 +1,110 @@
+"""Watches a test from its setup to its teardown, and fails it afterwards for what it sent."""
+
+from collections.abc import Generator
+from contextlib import ExitStack
+
+import pytest
+
+from ..capture import watch
+from ..errors import InputError
+from ..model import Report
+from .marker import read_markers
+from .settings import settings_of
+from .totals import NOTHING_SEEN, Tally
+from .verdict import failure_text
+from .watched import Watched
+
+_NAME = "cachecheck-watching"
+
+
+def watch_test(item: pytest.Item) -> Watched:
+    """Start watching this test, unless that has been done."""
+    plugins = item.config.pluginmanager
+    if not plugins.has_plugin(_NAME):
+        plugins.register(Watching(), _NAME)
+    watching: Watching = plugins.getplugin(_NAME)
+    return watching.start(item)
+
+
+class _Test:
+    def __init__(self, item: pytest.Item) -> None:
+        settings, marked = settings_of(item.config), read_markers(item)
+        self.item = item
+        self.marked = marked is not None
+        self.gated: bool = self.marked or item.config.option.cachecheck
+        self.strict = marked.strict if marked and marked.strict is not None else settings.strict
+        self.hooks = ExitStack()
+        self.traffic = self.hooks.enter_context(watch())
+        self.watched = Watched(self.traffic, item.path, settings, marked)
+        self.report = Report()
+        self.judged = 0
+        self.failed = False
+
+    def verdict(self) -> str | None:
+        """Why the test fails for what it has sent so far, if it does."""
+        if len(self.traffic) > self.judged:
+            self.judged, self.report = len(self.traffic), self.watched.report
+        return failure_text(self.item.config, self.report, self.strict)
+
+
+class Watching:
+    """The hooks. They are registered only once a test is to be watched."""
+
+    def __init__(self) -> None:
+        self._tests: dict[pytest.Item, _Test] = {}
+
+    def start(self, item: pytest.Item) -> Watched:
+        if item not in self._tests:
+            try:
+                self._tests[item] = _Test(item)
+            except InputError as error:
+                raise pytest.fail.Exception(f"@pytest.mark.cachecheck: {error}", pytrace=False) from None
+        return self._tests[item].watched
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, object, object]:
+        __tracebackhide__ = True
+        test = self._tests.get(item)
+        if not (test and test.gated):
+            return (yield)
+        try:
+            result = yield
+        except (Exception, pytest.fail.Exception):
+            # The test's own failure stands, but a finding may be what caused it.
+            item.add_report_section("call", "cachecheck", test.verdict() or "")
+            raise
+        failure = test.verdict()
+        if not failure and test.marked and not test.report.requests:
+            failure = f"the test is marked cachecheck, but {NOTHING_SEEN}"
+        if failure:
+            pytest.fail(failure, pytrace=False)
+        return result
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, object, object]:
+        __tracebackhide__ = True
+        test = self._tests.get(item)
+        if not test:
+            return (yield)
+        with test.hooks:
+            result = yield
+        # pytest has reported the call by now, so a fault that first shows here can only be an error at teardown.
+        if test.gated and (failure := test.verdict()) and not test.failed:
+            pytest.fail(failure, pytrace=False)
+        return result
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if test := self._tests.get(item):
+            test.failed |= not report.passed
+            if report.when == "teardown":
+                del self._tests[item]
+                if test.gated:
+                    Tally.of(test.report, item.nodeid, watched=True).attach(report)
+        return report
+
+    def pytest_unconfigure(self) -> None:
+        """An interrupted test never reaches its teardown."""
+        while self._tests:
+            self._tests.popitem()[1].hooks.close()
