@@ -1,0 +1,88 @@
+"""Synthetic agent traffic: 30 tools, an 8 KB system prompt, and about 2 KB more history each turn."""
+
+import base64
+import json
+import random
+from itertools import count as counter
+from itertools import islice
+from pathlib import Path
+
+URL = "https://api.anthropic.com/v1/messages"
+SHAPES = ("long", "interleaved", "many-short", "volatile", "media")
+
+_MARKER = {"cache_control": {"type": "ephemeral"}}
+_VOCABULARY = (
+    "a by for is it on open close parse merge table column index query cursor batch retry socket buffer header "
+    "schema record field token offset worker queue deploy release patch"
+).split()
+
+
+def requests(shape, count, seed=0):
+    """`count` request bodies. Every shape but `volatile` is healthy."""
+    rng = random.Random(seed)
+    setup = _setup(rng)
+    if shape == "interleaved":
+        agents = [_agent(rng, setup) for _ in range(8)]
+        bodies = (next(agents[number % 8]) for number in counter())
+    elif shape == "many-short":
+        bodies = (body for _ in counter() for body in islice(_agent(rng, setup), 3))
+    elif shape == "volatile":
+        bodies = map(_with_clock, _agent(rng, setup), counter())
+    else:
+        bodies = _agent(rng, setup, media=shape == "media")
+    return islice(bodies, count)
+
+
+def write_log(path, shape, count, seed=0):
+    with Path(path).open("w", encoding="utf-8") as log:
+        log.writelines(json.dumps({"url": URL, "body": body}) + "\n" for body in requests(shape, count, seed))
+    return Path(path)
+
+
+def _words(rng, characters):
+    return " ".join(rng.choices(_VOCABULARY, k=characters // 2))[:characters].strip()
+
+
+def _setup(rng):
+    tools = [
+        {
+            "name": f"action_{number}",
+            "description": _words(rng, 300),
+            "input_schema": {
+                "type": "object",
+                "properties": {key: {"type": "string", "description": _words(rng, 55)} for key in ("a", "b", "c")},
+                "required": ["a"],
+            },
+        }
+        for number in range(30)
+    ]
+    tools[-1].update(_MARKER)
+    system = [{"type": "text", "text": _words(rng, 8200), **_MARKER}]
+    return {"model": "claude-sonnet-4-6", "max_tokens": 2048, "tools": tools, "system": system}
+
+
+def _agent(rng, setup, media=False):
+    history, newest = [], {"type": "text", "text": _words(rng, 400)}
+    for turn in counter():
+        yield {**setup, "messages": [*history, {"role": "user", "content": [{**newest, **_MARKER}]}]}
+        call_id = f"toolu_{rng.randbytes(8).hex()}"
+        call = {"type": "tool_use", "id": call_id, "name": f"action_{turn % 30}", "input": {"a": _words(rng, 80)}}
+        history += [{"role": "user", "content": [newest]}, {"role": "assistant", "content": [call]}]
+        output = _attachment(rng, turn) if media and turn % 5 == 0 else _source_code(rng)
+        newest = {"type": "tool_result", "tool_use_id": call_id, "content": output}
+
+
+def _source_code(rng):
+    """With the quotes, tabs and newlines that make real tool output slow to decode."""
+    return "".join(f'{line}\tlog("{_words(rng, 28)}")\n' for line in range(43))
+
+
+def _attachment(rng, turn):
+    kind, media_type = ("document", "application/pdf") if turn % 10 else ("image", "image/png")
+    data = base64.b64encode(rng.randbytes(150_000)).decode()
+    return [{"type": kind, "source": {"type": "base64", "media_type": media_type, "data": data}}]
+
+
+def _with_clock(body, second):
+    (block,) = body["system"]
+    return {**body, "system": [{**block, "text": f"Now: 09:{second // 60 % 60:02}:{second % 60:02}\n{block['text']}"}]}
