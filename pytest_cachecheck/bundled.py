@@ -31,5 +31,5 @@ def violation(name: str, instance: object) -> "ValidationError | None":
     """The most telling way in which `instance` breaks the named schema, if it does."""
     from jsonschema.exceptions import best_match
 
-    error: ValidationError | None = best_match(_validator(name).iter_errors(instance))  # type: ignore[arg-type]
+    error: ValidationError | None = best_match(_validator(name).iter_errors(instance))
     return error

@@ -36,7 +36,7 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
     flaws: list[Flaw] = []
     if isinstance(items := body.get("messages"), list):
         segments += message_memo.each(items)
-    else:
+    elif "prompt" not in body and "promptVariables" not in body:  # Text Completions and stored prompts have none
         flaws.append(Flaw("invalid", "/messages", "`messages` is not a list"))
 
     blocks: list[Block] = []

@@ -26,7 +26,7 @@ class Memo:
 
     def each(self, items: list[Raw]) -> list[Segment]:
         """A segment for each item. A known item costs a hash and a lookup, both without a Python frame."""
-        keys = list(map(xxh3_64_intdigest, items))  # type: ignore[arg-type]
+        keys = list(map(xxh3_64_intdigest, items))
         found = map(self._young.get, keys)
         return [known or self._recall(key, loads, item) for known, key, item in zip(found, keys, items, strict=True)]
 

@@ -35,7 +35,7 @@ class _Endpoint(NamedTuple):
 def route(url: str, body: Body, settings: Settings = _NO_SETTINGS) -> Route | None:
     """Where the request goes, or None if it is not one whose caching the kit can judge."""
     endpoint = _endpoint(url)
-    if not (is_model_request(body) or (endpoint.dialect and ("model" in body or "messages" in body))):
+    if not (is_model_request(body) or _is_misshapen_request(endpoint, body)):
         return None
     model = endpoint.model or body.get("model") or body.get("modelId")
     model = model if isinstance(model, str) else ""
@@ -57,6 +57,10 @@ def route(url: str, body: Body, settings: Settings = _NO_SETTINGS) -> Route | No
 
 def is_model_request(body: Body) -> bool:
     return isinstance(body.get("messages"), list)
+
+
+def _is_misshapen_request(endpoint: _Endpoint, body: Body) -> bool:
+    return endpoint.dialect is not None and ("model" in body or "messages" in body or "claude" in endpoint.model)
 
 
 def names_model_endpoint(url: str) -> bool:

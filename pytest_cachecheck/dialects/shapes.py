@@ -24,7 +24,7 @@ def marker_fault(schema_name: str, marker: object) -> tuple[str, str] | None:
 @lru_cache(maxsize=256)
 def _marker_fault(schema_name: str, encoded: bytes) -> tuple[str, str] | None:
     error = violation(schema_name, loads(encoded))
-    return error and _describe(error, "the marker")
+    return _describe(error, "the marker") if error else None
 
 
 def block_fault(block: dict[str, Any]) -> tuple[str, str] | None:
@@ -37,7 +37,7 @@ def block_fault(block: dict[str, Any]) -> tuple[str, str] | None:
     shape, verdicts = _shape(block), _verdicts()
     if shape not in verdicts:
         error = violation("block", block)
-        verdicts[shape] = error and _describe(error, f"the {kind} block")
+        verdicts[shape] = _describe(error, f"the {kind} block") if error else None
     return verdicts[shape]
 
 

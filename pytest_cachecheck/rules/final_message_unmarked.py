@@ -50,6 +50,8 @@ def _resent(turn: Turn, parent: Visit) -> Iterator[Claim]:
     if target is None:
         return
     lost = earlier.tokens(target) - earlier.tokens(earlier.last_marked)
+    if parent.recorded and target == len(blocks) - 1:
+        lost = max(lost, parent.recorded.input)  # the estimate leans low for files and server tools
     what = "the final message is not marked" if earlier.breakpoints else "nothing is marked"
     finding = Finding(
         severity=severity,
