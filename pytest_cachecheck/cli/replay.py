@@ -1,0 +1,93 @@
+"""`replay`: the hit ratio and cost of recorded traffic, what-ifs, and a gate."""
+
+import argparse
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from ..audit import Mode
+from ..config import Settings
+from ..model import Problem
+from ..replay import Options, Result, replay
+from ..replay.policies import POLICIES
+from ..replay.text import extras
+from . import common
+
+_QUIET_SECONDS, _REDRAW_SECONDS = 1.0, 0.1
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    common.add_paths(parser)
+    common.add_builder_options(parser)
+    parser.add_argument(
+        "--policy", metavar="NAME", help=f"compare with another placement: {', '.join(POLICIES)} or all"
+    )
+    parser.add_argument("--min-hit-ratio", type=float, metavar="R", help="fail below this share, from 0 to 1")
+    parser.add_argument(
+        "--max-cost-increase",
+        type=percentage,
+        metavar="PERCENT",
+        help="fail if the builder or the policy costs more than this over the recording",
+    )
+    parser.add_argument("--shared-cache", action="store_true", help="merge the files by time, under one cache")
+    parser.add_argument("--html", metavar="FILE", help="also write a self-contained page")
+    common.add_rule_options(parser)
+    common.add_output_options(parser)
+
+
+def percentage(argument: str) -> float:
+    return float(argument.removesuffix("%"))
+
+
+def run(args: argparse.Namespace, settings: Settings) -> int:
+    options = Options(
+        builder=common.builder_of(args),
+        policy=args.policy,
+        min_hit_ratio=args.min_hit_ratio,
+        max_cost_increase=args.max_cost_increase,
+        shared_cache=args.shared_cache,
+        page=args.html is not None,
+    )
+    mode = Mode(select=args.select and tuple(args.select), ignore=tuple(args.ignore))
+    with _progress() as progress:
+        result = replay(common.paths_of(args, settings), settings, options, mode=mode, progress=progress)
+    if options.page:
+        _write_page(result, args.html, quotes=bool(args.quotes))
+    common.emit(args, result.report, extras(result, {args.format, *(format for format, _ in args.save)}))
+    return result.exit_code
+
+
+def _write_page(result: Result, file: str, *, quotes: bool) -> None:
+    from ..replay.page import render_page
+
+    page = render_page(result, quotes=quotes)
+    try:
+        Path(file).parent.mkdir(parents=True, exist_ok=True)
+        Path(file).write_text(page, encoding="utf-8")
+    except OSError as error:
+        result.report.problems.append(Problem(f"cannot write the page: {error.strerror}", file))
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[], None] | None]:
+    """A running count on a terminal, once the run proves long. It is wiped at the end."""
+    if sys.stderr is None or not sys.stderr.isatty():
+        yield None
+        return
+    seen, due, line = count(1), time.monotonic() + _QUIET_SECONDS, ""
+
+    def advance() -> None:
+        nonlocal due, line
+        number = next(seen)
+        if (now := time.monotonic()) >= due:
+            due, line = now + _REDRAW_SECONDS, f"replaying request {number:,}"
+            print(f"\r{line}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield advance
+    finally:
+        if line:
+            print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)

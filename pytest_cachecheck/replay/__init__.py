@@ -1,0 +1,6 @@
+"""What recorded traffic costs, what it would cost otherwise, and a gate on the difference."""
+
+from .result import Options, Result
+from .running import replay
+
+__all__ = ["Options", "Result", "replay"]

@@ -1,0 +1,72 @@
+"""A cost that no placement of markers can beat, for given prompts at given times.
+
+Each block of each distinct prefix is priced on its own, with hindsight: at every request that holds it,
+it is sent fresh, written for five minutes, written for an hour, or read, whichever makes its whole history
+cheapest. Every real placement is one such choice for each block, so none costs less. The limit on markers
+and the lookback window are left out, which can only lower the result. So is the price of a longer life:
+a request that reads a block can put it inside a one-hour entry while paying only for what it adds.
+"""
+
+from math import inf
+from typing import NamedTuple
+
+from ..facts import FACTS
+from ..model import Prompt
+from .money import MILLION, prices_for
+
+_SHORT, _LONG = FACTS.ttl_seconds["5m"], FACTS.ttl_seconds["1h"]
+
+
+class _History(NamedTuple):
+    """What it would have cost, over the block's cheapest history, to have it in the cache when last sent."""
+
+    time: float
+    """Infinite once it was sent at an unknown time, since it may then never expire."""
+    for_five_minutes: float
+    for_an_hour: float
+    large_enough: bool
+    """The prefix that it ends has reached the model's minimum."""
+
+
+_NEVER_SENT = _History(-inf, inf, inf, False)
+
+
+class Floor:
+    def __init__(self) -> None:
+        self._histories: dict[int, _History] = {}
+        self._sweep_at = 1024
+
+    def add(self, prompt: Prompt, time: float | None, sizes: list[int], total: int) -> float:
+        """By how many dollars this request raises the floor. `sizes` has the size of each prefix."""
+        prices = prices_for(prompt.route.facts, total)
+        if prices is None or not sizes:
+            return total * prices.input / MILLION if prices else 0.0
+        # Overridden prices can be in any order; the argument above needs reading to be the cheapest.
+        fresh, write_5m, write_1h = prices.input, prices.write_5m, prices.write_1h
+        read = min(prices.read, fresh, write_5m, write_1h)
+        minimum = prompt.route.facts.minimum or 0
+        now, stamp = (-inf, inf) if time is None else (time, time)
+        cost, readable = (total - sizes[-1]) * fresh, False
+        # From the end, because a block can be read only as part of a prefix that is large enough.
+        for index in range(len(sizes) - 1, -1, -1):
+            tokens = sizes[index] - (sizes[index - 1] if index else 0)
+            if index in prompt.hidden:  # it shares the key of the block before it
+                cost += tokens * read
+                continue
+            key = prompt.key(index)
+            last, short, long, large_enough = self._histories.get(key, _NEVER_SENT)
+            alive = short if now <= last + _SHORT else long if now <= last + _LONG else inf
+            readable = readable or (large_enough and alive < inf)
+            long = min(alive + tokens * (read if readable else fresh), tokens * write_1h)
+            short = min(long, tokens * write_5m)
+            cheapest = min(short, tokens * fresh)
+            large_enough = large_enough or sizes[index] >= minimum
+            self._histories[key] = _History(max(last, stamp), short - cheapest, long - cheapest, large_enough)
+            cost += cheapest
+        self._forget_expired(now)
+        return cost / MILLION
+
+    def _forget_expired(self, now: float) -> None:
+        if len(self._histories) > self._sweep_at:
+            self._histories = {key: past for key, past in self._histories.items() if now <= past.time + _LONG}
+            self._sweep_at = 2 * len(self._histories) + 1024

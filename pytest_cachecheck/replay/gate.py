@@ -1,0 +1,56 @@
+"""Whether a replay passes: the thresholds, and what a builder must not do."""
+
+from math import floor
+
+from ..facts import MODELS
+from ..render.text import count
+from .money import Bill, change_range
+from .result import Result
+
+_KNOWN_PRICES = [model.prices for model in MODELS.values() if model.prices]
+
+
+def judge(result: Result) -> None:
+    """Fill in `failures` and `undecided`."""
+    options, comparison = result.options, result.comparison
+    if comparison.failure:
+        result.report.findings.append(comparison.failure)
+        result.failures.append("the builder failed, so the comparison stopped there")
+        return
+    _judge_thresholds(result)
+    if result.failures and comparison.first_worse:
+        result.report.findings.append(comparison.first_worse)
+    if comparison.rejected:
+        rejected = count(comparison.rejected, "request")
+        result.failures.append(f"with {options.candidate}, the provider would reject {rejected}")
+
+
+def _judge_thresholds(result: Result) -> None:
+    options, comparison = result.options, result.comparison
+    judged = comparison.after if options.candidate else result.total
+    if not judged.calls:
+        if result.calls and (options.candidate or options.min_hit_ratio is not None):
+            result.undecided = f"none of the {count(len(result.calls), 'request')} could be judged"
+        return
+    if options.min_hit_ratio is not None and judged.usage.hit_ratio < options.min_hit_ratio:
+        # Rounded down, so that a near miss does not read as the threshold itself.
+        ratio = floor(judged.usage.hit_ratio * 1000) / 10
+        subject = f"the hit ratio with {options.candidate}" if options.candidate else "the hit ratio"
+        result.failures.append(f"{subject} is {ratio:g}%, below the minimum of {options.min_hit_ratio * 100:g}%")
+    if options.max_cost_increase is not None:
+        _judge_cost(result, comparison.before, comparison.after, options.max_cost_increase)
+
+
+def _judge_cost(result: Result, before: Bill, after: Bill, limit: float) -> None:
+    """Without a price there is still a verdict, if the prices of all known models agree on it."""
+    least, most = change_range(before, after, _KNOWN_PRICES)
+    if least > limit:
+        unpriced = before.unpriced_calls or after.unpriced_calls
+        change = f"{least:+.3g}%" if abs(least) < 1 else f"{least:+,.1f}%"
+        amount = f"at least {change} at any known model's prices" if unpriced else change
+        result.failures.append(f"{result.options.candidate} changes the cost by {amount}; the limit is {limit:+g}%")
+    elif most > limit:
+        result.undecided = (
+            f"the cost changes by {least:+,.1f}% to {most:+,.1f}%, depending on a price that is not known; "
+            "set `prices` or `like` for the model under [tool.cachecheck.models]"
+        )

@@ -1,0 +1,74 @@
+"""Other ways to place breakpoints on the same prompts."""
+
+from collections.abc import Callable
+
+from msgspec import Struct, structs
+
+from ..model import Breakpoint, Prompt
+
+
+def _nowhere(prompt: Prompt) -> list[int]:
+    return []
+
+
+def _head(prompt: Prompt) -> list[int]:
+    return [_markable_before(prompt, prompt.system_start), _markable_before(prompt, prompt.messages_start)]
+
+
+def _end(prompt: Prompt) -> list[int]:
+    # A pre-warming request ends with a placeholder that no real request repeats.
+    placeholder = len(prompt.segments[-1].blocks) if prompt.prewarm and len(prompt.segments) > 2 else 0
+    return [_markable_before(prompt, len(prompt.blocks) - placeholder)]
+
+
+def _head_and_end(prompt: Prompt) -> list[int]:
+    return _head(prompt) + _end(prompt)
+
+
+def _head_and_last_two_turns(prompt: Prompt) -> list[int]:
+    """The previous request ended just before the assistant last spoke."""
+    blocks, index = prompt.blocks, len(prompt.blocks)
+    while index > prompt.messages_start and blocks[index - 1].role != "assistant":
+        index -= 1
+    while index > prompt.messages_start and blocks[index - 1].role == "assistant":
+        index -= 1
+    return [*_head_and_end(prompt), _markable_before(prompt, index)]
+
+
+def _markable_before(prompt: Prompt, end: int) -> int:
+    return next((index for index in range(end - 1, -1, -1) if not prompt.blocks[index].unmarkable), -1)
+
+
+class Policy(Struct, frozen=True):
+    name: str
+    summary: str
+    places: Callable[[Prompt], list[int]]
+    ttl: str = "5m"
+    automatic: bool = False
+
+    def apply(self, prompt: Prompt) -> Prompt:
+        indices = sorted(set(self.places(prompt)) - {-1})
+        points = tuple(Breakpoint(index, self.ttl, automatic=self.automatic) for index in indices)
+        return structs.replace(prompt, breakpoints=points)
+
+    def offered(self, prompt: Prompt) -> bool:
+        """Whether this request's platform and model take the policy's markers."""
+        route = prompt.route
+        if self.automatic:
+            return route.dialect != "converse" and (route.platform.legacy_automatic or not route.facts.legacy)
+        five_minutes_only = route.facts.bedrock_five_minutes_only and route.platform.name.startswith("bedrock")
+        return self.ttl == "5m" or not five_minutes_only
+
+
+# Of equally cheap policies the earlier one is recommended.
+POLICIES = {
+    policy.name: policy
+    for policy in (
+        Policy("none", "no markers", _nowhere),
+        Policy("tools-and-system", "the last tool and the last system block", _head),
+        Policy("final-message", "tools, system and the final message", _head_and_end),
+        Policy("rolling", "tools, system and the last two user turns", _head_and_last_two_turns),
+        Policy("automatic", "the top-level marker alone", _end, automatic=True),
+        Policy("one-hour", "as rolling, kept for an hour", _head_and_last_two_turns, ttl="1h"),
+    )
+}

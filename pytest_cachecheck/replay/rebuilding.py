@@ -1,0 +1,78 @@
+"""Recorded requests, through today's builder."""
+
+from datetime import datetime
+from urllib.parse import quote
+
+from .. import dialects
+from ..conformance.builder import Builder, BuilderError, Call, Unsupported
+from ..model import Exchange, Finding, Route
+from ..readers import exchange_from
+from ..rules import Turn
+from .anthropic_shape import Json, anthropic_shape
+
+_CLOCK_STEP, _CLOCK_STEPS = 61, 10
+_LINES_OF_OUTPUT = 12
+
+
+class Skipped(Exception):
+    """The request cannot be compared. The message says what kind it is."""
+
+
+class Rebuilder:
+    def __init__(self, builder: Builder) -> None:
+        self.failure: Finding | None = None
+        self._builder = builder
+        self._noon = datetime.now().replace(hour=12, minute=0, second=0).timestamp()
+
+    def rebuild(self, turn: Turn, file: str) -> Exchange:
+        """Raises Skipped. The first failure decides the gate, so the builder is not asked again."""
+        recorded, route = turn.exchange, turn.prompt.route
+        if self.failure:
+            raise Skipped("a request after the builder's failure")
+        if turn.prompt.inherited:
+            raise Skipped("a thread's continuation, whose history a builder cannot be given")
+        request = anthropic_shape(recorded.body or {}, route)
+        if request is None:
+            raise Skipped("a request that has no Anthropic form to give the builder")
+        # Tests record their turns within one minute, where a clock in the prompt would look stable.
+        clock = (recorded.time or self._noon) + recorded.request % _CLOCK_STEPS * _CLOCK_STEP
+        try:
+            built = self._builder.build(Call(request, clock=clock))
+        except Unsupported:
+            raise Skipped("a request that the builder does not support") from None
+        except BuilderError as error:
+            raise self.fail(error.message, recorded, file, error.output) from None
+        if not dialects.is_model_request(built.body):
+            raise self.fail("what the builder returned has no list of messages", recorded, file)
+        # A builder under test sends to a stand-in, so its URL tells only what the body does not.
+        url = built.url if built.url and "model" not in built.body else _destination(built.body, recorded.url, route)
+        return exchange_from(built.body, url, request=recorded.request, line=recorded.line, time=recorded.time)
+
+    def fail(self, message: str, recorded: Exchange, file: str, output: str = "") -> Skipped:
+        self.failure = Finding(
+            rule="builder-failed",
+            severity="error",
+            effect="rejected",
+            file=file,
+            line=recorded.line,
+            request=recorded.request,
+            message=message,
+            fix="the builder must take any recorded request, Anthropic-shaped and without its markers",
+            quotes=tuple(("builder", line) for line in output.splitlines()[-_LINES_OF_OUTPUT:]),
+        )
+        return Skipped("a request on which the builder failed")
+
+
+def _destination(body: Json, url: str, recorded: Route) -> str:
+    """The recorded URL, or the same host's for the builder's dialect."""
+    # Without the model, whose spelling suggests the recording's dialect whatever the builder made.
+    shape = exchange_from(body | {"model": "claude"} if "model" in body else body).body
+    route = dialects.route("", shape or {})
+    if route is None or route.dialect == recorded.dialect:
+        return url
+    paths = {
+        "messages": "/v1/messages",
+        "chat": "/v1/chat/completions",
+        "converse": f"/model/{quote(recorded.model, safe='')}/converse",
+    }
+    return f"https://{next(iter(recorded.platform.hosts), '')}{paths[route.dialect]}"

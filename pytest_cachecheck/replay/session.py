@@ -1,0 +1,136 @@
+"""One cache's worth of traffic: a file, or several that share the cache. Each request passes through once."""
+
+from typing import TYPE_CHECKING
+
+from ..audit import Audit, Mode, Turn
+from ..config import Settings
+from ..errors import InputError
+from ..model import Exchange, Problem, Report, RequestRecord
+from .comparing import Comparer, Pair
+from .layout import Layout
+from .money import NOTHING, Bill
+from .policies import POLICIES
+from .prediction import Predictor, billed
+from .result import Call, Options, Result
+from .simulation import SideBySide, Sized
+from .sizes import carry_over
+
+if TYPE_CHECKING:
+    from .rebuilding import Rebuilder
+
+# Every other rejection is about markers, and the builder gets a request without any.
+_CAN_COME_WITH_THE_INPUT = {"invalid-block", "thinking-altered", "thinking-unbound"}
+
+
+class Recording:
+    """One file, judged as `check` would: as recorded, and as the builder would send it."""
+
+    def __init__(self, name: str, settings: Settings, mode: Mode) -> None:
+        self.name = name
+        self.recorded = Audit(settings, mode, name)
+        self.rebuilt = Audit(settings, Mode(sizes=False, select=mode.select, ignore=mode.ignore), name)
+        self.calls: list[Call] = []
+        self.extra = Report()
+        """What neither audit knows of."""
+
+    def judge(self, audit: Audit, exchange: Exchange) -> Turn | None:
+        try:
+            return audit.add(exchange)
+        except InputError as error:
+            self.refuse(error)
+            return None
+
+    def refuse(self, error: InputError) -> None:
+        self.extra.problems.append(Problem(error.message, error.file or self.name, error.line))
+
+
+class Session:
+    def __init__(self, settings: Settings, options: Options, rebuilder: "Rebuilder | None") -> None:
+        self._options = options
+        self._rebuilder = rebuilder
+        self._predictor = Predictor()
+        self._side_by_side = SideBySide(options.policies) if options.side_by_side else None
+        self._comparer = Comparer(keep_minimums=settings.check_minimum_size) if options.candidate else None
+        self._rejected = 0
+
+    def add(self, recording: Recording, exchange: Exchange) -> None:
+        turn = recording.judge(recording.recorded, exchange)
+        if turn is None:
+            return
+        prompt, route = turn.prompt, turn.prompt.route
+        recorded = exchange.reply.usage if exchange.reply else None
+        record = RequestRecord(
+            recording.name, exchange.request, exchange.line, route.model, len(prompt.breakpoints), recorded, NOTHING
+        )
+        call = Call(record, turn.conversation.number, route.facts.id or "(no model)", Bill())
+        recording.calls.append(call)
+        if self._options.page:
+            call.layout = _layout(turn)
+        if route.counts_tokens or (exchange.status or 200) >= 400:
+            return
+        # The comparisons keep a request that would be rejected: mending it must not look like a new expense.
+        if turn.rejections and exchange.status is None and recorded is None:
+            ruler = self._predictor.ruler(turn)
+        else:
+            record.predicted, call.difference, ruler = self._predictor.predict(turn)
+            usage = billed(recorded, prompt) if recorded else record.predicted
+            call.bill = Bill.of(usage, route.facts, estimated=recorded is None)
+        if (self._side_by_side or self._comparer) and not prompt.partial:
+            self._compare(recording, call, turn, Sized(prompt, ruler.table(), ruler.tail))
+
+    def finish(self, recordings: list[Recording]) -> Result:
+        result = Result(self._options)
+        for recording in recordings:
+            report = recording.recorded.report()
+            report.requests = [call.record for call in recording.calls]
+            if self._rebuilder:
+                rebuilt = recording.rebuilt.report()
+                report.findings, report.ignored = rebuilt.findings, rebuilt.ignored
+            report.extend(recording.extra)
+            result.report.extend(report)
+            result.calls += recording.calls
+        if self._side_by_side:
+            result.what_ifs = self._side_by_side.result
+        if self._comparer:
+            result.comparison = self._comparer.finish()
+            result.comparison.rejected = self._rejected
+        return result
+
+    def _compare(self, recording: Recording, call: Call, turn: Turn, request: Sized) -> None:
+        if self._side_by_side:
+            self._side_by_side.add(turn, request)
+        if self._comparer is None:
+            return
+        if self._rebuilder:
+            pair = self._through_builder(self._rebuilder, recording, call, turn, request)
+        else:
+            policy = POLICIES[str(self._options.policy)]
+            self._rejected += not policy.offered(request.prompt)
+            pair = Pair(call, turn.exchange.time, request, request.under(policy))
+        if pair:
+            self._comparer.add(pair)
+
+    def _through_builder(
+        self, rebuilder: "Rebuilder", recording: Recording, call: Call, turn: Turn, request: Sized
+    ) -> Pair | None:
+        from .rebuilding import Skipped
+
+        try:
+            rebuilt = recording.judge(recording.rebuilt, rebuilder.rebuild(turn, recording.name))
+            if rebuilt is None:
+                raise rebuilder.fail("the builder's request is not one for Claude", turn.exchange, recording.name)
+        except Skipped as skipped:
+            recording.extra.not_judged[str(skipped)] += 1
+            return None
+        excused = {finding.rule for finding in turn.rejections} & _CAN_COME_WITH_THE_INPUT
+        self._rejected += any(finding.rule not in excused for finding in rebuilt.rejections)
+        if self._options.page:
+            call.layout = _layout(rebuilt)
+        known = {finding.rule for finding in turn.findings}
+        after = Sized(rebuilt.prompt, carry_over(request.prompt, request.sizes, rebuilt.prompt), request.tail)
+        new_findings = [finding for finding in rebuilt.findings if finding.rule not in known]
+        return Pair(call, turn.exchange.time, request, after, new_findings)
+
+
+def _layout(turn: Turn) -> Layout:
+    return Layout.of(turn.prompt, turn.change.after if turn.change else None)

@@ -1,0 +1,65 @@
+"""Other versions of the recorded requests, each served by a cache of its own."""
+
+from typing import NamedTuple
+
+from ..audit import Turn
+from ..cache.simulator import Cache, usage
+from ..model import Prompt
+from .floor import Floor
+from .money import MILLION, Bill, prices_for
+from .policies import Policy
+from .result import WhatIfs
+
+
+class Sized(NamedTuple):
+    prompt: Prompt
+    sizes: list[int]
+    """Of the prefix that ends with each block."""
+    tail: int
+
+    @property
+    def total(self) -> int:
+        return (self.sizes[-1] if self.sizes else 0) + self.tail
+
+    def under(self, policy: Policy) -> "Sized":
+        return Sized(policy.apply(self.prompt), self.sizes, self.tail)
+
+    def served_by(self, cache: Cache, time: float | None, *, minimums: bool = True) -> Bill:
+        size = self.sizes.__getitem__
+        outcome = cache.serve(self.prompt, time, size=size if minimums else None)
+        return Bill.of(usage(outcome, size, self.total), self.prompt.route.facts)
+
+
+class SideBySide:
+    """The recorded placement, every policy and the floor."""
+
+    def __init__(self, policies: list[Policy]) -> None:
+        self.result = WhatIfs(policies={policy.name: Bill() for policy in policies})
+        self._as_recorded = Cache()
+        self._caches = [(policy, Cache()) for policy in policies]
+        self._floor = Floor()
+
+    def add(self, turn: Turn, request: Sized) -> None:
+        result, time = self.result, turn.exchange.time
+        recorded = request.served_by(self._as_recorded, time)
+        result.recorded += recorded
+        for policy, cache in self._caches:
+            result.policies[policy.name] += request.under(policy).served_by(cache, time)
+            if not policy.offered(request.prompt):
+                result.not_offered.add(policy.name)
+        result.floor += self._floor.add(request.prompt, time, request.sizes, request.total)
+        result.lost_to_faults += _lost_to_change(turn, request)
+
+
+def _lost_to_change(turn: Turn, request: Sized) -> float:
+    """The price of sending afresh, instead of reading, the part of the history that follows a change."""
+    prices = prices_for(request.prompt.route.facts, request.total)
+    if not (turn.change and turn.parent and prices and request.sizes):
+        return 0.0
+    # A changing block after the last marker is healthy, unless there is an answered history behind it.
+    if not turn.answered and not any(finding.reason for finding in turn.findings):
+        return 0.0
+    start = min(turn.change.after, len(request.sizes))
+    end = min(start + len(turn.parent.prompt.blocks) - turn.change.before, len(request.sizes))
+    sizes = [0, *request.sizes]
+    return (sizes[end] - sizes[start]) * (prices.input - prices.read) / MILLION

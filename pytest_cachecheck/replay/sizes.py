@@ -1,0 +1,179 @@
+"""How many tokens each prefix holds: what responses have shown, with estimates in between."""
+
+from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+
+from ..model import Block, Prompt, Usage
+
+_DENSITIES = (0.5, 3.3)
+"""Real tokens for each estimated one. Recorded traffic runs from 7.9 down to 1.2 characters a token."""
+_MOCKED_BELOW = 0.1
+"""Usage this far under the estimate was made up by a mock."""
+_SAME_PREFIX_WITHIN = 0.35
+"""How near a read must be to a marker's estimate to be taken for that marker's size."""
+
+
+class Ruler:
+    """The size of one prompt's prefixes, by the index of their last block. It never shrinks along the prompt."""
+
+    def __init__(self, prompt: Prompt, density: float, tail: int) -> None:
+        self.prompt = prompt
+        self.density = density
+        self.tail = tail
+        """The tokens after the last block, which no marker can cover."""
+        self._sums = list(accumulate(_estimates(prompt)))
+        self._pins: list[tuple[int, int]] = []
+
+    def __call__(self, index: int) -> int:
+        pins = self._pins
+        above = bisect_left(pins, (index, 0))
+        if above < len(pins) and pins[above][0] == index:
+            return pins[above][1]
+        start, size = pins[above - 1] if above else (-1, 0)
+        origin, density = self.estimate(start), self.density
+        if above < len(pins):
+            density = (pins[above][1] - size) / max(self.estimate(pins[above][0]) - origin, 1)
+        return size + round((self.estimate(index) - origin) * density)
+
+    def estimate(self, index: int) -> int:
+        if index < 0:
+            return 0
+        return self.prompt.route.facts.scale(self._sums[index], with_tools=self.prompt.system_start > 0)
+
+    def pin(self, index: int, size: int) -> None:
+        """Fix a prefix's size, and forget whatever contradicts it."""
+        below = [pin for pin in self._pins if pin[0] < index and pin[1] <= size]
+        self._pins = [*below, (index, size), *[pin for pin in self._pins if pin[0] > index and pin[1] >= size]]
+
+    @property
+    def total(self) -> int:
+        return self(len(self._sums) - 1) + self.tail
+
+    def table(self) -> list[int]:
+        return list(map(self, range(len(self._sums))))
+
+
+class Sizes:
+    """What the responses so far have shown, by cache key."""
+
+    def __init__(self) -> None:
+        self._measured: dict[int, int] = {}
+        self._inferred: dict[int, int] = {}
+        """Shares of a measured size. They are kept so that a prefix weighs the same in every request."""
+        self._densities: dict[str, float] = {}
+        self._tails: dict[str, int] = {}
+
+    def ruler(self, prompt: Prompt, landmarks: Iterable[int]) -> Ruler:
+        """`landmarks` are the blocks, besides its own markers, where an earlier response may have shown a size."""
+        model = prompt.route.model
+        ruler = Ruler(prompt, self._densities.get(model, 1.0), self._tails.get(model, 0))
+        if self._measured:
+            self.recall(ruler, {*landmarks, *_landmarks(prompt)})
+        return ruler
+
+    def recall(self, ruler: Ruler, indices: Iterable[int]) -> None:
+        prompt = ruler.prompt
+        keys = [(index, prompt.key(index)) for index in indices if 0 <= index < len(prompt.blocks)]
+        for known in (self._inferred, self._measured):
+            for index, key in keys:
+                if key in known:
+                    ruler.pin(index, known[key])
+
+    def is_measured(self, prompt: Prompt, index: int) -> bool:
+        return prompt.key(index) in self._measured
+
+    def note(self, prompt: Prompt, index: int, size: int) -> None:
+        self._measured[prompt.key(index)] = size
+
+    def learn(self, ruler: Ruler, usage: Usage, hit: int) -> None:
+        """Take in the response to the ruler's own request, where `hit` is the read that was expected."""
+        prompt, cached = ruler.prompt, usage.cache_read + usage.cache_write
+        last, marked, model = len(prompt.blocks) - 1, prompt.last_marked, prompt.route.model
+        if last < 0 or not usage.prompt or (not cached and usage.prompt < ruler.estimate(last) * _MOCKED_BELOW):
+            return
+        if cached and marked == last:
+            self._tails[model] = ruler.tail = usage.input
+        else:
+            ruler.tail = min(ruler.tail, usage.input)
+            self._measure(ruler, last, usage.prompt - ruler.tail)
+        if cached and marked >= 0:
+            self._measure(ruler, marked, cached)
+            if usage.cache_read and usage.cache_write:
+                self._attribute_read(ruler, usage.cache_read, hit)
+            if 0 < usage.cache_write_1h < usage.cache_write:
+                hour = max([point.index for point in prompt.breakpoints if point.ttl == "1h"], default=-1)
+                if 0 <= hour < marked:
+                    self._measure(ruler, hour, usage.cache_read + usage.cache_write_1h)
+        for index in _landmarks(prompt):
+            if index >= 0 and (key := prompt.key(index)) not in self._measured:
+                self._inferred[key] = ruler(index)
+        if "unsized" not in prompt.traits:
+            low, high = _DENSITIES
+            self._densities[model] = min(max(usage.prompt / max(ruler.estimate(last), 1), low), high)
+
+    def _measure(self, ruler: Ruler, index: int, size: int) -> None:
+        self.note(ruler.prompt, index, size)
+        ruler.pin(index, size)
+
+    def _attribute_read(self, ruler: Ruler, read: int, hit: int) -> None:
+        """A read is the size of the expected hit or, in a recording that started warm, of some earlier marker."""
+        prompt = ruler.prompt
+        places = {hit, *(point.index for point in prompt.breakpoints)} - {-1, prompt.last_marked}
+        nearest = min(places, key=lambda index: abs(ruler(index) - read), default=None)
+        if nearest is None or self.is_measured(prompt, nearest):
+            return
+        if abs(ruler(nearest) - read) <= read * _SAME_PREFIX_WITHIN:
+            self._measure(ruler, nearest, read)
+
+
+def _landmarks(prompt: Prompt) -> set[int]:
+    ends = (prompt.system_start, prompt.messages_start, len(prompt.blocks))
+    return {end - 1 for end in ends} | {point.index for point in prompt.breakpoints}
+
+
+def _estimates(prompt: Prompt) -> list[int]:
+    tokens = [block.tokens for block in prompt.blocks]
+    for index in prompt.hidden:
+        tokens[index] = 0
+    return tokens
+
+
+def carry_over(recorded: Prompt, sizes: list[int], rebuilt: Prompt) -> list[int]:
+    """The sizes of a rebuilt prompt's prefixes, on the recorded one's scale: the same block weighs the same."""
+    if (recorded.trail, recorded.hidden) == (rebuilt.trail, rebuilt.hidden):
+        return sizes
+    head = [block for block in recorded.blocks[: recorded.messages_start] if block.rendered]
+    unclaimed: dict[int, deque[tuple[int, int]]] = defaultdict(deque)
+    for block, estimate, (start, end) in zip(recorded.blocks, _estimates(recorded), pairwise([0, *sizes]), strict=True):
+        if estimate or end > start:
+            unclaimed[block.digest].append((end - start, estimate))
+    estimates = _estimates(rebuilt)
+    weights: list[int | None] = []
+    for index, block in enumerate(rebuilt.blocks):
+        in_head = index < rebuilt.messages_start
+        digest = _as_recorded(block, head) if in_head and block.digest not in unclaimed else block.digest
+        if index not in rebuilt.hidden and unclaimed.get(digest):
+            weights.append(unclaimed[digest].popleft()[0])
+        else:
+            # The recording already has the fixed text that its builder adds, and production sends it once.
+            weights.append(0 if in_head and digest in unclaimed else None)
+    # A block without a twin most likely replaces one that is left over.
+    left = [pair for twins in unclaimed.values() for pair in twins]
+    size, estimate = map(sum, zip(*left, strict=True)) if left else (max(sizes, default=0), sum(_estimates(recorded)))
+    density = size / estimate if size and estimate else 1.0
+    guessed = (
+        round(guess * density) if weight is None else weight for weight, guess in zip(weights, estimates, strict=True)
+    )
+    return list(accumulate(guessed))
+
+
+def _as_recorded(block: Block, head: list[Block]) -> int:
+    """The digest of the recorded block to which this one only joins the same text again; else its own."""
+    for old in head:
+        if block.text and old.text:
+            before, found, after = block.text.partition(old.text)
+            if found and old.text.startswith(before) and old.text.endswith(after):
+                return old.digest
+    return block.digest

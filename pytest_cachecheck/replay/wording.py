@@ -1,0 +1,177 @@
+"""A replay's figures as table cells and sentences, unescaped. Text, Markdown and the page all show these."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from ..render.text import count
+from .money import Bill, percent_change
+from .policies import POLICIES
+from .result import Difference, Result
+
+DIFFERENCES: dict[Difference, str] = {
+    "started-warm": "read more than predicted: the cache was warm from traffic outside the recording",
+    "server-tools": "used server tools or compaction, whose internal turns read and write entries of their own",
+    "not-served": "had an intact prefix that the provider did not serve, which is not the builder's fault",
+    "not-cached": "cached nothing despite a marker: probably under the model's minimum size",
+    "cached-unasked": "had no marker, yet the platform cached it",
+    "size-estimated": "turned on the size of a prefix that no earlier response had shown",
+}
+_COLUMNS = ("calls", "fresh input", "cache read", "cache write", "hit ratio", "cost")
+_MOST_ROWS = 20
+_NO_PRICE = "no price"
+
+
+class Table(Struct, frozen=True):
+    header: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 10 or not amount else f"${amount:.4f}"
+
+
+def share(ratio: float) -> str:
+    return f"{ratio:.0%}"
+
+
+def about(bill: Bill) -> str:
+    """The mark of a figure that rests on estimates."""
+    return "~" if bill.estimated_calls else ""
+
+
+def money(bill: Bill, amount: float) -> str:
+    """An amount from this bill. `+` says that calls without a price come on top."""
+    if bill.calls and not bill.priced:
+        return _NO_PRICE
+    return about(bill) + dollars(amount) + "+" * bool(bill.unpriced_calls)
+
+
+def change(before: Bill, cost: float) -> str:
+    return f"{percent_change(before.cost, cost):+,.1f}%" if before.priced else ""
+
+
+def conversation_name(file: str, number: int) -> str:
+    return f"{file} #{number + 1}"
+
+
+def _cells(bill: Bill) -> tuple[str, ...]:
+    usage = bill.usage
+    figures = (f"{usage.input:,}", f"{usage.cache_read:,}", f"{usage.cache_write:,}", share(usage.hit_ratio))
+    return f"{bill.calls:,}", *(about(bill) + figure for figure in figures), money(bill, bill.cost)
+
+
+def _bills(noun: str, bills: Mapping[str, Bill], total: Bill | None = None) -> Table:
+    rows = list(bills.items())
+    if len(rows) > _MOST_ROWS:
+        rows.sort(key=lambda row: (row[1].cost, row[1].usage.prompt), reverse=True)
+        rest = rows[_MOST_ROWS - 1 :]
+        rows[_MOST_ROWS - 1 :] = [(f"{len(rest):,} cheaper ones", Bill.total(bill for _, bill in rest))]
+    if total is not None:
+        rows.append(("total", total))
+    cells = [(name, *_cells(bill), money(bill, bill.cost_without_caching)) for name, bill in rows]
+    return Table((noun, *_COLUMNS, "without caching"), cells)
+
+
+def conversations_table(result: Result) -> Table:
+    return _bills("conversation", {conversation_name(*key): bill for key, bill in result.by_conversation.items()})
+
+
+def models_table(result: Result) -> Table:
+    return _bills("model", result.by_model, result.total)
+
+
+def _against(noun: str, recorded: Bill, others: Mapping[str, Bill]) -> Table:
+    rows = [(name, *_cells(bill), change(recorded, bill.cost)) for name, bill in others.items()]
+    return Table((noun, *_COLUMNS, "change"), [("as recorded", *_cells(recorded), ""), *rows])
+
+
+def comparison_table(result: Result) -> Table | None:
+    candidate, comparison = result.options.candidate, result.comparison
+    if not candidate or not comparison.after.calls:
+        return None
+    return _against("simulated", comparison.before, {candidate: comparison.after})
+
+
+def policies_table(result: Result) -> Table | None:
+    what_ifs, recorded = result.what_ifs, result.what_ifs.recorded
+    if not recorded.calls:
+        return None
+    named = {name + " (not offered)" * (name in what_ifs.not_offered): bill for name, bill in what_ifs.policies.items()}
+    table = _against("policy", recorded, named)
+    if recorded.priced:
+        blanks = [""] * (len(_COLUMNS) - 1)
+        table.rows.append(("floor", *blanks, money(recorded, what_ifs.floor), change(recorded, what_ifs.floor)))
+    return table
+
+
+def tables(result: Result) -> list[Table]:
+    if not result.calls:
+        return []
+    found = (conversations_table(result), models_table(result), comparison_table(result), policies_table(result))
+    return [table for table in found if table]
+
+
+def advice(result: Result) -> list[str]:
+    what_ifs, recorded = result.what_ifs, result.what_ifs.recorded
+    name = what_ifs.cheapest
+    if name is None:
+        return []
+    best = min(what_ifs.policies[name].cost, recorded.cost)
+    saving = -percent_change(recorded.cost, best)
+    left = f"no placement can take more than another {dollars(max(best - what_ifs.floor, 0))} off"
+    if saving < 0.05:
+        lines = [f"keep the recorded placement: no policy is cheaper, and {left}"]
+    else:
+        lines = [f"the cheapest policy is {name} ({POLICIES[name].summary}), {saving:.1f}% less than recorded; {left}"]
+    if what_ifs.lost_to_faults > recorded.cost - best:
+        lines.append(
+            f"prefixes that change cost about {dollars(what_ifs.lost_to_faults)}, more than any policy saves: "
+            "fix those before moving markers"
+        )
+    return lines
+
+
+def notes(result: Result) -> list[str]:
+    """What a reader needs to weigh the figures."""
+    total, comparison, lines = result.total, result.comparison, []
+    if total.estimated_calls:
+        lines.append(f"~ marks estimates: {total.estimated_calls:,} of {count(total.calls, 'call')} recorded no usage")
+    if comparison.after.calls or result.what_ifs.recorded.calls:
+        lines.append("~ marks the comparisons, which simulate every version alike from an empty cache")
+    if comparison.minimums_lifted:
+        lines.append("some recordings are too short to cache, so they were compared as if no minimum size applied")
+    if unpriced := [model for model, bill in result.by_model.items() if bill.unpriced_calls]:
+        lines.append(f"no price for {', '.join(unpriced)}: give one under [tool.cachecheck.models]")
+    if total.output_cost:
+        lines.append(f"costs are for prompts; the recorded output adds {dollars(total.output_cost)}")
+    if unbilled := len(result.calls) - total.calls:
+        lines.append(f"left out: {count(unbilled, 'request')} that failed, would be rejected or only counted tokens")
+    return lines + _differences(result)
+
+
+def _differences(result: Result) -> list[str]:
+    tally = Counter(call.difference for call in result.calls)
+    firsts = {call.difference: call.record for call in reversed(result.calls)}
+    return [
+        f"{count(tally[kind], 'request')} {why} (first: {firsts[kind].file}, request {firsts[kind].request + 1})"
+        for kind, why in DIFFERENCES.items()
+        if tally[kind]
+    ]
+
+
+def verdict(result: Result) -> str | None:
+    """The closing line; None when there was no request at all."""
+    if result.undecided:
+        return f"no verdict: {result.undecided}"
+    if not result.calls:
+        return None
+    total, options = result.total, result.options
+    figures = f"hit ratio {about(total)}{share(total.usage.hit_ratio)}"
+    if total.priced:
+        figures += f", {money(total, total.cost)} against {money(total, total.cost_without_caching)} without caching"
+    line = f"replayed {count(len(result.calls), 'request')} in {count(result.report.files, 'file')}: {figures}"
+    if result.failures:
+        return f"{line}; the gate failed"
+    return f"{line}; the gate passed" if options.gated and not result.report.problems else line
