@@ -81,15 +81,15 @@ class Builder(ABC):
     """The file and line that define the builder, once they are known."""
 
     def __init__(self, patience: Patience) -> None:
-        self._patience = patience
+        self.patience = patience
 
-    def exchange(self, request: Json, **fields: Any) -> "Exchange":
+    def exchange(self, request: Json, /, *, clock: float | None = None, **fields: Any) -> "Exchange":
         """What the builder sends for `request`, which is left alone. `fields` are those of Exchange."""
-        return self.build(Call(request)).exchange(**fields)
+        return self.build(Call(request, clock=clock)).exchange(**fields)
 
     def build(self, call: Call) -> Built:
         """Raises Unsupported or BuilderError; or InputError, if the builder cannot be started at all."""
-        patience = self._patience
+        patience = self.patience
         if patience.exhausted:
             raise Hung(f"not tried, as the builder answered none of the first {patience.hangs} requests")
         hangs, started = patience.hangs, time.monotonic()

@@ -35,7 +35,7 @@ def _under_alarm(function: Callable[[], object], seconds: float) -> object:
         return function()
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, handler)
+        signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_REAL, *timer)  # pytest-timeout may have had one running
 
 

@@ -1,19 +1,17 @@
 """A Python builder, called in this process."""
 
-import json
-from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from inspect import unwrap
 from typing import Any
 
 from ..capture import watch
+from ..capture.arguments import body_for
 from ..jsonio import dumps, loads, thaw
 from ..model import Exchange
 from .builder import Builder, BuilderError, Built, Call, Hung, Json, Patience, Unsupported
 from .deadline import Overdue, call_within
 from .raw import RawCodec, decode_block, decode_blocks, with_items
-
-_SDK_PLACEHOLDERS = ("NotGiven", "Omit")
 
 
 class Function(Builder):
@@ -23,7 +21,7 @@ class Function(Builder):
         self._raw = raw
         self._codec = RawCodec(raw)
         self._history: list[Any] = []
-        if code := getattr(function, "__code__", None):
+        if code := getattr(unwrap(function), "__code__", None):
             self.source = code.co_filename, code.co_firstlineno
 
     def build_within(self, call: Call, seconds: float) -> Built:
@@ -53,10 +51,9 @@ class Function(Builder):
         request: Json = loads(dumps(call.request))
         if not isinstance(request.get("messages"), list):
             return request
-        if not call.continues or not self._history:
-            self._codec, self._history, known = RawCodec(self._raw), [], 0
-        else:
-            known = call.continues
+        known = call.continues if self._history else 0  # a new process has no history to continue
+        if not known:
+            self._codec, self._history = RawCodec(self._raw), []
         self._history += with_items({"messages": request["messages"][known:]}, self._codec.wrap)["messages"]
         return request | {"messages": self._history}
 
@@ -69,22 +66,11 @@ class Function(Builder):
         return None if body is None else Built(body)
 
     def _frozen(self, body: Json) -> Built:
-        given = {key: value for key, value in body.items() if type(value).__name__ not in _SDK_PLACEHOLDERS}
         try:
-            text = json.dumps(with_items(given, self._codec.unwrap), default=_as_clients_send, allow_nan=False)
+            text = dumps(body_for(with_items(body, self._codec.unwrap)))
         except (TypeError, ValueError, RecursionError) as error:
             raise BuilderError("the builder's request cannot be written as JSON", str(error)) from None
         return Built(decode_blocks(loads(text)))
-
-
-def _as_clients_send(value: Any) -> object:
-    if isinstance(value, bytes | bytearray):  # boto3 takes media as bytes
-        return b64encode(value).decode()
-    if isinstance(value, Mapping):
-        return dict(value)
-    if hasattr(value, "model_dump"):  # the SDKs take their own models
-        return value.model_dump(mode="json", by_alias=True, exclude_unset=True)
-    raise TypeError(f"it holds a {type(value).__name__}")
 
 
 def _last_sent(sent: Sequence[Exchange]) -> Built | None:

@@ -13,6 +13,7 @@ from .command import Command
 from .raw import decode_block, decode_blocks
 
 _SECONDS_AFTER_NOISE = 1.0
+_HOST_SECONDS = 2.0
 _NOISE_SHOWN = 400
 _NOISE = "the builder wrote something other than its answer to stdout"
 
@@ -99,11 +100,8 @@ class Hosted(Process):
     def build_within(self, call: Call, seconds: float) -> Built:
         fields = {"request": call.request, "continues": call.continues, "clock": call.clock, "seconds": seconds}
         # The host's own deadline comes first, since it can show where the builder was stuck.
-        answer = self._ask(fields, seconds + _SECONDS_AFTER_NOISE + self._startup_allowance(seconds))
+        answer = self._ask(fields, seconds + _HOST_SECONDS)
         return Built(answer["body"], answer.get("url", ""))
-
-    def _startup_allowance(self, seconds: float) -> float:
-        return 0 if self._child else seconds
 
     def _refuse_unless_built(self, answer: Json, stderr: str) -> None:
         if "unusable" in answer:

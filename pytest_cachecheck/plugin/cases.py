@@ -14,16 +14,19 @@ _POOL: "pytest.StashKey[Pool]" = pytest.StashKey()
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "cache_case" not in metafunc.fixturenames:
         return
-    from ..conformance.cases import load_suite
+    from ..conformance.cases import load_suite, named, select
     from ..errors import InputError
     from .settings import settings_of
 
     try:
         settings = settings_of(metafunc.config)
-        cases = load_suite(settings, strict=settings.strict)
-    except InputError as error:
+        suite = load_suite(settings)
+        known_failing = named(settings.known_failing, suite)
+    except (InputError, pytest.UsageError) as error:
         raise pytest.Collector.CollectError(str(error)) from None
-    metafunc.parametrize("cache_case", cases, ids=[case.name for case in cases], indirect=True)
+    cases = select(suite, strict=settings.strict)
+    parameters = [pytest.param((case, case.name in known_failing), id=case.name) for case in cases]
+    metafunc.parametrize("cache_case", parameters, indirect=True)
 
 
 @pytest.fixture
@@ -37,4 +40,6 @@ def cache_case(request: pytest.FixtureRequest) -> "CacheCase":
     if _POOL not in config.stash:
         config.stash[_POOL] = Pool()
         config.add_cleanup(config.stash[_POOL].close)
-    return CacheCase(request.param, settings_of(config), config.stash[_POOL], request.node.nodeid)
+    case, known_failing = request.param
+    test = config.cwd_relative_nodeid(request.node.nodeid)
+    return CacheCase(case, settings_of(config), config.stash[_POOL], test, known_failing)

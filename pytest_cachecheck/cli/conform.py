@@ -1,0 +1,77 @@
+"""`conform`: run the conformance suite on a builder."""
+
+import argparse
+import shlex
+
+from ..config import Settings
+from ..conformance.builder import DEFAULT_TIMEOUT
+from ..conformance.builders import open_builder
+from ..conformance.cases import Case, load_suite, named, select
+from ..conformance.suite import Options, run_case
+from ..conformance.summary import Summary
+from ..errors import InputError
+from ..render.text import printable
+from . import common, console
+
+_LONGEST_TIMEOUT = 86400
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    common.add_builder_options(parser)
+    add = parser.add_argument
+    add(
+        "--raw",
+        default="str",
+        metavar="TYPE",
+        help="raw blocks arrive as: str, bytes, MODULE:FUNCTION, or none to skip",
+    )
+    add("--timeout", type=_seconds, metavar="SECONDS", help=f"for each request (default: {DEFAULT_TIMEOUT:g})")
+    add("--strict", action="store_true", help="run the strict cases too, and fail on warnings")
+    repeatable = (
+        (("-k", "--only"), "NAME", "run only the cases with this name, glob or part of a name"),
+        (("--cases",), "PATH", "add a case file, or a folder of them"),
+        (("--known-failing",), "NAME", "expect the cases with this name or glob to fail"),
+    )
+    for flags, metavar, purpose in repeatable:
+        add(*flags, action="append", default=[], metavar=metavar, help=f"{purpose}; may be repeated")
+    add("--no-clock", dest="clock", action="store_false", help="leave the wall clock alone between turns")
+    add("--no-restart", dest="restart", action="store_false", help="never restart the builder with another hash seed")
+    add("--list", action="store_true", help="list the cases instead of running them")
+    add("-v", "--verbose", action="store_true", help="list each case with its outcome")
+    common.add_output_options(parser)
+
+
+def run(args: argparse.Namespace, settings: Settings) -> int:
+    suite = load_suite(settings, args.cases)
+    known_failing = named([*settings.known_failing, *args.known_failing], suite)
+    cases = select(suite, strict=settings.strict, only=args.only)
+    if not cases:
+        raise InputError("only strict cases match; add --strict")
+    if args.list:
+        width = max(len(case.name) for case in cases)
+        console.write("\n".join(printable(f"{case.name:<{width}}  {case.about}") for case in cases))
+        return 0
+
+    target = common.builder_of(args)
+    if target is None:
+        raise InputError("name a builder: --builder MODULE:FUNCTION, or -- COMMAND...")
+    options = Options(takes_raw=args.raw != "none", clock=args.clock, restart=args.restart)
+    with open_builder(target, raw=args.raw, timeout=args.timeout) as builder:
+        summary = Summary([run_case(case, builder, settings, options) for case in cases], known_failing)
+    report = summary.report(builder.source, lambda case: _rerun(case, args))
+    common.emit(args, report, summary.extras(verbose=args.verbose))
+    return 2 if report.problems else summary.exit_code
+
+
+def _seconds(argument: str) -> float:
+    if not 0 < float(argument) <= _LONGEST_TIMEOUT:
+        raise argparse.ArgumentTypeError(f"expected more than 0 seconds, and at most {_LONGEST_TIMEOUT}")
+    return float(argument)
+
+
+def _rerun(case: Case, args: argparse.Namespace) -> str:
+    words = ["pytest-cachecheck", "conform", "--only", case.name]
+    words += [word for path in args.cases for word in ("--cases", path)]
+    words += ["--strict"] * args.strict + ["--raw", args.raw] * (args.raw != "str")
+    words += ["--timeout", f"{args.timeout:g}"] if args.timeout else []
+    return shlex.join([*words, *(["--", *args.command] if args.command else ["--builder", args.builder])])

@@ -1,0 +1,107 @@
+"""A case's result as findings to print. Input, output and stderr go in `quotes`, which only terminals show."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ..model import Finding
+from ..render.text import count
+from .builder import Json
+from .suite import Result
+
+_LONGEST_STRING = 56
+_MOST_LINES = 20
+_MOST_NAMES = 6
+
+
+def described(result: Result, source: tuple[str, int] | None, rerun: str) -> list[Finding]:
+    """One finding for each rule, placed at the builder's source if that is known, and otherwise at the case."""
+    case = result.case
+    file, line = source or (case.file, case.line)
+    firsts = {finding.rule: finding for finding in reversed(result.findings)}
+    findings = [
+        replace(
+            finding,
+            file=_as_typed(file),
+            line=line,
+            request=finding.request if case.turns else -1,
+            fault=case.name,
+            details=(f"case {case.name}{': ' * bool(case.about)}{case.about}", *finding.details),
+        )
+        for finding in reversed(firsts.values())
+    ]
+    if result.failed:
+        evidence = (
+            *_labelled("input", _lines(result.request or {})),
+            *_labelled("output", _lines(result.body or {})),
+            *_labelled("stderr", result.output.strip().splitlines()),
+            *_labelled("rerun", [rerun] if rerun else []),
+        )
+        findings[-1] = replace(findings[-1], quotes=(*findings[-1].quotes, *evidence))
+    return findings
+
+
+def with_repeats(finding: Finding, names: Sequence[str]) -> Finding:
+    """Add the other cases that failed in the same way."""
+    if not names:
+        return finding
+    listed = ", ".join(names[:_MOST_NAMES]) + ", ..." * (len(names) > _MOST_NAMES)
+    case, *details = finding.details
+    return replace(finding, details=(case, f"and {count(len(names), 'more case')}: {listed}", *details))
+
+
+def _as_typed(file: str) -> str:
+    """Relative, if it can be: an annotation needs that."""
+    return str(Path(file).relative_to(Path.cwd())) if Path(file).is_relative_to(Path.cwd()) else file
+
+
+def _labelled(label: str, lines: Sequence[str]) -> list[tuple[str, str]]:
+    if len(lines) > _MOST_LINES:
+        head, tail = _MOST_LINES // 3, _MOST_LINES * 2 // 3
+        lines = [*lines[:head], f"... {len(lines) - head - tail} more lines", *lines[-tail:]]
+    return [("" if number else label, line) for number, line in enumerate(lines)]
+
+
+def _lines(body: Json) -> list[str]:
+    """A line for each block, and one for all the parameters."""
+    parameters = {key: value for key, value in body.items() if key not in ("tools", "toolConfig", "system", "messages")}
+    lines = [_brief(parameters)] if parameters else []
+    for key, value in body.items():
+        if key not in parameters:
+            lines += _entries(key, value)
+    return lines
+
+
+def _entries(path: str, value: object) -> Iterator[str]:
+    if isinstance(value, list) and value:
+        for position, item in enumerate(value):
+            yield from _entries(f"{path}[{position}]", item)
+    elif isinstance(value, dict) and path == "toolConfig":
+        for key, field in value.items():
+            yield from _entries(f"{path}.{key}", field)
+    elif isinstance(value, dict) and value.keys() == {"role", "content"}:
+        content = value["content"]
+        if isinstance(content, list) and content:
+            yield from (f"{path}.content[{n}] {value['role']}: {_brief(item)}" for n, item in enumerate(content))
+        else:
+            yield f"{path} {value['role']}: {_brief(content)}"
+    else:
+        yield f"{path}: {_brief(value)}"
+
+
+def _brief(value: object) -> str:
+    return json.dumps(_clipped(value), ensure_ascii=False, separators=(",", ":"))
+
+
+def _clipped(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _clipped(field) for key, field in value.items()}
+    if isinstance(value, list):
+        return [_clipped(item) for item in value]
+    # A raw block is shown at more length: its end is where a marker gets spliced in.
+    longest = _LONGEST_STRING * (3 if isinstance(value, str) and value.lstrip().startswith("{") else 1)
+    if isinstance(value, str) and len(value) > longest:
+        return f"{value[: longest // 2]}...{value[-longest // 2 :]}"
+    return value

@@ -1,0 +1,67 @@
+"""What the `cache_case` fixture gives a test."""
+
+import shlex
+from collections.abc import Iterable
+
+import pytest
+
+from ..config import Settings
+from ..conformance.builders import Target
+from ..conformance.cases import Case, load_suite, named
+from ..conformance.display import described
+from ..conformance.pool import Pool
+from ..conformance.raw import RawType
+from ..conformance.suite import Options, run_case
+from ..conformance.summary import now_passes
+from ..errors import InputError
+from ..render.text import render_finding
+
+
+class CacheCase:
+    def __init__(self, case: Case, settings: Settings, pool: Pool, test: str, known_failing: bool) -> None:
+        self.name = case.name
+        self.about = case.about
+        self._case = case
+        self._settings = settings
+        self._pool = pool
+        self._test = test
+        self._known_failing = known_failing
+
+    def assert_conforms(
+        self,
+        builder: Target,
+        *,
+        raw: RawType = str,
+        known_failing: Iterable[str] = (),
+        timeout: float | None = None,
+        clock: bool = True,
+        restart: bool = True,
+    ) -> None:
+        """Run this case through a function or a Command. A case that the builder cannot take is skipped.
+
+        `raw` turns a raw block's text into the builder's own type; None skips the cases that have any.
+        `known_failing` adds names or globs to the setting of that name. `timeout` is in seconds, for each request.
+        `clock=False` leaves the wall clock alone between turns, and `restart=False` never restarts a Command.
+        """
+        __tracebackhide__ = True
+        options = Options(takes_raw=raw is not None, clock=clock, restart=restart)
+        try:
+            patterns = [known_failing] if isinstance(known_failing, str) else list(known_failing)
+            is_known = self._known_failing or (patterns and self.name in named(patterns, load_suite(self._settings)))
+            opened = self._pool.builder(builder, raw, timeout)
+            result = run_case(self._case, opened, self._settings, options)
+        except InputError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+
+        if result.outcome == "skipped":
+            pytest.skip(result.output)
+        if result.failed and is_known:
+            pytest.xfail(f"known-failing: {result.findings[0].rule}")
+        if result.failed:
+            findings = described(result, opened.source, shlex.join(["pytest", self._test]))
+            raise AssertionError("\n\n".join(map(render_finding, findings)))
+        if is_known:
+            raise AssertionError(now_passes(self.name))
+
+    def __repr__(self) -> str:
+        return f"<case {self.name}>"
