@@ -7,9 +7,9 @@ spelled relative to the baseline's own folder, so it means the same from every w
 import json
 import os
 import shutil
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 from typing import Final, Literal, Self
 
@@ -31,6 +31,10 @@ class Entry(Struct, frozen=True, order=True, forbid_unknown_fields=True):
     message: str = ""
     """For whoever reviews the file. It takes no part in matching."""
 
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.file, self.rule, self.fault
+
 
 class _Stored(Struct, forbid_unknown_fields=True):
     version: Literal[1]
@@ -40,12 +44,10 @@ class _Stored(Struct, forbid_unknown_fields=True):
 class Baseline:
     def __init__(self, path: str | Path, entries: Iterable[Entry] = ()) -> None:
         self.path = Path(path)
-        self.entries = sorted(entries)
+        self._by_key = {entry.key: entry for entry in entries}
+        self.entries = sorted(self._by_key.values())
         self._folder = self.path.parent.resolve()
         self._spell = cache(self._spelling)
-        self._by_fault: dict[tuple[str, str, str], list[Entry]] = defaultdict(list)
-        for entry in self.entries:
-            self._by_fault[entry.file, entry.rule, entry.fault].append(entry)
 
     @classmethod
     def load(cls, path: str | Path, *, missing_ok: bool = False) -> Self:
@@ -62,7 +64,7 @@ class Baseline:
 
     def admit(self, report: Report) -> Report:
         """The report with only its new findings."""
-        return msgspec.structs.replace(report, findings=self._match(report.findings)[0])
+        return msgspec.structs.replace(report, findings=list(filterfalse(self._admits, report.findings)))
 
     def stale(self, report: Report, paths: Sequence[str], applies: Callable[[str, str], bool]) -> list[Entry]:
         """The entries that a check of `paths` has shown to be gone. `applies(file, rule)`: was it looked for?
@@ -70,8 +72,8 @@ class Baseline:
         Silence proves nothing about a file that was left out, passed over or read only in part.
         """
         read = {self._spell(file) for file in {record.file for record in report.requests}}
-        unusable = {self._locate(problem.file) for problem in report.problems if problem.file}
-        searched = {self._locate(path) for path in paths}
+        unusable = {_locate(problem.file) for problem in report.problems if problem.file}
+        searched = {_locate(path) for path in paths}
 
         def was_checked(entry: Entry) -> bool:
             path = Path(os.path.normpath(self._folder / entry.file))
@@ -80,14 +82,14 @@ class Baseline:
             deleted = not searched.isdisjoint(path.parents) and not os.path.lexists(path)
             return (entry.file in read or deleted) and applies(str(path), entry.rule)
 
-        return [entry for entry in self._match(report.findings)[1] if was_checked(entry)]
+        found = {self._entry(finding).key for finding in report.findings}
+        return [entry for entry in self.entries if entry.key not in found and was_checked(entry)]
 
     def updated(self, report: Report, stale: Iterable[Entry]) -> "Baseline":
         """This baseline with every finding of the report, and without the stale entries."""
         gone = set(stale)
-        kept = [entry for entry in self._match(report.findings)[1] if entry not in gone]
-        found = [Entry(self._spell(f.file), f.rule, f.fault, f.severity, f.message) for f in report.findings]
-        return Baseline(self.path, [*kept, *found])
+        kept = (entry for entry in self.entries if entry not in gone)
+        return Baseline(self.path, [*kept, *map(self._entry, report.findings)])
 
     def save(self) -> None:
         """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
@@ -109,31 +111,24 @@ class Baseline:
         except OSError as error:
             raise InputError(f"cannot write the baseline: {error.strerror}", str(self.path)) from None
 
-    def _match(self, findings: list[Finding]) -> tuple[list[Finding], list[Entry]]:
-        """The findings and the entries left once each entry has admitted one finding, no graver than itself."""
-        unused = {key: list(entries) for key, entries in self._by_fault.items()}
-        new = []
-        # Errors choose first, since fewer entries will do for them.
-        for index, finding in sorted(enumerate(findings), key=lambda pair: pair[1].severity != "error"):
-            entries = unused.get((self._spell(finding.file), finding.rule, finding.fault), [])
-            if entries and finding.severity == "warning":
-                entries.pop()
-            elif entries and entries[0].severity == "error":
-                entries.pop(0)
-            else:
-                new.append(index)
-        return [findings[index] for index in sorted(new)], [entry for rest in unused.values() for entry in rest]
+    def _entry(self, finding: Finding) -> Entry:
+        return Entry(self._spell(finding.file), finding.rule, finding.fault, finding.severity, finding.message)
 
-    def _locate(self, file: str) -> Path:
-        """Links to folders are followed, as the working directory's are. A link to a file keeps its own name."""
-        path = Path(os.path.abspath(file))  # noqa: PTH100
-        return path.resolve() if os.path.isdir(path) else path.parent.resolve() / path.name  # noqa: PTH112
+    def _admits(self, finding: Finding) -> bool:
+        known = self._by_key.get(self._entry(finding).key)
+        return known is not None and known.severity in ("error", finding.severity)
 
     def _spelling(self, file: str) -> str:
         if file == STANDARD_INPUT:
             return file
-        path = self._locate(file)
+        path = _locate(file)
         return (Path(os.path.relpath(path, self._folder)) if path.drive == self._folder.drive else path).as_posix()
+
+
+def _locate(file: str) -> Path:
+    """Links to folders are followed, as the working directory's are. A link to a file keeps its own name."""
+    folder, name = (file, "") if os.path.isdir(file) else os.path.split(file)  # noqa: PTH112 (pathlib's can raise)
+    return Path(os.path.realpath(folder), name)
 
 
 def _parse(content: bytes, file: str) -> list[Entry]:

@@ -33,12 +33,11 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     baseline = args.baseline or (settings.baseline and common.from_settings(settings.baseline, settings))
     if args.update_baseline and not baseline:
         raise InputError("--update-baseline needs --baseline FILE, or `baseline` in [tool.cachecheck]")
-    chosen = RuleChoices(args.select and tuple(args.select), tuple(args.ignore))
-    mode = Mode(select=chosen.select, ignore=chosen.ignore)
+    mode = common.mode_of(args)
     report, extras = check_paths(paths, settings, mode, skip_unrelated=args.skip_unrelated), NO_EXTRAS
     if baseline:
         try:
-            report, extras = _against_baseline(baseline, report, paths, settings, chosen, args.update_baseline)
+            report, extras = _against_baseline(baseline, report, paths, settings, mode, args.update_baseline)
         except InputError as error:
             report.problems.append(Problem(error.message, error.file, error.line))
     common.emit(args, report, extras)
@@ -48,11 +47,12 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
 
 
 def _against_baseline(
-    file: str, report: Report, paths: list[str], settings: Settings, chosen: RuleChoices, update: bool
+    file: str, report: Report, paths: list[str], settings: Settings, mode: Mode, update: bool
 ) -> tuple[Report, Extras]:
     from ..baseline import Baseline
 
     baseline = Baseline.load(file, missing_ok=update)
+    chosen = RuleChoices(mode.select, mode.ignore)
     stale = baseline.stale(report, paths, lambda path, rule: settings.choices_for(path).then(chosen).allows(rule))
     if update and report.requests:
         added = len(baseline.admit(report).findings)

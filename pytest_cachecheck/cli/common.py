@@ -11,6 +11,7 @@ from ..config import Settings
 from ..errors import InputError
 from ..model import Problem, Report
 from ..render import FORMATS, NO_EXTRAS, Extras, render, text
+from ..rules import Mode
 from . import console
 
 if TYPE_CHECKING:
@@ -58,7 +59,6 @@ def builder_of(args: argparse.Namespace) -> "str | Command | None":
 
 
 def add_rule_options(parser: argparse.ArgumentParser) -> None:
-    """`args.select` is None unless given."""
     for option, default, purpose in (("--select", None, "apply only"), ("--ignore", [], "leave out")):
         parser.add_argument(
             option,
@@ -68,6 +68,10 @@ def add_rule_options(parser: argparse.ArgumentParser) -> None:
             metavar="RULE[,RULE]",
             help=f"{purpose} these rules; may be repeated",
         )
+
+
+def mode_of(args: argparse.Namespace, *, sizes: bool = True) -> Mode:
+    return Mode(sizes=sizes, select=args.select and tuple(args.select), ignore=tuple(args.ignore))
 
 
 def _rule_names(listed: str) -> list[str]:
@@ -121,10 +125,9 @@ def with_options(settings: Settings, args: argparse.Namespace) -> Settings:
 
 
 def emit(args: argparse.Namespace, report: Report, extras: Extras = NO_EXTRAS) -> None:
-    """Print and save the report as the output options ask. A file that cannot be saved joins `report.problems`."""
+    """Print and save the report as the output options ask. It may gain a problem, so take the exit code after."""
     for format, file in args.save:
-        if refusal := _save(Path(file), render(report, format, extras, quotes=bool(args.quotes)), report):
-            report.problems.append(Problem(f"cannot save the report: {refusal}", file))
+        save(file, render(report, format, extras, quotes=bool(args.quotes)) + "\n", report)
     if args.format != "github":  # where they are annotations, in the same log
         for problem in report.problems:
             console.write(text.render_problem(problem), error=True)
@@ -136,17 +139,17 @@ def emit(args: argparse.Namespace, report: Report, extras: Extras = NO_EXTRAS) -
         console.write(render(report, args.format, extras, quotes=bool(args.quotes)))
 
 
-def _save(path: Path, rendered: str, report: Report) -> str | None:
-    """Returns why not, if the file was not written."""
+def save(file: str, content: str, report: Report) -> None:
+    """Write a file about the report. A failure joins `report.problems`."""
     recordings = {record.file for record in report.requests}
-    if path.resolve() in {Path(file).resolve() for file in recordings}:
-        return "it would replace a recording"
+    if os.path.realpath(file) in map(os.path.realpath, recordings):
+        report.problems.append(Problem("cannot save the report: it would replace a recording", file))
+        return
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"{rendered}\n", encoding="utf-8")
+        Path(file).parent.mkdir(parents=True, exist_ok=True)
+        Path(file).write_text(content, encoding="utf-8")
     except OSError as error:
-        return error.strerror
-    return None
+        report.problems.append(Problem(f"cannot save the report: {error.strerror}", file))
 
 
 def refuse(args: argparse.Namespace, error: InputError) -> int:
