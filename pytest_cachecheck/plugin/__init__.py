@@ -11,13 +11,14 @@ import pytest
 
 from .. import project
 from .cases import cache_case, pytest_generate_tests
+from .server import cache_server
 
 if TYPE_CHECKING:
     from syrupy.assertion import SnapshotAssertion
 
     from .watched import Watched
 
-__all__ = ["cache_case", "cache_snapshot", "cachecheck", "pytest_generate_tests"]
+__all__ = ["cache_case", "cache_server", "cache_snapshot", "cachecheck", "pytest_generate_tests"]
 
 _FIXTURES = frozenset({"cache_case", "cache_server", "cache_snapshot", "cachecheck"})
 

@@ -1,0 +1,107 @@
+"""`serve`: the fake provider as a process, for clients in any language."""
+
+import argparse
+import signal
+import time
+from contextlib import suppress
+
+from ..audit import Mode
+from ..config import Settings
+from ..errors import InputError
+from ..model import Finding, Problem
+from ..provider.core import Provider
+from ..provider.desk import Desk
+from ..provider.ledger import Ledger
+from ..provider.listener import Listener
+from ..provider.script import Script
+from ..provider.terms import Refusal
+from ..render import Extras, text
+from . import common, console
+
+# Ctrl-Break is the one that a parent process can send on Windows.
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGBREAK") if hasattr(signal, name)]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=0, metavar="N", help="0 picks a free one (default)")
+    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
+    parser.add_argument(
+        "--no-minimum-sizes", action="store_true", help="cache a prefix even if it is under the model's minimum"
+    )
+    common.add_rule_options(parser)
+    common.add_output_options(parser)
+    script = parser.add_argument_group("script", "How each question is answered.")
+    script.add_argument("--tool-turns", type=int, default=0, metavar="N", help="turns of tool calls before the answer")
+    script.add_argument("--parallel-calls", type=int, default=1, metavar="N", help="calls in each of those turns")
+    script.add_argument("--thinking", action="store_true", help="start each turn with a signed thinking block")
+    script.add_argument(
+        "--tool",
+        action="append",
+        default=[],
+        dest="tools",
+        metavar="NAME",
+        help="a tool to call; may be repeated (default: the request's first)",
+    )
+
+
+class _Commentary(Ledger):
+    """Prints each fault when it first shows. Later requests can still clear one, so the report has the last word."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        super().__init__()
+        self._quotes = args.quotes is not False
+        self._to_stderr = args.format != "text"
+        self._shown: set[tuple[str, str, str]] = set()
+
+    def found(self, findings: tuple[Finding, ...]) -> None:
+        for finding in findings:
+            if (fault := (finding.rule, finding.fault, finding.severity)) not in self._shown:
+                self._shown.add(fault)
+                console.write(text.render_finding(finding, self._quotes) + "\n", error=self._to_stderr, colour=True)
+
+    def refused(self, number: int, refusal: Refusal) -> Problem | None:
+        if problem := super().refused(number, refusal):
+            console.write(text.render_problem(problem), error=True)
+        return problem
+
+
+def run(args: argparse.Namespace, settings: Settings) -> int:
+    ledger = _Commentary(args)
+    select = None if args.select is None else tuple(args.select)
+    provider = Provider(
+        settings, Mode(sizes=not args.no_minimum_sizes, select=select, ignore=tuple(args.ignore)), ledger
+    )
+    provider.script = Script.parse(
+        {name: getattr(args, name) for name in ("tool_turns", "parallel_calls", "thinking", "tools")}
+    )
+    desk = Desk(provider)
+    try:
+        listener = Listener(desk, args.port)
+    except (OSError, OverflowError) as error:
+        raise InputError(f"cannot listen on port {args.port}: {error}") from None
+    _announce_and_wait(listener.url)
+    listener.stop()
+
+    with desk.lock:
+        report = ledger.complete(provider.audit.report())
+        if report.findings and args.format == "text":
+            console.write("Stopped. Over the whole run:\n")
+        common.emit(args, report, Extras(text=ledger.totals()))
+    return report.exit_code(settings.strict)
+
+
+def _announce_and_wait(url: str) -> None:
+    """Whoever reads the URL may send a signal at once, so the handlers come first."""
+    with suppress(KeyboardInterrupt):
+        for number in _STOP_SIGNALS:
+            signal.signal(number, _stop)
+        console.write(url)
+        while True:
+            time.sleep(0.2)  # a signal that another thread receives does not end a sleep
+
+
+def _stop(*_: object) -> None:
+    # A second signal, as when a wrapper forwards one that the whole group got, must not cost the report.
+    for number in _STOP_SIGNALS:
+        signal.signal(number, lambda *_: None)
+    raise KeyboardInterrupt

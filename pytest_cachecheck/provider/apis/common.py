@@ -1,0 +1,90 @@
+"""What the APIs share: their outline, the checking of parameters, and the two ways to frame a stream."""
+
+import struct
+import zlib
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from ...jsonio import Body, dumps, thaw
+from ..terms import Answer, Refusal, Response, Wishes
+
+_Parameters = TypeVar("_Parameters", bound=Struct)
+_STRING_HEADER = 7
+
+
+class Api(Struct, frozen=True, kw_only=True):
+    wishes: Callable[[Body], Wishes]
+    """Raises Refusal for parameters that the API would not take."""
+    input_schema: Callable[[Any], object]
+    """From a tool's definition; None for a tool that the caller does not run from a schema of its own."""
+    whole: Callable[[Answer], Response]
+    stream: Callable[[Answer], Response]
+    error: Callable[[Refusal], Response]
+
+
+def parameters(body: Body, shape: type[_Parameters]) -> _Parameters:
+    """The fields that `shape` names, type-checked. The prompt is the dialects' to read, so it is never thawed."""
+    fields = {name: thaw(body[name]) for name in shape.__struct_encode_fields__ if name in body}
+    try:
+        return msgspec.convert(fields, shape)
+    except msgspec.ValidationError as error:
+        problem, _, path = str(error).partition(" - at `$.")
+        if missing := problem.partition("Object missing required field ")[2]:
+            problem, path = "Field required", f"{path}.{missing}".lstrip(".")
+        raise Refusal(f"{path.replace('`', '')}: {problem}") from None
+
+
+def require_messages(body: Body) -> None:
+    if "messages" not in body:
+        raise Refusal("messages: Field required")
+    if not isinstance(body["messages"], list):
+        raise Refusal("messages: Input should be a valid list")
+    if not body["messages"]:
+        raise Refusal("messages: at least one message is required")
+
+
+def dig(value: object, *keys: str) -> Any:
+    """`value[key][key]...`, or None where the user's JSON has another shape."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def pieces(text: str) -> tuple[str, ...]:
+    """Text as a stream delivers it: in more than one delta, so that a client has to join them."""
+    middle = len(text) // 2
+    return (text[:middle], text[middle:]) if middle else (text,)
+
+
+def json_text(value: object) -> str:
+    return dumps(value).decode()
+
+
+def server_sent(events: Iterable[tuple[str | None, bytes]]) -> Response:
+    body = b"".join(
+        (f"event: {name}\n".encode() if name else b"") + b"data: " + data + b"\n\n" for name, data in events
+    )
+    return Response(body, "text/event-stream; charset=utf-8")
+
+
+def aws_events(events: Iterable[tuple[str, object]]) -> Response:
+    body = b"".join(_aws_frame(name, dumps(payload)) for name, payload in events)
+    return Response(body, "application/vnd.amazon.eventstream")
+
+
+def _aws_frame(name: str, payload: bytes) -> bytes:
+    fields = {b":event-type": name.encode(), b":content-type": b"application/json", b":message-type": b"event"}
+    headers = b"".join(
+        bytes([len(key)]) + key + struct.pack(">BH", _STRING_HEADER, len(value)) + value
+        for key, value in fields.items()
+    )
+    # The total counts two lengths and two checksums, of four bytes each.
+    prelude = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
+    return _with_checksum(_with_checksum(prelude) + headers + payload)
+
+
+def _with_checksum(data: bytes) -> bytes:
+    return data + struct.pack(">I", zlib.crc32(data))

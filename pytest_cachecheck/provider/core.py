@@ -1,0 +1,93 @@
+"""The provider at work: a request that could be read is judged, billed and answered."""
+
+from msgspec.structs import replace
+
+from ..audit import Audit, Mode
+from ..cache.simulator import Cache, usage
+from ..config import Settings
+from ..jsonio import Body, dumps
+from ..model import Exchange, Prompt, Reply, Usage
+from .apis import bedrock, messages
+from .endpoints import Endpoint
+from .ledger import Ledger
+from .memory import Memory, thread_not_found
+from .rejections import refuse_prefill, rejection
+from .script import Script
+from .terms import Answer, Refusal, Response, Wishes, json_response
+
+_BYTES_PER_TOKEN = 4
+
+
+class Provider:
+    """It takes one request at a time, so each can read what any earlier one wrote."""
+
+    def __init__(self, settings: Settings, mode: Mode, ledger: Ledger) -> None:
+        self.script = Script()
+        self.minimum_sizes = mode.sizes
+        self.ledger = ledger
+        self.audit = Audit(settings, replace(mode, refuses=True))
+        self._settings = settings
+        self._cache = Cache()
+        self._memory = Memory()
+
+    def serve(self, endpoint: Endpoint, body: Body, number: int, time: float) -> Response:
+        """A rejection is answered here, since a finding accounts for it. Any other error is raised as a Refusal."""
+        if endpoint.count_field and endpoint.api is bedrock.CONVERSE:
+            return json_response({endpoint.count_field: self._count_for_bedrock(endpoint, body)})
+        wishes = endpoint.wishes(body)
+        self._memory.check_thread(wishes)
+        exchange = Exchange(body, endpoint.url, number, time=time)
+        turn = self.audit.add(exchange)
+        prompt = turn.prompt if turn else None
+        if turn:
+            self.ledger.found(turn.findings)
+            if turn.rejections:
+                self.ledger.finished(replace(exchange, status=400))
+                return endpoint.api.error(rejection(turn.rejections, turn.prompt))
+        if endpoint.count_field:
+            self.ledger.finished(exchange)
+            return json_response({endpoint.count_field: prompt.tokens() if prompt else _estimate(body)})
+
+        answer = self._answer(endpoint, wishes, exchange, prompt, time)
+        reply = Reply(answer.usage if turn else None, id=answer.id, content=messages.content(answer.speech))
+        if turn:
+            self.audit.answered(turn, reply)
+            self._memory.remember(answer.id, wishes, turn.prompt)
+        self.ledger.finished(replace(exchange, status=200, reply=reply))
+        stream = wishes.stream if endpoint.stream is None else endpoint.stream
+        return (endpoint.api.stream if stream else endpoint.api.whole)(answer)
+
+    def _answer(
+        self, endpoint: Endpoint, wishes: Wishes, exchange: Exchange, prompt: Prompt | None, time: float
+    ) -> Answer:
+        """`prompt` is None for another vendor's model, which is answered only so that the caller can go on."""
+        serial = exchange.request + 1
+        speech = self.script.play(prompt, wishes, endpoint.api.input_schema, serial)
+        if prompt is None:
+            model, billed, miss_reason = wishes.model, Usage(_estimate(exchange.body)), None
+        else:
+            if prompt.partial:
+                raise thread_not_found()
+            if not wishes.resumes:
+                refuse_prefill(prompt)
+            outcome = self._cache.serve(prompt, time, size=prompt.tokens if self.minimum_sizes else None)
+            model, billed = prompt.route.model, usage(outcome, prompt.tokens, prompt.tokens())
+            miss_reason = self._memory.cache_miss_reason(wishes, prompt)
+        said = Usage(output=_estimate(messages.content(speech)))
+        return Answer(f"msg_fake{serial:06}", model, time, speech, billed + said, miss_reason)
+
+    def _count_for_bedrock(self, endpoint: Endpoint, body: Body) -> int:
+        """CountTokens wraps a whole other request. That is judged apart, since it belongs to no conversation."""
+        operation, inner = bedrock.to_be_counted(body)
+        turn = Audit(self._settings).add(Exchange(inner, endpoint.url.removesuffix("count-tokens") + operation))
+        if turn is None:
+            raise Refusal("messages: Field required")
+        if turn.rejections:
+            raise rejection(turn.rejections, turn.prompt)
+        self.ledger.other_traffic += 1
+        return turn.prompt.tokens()
+
+
+def _estimate(value: object) -> int:
+    """Tokens in what the engine does not measure."""
+    return len(dumps(value)) // _BYTES_PER_TOKEN

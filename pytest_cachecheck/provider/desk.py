@@ -1,0 +1,98 @@
+"""The provider's front desk: it keeps the clock, queues requests, and has an answer for whatever goes wrong."""
+
+import time
+from collections.abc import Callable
+from itertools import count
+from threading import Lock
+
+from ..errors import InputError
+from ..jsonio import Body, slice_text, thaw
+from .apis.messages import MESSAGES
+from .core import Provider
+from .endpoints import Endpoint, endpoint_at, path_of
+from .script import Script
+from .terms import Refusal, Response, json_response
+
+_SCRIPT, _ADVANCE = "/cachecheck/script", "/cachecheck/advance"
+_YEAR = 365 * 24 * 3600
+
+
+class Desk:
+    def __init__(self, provider: Provider, clock: Callable[[], float] = time.time) -> None:
+        self.lock = Lock()
+        """Hold it to read the provider or its ledger."""
+        self._provider = provider
+        self._clock = clock
+        self._seconds_ahead = 0.0
+        self._numbers = count()
+
+    def now(self) -> float:
+        return self._clock() + self._seconds_ahead
+
+    def advance(self, seconds: object) -> None:
+        if not isinstance(seconds, int | float) or not 0 <= seconds <= _YEAR:
+            raise InputError("the clock advances by a number of seconds, from 0 up to a year")
+        self._seconds_ahead += seconds
+
+    def respond(self, method: str, target: str, body: bytes) -> Response:
+        path = path_of(target)
+        endpoint = endpoint_at(path)
+        with self.lock:
+            if method == "POST" and endpoint:
+                number = next(self._numbers)
+                try:
+                    return self._provider.serve(endpoint, _sliced(body), number, self.now())
+                except Exception as error:
+                    return self._unusable(endpoint, number, _as_refusal(error))
+            if method == "POST" and path in (_SCRIPT, _ADVANCE):
+                return self._control(path, body)
+            self._provider.ledger.other_traffic += 1
+        return endpoint.api.error(Refusal("Method Not Allowed", 405)) if endpoint else _NOT_FOUND
+
+    def refuse(self, target: str, refusal: Refusal) -> Response:
+        """Answer a request that never arrived whole."""
+        with self.lock:
+            if endpoint := endpoint_at(path_of(target)):
+                return self._unusable(endpoint, next(self._numbers), refusal)
+            self._provider.ledger.other_traffic += 1
+        return MESSAGES.error(refusal)
+
+    def _unusable(self, endpoint: Endpoint, number: int, refusal: Refusal) -> Response:
+        self._provider.ledger.refused(number, refusal)
+        return endpoint.api.error(refusal)
+
+    def _control(self, path: str, body: bytes) -> Response:
+        """What the fixture's methods do, for tests in other languages."""
+        try:
+            fields = thaw(_sliced(body))
+            if path == _SCRIPT:
+                self._provider.script = Script.parse(fields)
+            else:
+                self.advance(fields.get("seconds"))
+        except Exception as error:
+            return MESSAGES.error(_as_refusal(error))
+        return json_response({})
+
+
+_NOT_FOUND = MESSAGES.error(Refusal("Not Found", 404))
+
+
+def _sliced(body: bytes) -> Body:
+    try:
+        return slice_text(body)
+    except ValueError:
+        raise Refusal("The request body is not a valid JSON object.") from None
+
+
+def _as_refusal(error: Exception) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case InputError():
+            return Refusal(error.message)
+        case RecursionError():
+            return Refusal("the request is nested too deeply")
+        case UnicodeError():
+            return Refusal("the request body is not valid UTF-8")
+    # A dropped connection would be retried in silence, and the run might pass with this request unjudged.
+    return Refusal(f"internal error in the fake provider ({type(error).__name__}); please report it", 500)

@@ -1,0 +1,72 @@
+"""Which API a path belongs to, and which real URL it stands in for."""
+
+import re
+from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..facts import PLATFORMS
+from ..jsonio import Body
+from .apis.bedrock import CONVERSE, INVOKE_MODEL
+from .apis.chat import CHAT
+from .apis.common import Api
+from .apis.messages import MESSAGES
+from .terms import Refusal, Wishes
+
+
+class Endpoint(Struct, frozen=True):
+    api: Api
+    platform: str
+    required: tuple[str, ...] = ()
+    """Fields that the body must have."""
+    stream: bool | None = None
+    """None where the body decides."""
+    count_field: str | None = None
+    """For an endpoint that only counts tokens, what its answer calls them."""
+    url: str = ""
+    """The path at the platform's own host, which is how the engine tells whose rules apply."""
+
+    def wishes(self, body: Body) -> Wishes:
+        """Raises Refusal for parameters that this endpoint would not take."""
+        for field in self.required:
+            if body.get(field) in (None, ""):
+                raise Refusal(f"{field}: Field required")
+        wishes = self.api.wishes(body)
+        if wishes.diagnostics and not PLATFORMS[self.platform].takes_diagnostics:
+            raise Refusal("diagnostics: Extra inputs are not permitted")
+        if self.stream and body.get("max_tokens") == 0:
+            raise Refusal("a stream cannot be combined with max_tokens: 0")
+        return wishes
+
+
+_INVOKE = ("anthropic_version", "max_tokens")
+# Only the end of a path counts, because clients differ on whether a base URL includes `/v1`.
+_ENDPOINTS = {
+    r"/messages": Endpoint(MESSAGES, "anthropic", ("model", "max_tokens")),
+    r"/messages/count_tokens": Endpoint(MESSAGES, "anthropic", ("model",), count_field="input_tokens"),
+    r"/models/count-tokens:rawPredict": Endpoint(MESSAGES, "vertex", ("model",), count_field="input_tokens"),
+    r"/models/[^/]+:(rawPredict|streamRawPredict)": Endpoint(MESSAGES, "vertex", _INVOKE),
+    r"/model/.+/invoke": Endpoint(INVOKE_MODEL, "bedrock", _INVOKE, stream=False),
+    r"/model/.+/invoke-with-response-stream": Endpoint(INVOKE_MODEL, "bedrock", _INVOKE, stream=True),
+    r"/model/.+/converse": Endpoint(CONVERSE, "bedrock", stream=False),
+    r"/model/.+/converse-stream": Endpoint(CONVERSE, "bedrock", stream=True),
+    r"/model/.+/count-tokens": Endpoint(CONVERSE, "bedrock", count_field="inputTokens"),
+    r"/chat/completions": Endpoint(CHAT, "gateway", ("model",)),
+}
+_MAX_PATH = 4096
+
+
+def path_of(target: str) -> str:
+    return target.partition("?")[0].rstrip("/")
+
+
+@lru_cache(maxsize=256)
+def endpoint_at(path: str) -> Endpoint | None:
+    """A path that starts with a platform's name, such as `/openrouter/...`, gets that platform's rules."""
+    for ending, endpoint in _ENDPOINTS.items():
+        if len(path) <= _MAX_PATH and re.search(ending + "$", path):
+            platform = PLATFORMS.get(path.lstrip("/").partition("/")[0]) or PLATFORMS[endpoint.platform]
+            host = platform.hosts[0] if platform.hosts else "gateway"
+            return replace(endpoint, platform=platform.name, url=f"https://{host}{path}")
+    return None
