@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from . import dialects
-from .cache.change import compare
+from .cache.change import Change, changes
 from .cache.lineage import Fate, Frontier, Kin, Lineage, Visit
 from .cache.simulator import Cache
 from .config import RuleChoices, Settings
@@ -82,41 +82,41 @@ class Audit:
         if prompt is None:
             return None
         reply = exchange.reply
-        usage = reply.usage if reply else None
-        record = RequestRecord(
-            self._file, exchange.request, exchange.line, prompt.route.model, len(prompt.breakpoints), usage
-        )
-        self._records.append(record)
+        model, breakpoints = prompt.route.model, len(prompt.breakpoints)
+        self._records.append(RequestRecord(self._file, exchange.request, exchange.line, model, breakpoints, None))
 
         stands_alone = prompt.partial or prompt.route.counts_tokens
         kin = _ALONE if stands_alone else self._lineage.find(prompt)
         parent = kin.parent
         conversation = parent.conversation if parent else self._lineage.start_conversation(prompt)
+        changed = list(changes(parent.prompt, prompt)) if parent else []
         turn = Turn(
             exchange,
             prompt,
             self._mode,
-            None if reply is None or reply.iterated else usage,
+            None if reply is None or reply.iterated else reply.usage,
             conversation,
             parent,
             kin.answered,
-            compare(parent.prompt, prompt) if parent else None,
-            _still_reusable(parent.frontier, prompt) if parent and parent.frontier else None,
+            changed[0] if changed else None,
+            parent.frontier.within(prompt) if parent and parent.frontier else None,
             self._cache.peek(prompt, exchange.time),
             self._cache,
             self._lineage,
         )
-        self._judge(turn)
+        self._judge(turn, changed)
         self._count_unjudged(turn)
         # A request that failed left nothing behind for a later one to lose.
-        if not stands_alone and (exchange.status or 200) < 400:
-            self._remember(turn, kin)
+        failed = (exchange.status or 200) >= 400 or (self._mode.refuses and turn.rejections)
+        if not (stands_alone or failed):
+            self._remember(turn, kin, changed)
         if reply:
             self.answered(turn, reply)
         return turn
 
     def answered(self, turn: Turn, reply: Reply) -> None:
-        """Tell of a reply that came after `add`, which a thread's next request builds on."""
+        """Take the latest request's reply, which may come after `add`. A thread's next request builds on it."""
+        self._records[-1].recorded = reply.usage
         if reply.content is not None and turn.exchange.body and "thread" in turn.exchange.body:
             self._threads.remember(turn.prompt, reply)
 
@@ -141,9 +141,14 @@ class Audit:
             return None
         return self._threads.parse(route, body) if "thread" in body else dialects.parse(route, body)
 
-    def _judge(self, turn: Turn) -> None:
+    def _judge(self, turn: Turn, changed: list[Change]) -> None:
         rules = _RULES_FOR[bool(turn.prompt.flaws), turn.change is not None]
         raised = [(rule, claim) for rule, check in rules for claim in check(turn)]
+        # Changes that begin together have one root cause, which the first names. An old one must not hide a new one.
+        if turn.parent and len(changed) > 1 and changed[0].part in turn.parent.changed:
+            for change in [it for it in changed if it.part not in turn.parent.changed][:1]:
+                hidden = replace(turn, change=change)
+                raised += [(rule, claim) for rule, check in rules if rule.needs == "change" for claim in check(hidden)]
         if not raised:
             return
         slugs = {rule.slug for rule, _ in raised if self._choices.allows(rule.slug)}
@@ -184,7 +189,7 @@ class Audit:
         if turn.parent is None and self._lineage.has_forgotten and prompt.message_count > 2:
             self._not_judged["a history whose earlier requests are too far back"] += 1
 
-    def _remember(self, turn: Turn, kin: Kin) -> None:
+    def _remember(self, turn: Turn, kin: Kin, changed: list[Change]) -> None:
         exchange, prompt, frontier = turn.exchange, turn.prompt, turn.reusable
         self._cache.commit(prompt, exchange.time, turn.outcome, writer=exchange.request)
         if turn.outcome.marks:
@@ -202,17 +207,8 @@ class Audit:
             kin.parent is None or (kin.parent.opens and not kin.answered),
             Fate(),
             frontier,
-            turn.change.diagnosis.cause if turn.change else None,
+            {change.part: change.diagnosis.cause for change in changed},
         )
         if turn.findings:
             visit.raised = frozenset(finding.rule for finding in turn.findings if finding.request == exchange.request)
         self._lineage.remember(visit, kin)
-
-
-def _still_reusable(frontier: Frontier, prompt: Prompt) -> Frontier | None:
-    if frontier.index < len(prompt.blocks) and prompt.key(frontier.index) == frontier.key:
-        return frontier
-    # Blocks that the provider leaves out can shift the same prefix to another index.
-    shifted = (index for index in range(len(prompt.blocks)) if prompt.key(index) == frontier.key)
-    index = next(shifted, None) if "unrendered" in prompt.traits else None
-    return None if index is None else replace(frontier, index=index)

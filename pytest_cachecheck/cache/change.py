@@ -1,5 +1,6 @@
 """The first place, in cache order, where a request departs from an earlier one."""
 
+from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Literal
 
@@ -31,28 +32,37 @@ class Change(Struct, frozen=True, gc=False):
 
 def compare(earlier: Prompt, later: Prompt) -> Change | None:
     """None if `later` starts with all of `earlier`, or differs only by the provider's own doing."""
-    last = len(earlier.blocks) - 1
-    if (
-        earlier.seeds == later.seeds
-        and last < len(later.trail)
-        and (last < 0 or earlier.trail[last] == later.trail[last])
-    ):
-        return None
-    old, new = earlier.route, later.route
-    if (old.facts.id, old.platform.name) != (new.facts.id, new.platform.name):
-        return Change("model", 0, 0, _lost(earlier, 0), Diagnosis("/model"))
-    for tier in Tier:
-        if changed := _changed_setting(earlier, later, tier):
-            before, after = _span(earlier, tier).start, _span(later, tier).start
-            pointer = next(setting.pointer for setting in reversed(changed) if setting)
-            return Change("parameters", before, after, _lost(earlier, before), Diagnosis(pointer), changed)
-        if place := _first_difference(earlier, later, tier):
-            before, after = place
-            diagnosis = diagnose(
-                earlier, later, range(before, _span(earlier, tier).stop), range(after, _span(later, tier).stop)
-            )
-            return Change(_PARTS[tier], before, after, _lost(earlier, before), diagnosis)
-    return None
+    return next(changes(earlier, later), None)
+
+
+def changes(earlier: Prompt, later: Prompt) -> Iterator[Change]:
+    """The first change in each part, in cache order."""
+    same_history = _extends(earlier, later)
+    if earlier.seeds != later.seeds:
+        old, new = earlier.route, later.route
+        if (old.facts.id, old.platform.name) != (new.facts.id, new.platform.name):
+            yield Change("model", 0, 0, _lost(earlier, 0), Diagnosis("/model"))
+        for tier in Tier:
+            if changed := _changed_setting(earlier, later, tier):
+                before, after = _span(earlier, tier).start, _span(later, tier).start
+                pointer = next(setting.pointer for setting in reversed(changed) if setting)
+                yield Change("parameters", before, after, _lost(earlier, before), Diagnosis(pointer), changed)
+            if tier != Tier.MESSAGES:
+                yield from _changed_blocks(earlier, later, tier)
+    if not same_history:
+        yield from _changed_blocks(earlier, later, Tier.MESSAGES)
+
+
+def _extends(earlier: Prompt, later: Prompt) -> bool:
+    count = len(earlier.blocks) - earlier.messages_start
+    end = later.messages_start + count - 1
+    return count == 0 or (end < len(later.trail) and later.trail[end] == earlier.trail[-1])
+
+
+def _changed_blocks(earlier: Prompt, later: Prompt, tier: Tier) -> Iterator[Change]:
+    if place := _first_difference(earlier, later, tier):
+        before, after = range(place[0], _span(earlier, tier).stop), range(place[1], _span(later, tier).stop)
+        yield Change(_PARTS[tier], *place, _lost(earlier, before.start), diagnose(earlier, later, before, after))
 
 
 def _span(prompt: Prompt, tier: Tier) -> range:

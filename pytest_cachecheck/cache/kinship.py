@@ -63,9 +63,10 @@ def answers(earlier: Prompt, later: Prompt) -> bool:
         elif context and preceding and _resembles(context, preceding):
             if _resembles(question, candidate):
                 return True
-        elif kept := _kept(question, candidate):
-            if not preceding or kept.tokens >= _DISTINCTIVE_TOKENS or _same_opening(earlier, later):
-                return True
+        elif (kept := _kept(question, candidate)) and (
+            not preceding or kept.tokens >= _DISTINCTIVE_TOKENS or _same_opening(earlier, later)
+        ):
+            return True
     return False
 
 

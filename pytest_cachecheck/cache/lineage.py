@@ -47,6 +47,16 @@ class Frontier(Struct, frozen=True, gc=False):
     key: int
     request: int
 
+    def within(self, prompt: Prompt) -> "Frontier | None":
+        """Where it ends in this prompt, if the prompt starts with it."""
+        if self.index < len(prompt.blocks) and prompt.key(self.index) == self.key:
+            return self
+        # Blocks that the provider leaves out can shift the same prefix to another index.
+        for index in range(len(prompt.blocks) if "unrendered" in prompt.traits else 0):
+            if prompt.key(index) == self.key:
+                return Frontier(index, self.key, self.request)
+        return None
+
 
 class Visit(Struct, gc=False):
     """An earlier request, as later ones need it."""
@@ -61,8 +71,8 @@ class Visit(Struct, gc=False):
     """No earlier request leads to it."""
     fate: Fate
     frontier: Frontier | None = None
-    cause: str | None = None
-    """Of the change between its parent and itself."""
+    changed: dict[str, str | None] = {}
+    """The parts that differed from its parent's, each with the likely cause."""
     raised: frozenset[str] = frozenset()
     """The rules that it broke."""
 

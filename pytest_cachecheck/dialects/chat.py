@@ -4,7 +4,7 @@ from typing import Any
 
 from ..jsonio import loads
 from . import messages
-from .draft import Draft, blankness, json_type, without
+from .draft import Draft, json_type, without
 from .messages import MARKER, parameters_of, read_marker, read_system, tools_of
 
 __all__ = ["parameters_of", "read_message", "read_system", "read_tools", "tools_of"]
@@ -60,8 +60,10 @@ def _read_message_marker(message: dict[str, Any], is_result: bool, draft: Draft)
     if draft.breakpoints and draft.breakpoints[-1].index == len(draft.blocks) - 1:
         return  # both spellings of one marker, for gateways that read only one of them
     read_marker(message, "", draft)
-    # Results and bare calls may have no part to carry a marker, and gateways are known to take theirs here.
-    if not is_result and not message.get("tool_calls"):
+    # Results and calls may have no part to carry a marker, and gateways are known to take theirs here.
+    if is_result or (draft.blocks and draft.blocks[-1].kind == "tool_use"):
+        draft.tolerate_marker()
+    else:
         draft.flaw("misplaced", f"/{MARKER}", "on a chat message instead of one of its parts", certain=False)
 
 
@@ -100,9 +102,8 @@ def _read_result(message: dict[str, Any], draft: Draft) -> None:
         value["content"] = [block.value for block in parts.blocks]
     meaning = (call, [block.value if block.text is None else block.text for block in parts.blocks])
     marks_blank = next(filter(None, (parts.blocks[point.index].unmarkable for point in parts.breakpoints)), None)
-    # With no text there is no part to mark, so a marker is expected only if the message itself has one.
-    nothing_to_mark = message.get(MARKER) is None and all(block.unmarkable for block in parts.blocks)
-    unmarkable = marks_blank or (blankness("") if nothing_to_mark else None)
+    nothing_to_mark = all(block.unmarkable for block in parts.blocks)
+    unmarkable = marks_blank or ("an empty tool result" if nothing_to_mark else None)
     draft.add("tool_result", "", value, meaning, ref=call, unmarkable=unmarkable)
     draft.absorb(parts)
 
@@ -119,8 +120,12 @@ def _read_call(call: object, path: str, draft: Draft) -> None:
         function.setdefault("arguments", None)
     value = {"id": call.get("id"), "function": function}
     ordered = ("/function/arguments", function["arguments"])
-    draft.add("tool_use", path, value, (call.get("id"), function.get("name")), ref=call.get("id"), ordered=ordered)
+    meaning, marked_before = (call.get("id"), function.get("name")), len(draft.breakpoints)
+    # Not every gateway documents a marker on a call, so none is expected there.
+    draft.add("tool_use", path, value, meaning, ref=call.get("id"), ordered=ordered, unmarkable="a tool call")
     _read_either_marker(call, path, draft)
+    if len(draft.breakpoints) > marked_before:
+        draft.tolerate_marker()
 
 
 def _read_either_marker(holder: dict[str, Any], path: str, draft: Draft) -> None:

@@ -1,7 +1,6 @@
 """Bedrock's Converse dialect, where a marker is a list element of its own that follows what it caches."""
 
 from collections.abc import Callable
-from itertools import takewhile
 from typing import Any
 
 from ..jsonio import Body
@@ -59,9 +58,9 @@ def _read_list(items: list[Any], base: str, draft: Draft, add: Callable[[str, An
             alone = all(isinstance(other, dict) and MARKER in other for other in items)
             draft.flaw("misplaced", f"{path}/{MARKER}", "in a list with nothing before it to cache", certain=alone)
         if marker is not None:
-            # Bedrock is recorded taking a cache point after whitespace, which it passes over.
-            blank = sum(1 for _ in takewhile(lambda block: (block.text or "").isspace(), reversed(draft.blocks)))
-            draft.mark(f"{path}/{MARKER}", marker, ahead=-blank, schema="cache-point")
+            if draft.blocks and (draft.blocks[-1].text or "").isspace() and draft.blocks[-1].kind == "text":
+                draft.tolerate_marker()  # unlike the Messages API, Converse is recorded taking one here
+            draft.mark(f"{path}/{MARKER}", marker, schema="cache-point")
 
 
 def _add_tool(name: str, member: Any, path: str, draft: Draft) -> None:

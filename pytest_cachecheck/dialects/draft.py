@@ -86,6 +86,10 @@ class Draft:
         self.note("unrendered")
         self.blocks[start:] = [withheld(block, why) for block in self.blocks[start:]]
 
+    def tolerate_marker(self) -> None:
+        """The latest block is one that no builder need mark, but this marker on it is accepted."""
+        self.blocks[-1] = replace(self.blocks[-1], unmarkable=None)
+
     def absorb(self, inner: "Draft") -> None:
         """Take over what was found among the parts of the latest block."""
         self.breakpoints += [replace(point, index=len(self.blocks) - 1) for point in inner.breakpoints]

@@ -12,7 +12,7 @@ FIXES = {
     "uuid": "this looks like a random id; generate it once, or move it after the last breakpoint",
     "counter": "this looks like a counter; move it after the last breakpoint",
     "list-order": "the same items come in another order; sort them",
-    "key-order": "the same keys come in another order; keep the original order (maps and JSONB lose it), or always sort",
+    "key-order": "the same keys come in another order; keep the first order (maps and JSONB lose it), or always sort",
     "whitespace": "only whitespace differs; send the text exactly as it was first sent",
     "edge-whitespace": "only whitespace at an edge differs; strip the text before it is first sent, or never",
     "number-format": "the same number is spelled differently; pass numbers through without converting them",
@@ -91,9 +91,9 @@ def edits_before_thinking(turn: Turn) -> bool:
 
 
 def is_compacted_once(turn: Turn) -> bool:
-    """Several turns gave way to a summary, in the history or in the system prompt, and not for the second time running."""
+    """Several turns gave way to a summary, in the history or the system prompt, and not twice running."""
     change, parent = turn.change, turn.parent
-    if change is None or parent is None or turn.mode.one_conversation or parent.cause == "compaction":
+    if change is None or parent is None or turn.mode.one_conversation or "compaction" in parent.changed.values():
         return False
     moved_to_system = change.part == "system" and turn.prompt.message_count < parent.prompt.message_count - 1
     return change.diagnosis.cause == "compaction" or (moved_to_system and change.diagnosis.cause not in ACCIDENTS)

@@ -19,6 +19,8 @@ class Mode(Struct, frozen=True):
     """Each request continues the one before, whatever it looks like."""
     sizes: bool = True
     """Apply the minimum-size rule."""
+    refuses: bool = False
+    """The caller refuses what the provider would, so such a request leaves nothing behind."""
     select: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
 

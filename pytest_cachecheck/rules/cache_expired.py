@@ -1,12 +1,12 @@
 """An entry expired shortly before it was needed.
 
-An entry lasts five minutes, or an hour, from the start of the last request that wrote or read it. This is a warning,
-since it rests on the recording's times. It is not raised when the entry had been dead for over an hour, which no
-lifetime would have bridged, or when the recorded usage shows a hit. Between separate conversations it is raised only
-if it happens more than once.
+An entry lasts five minutes, or an hour, from the start of the last request that wrote or read it.
+This is a warning, since it rests on the recording's times. It is not raised when the entry had been
+dead for over an hour, which no lifetime would have bridged, or when the recorded usage shows a hit.
+Between separate conversations it is raised only if it happens more than once.
 
-Ask for `"ttl": "1h"` where pauses are usual, on that marker and all before it. An hour's write costs 2 times the input
-price against 1.25, so check with `replay --policy all`.
+Ask for `"ttl": "1h"` where pauses are usual, on that marker and all before it. An hour's write
+costs 2 times the input price against 1.25, so check with `replay --policy all`.
 """
 
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ def check(turn: Turn) -> Iterator[Claim]:
     finding = Finding(
         severity="warning",
         pointer=next(point.pointer for point in prompt.breakpoints if point.index >= lapse.index),
-        message=f"a {lapse.ttl // 60}-minute entry was idle for {lapse.idle / 60:.1f} minutes, so {about(lost)} are written again",
+        message=f"an entry expired after {lapse.idle / 60:.1f} idle minutes, so {about(lost)} are written again",
         fix='ask for "ttl": "1h" on this marker and those before it'
         if bridged
         else "renew it with a max_tokens: 0 request",

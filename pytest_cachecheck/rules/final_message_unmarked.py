@@ -1,13 +1,14 @@
 """The final message has no breakpoint, so the next request pays for it again.
 
-Entries are written only at markers. With only tools and system marked, or a marker that lags or stays on an old turn,
-the history is billed in full on every request. The final message is marked when its last eligible block is, or when
-top-level automatic caching is on.
+Entries are written only at markers. With only tools and system marked, or a marker that lags or
+stays on an old turn, the history is billed in full on every request. The final message is marked
+when its last eligible block is, or when top-level automatic caching is on.
 
-Asked outright (a case, an assertion, the marker), an unmarked final message fails whatever its size. In bulk it fails
-once the conversation goes on to re-send what was left unmarked, provided that it uses caching or is large enough to:
-an estimate between 1 and 1.5 times the model's minimum, or an unknown model, gives a warning. One-shot questions,
-pre-warming, a changing block after the last marker and small calls that never asked for caching are healthy.
+Asked outright (a case, an assertion, the marker), an unmarked final message fails whatever its
+size. In bulk it fails once the conversation goes on to re-send what was left unmarked, provided
+that it uses caching or is large enough to: an estimate between 1 and 1.5 times the model's minimum,
+or an unknown model, gives a warning. One-shot questions, pre-warming, a changing block after the
+last marker and small calls that never asked for caching are healthy.
 
 Mark the last eligible block of the final message on every request.
 """

@@ -1,12 +1,13 @@
 """An earlier message is changed, moved or dropped.
 
-The cache is lost from that point on. Typical causes are a sliding window, old tool results cut to fit a budget, ids
-minted afresh, a database that reorders keys, context injected for one request only, and thinking dropped on a model that
-keeps it.
+The cache is lost from that point on. Typical causes are a sliding window, old tool results cut to
+fit a budget, ids minted afresh, a database that reorders keys, context injected for one request
+only, and thinking dropped on a model that keeps it.
 
-A fork (an edited or regenerated last message) is not a finding. Nor is a one-off compaction, where several turns give
-way to a summary; one on consecutive requests is. Dropping a third or more of the history at once is a warning, and so is a change
-only to whitespace at the edge of a text, whose effect is not documented.
+A fork (an edited or regenerated last message) is not a finding. Nor is a one-off compaction, where
+several turns give way to a summary; one on consecutive requests is. Dropping a third or more of the
+history at once is a warning, and so is a change only to whitespace at the edge of a text, whose
+effect is not documented.
 
 Treat the history as append-only, and store exactly what was sent. Trim seldom, in large steps.
 """
@@ -46,7 +47,7 @@ def check(turn: Turn) -> Iterator[Claim]:
         return
     was, now = turn.parent.prompt.message_count, turn.prompt.message_count
     large_step = cause in ("dropped-turns", "compaction") and was - now >= max(_LARGE_STEP_MESSAGES, was / 3)
-    one_off = large_step and turn.parent.cause != cause
+    one_off = large_step and turn.parent.changed.get("messages") != cause
     what, fix = _WORDING.get(cause or "", _OTHERWISE)
     fault = cause if cause in ("dropped-turns", "thinking-dropped") else ""
     yield from changed(turn, "messages", what, fix, severity="warning" if one_off else "error", fault=fault or "")

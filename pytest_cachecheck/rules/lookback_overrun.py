@@ -1,8 +1,8 @@
 """A marker is too far past the last cached block to find it.
 
-Each marker checks 20 positions, its own included. When one turn adds more, the history is intact and cached, yet is
-written again. On the Claude API a run of tool calls is one position, and so is a run of results; Bedrock counts every
-block, so ten parallel calls are enough.
+Each marker checks 20 positions, its own included. When one turn adds more, the history is intact
+and cached, yet is written again. On the Claude API a run of tool calls is one position, and so is a
+run of results; Bedrock counts every block, so ten parallel calls are enough.
 
 Keep a second marker where the previous request had its last one.
 """

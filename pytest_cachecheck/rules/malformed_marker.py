@@ -1,7 +1,7 @@
 """A marker is not one that the provider knows.
 
-The provider answers 400. A marker is `{"type": "ephemeral"}` (on Converse, `{"type": "default"}`) with an optional
-`ttl` of `"5m"` or `"1h"`. `"cache_control": null` is valid, and is no marker.
+The provider answers 400. A marker is `{"type": "ephemeral"}` (on Converse, `{"type": "default"}`)
+with an optional `ttl` of `"5m"` or `"1h"`. `"cache_control": null` is valid, and is no marker.
 """
 
 from collections.abc import Iterator

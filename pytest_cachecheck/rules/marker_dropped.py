@@ -1,8 +1,9 @@
 """A request stops short of what its conversation has already cached.
 
-The provider looks for entries only at and before a marker. The history is intact, but this request has no marker at or
-after the point that an earlier one cached, so it pays in full for tokens that were there to be read. The usual cause is
-a code path that does not mark: a retry, a streaming call, or a final message of another shape.
+The provider looks for entries only at and before a marker. The history is intact, but this request
+has no marker at or after the point that an earlier one cached, so it pays in full for tokens that
+were there to be read. The usual cause is a code path that does not mark: a retry, a streaming call,
+or a final message of another shape.
 
 Mark the final message on every path.
 """

@@ -1,10 +1,12 @@
 """A marker is somewhere that the provider does not take one.
 
-The Messages API answers 400 for a marker on a message itself, on a citation, inside a `source` or inside a toolset's
-`configs`. Converse does so for a cache point that shares a block with content, or has nothing before it in its list.
+The Messages API answers 400 for a marker on a message itself, on a citation, inside a `source` or
+inside a toolset's `configs`. Converse does so for a cache point that shares a block with content,
+or has nothing before it in its list.
 
-In OpenAI-style chat, gateways differ on a marker beside a message's `content`: some honour it and some silently drop
-it. That is a warning, except on gateways known to honour it and on tool messages.
+In OpenAI-style chat, gateways differ on a marker beside a message's `content`: some honour it and
+some silently drop it. That is a warning, except on gateways known to honour it and on tool
+messages.
 
 Put the marker on a content block. String content has to become a list of one text block first.
 """

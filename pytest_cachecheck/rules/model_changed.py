@@ -1,7 +1,8 @@
 """A conversation moves to another model or platform, where nothing is cached.
 
-Each model has its own cache, so the whole prefix is written again. A side call to another model is not a finding if the
-conversation also goes on under the first. An alias and its dated id count as the same model.
+Each model has its own cache, so the whole prefix is written again. A side call to another model is
+not a finding if the conversation also goes on under the first. An alias and its dated id count as
+the same model.
 
 Keep a conversation on one model. Where a switch is worth its cost, ignore this rule.
 """

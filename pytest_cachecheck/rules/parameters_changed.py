@@ -1,11 +1,12 @@
 """A parameter that is part of the cache key changes within a conversation.
 
-A change to `tool_choice`, the thinking mode or budget, the effort, the output format or the task budget loses the cached
-messages; a change of `speed` loses everything. Spelling out a default is no change. It is a warning where the effect is
-not established: `context_management`, `tool_choice` to or from `none`, and leaving out thinking or effort on a model
-whose default the kit does not know.
+A change to `tool_choice`, the thinking mode or budget, the effort, the output format or the task
+budget loses the cached messages; a change of `speed` loses everything. Spelling out a default is no
+change. It is a warning where the effect is not established: `context_management`, `tool_choice` to
+or from `none`, and leaving out thinking or effort on a model whose default the kit does not know.
 
-Keep these the same for a whole conversation. Newer models take a change of effort as an appended system message.
+Keep these the same for a whole conversation. Newer models take a change of effort as an appended
+system message.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,8 @@
 """Separate conversations have nearly the same tools and system prompt, but cannot share them.
 
-A user's name, a date or a directory in the fixed instructions makes each conversation write its own copy of them. No
-conversation's own prefix breaks, so this is a warning, raised when what could be shared is over the model's minimum.
+A user's name, a date or a directory in the fixed instructions makes each conversation write its own
+copy of them. No conversation's own prefix breaks, so this is a warning, raised when what could be
+shared is over the model's minimum.
 
 Put the fixed text first in a block of its own, mark that, and let the details follow it.
 """

@@ -1,9 +1,10 @@
 """One-shot requests share a long prefix, but no marker is at its end.
 
-Entries exist only at markers. When the only marker is on a question that never recurs, as it is with automatic caching,
-every request pays 1.25 times for the whole prompt and none reads it. That is a warning the first time and an error
-from the third request on. With no marker at all it is a warning. The shared part must be over the model's minimum, and
-nothing is raised if any of these requests turns into a conversation.
+Entries exist only at markers. When the only marker is on a question that never recurs, as it is
+with automatic caching, every request pays 1.25 times for the whole prompt and none reads it. That
+is a warning the first time and an error from the third request on. With no marker at all it is a
+warning. The shared part must be over the model's minimum, and nothing is raised if any of these
+requests turns into a conversation.
 
 Put a marker on the last block that the requests share, and none on the question.
 """

@@ -1,10 +1,11 @@
 """The system prompt changes within a conversation.
 
-The system prompt comes before the messages, so a change anywhere in it loses the whole history, even when the changing
-part is a block of its own after the system's marker. A block that starts `x-anthropic-billing-header:` is exempt.
+The system prompt comes before the messages, so a change anywhere in it loses the whole history,
+even when the changing part is a block of its own after the system's marker. A block that starts
+`x-anthropic-billing-header:` is exempt.
 
-Fix the system prompt when the conversation starts. Send what changes in the newest message, or as an appended system
-message on models that take one.
+Fix the system prompt when the conversation starts. Send what changes in the newest message, or as
+an appended system message on models that take one.
 """
 
 from collections.abc import Iterator

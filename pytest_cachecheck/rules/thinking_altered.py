@@ -1,7 +1,7 @@
 """A signed thinking block is sent back changed.
 
-The provider answers 400, because the signature no longer fits. The usual cause is storage or display code that trims or
-normalises text.
+The provider answers 400, because the signature no longer fits. The usual cause is storage or
+display code that trims or normalises text.
 
 Store thinking blocks whole, and send them back exactly as they came.
 """

@@ -1,9 +1,10 @@
 """The prompt changes ahead of a thinking block that is bound to it.
 
-Fable 5.2, Mythos 5.2, Opus 5.6 and Sonnet 5.6 tie each signature to the tools, system prompt and history before it, and
-answer 400 when those change, cached or not. The check ignores markers, key order, tool order and whitespace at the edges
-of a text. On the 5.1 and 5.5 models it depends on the account, so there it is a warning, or a note on the finding for
-the cache loss. A request that sets `prefix_mismatch_behavior` to `drop_block` is not refused.
+Fable 5.2, Mythos 5.2, Opus 5.6 and Sonnet 5.6 tie each signature to the tools, system prompt and
+history before it, and answer 400 when those change, cached or not. The check ignores markers, key
+order, tool order and whitespace at the edges of a text. On the 5.1 and 5.5 models it depends on the
+account, so there it is a warning, or a note on the finding for the cache loss. A request that sets
+`prefix_mismatch_behavior` to `drop_block` is not refused.
 
 Keep everything before replayed thinking as it was, and append instead.
 """
@@ -30,7 +31,7 @@ def check(turn: Turn) -> Iterator[Claim]:
         severity="error" if binding == "always" else "warning",
         reason=change.reason,
         pointer=diagnosis.pointer,
-        message=f"the {change.part} changed ahead of replayed thinking, which {turn.prompt.route.facts.id} ties to its prefix",
+        message=f"the {change.part} changed ahead of replayed thinking, which this model ties to its prefix",
         fix=FIXES.get(diagnosis.cause or "", "keep everything before replayed thinking as it was, and append instead"),
         fault=change.part,
         cause=diagnosis.cause,

@@ -1,10 +1,11 @@
 """The last marker is on a block that the next request no longer has.
 
-A status line, a reminder or a prefill is added for one request and marked. The entry that this writes ends with that
-block, so it is never read, and the history before it is written again on every turn. It is not a finding when another
-marker sits just before the block.
+A status line, a reminder or a prefill is added for one request and marked. The entry that this
+writes ends with that block, so it is never read, and the history before it is written again on
+every turn. It is not a finding when another marker sits just before the block.
 
-Mark the last block that stays in the history, and put the throwaway after it. Or keep it in the history.
+Mark the last block that stays in the history, and put the throwaway after it. Or keep it in the
+history.
 """
 
 from collections.abc import Iterator

@@ -1,10 +1,12 @@
 """A request has more than four breakpoints.
 
-The provider answers 400. Markers on tools, on system blocks, on message blocks and nested inside those all count, and
-so does the top-level marker, even when it lands on a block that is already marked.
+The provider answers 400. Markers on tools, on system blocks, on message blocks and nested inside
+those all count, and so does the top-level marker, even when it lands on a block that is already
+marked.
 
-The usual cause is a builder that writes each turn's marker into the stored history, which works for three turns and
-then fails for good. Copy a message before marking it, and count the caller's markers before adding any.
+The usual cause is a builder that writes each turn's marker into the stored history, which works for
+three turns and then fails for good. Copy a message before marking it, and count the caller's
+markers before adding any.
 """
 
 from collections.abc import Iterator

@@ -1,8 +1,9 @@
 """A marked prefix is under the model's minimum, so the provider ignores the marker.
 
-The minimum runs from 512 to 4,096 tokens, by model. This is a warning, raised only when recorded usage shows it or the
-estimate is under the minimum by a wide margin, and not for a conversation that grows past the minimum. It is also raised
-when the only system marker is on a short preamble ahead of the long part.
+The minimum runs from 512 to 4,096 tokens, by model. This is a warning, raised only when recorded
+usage shows it or the estimate is under the minimum by a wide margin, and not for a conversation
+that grows past the minimum. It is also raised when the only system marker is on a short preamble
+ahead of the long part.
 
 Test prompts are tiny, so the rule is off inside pytest unless `check-minimum-size` is set.
 
@@ -58,7 +59,7 @@ def _short_preamble(turn: Turn, minimum: int) -> Iterator[Finding]:
         yield Finding(
             severity="warning",
             pointer=points[-1].pointer,
-            message=f"this marker's prefix is under {minimum:,} tokens, so no other conversation can reuse the system prompt",
+            message=f"this prefix is under {minimum:,} tokens, so conversations cannot share the system prompt",
             fix="move it to the last system block that all conversations share",
             fault="preamble",
         )

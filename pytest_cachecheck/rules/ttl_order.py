@@ -1,7 +1,8 @@
 """A one-hour breakpoint comes after a five-minute one.
 
-The provider answers 400. The order is tools, system, messages, then the top-level marker, and a marker without a `ttl`
-lasts five minutes. This often happens when one part of a program asks for an hour and another adds default markers.
+The provider answers 400. The order is tools, system, messages, then the top-level marker, and a
+marker without a `ttl` lasts five minutes. This often happens when one part of a program asks for an
+hour and another adds default markers.
 
 Give every marker up to the last one-hour marker `"ttl": "1h"`.
 """

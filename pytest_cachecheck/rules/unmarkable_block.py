@@ -1,10 +1,12 @@
 """A marker is on a block that cannot take one.
 
-The provider answers 400 for a marker on thinking or redacted thinking, on empty or blank text, on a deferred tool, on a
-call made from code execution or its result, and on a turn-scoped system message. Converse also refuses a cache point
-straight after a document that is neither a PDF nor citation-enabled.
+The provider answers 400 for a marker on thinking or redacted thinking, on empty or blank text, on a
+deferred tool, on a call made from code execution or its result, and on a turn-scoped system
+message. Converse also refuses a cache point straight after a document that is neither a PDF nor
+citation-enabled.
 
-Step back to the nearest block that can be marked. The blocks that are stepped over are cached on the next turn.
+Step back to the nearest block that can be marked. The blocks that are stepped over are cached on
+the next turn.
 """
 
 from collections.abc import Iterator

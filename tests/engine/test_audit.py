@@ -1,0 +1,98 @@
+import pytest
+
+from benchmarks.traffic import requests
+from pytest_cachecheck.cache import lineage
+from pytest_cachecheck.config import parse_settings
+from pytest_cachecheck.errors import InputError
+from tests.traffic import broken_rules, conversation, judge, marked, prose, text, user
+
+
+def with_clock(bodies):
+    return [
+        body | {"system": [marked(text(f"It is 10:04:{second:02}. {prose('system', 8000)}"))]}
+        for second, body in enumerate(bodies)
+    ]
+
+
+def edited(body, index):
+    messages = list(body["messages"])
+    words = messages[index]["content"][0]["text"]
+    messages[index] = user(f"{words[:200]}#{words[201:]}")
+    return body | {"messages": messages}
+
+
+def test_one_cause_over_many_turns_is_one_finding():
+    (finding,) = judge(*with_clock(conversation(50))).findings
+    assert (finding.rule, finding.cause, finding.reason) == ("system-changed", "clock", "system_changed")
+    assert (finding.request, finding.also, finding.character) == (1, tuple(range(2, 50)), 13)
+
+
+def test_an_old_fault_does_not_hide_a_new_one():
+    *earlier, last = with_clock(conversation(10))
+    clock, edit = judge(*earlier, edited(last, 8)).findings
+    assert (clock.also[-1], edit.request, edit.pointer, edit.character) == (9, 9, "/messages/8/content/0/text", 200)
+
+
+@pytest.mark.parametrize("shape", ["long", "interleaved", "many-short", "media"])
+def test_agent_traffic_is_healthy(shape):
+    assert broken_rules(*requests(shape, 40)) == []
+
+
+def test_only_quotes_hold_prompt_text():
+    (finding,) = judge(*with_clock(conversation(2))).findings
+    assert [label for label, excerpt in finding.quotes if "10:04:0" in excerpt] == ["request 1", "request 2"]
+    assert "10:04" not in repr((finding.message, finding.fix, finding.details, finding.fault))
+
+
+def test_a_history_that_was_forgotten_is_counted_as_not_judged(monkeypatch):
+    monkeypatch.setattr(lineage, "_MOST_BYTES", 1)
+    first, second = conversation(2)
+    others = [conversation(1, seed=seed)[0] for seed in range(20)]
+    report = judge(first, *others, second)
+    assert (report.findings, report.not_judged) == ([], {"a history whose earlier requests are too far back": 1})
+
+
+@pytest.mark.parametrize(
+    ("table", "severities", "ignored"),
+    [
+        ({}, ["error"], 0),
+        ({"ignore": ["system-changed"]}, [], 1),
+        ({"select": ["ttl-order"]}, [], 0),
+        ({"severity": {"system-changed": "warning"}}, ["warning"], 0),
+    ],
+)
+def test_settings_choose_rules(table, severities, ignored):
+    report = judge(*with_clock(conversation(3)), settings=parse_settings(table))
+    assert ([finding.severity for finding in report.findings], report.ignored) == (severities, ignored)
+
+
+@pytest.mark.parametrize(
+    ("file", "ignored"),
+    [("tapes/old/a.yaml", True), ("tapes/older/a.yaml", False), ("b.har", True), ("x/y/b.har", True)],
+)
+def test_settings_by_path(tmp_path, file, ignored):
+    off = {"ignore": ["ttl-order"]}
+    settings = parse_settings({"per-path": {"tapes/old": off, "**/*.har": off}}, str(tmp_path / "pyproject.toml"))
+    assert settings.choices_for(str(tmp_path / file)).allows("ttl-order") is not ignored
+
+
+def test_a_models_facts_can_be_overridden():
+    bodies = conversation(1, model="our-deployment")
+    settings = parse_settings({"models": {"our-deployment": {"like": "claude-sonnet-4-6", "minimum": 9000}}})
+    assert judge(*bodies).not_judged == {"size, for an unknown model": 1}
+    assert broken_rules(*bodies, settings=settings) == ["too-short-to-cache"]
+
+
+@pytest.mark.parametrize(
+    ("table", "suggestion"),
+    [
+        ({"ignore": ["system-change"]}, "system-changed"),
+        ({"per-path": {"a": {"severity": {"ttl_order": "error"}}}}, "ttl-order"),
+        ({"ignores": []}, "ignore"),
+        ({"models": {"m": {"minimun": 1}}}, "minimum"),
+        ({"models": {"m": {"like": "claude-sonet-4-6"}}}, "claude-sonnet-4-6"),
+    ],
+)
+def test_a_typo_is_an_error_that_suggests_the_right_name(table, suggestion):
+    with pytest.raises(InputError, match=f"did you mean '{suggestion}'"):
+        judge(settings=parse_settings(table))
