@@ -108,6 +108,8 @@ def _paired(parts: Iterable[Part]) -> Iterator[Part]:
     try:
         for part in parts:
             if part.line and part.section in ("requests", "responses"):
+                if not isinstance(part.value, dict):
+                    raise Malformed(f"an item of `{part.section}` is not a mapping", part.line)
                 (requests if part.section == "requests" else responses).append(part)
                 if requests and responses:
                     _, request, line = requests.popleft()
@@ -118,7 +120,7 @@ def _paired(parts: Iterable[Part]) -> Iterator[Part]:
         failure = error
     # Other files list `requests` with a `url` too, but only this layout calls it `uri` and keeps a `body`.
     for _, request, line in requests:
-        if isinstance(request, dict) and ("uri" in request or "url" not in request) and "body" in request:
+        if ("uri" in request or "url" not in request) and "body" in request:
             yield Part("interactions", {"request": request}, line)
     if failure:
         raise failure

@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterator
 from io import BufferedReader
 from typing import TypeAlias
 
+from msgspec import DecodeError, Raw
+from msgspec.json import Decoder
+
 from . import limits
-from .damage import UNUSABLE, Malformed, explain
+from .damage import Malformed, explain
 
 Piece: TypeAlias = tuple[bytes, int, int]
 """A value's text, its first line, and its offset in the stream."""
@@ -16,6 +19,7 @@ Splitter: TypeAlias = Callable[[BufferedReader], Iterator[Piece]]
 # A token that ends this near the end of the window may go on beyond it.
 _MARGIN = 16
 _WINDOW = limits.MB
+_skip = Decoder(Raw).decode
 
 
 def split_lines(stream: BufferedReader) -> Iterator[Piece]:
@@ -46,18 +50,17 @@ def split_values(stream: BufferedReader) -> Iterator[Piece]:
 
 
 class Cursor:
-    """Steps through the outer levels of JSON text. The standard library's scanner finds where each value ends."""
+    """Steps through the outer levels of JSON text."""
 
     def __init__(self, stream: BufferedReader) -> None:
         self._stream = stream
-        self._window = ""  # decoded as Latin-1, so that a position in it counts bytes
+        self._window = b""
         self._position = 0
         self._window_offset = 0
         self._line = 1
         self._ended = False
         self._last_size = 0
-        self._scan = json.JSONDecoder().raw_decode
-        self._find_token = re.compile(r"[^ \t\r\n]").search
+        self._find_token = re.compile(rb"[^ \t\r\n]").search
 
     def peek(self) -> str:
         """The first character of the next token, or nothing at the end."""
@@ -67,13 +70,13 @@ class Cursor:
                 return ""
             self._extend(_WINDOW)
         self._advance(token.start())
-        return token.group()
+        return token.group().decode("latin-1")
 
     def value(self) -> Piece:
         self.peek()
         end = self._value_end()
         self._last_size = end - self._position
-        piece = self._window[self._position : end].encode("latin-1"), self._line, self._window_offset + self._position
+        piece = self._window[self._position : end], self._line, self._window_offset + self._position
         self._advance(end)
         return piece
 
@@ -86,7 +89,7 @@ class Cursor:
         for _ in self._elements("{", "}"):
             if self.peek() != '"':
                 raise self._expected("a key")
-            key = self.value()[0][1:-1].decode("latin-1")
+            key = self.value()[0].rstrip()[1:-1].decode("latin-1")
             self._take(":")
             yield key
 
@@ -112,26 +115,40 @@ class Cursor:
         if len(self._window) - self._position < 2 * self._last_size:
             self._extend(2 * self._last_size)
         while True:
-            sure_until = len(self._window) - _MARGIN
             try:
-                end = self._scan(self._window, self._position)[1]
-                if end - self._position > limits.ENTRY_BYTES:
-                    raise limits.too_large(line=self._line)
-                if self._ended or end < sure_until:
-                    return end
-            except json.JSONDecodeError as error:
-                if self._ended or (error.pos < sure_until and not error.msg.startswith("Unterminated")):
-                    self._advance(error.pos)
-                    raise Malformed(explain(error), self._line) from None
-            except UNUSABLE as error:
+                size = self._measure()
+            except RecursionError as error:
                 raise Malformed(explain(error), self._line) from None
             held = len(self._window) - self._position
-            if held > limits.ENTRY_BYTES + _MARGIN:
+            if (size or held - _MARGIN) > limits.ENTRY_BYTES:
                 raise limits.too_large(line=self._line)
+            if size and (self._ended or size < held - _MARGIN):
+                return self._position + size
             self._extend(min(3 * held, limits.ENTRY_BYTES - held))
 
+    def _measure(self) -> int | None:
+        """The size of the value at the cursor, or None if the window ends within it."""
+        rest = memoryview(self._window)[self._position :]
+        # msgspec skips a value without building it, but says where it ended only by complaining of what follows.
+        try:
+            _skip(rest)
+            return len(rest)
+        except DecodeError as error:
+            if trailing := re.search(r"trailing characters \(byte (\d+)\)", str(error)):
+                return int(trailing[1]) - 1
+            if "truncated" in str(error) and not self._ended:
+                return None
+        # As in jsonio, the standard library rules on the rest. Latin-1 makes its positions count bytes.
+        try:
+            return json.JSONDecoder().raw_decode(str(rest, "latin-1"))[1]
+        except json.JSONDecodeError as error:
+            if not self._ended and (error.pos >= len(rest) - _MARGIN or error.msg.startswith("Unterminated")):
+                return None
+            self._advance(self._position + error.pos)
+            raise Malformed(explain(error), self._line) from None
+
     def _advance(self, position: int) -> None:
-        self._line += self._window.count("\n", self._position, position)
+        self._line += self._window.count(b"\n", self._position, position)
         self._position = position
 
     def _extend(self, size: int) -> None:
@@ -140,4 +157,4 @@ class Cursor:
             more = self._stream.read(size)
             self._ended = len(more) < size
             self._window_offset += self._position
-            self._window, self._position = self._window[self._position :] + more.decode("latin-1"), 0
+            self._window, self._position = self._window[self._position :] + more, 0

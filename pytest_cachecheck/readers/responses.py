@@ -7,8 +7,10 @@ from ..model import Reply, Usage
 from .bodies import as_bytes, decompressed
 
 _SERVER_WORK = ("server_tool_use", "mcp_tool_use", "compaction")
-# Nearly all of a stream is text deltas, which need not be decoded.
-_TELLING_WORDS = (b'"usage"', b'"message_start"', *(f'"{kind}"'.encode() for kind in _SERVER_WORK))
+_THINKING = ("thinking", "redacted_thinking")
+_REASONING_FIELDS = ("reasoningContent", "reasoning_details", "thinking_blocks")  # Converse, OpenRouter, LiteLLM
+# Nearly all of a stream is deltas of text, which need not be decoded.
+_TELLING_WORDS = (b'"usage"', b'_start"', b'"signature"', b'"redactedContent"', b'"reasoning.encrypted"')
 _MOST_TOKENS = 1 << 40
 
 
@@ -27,8 +29,10 @@ def read_reply(response: object, request: Body | None = None) -> Reply | None:
     threaded = request is not None and request.get("thread") is not None
     if isinstance(response, str | bytes):
         response = _decoded(decompressed(as_bytes(response)), threaded)
+    parts = None
     if isinstance(response, list):
-        response = _merged([event for event in response if isinstance(event, dict)], threaded)
+        events = _mappings(response)
+        response, parts = _merged(events, threaded), [part for event in events for part in _parts(event)]
     if not isinstance(response, dict):
         return None
     counts, identifier, content = _mapping(response, "usage"), response.get("id"), response.get("content")
@@ -36,8 +40,9 @@ def read_reply(response: object, request: Body | None = None) -> Reply | None:
     identifier = identifier if isinstance(identifier, str) else None
     if usage is None and identifier is None:
         return None
-    iterated = _iterated(counts, [*_mappings(content), *_mappings(response.get("started_blocks"))])
-    return Reply(usage, iterated, identifier, content if threaded and isinstance(content, list) else None)
+    parts = _parts(response) if parts is None else parts
+    content = content if threaded and isinstance(content, list) else None
+    return Reply(usage, _iterated(counts, parts), identifier, content, any(map(_is_thinking, parts)))
 
 
 def _decoded(body: bytes, threaded: bool) -> object:
@@ -54,7 +59,7 @@ def _decoded(body: bytes, threaded: bool) -> object:
 def _merged(events: list[dict[str, Any]], threaded: bool) -> dict[str, Any]:
     """A stream as one response. Counts are cumulative, so later ones replace earlier ones."""
     counts: dict[str, Any] = {}
-    merged: dict[str, Any] = {"usage": counts, "started_blocks": [event.get("content_block") for event in events]}
+    merged: dict[str, Any] = {"usage": counts}
     for event in events:
         # Messages opens with a `message`; boto3 hands over Converse's last event under `metadata`.
         event = _mapping(event, "message") or _mapping(event, "metadata") or event
@@ -65,6 +70,21 @@ def _merged(events: list[dict[str, Any]], threaded: bool) -> dict[str, Any]:
 
         merged["content"] = assemble_content(events)
     return merged
+
+
+def _parts(answer: dict[str, Any]) -> list[dict[str, Any]]:
+    """The blocks, or pieces of blocks, in a whole response or in one event."""
+    if "choices" in answer:
+        return [_mapping(choice, "message") or _mapping(choice, "delta") for choice in _mappings(answer["choices"])]
+    if "output" in answer:
+        return _mappings(_mapping(_mapping(answer, "output"), "message").get("content"))
+    if "content" in answer:
+        return _mappings(answer["content"])
+    return [_mapping(answer, "content_block") or _mapping(_mapping(answer, "contentBlockDelta") or answer, "delta")]
+
+
+def _is_thinking(part: dict[str, Any]) -> bool:
+    return part.get("type") in _THINKING or any(map(part.get, _REASONING_FIELDS))
 
 
 def _usage(counts: dict[str, Any]) -> Usage | None:
@@ -93,17 +113,18 @@ def _usage(counts: dict[str, Any]) -> Usage | None:
     return Usage(uncached, read, written, min(for_an_hour, written), output)
 
 
-def _iterated(counts: dict[str, Any], blocks: list[dict[str, Any]]) -> bool:
-    iterations = _mappings(counts.get("iterations"))
+def _iterated(counts: dict[str, Any], parts: list[dict[str, Any]]) -> bool:
+    steps = _mappings(counts.get("iterations"))
+    server_calls = _mapping(counts, "server_tool_use") or _mapping(counts, "serverToolUsage")
     return (
-        len(iterations) > 1
-        or any(step.get("type") in _SERVER_WORK for step in (*iterations, *blocks))
-        or any(any(_mapping(counts, key).values()) for key in ("server_tool_use", "serverToolUsage"))
+        len(steps) > 1 or any(server_calls.values()) or any(part.get("type") in _SERVER_WORK for part in steps + parts)
     )
 
 
 def _count(counts: dict[str, Any], key: str) -> int:
-    count = counts.get(key)
+    count = counts.get(key, 0)
+    if isinstance(count, str) and count.isdecimal():  # some loggers write every number as text
+        count = float(count)
     return int(count) if isinstance(count, int | float) and 0 < count < _MOST_TOKENS else 0
 
 

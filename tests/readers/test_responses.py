@@ -142,3 +142,27 @@ def test_a_threads_content_is_assembled_from_its_stream():
         {"type": "tool_use", "input": {"a": 1}},
     ]
     assert read_reply(sse(events[:-1]), thread).content is None
+
+
+def test_counts_written_as_text():
+    assert read_reply({"usage": {"input_tokens": "3", "cache_read_input_tokens": "2000"}}).usage == Usage(3, 2000)
+
+
+@pytest.mark.parametrize(
+    ("response", "thought"),
+    [
+        ({"usage": MESSAGES, "content": [{"type": "redacted_thinking"}]}, True),
+        (sse(stream(*block(0, {"type": "thinking"}))), True),
+        (sse(stream(*block(0, {"type": "text"}, {"type": "text_delta", "text": "thinking"}))), False),
+        (
+            {"usage": CONVERSE, "output": {"message": {"content": [{"reasoningContent": {"redactedContent": "x"}}]}}},
+            True,
+        ),
+        (event_stream([{"delta": {"reasoningContent": {"signature": "s"}}}, {"usage": CONVERSE}]), True),
+        ({"usage": LITELLM, "choices": [{"message": {"thinking_blocks": [{}]}}]}, True),
+        (sse([{"choices": [{"delta": {"reasoning_details": [{"signature": "s"}]}}]}, {"usage": LITELLM}]), True),
+        ({"usage": LITELLM, "choices": [{"message": {"reasoning_details": []}}]}, False),
+    ],
+)
+def test_thinking_is_noticed(response, thought):
+    assert read_reply(response).thought is thought
