@@ -23,8 +23,8 @@ def install() -> int:
     venv.create(ENVIRONMENT, clear=True, with_pip=True, symlinks=os.name != "nt")
     # Read here because the pip that comes with Python 3.11 has no --group.
     requirements = tomllib.loads(project)["dependency-groups"]["test"]
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    exit_code = subprocess.call([*pip, "--editable", ROOT, *requirements])
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    exit_code = subprocess.call([*pip, "--editable", str(ROOT), *requirements])
     if exit_code == 0:
         stamp.write_text(recipe, encoding="utf-8")
     return exit_code
