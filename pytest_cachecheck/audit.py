@@ -11,7 +11,7 @@ from .cache.lineage import Fate, Frontier, Kin, Lineage, Visit
 from .cache.simulator import Cache
 from .config import RuleChoices, Settings
 from .errors import InputError
-from .folding import Folds
+from .folding import Folds, accounts_for
 from .model import Exchange, Finding, Problem, Prompt, Reply, Report, RequestRecord
 from .readers.damage import UNUSABLE, explain
 from .rules import RULES, Claim, Mode, Rule, Turn, rule_named
@@ -151,15 +151,16 @@ class Audit:
                 raised += [(rule, claim) for rule, check in rules if rule.needs == "change" for claim in check(hidden)]
         if not raised:
             return
-        slugs = {rule.slug for rule, _ in raised if self._choices.allows(rule.slug)}
-        for rule, found in raised:
-            claim = found if isinstance(found, Claim) else Claim(found)
-            finding = self._placed(claim, rule, turn.exchange)
+        claims = [(rule, it if isinstance(it, Claim) else Claim(it)) for rule, it in raised]
+        placed = [self._placed(claim, rule, turn.exchange) for rule, claim in claims]
+        allowed = [finding for finding in placed if self._choices.allows(finding.rule)]
+        for (rule, claim), finding in zip(claims, placed, strict=True):
             if finding.effect == "rejected" and finding.severity == "error" and not (claim.unless and claim.unless()):
                 turn.rejections += (finding,)
-            if not rule.yields_to.isdisjoint(claim.about.raised if claim.about else slugs):
+            causes = claim.about.findings if claim.about else allowed
+            if any(cause.rule in rule.yields_to and accounts_for(cause, finding) for cause in causes):
                 continue
-            if rule.slug in slugs:
+            if self._choices.allows(rule.slug):
                 finding = replace(finding, severity=self._choices.severity.get(rule.slug, finding.severity))
                 turn.findings += (finding,)
                 self._folds.add(finding, claim.unless)
@@ -210,5 +211,5 @@ class Audit:
             {change.part: change.diagnosis.cause for change in changed},
         )
         if turn.findings:
-            visit.raised = frozenset(finding.rule for finding in turn.findings if finding.request == exchange.request)
+            visit.findings = tuple(finding for finding in turn.findings if finding.request == exchange.request)
         self._lineage.remember(visit, kin)

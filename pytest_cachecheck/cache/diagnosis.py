@@ -75,7 +75,8 @@ def _is_throwaway(earlier: Prompt, start: int, old: list[Block], new: list[Block
     """The earlier request's last words are gone, and the reply follows what came before them."""
     asked = asked_until(earlier)
     if start > asked:
-        return True  # a prefill
+        # A prefill comes back as the start of the reply.
+        return bool(new and old[0].text and (new[0].text or "").startswith(old[0].text))
     answer = last_reply(earlier, asked)
     return start > max(answer.stop, earlier.messages_start) and bool(new) and new[0].role == "assistant"
 

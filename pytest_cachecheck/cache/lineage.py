@@ -5,7 +5,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from ..model import Prompt, Usage
+from ..model import Finding, Prompt, Usage
 from .kinship import answers, asked_until, is_side_call, last_reply, repeats
 
 _MOST_BYTES = 24 << 20
@@ -73,8 +73,7 @@ class Visit(Struct, gc=False):
     frontier: Frontier | None = None
     changed: dict[str, str | None] = {}
     """The parts that differed from its parent's, each with the likely cause."""
-    raised: frozenset[str] = frozenset()
-    """The rules that it broke."""
+    findings: tuple[Finding, ...] = ()
 
 
 class Kin(Struct, frozen=True, gc=False):

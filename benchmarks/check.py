@@ -1,0 +1,72 @@
+"""A full `check`, every rule on, against `json.loads` on each line: whole-process CPU time and peak memory.
+
+With promptcachelint and cacheeconomics on PATH, it also times them on a 300-turn conversation.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from .measure import run
+from .traffic import URL, requests, write_log
+
+CHECK = (sys.executable, "-m", "pytest_cachecheck", "check")
+PARSE = (sys.executable, "-c", "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)")
+WORKLOADS = {"long": 550, "interleaved": 1200, "many-short": 6000, "volatile": 350, "media": 150}
+RIVALS = {
+    "cacheeconomics": ("analyze", "--from", "bodies", "--target-id", "anthropic/direct"),
+    "promptcachelint": ("report",),
+}
+RIVAL_TURNS = 300
+
+
+def against_parsing(log, scale):
+    print(f"{'traffic':12} {'requests':>8} {'MB':>6} {'parse s':>8} {'check s':>8} {'ratio':>6} {'peak MB':>8}")
+    for shape, count in WORKLOADS.items():
+        # A history is re-sent on every turn, so a log grows with the square of a conversation's length.
+        count = round(count * (scale if shape == "many-short" else scale**0.5))
+        write_log(log, shape, count)
+        (parse, _), (check, peak) = run([*PARSE, log], repeat=3), run([*CHECK, log], repeat=3)
+        megabytes = log.stat().st_size / 1e6
+        print(f"{shape:12} {count:8} {megabytes:6.0f} {parse:8.2f} {check:8.2f} {check / parse:6.2f} {peak:8.0f}")
+
+
+def one_small_file(log):
+    write_log(log, "long", 3)
+    (bare, _), (check, _) = run([sys.executable, "-c", ""], repeat=9), run([*CHECK, log], repeat=9)
+    print(f"\none small file: {check * 1000:.0f} ms, of which Python's own start is {bare * 1000:.0f} ms")
+
+
+def against_rivals(log):
+    installed = {name: arguments for name, arguments in RIVALS.items() if shutil.which(name)}
+    if not installed:
+        print(f"\nnot on PATH, so not timed: {', '.join(RIVALS)}")
+        return
+    with log.open("w", encoding="utf-8") as out:
+        for second, body in enumerate(requests("long", RIVAL_TURNS)):
+            # One entry that all three can read.
+            usage = {"input_tokens": 3, "cache_read_input_tokens": 5000, "cache_creation_input_tokens": 500}
+            sent = f"2027-01-02T09:{second // 60:02}:{second % 60:02}Z"
+            entry = {"url": URL, "body": body, "response": {"usage": usage}, "provider": "anthropic", "sent_at": sent}
+            print(json.dumps(entry), file=out)
+    os.environ.setdefault("CACHEECONOMICS_HMAC_KEY", "a-key-for-the-benchmark-only-0000")
+    ours, peak = run([*CHECK, log], repeat=3)
+    print(f"\n{RIVAL_TURNS} turns: check {ours:.2f} s, {peak:.0f} MB")
+    for name, arguments in installed.items():
+        theirs, peak = run([name, *arguments, log])
+        print(f"  {name}: {theirs:.2f} s ({theirs / ours:.0f}x), {peak:.0f} MB")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", type=float, default=1, help="make each log this many times as large")
+    scale = parser.parse_args().scale
+    with tempfile.TemporaryDirectory() as scratch:
+        log = Path(scratch, "traffic.jsonl")
+        against_parsing(log, scale)
+        one_small_file(log)
+        against_rivals(log)
