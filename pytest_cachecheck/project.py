@@ -7,8 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .errors import InputError
+
 if TYPE_CHECKING:
     from .config import Settings
+
+__tracebackhide__ = True
 
 _roots: list[Path] = []
 """The root folder of each pytest run in progress, innermost last. A test that changes folder keeps its settings."""
@@ -33,6 +37,9 @@ def settings_at(root: Path) -> "Settings":
     from .audit import check_rule_names
     from .config import load_settings
 
-    settings = load_settings(root)
-    check_rule_names(settings)
+    try:
+        settings = load_settings(root)
+        check_rule_names(settings)
+    except InputError as error:
+        raise error.with_traceback(None) from None  # the fault is in the user's file, not in these frames
     return settings

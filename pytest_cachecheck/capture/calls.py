@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from io import BytesIO
 from typing import Any, NamedTuple
 
 from .origin import calling_line
@@ -59,9 +60,8 @@ in_flight: ContextVar[Call | None] = ContextVar("in_flight", default=None)
 @contextmanager
 def sending(url: str, body: object) -> Iterator[Call | None]:
     """Note a request for as long as it is in flight. Gives None if it cannot be a request to a model."""
-    content = body.encode(errors="surrogatepass") if isinstance(body, str) else body
-    listening = logs[-1:]
-    if not (listening and isinstance(content, bytes | bytearray) and b'"messages"' in content):
+    content, listening = _content(body), logs[-1:]
+    if not listening or b'"messages"' not in content:
         yield None
         return
     outer = in_flight.get()
@@ -70,10 +70,19 @@ def sending(url: str, body: object) -> Iterator[Call | None]:
         outer.url = url
         yield outer
         return
-    call = listening[0].begin(url, bytes(content))
+    call = listening[0].begin(url, content)
     in_flight.set(call)
     try:
         yield call
     finally:
         in_flight.set(outer)  # not `reset`, which raises when an abandoned coroutine is closed from another context
         listening[0].end(url, call)
+
+
+def _content(body: object) -> bytes:
+    """Empty for a stream, which reading would use up."""
+    if isinstance(body, str):
+        return body.encode(errors="surrogatepass")
+    if isinstance(body, BytesIO):
+        return body.getvalue()
+    return bytes(body) if isinstance(body, bytes | bytearray) else b""

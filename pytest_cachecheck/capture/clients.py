@@ -3,9 +3,8 @@
 A hook must not raise, because an SDK would retry and then report a connection error. Nor may it consume a stream.
 """
 
-from collections.abc import AsyncIterator, Iterator
-from contextlib import aclosing, closing, suppress
-from typing import Any
+from contextlib import suppress
+from typing import Any, Self
 
 from .calls import Call, Played, in_flight, sending
 from .patching import Hook, Method
@@ -48,20 +47,34 @@ def _copy_reply(response: Any, call: Call) -> None:
         return
     call.reply = reply = []
     iter_bytes, aiter_bytes = response.iter_bytes, response.aiter_bytes
+    response.iter_bytes = lambda *args, **kwargs: _Copying(iter_bytes(*args, **kwargs), reply)
+    response.aiter_bytes = lambda *args, **kwargs: _Copying(aiter_bytes(*args, **kwargs), reply)
 
-    def copying(*args: Any, **kwargs: Any) -> Iterator[bytes]:
-        with closing(iter_bytes(*args, **kwargs)) as chunks:
-            for chunk in chunks:
-                reply.append(chunk)
-                yield chunk
 
-    async def async_copying(*args: Any, **kwargs: Any) -> AsyncIterator[bytes]:
-        async with aclosing(aiter_bytes(*args, **kwargs)) as chunks:
-            async for chunk in chunks:
-                reply.append(chunk)
-                yield chunk
+class _Copying:
+    """Stands in for a generator of chunks, sync or async. A second generator would change how the first is closed."""
 
-    response.iter_bytes, response.aiter_bytes = copying, async_copying
+    def __init__(self, chunks: Any, copy: list[bytes]) -> None:
+        self._chunks = chunks
+        self._copy = copy
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._chunks, name)
+
+    def __iter__(self) -> Self:
+        return self
+
+    __aiter__ = __iter__
+
+    def __next__(self) -> bytes:
+        return self._copied(next(self._chunks))
+
+    async def __anext__(self) -> bytes:
+        return self._copied(await anext(self._chunks))
+
+    def _copied(self, chunk: bytes) -> bytes:
+        self._copy.append(chunk)
+        return chunk
 
 
 def _prepared_send(send: Method) -> Method:
@@ -96,18 +109,22 @@ async def _aiohttp_observed(pending: Any, session: Any, url: object, options: di
         return response
 
 
+def _aiohttp_managed(manager: Any, session: Any, url: object, options: dict[str, Any]) -> Any:
+    if not type(manager).__module__.startswith("aiohttp."):  # somebody's stand-in, which we cannot rebuild
+        return manager
+    return type(manager)(_aiohttp_observed(manager, session, url, options))
+
+
 def _aiohttp_post(post: Method) -> Method:
     def wrapper(session: Any, url: Any, *args: Any, **options: Any) -> Any:
-        manager = post(session, url, *args, **options)
-        return type(manager)(_aiohttp_observed(manager, session, url, options))
+        return _aiohttp_managed(post(session, url, *args, **options), session, url, options)
 
     return wrapper
 
 
 def _aiohttp_request(request: Method) -> Method:
     def wrapper(session: Any, method: str, url: Any, *args: Any, **options: Any) -> Any:
-        manager = request(session, method, url, *args, **options)
-        return type(manager)(_aiohttp_observed(manager, session, url, options))
+        return _aiohttp_managed(request(session, method, url, *args, **options), session, url, options)
 
     return wrapper
 

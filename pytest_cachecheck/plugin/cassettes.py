@@ -55,7 +55,8 @@ class Cassettes:
         self._sources = {Path(source.name): source for source in find_recordings(self._paths)}
         named = {Path(os.path.normpath(config.invocation_params.dir / arg.partition("::")[0])) for arg in config.args}
         picks_a_recording = any(path.suffix != ".py" for path in named & self._sources.keys())
-        whole_project = config.args_source != pytest.Config.ArgsSource.ARGS
+        no_arguments = config.args_source != pytest.Config.ArgsSource.ARGS
+        whole_project = no_arguments and config.invocation_params.dir == config.rootpath
         self._collect_all = whole_project or (self._asked_outright and not picks_a_recording)
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -161,4 +162,4 @@ class RecordingTest(pytest.Item):
         return remaining, notes
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.nodeid
+        return self.path, 0, f"recording {self.path.name}"

@@ -57,6 +57,8 @@ class Watching:
         if item not in self._tests:
             try:
                 self._tests[item] = _Test(item)
+            except pytest.UsageError as error:
+                raise pytest.fail.Exception(str(error), pytrace=False) from None
             except InputError as error:
                 raise pytest.fail.Exception(f"@pytest.mark.cachecheck: {error}", pytrace=False) from None
         return self._tests[item].watched

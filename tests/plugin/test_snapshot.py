@@ -1,0 +1,25 @@
+def test_a_snapshot_follows_breakpoints_and_not_words(run, pytester):
+    def with_body(body, *args):
+        tests = f"def test_it(snapshot, cache_snapshot):\n    assert 1 == snapshot\n    assert {body} == cache_snapshot"
+        return run("-p", "syrupy", *args, tests=tests)
+
+    with_body("turn(2)").assert_outcomes(failed=1)
+    with_body("turn(2)", "--snapshot-update").assert_outcomes(passed=1)
+    stored = (pytester.path / "__snapshots__/test_it/test_it.layout").read_text(encoding="utf-8")
+    assert stored == "cachecheck layout 1\nrequest 1: system[0] 5m, messages[2].content[0] 5m (final)\n"
+    assert with_body("turn(2, system='Be brief.', ask='Query')").ret == 0
+    result = with_body("turn(2, final=False)", "-vv")
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(["*- request 1: system*(final)*", "*+ request 1: system*"])
+
+
+def test_no_request_makes_no_snapshot(run, pytester):
+    result = run("-p", "syrupy", "--snapshot-update", tests="def test_it(cache_snapshot): assert [] == cache_snapshot")
+    result.assert_outcomes(failed=1)
+    assert not list(pytester.path.rglob("*.layout"))
+
+
+def test_without_syrupys_plugin_it_says_so(run):
+    result = run(tests="def test_it(cache_snapshot): pass")
+    result.assert_outcomes(errors=1)
+    result.stdout.fnmatch_lines(["cache_snapshot needs syrupy*"])
