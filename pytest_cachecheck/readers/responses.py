@@ -42,7 +42,8 @@ def read_reply(response: object, request: Body | None = None) -> Reply | None:
         return None
     parts = _parts(response) if parts is None else parts
     content = content if threaded and isinstance(content, list) else None
-    return Reply(usage, _iterated(counts, parts), identifier, content, any(map(_is_thinking, parts)))
+    thought = _count(_mapping(counts, "output_tokens_details"), "thinking_tokens") > 0 or any(map(_is_thinking, parts))
+    return Reply(usage, _iterated(counts, parts), identifier, content, thought)
 
 
 def _decoded(body: bytes, threaded: bool) -> object:

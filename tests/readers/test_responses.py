@@ -153,6 +153,7 @@ def test_counts_written_as_text():
     [
         ({"usage": MESSAGES, "content": [{"type": "redacted_thinking"}]}, True),
         (sse(stream(*block(0, {"type": "thinking"}))), True),
+        ({"usage": MESSAGES | {"output_tokens_details": {"thinking_tokens": 5}}}, True),
         (sse(stream(*block(0, {"type": "text"}, {"type": "text_delta", "text": "thinking"}))), False),
         (
             {"usage": CONVERSE, "output": {"message": {"content": [{"reasoningContent": {"redactedContent": "x"}}]}}},
