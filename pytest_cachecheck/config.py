@@ -17,6 +17,10 @@ class RuleChoices(Struct, frozen=True, rename="kebab"):
     ignore: tuple[str, ...] = ()
     severity: dict[str, Literal["error", "warning"]] = {}
 
+    def __post_init__(self) -> None:
+        if self.select == ():
+            raise ValueError("an empty `select` would turn every rule off; leave it out to keep them all")
+
     def then(self, later: "RuleChoices") -> "RuleChoices":
         """These choices, refined by more specific ones."""
         select = self.select if later.select is None else later.select
@@ -54,7 +58,7 @@ class Settings(RuleChoices, frozen=True, rename="kebab"):
             path, root = Path(file).resolve(), self.resolve("").resolve()
             relative = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
             for pattern, later in self.per_path.items():
-                pattern = pattern.removeprefix("./").rstrip("/")
+                pattern = pattern.replace("\\", "/").removeprefix("./").rstrip("/").removesuffix(".") or "*"
                 # `**/` also stands for no folder at all.
                 spellings = (pattern, f"{pattern}/*", pattern.replace("**/", ""))
                 if any(fnmatchcase(relative, spelling) for spelling in spellings):
@@ -81,16 +85,22 @@ def load_settings(start: Path | None = None) -> Settings:
 def _table(path: Path) -> object:
     try:
         text = path.read_text(encoding="utf-8-sig")
-        if "cachecheck" not in text:
+        if "cachecheck" not in _letters(text):
             return None
         import tomllib
 
         tools = tomllib.loads(text).get("tool", {})
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read the settings, which must be UTF-8 TOML: {error}", str(path)) from None
-    if "pytest-cachecheck" in tools:
-        raise InputError("settings belong in [tool.cachecheck], not [tool.pytest-cachecheck]", str(path))
-    return tools.get("cachecheck")
+    names = [name for name in tools if "cachecheck" in _letters(name)] if isinstance(tools, dict) else []
+    for name in names:
+        if name != "cachecheck":
+            raise InputError(f"settings belong in [tool.cachecheck], not [tool.{name}]", str(path))
+    return tools["cachecheck"] if names else None
+
+
+def _letters(text: str) -> str:
+    return text.lower().replace("-", "").replace("_", "")
 
 
 def parse_settings(table: Any, source: str | None = None) -> Settings:
@@ -102,7 +112,10 @@ def parse_settings(table: Any, source: str | None = None) -> Settings:
             _refuse_unknown(choices, RuleChoices.__struct_encode_fields__)
         models = {name: _model_overrides(facts) for name, facts in settings.models.items()}
     except (ValueError, msgspec.ValidationError) as error:
-        raise InputError(f"[tool.cachecheck]: {error}", source) from None
+        hint = (
+            "; a severity is `error` or `warning`, and `ignore` turns a rule off" if "severity[" in str(error) else ""
+        )
+        raise InputError(f"[tool.cachecheck]: {error}{hint}", source) from None
     return msgspec.structs.replace(settings, models=models, source=source)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
@@ -12,24 +12,27 @@ _DENSE_TOKENIZER_FACTOR = 1.3
 _MODEL_ID = re.compile(r"claude-[a-z0-9.-]+")
 _RELEASE_SUFFIX = re.compile(r"(-\d{8})?(-v\d+)?(-latest)?$")
 
+_Dollars: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
+_Tokens: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
+
 
 class Prices(Struct, frozen=True, forbid_unknown_fields=True):
     """US dollars per million tokens."""
 
-    input: float
-    write_5m: float
-    write_1h: float
-    read: float
-    output: float = 0
+    input: _Dollars
+    write_5m: _Dollars
+    write_1h: _Dollars
+    read: _Dollars
+    output: _Dollars = 0
 
 
 class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
     id: str
-    minimum: int | None = None
+    minimum: _Tokens | None = None
     """The shortest prefix that is cached, in tokens; None if unknown."""
-    bedrock_minimum: int | None = None
+    bedrock_minimum: _Tokens | None = None
     prices: Prices | None = None
-    long_prompt: int | None = None
+    long_prompt: _Tokens | None = None
     """Prompts over this many tokens are billed at `long_prices`."""
     long_prices: Prices | None = None
     dense_tokenizer: bool = False
@@ -103,7 +106,8 @@ def canonical_id(spelling: str) -> str:
 def model_facts(spelling: str, platform: PlatformFacts, overrides: Mapping[str, Mapping[str, Any]]) -> ModelFacts:
     """The facts for a model, under the user's overrides. An unknown model gets no invented ones."""
     name = canonical_id(spelling)
-    changes = dict(overrides.get(spelling) or overrides.get(name) or {})
+    by_id = {canonical_id(key): facts for key, facts in overrides.items()}
+    changes = dict(overrides.get(spelling) or overrides.get(name) or by_id.get(name) or {})
     name = canonical_id(changes.pop("like", name))
     facts = MODELS.get(name) or ModelFacts(name, family=_family(spelling.lower()))
     if facts.bedrock_minimum and platform.name.startswith("bedrock"):

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from ..config import Settings
 from ..facts import FACTS, PLATFORMS, PlatformFacts, model_facts
-from ..jsonio import Body, thaw
+from ..jsonio import Body, dumps, loads, thaw
 from ..model import Route
 
 _Dialect: TypeAlias = Literal["messages", "converse", "chat"]
@@ -22,7 +22,6 @@ _ENDPOINTS: tuple[tuple[str, _Dialect, str | None], ...] = (
 _CONVERSE_KEYS = {"modelId", "inferenceConfig", "toolConfig", "additionalModelRequestFields"}
 _CHAT_KEYS = {"max_completion_tokens", "stream_options", "response_format", "reasoning_effort", "reasoning"}
 _CHAT_ITEM = re.compile(rb'"role": ?"(tool|developer)"|"type": ?"(function|image_url)"')
-_NO_SETTINGS = Settings()
 
 
 class _Endpoint(NamedTuple):
@@ -32,7 +31,7 @@ class _Endpoint(NamedTuple):
     counts_tokens: bool
 
 
-def route(url: str, body: Body, settings: Settings = _NO_SETTINGS) -> Route | None:
+def route(url: str, body: Body, settings: Settings = Settings()) -> Route | None:
     """Where the request goes, or None if it is not one whose caching the kit can judge."""
     endpoint = _endpoint(url)
     if not (is_model_request(body) or _is_misshapen_request(endpoint, body)):
@@ -41,10 +40,7 @@ def route(url: str, body: Body, settings: Settings = _NO_SETTINGS) -> Route | No
     model = model if isinstance(model, str) else ""
     dialect = endpoint.dialect or _dialect_by_shape(body, model)
     platform = endpoint.platform or _platform_by_shape(body, dialect, model)
-    if settings.models:
-        found = _resolve(dialect, platform, model, endpoint.counts_tokens, settings)
-    else:
-        found = _resolve_plainly(dialect, platform.name, model, endpoint.counts_tokens)
+    found = _resolve(dialect, platform.name, model, endpoint.counts_tokens, dumps(settings.models))
     if found.facts.family == "claude" or dialect == "converse":
         return found
     if dialect == "chat":
@@ -90,15 +86,11 @@ def _endpoint(url: str) -> _Endpoint:
     return _Endpoint(None, by_host, "", False)
 
 
-def _resolve(dialect: _Dialect, platform: PlatformFacts, model: str, counts_tokens: bool, settings: Settings) -> Route:
-    facts = model_facts(model, platform, settings.models)
-    tools_pointer = "/toolConfig/tools" if dialect == "converse" else "/tools"
-    return Route(dialect, platform, model, facts, tools_pointer, counts_tokens)
-
-
 @lru_cache(maxsize=256)
-def _resolve_plainly(dialect: _Dialect, platform: str, model: str, counts_tokens: bool) -> Route:
-    return _resolve(dialect, PLATFORMS[platform], model, counts_tokens, _NO_SETTINGS)
+def _resolve(dialect: _Dialect, platform: str, model: str, counts_tokens: bool, overrides: bytes) -> Route:
+    facts = model_facts(model, PLATFORMS[platform], loads(overrides))
+    tools_pointer = "/toolConfig/tools" if dialect == "converse" else "/tools"
+    return Route(dialect, PLATFORMS[platform], model, facts, tools_pointer, counts_tokens)
 
 
 def _dialect_by_shape(body: Body, model: str) -> _Dialect:

@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.traffic import requests
 from pytest_cachecheck.cache import lineage
-from pytest_cachecheck.config import parse_settings
+from pytest_cachecheck.config import load_settings, parse_settings
 from pytest_cachecheck.errors import InputError
 from tests.traffic import broken_rules, conversation, judge, marked, prose, text, user
 
@@ -74,6 +74,22 @@ def test_settings_by_path(tmp_path, file, ignored):
     off = {"ignore": ["ttl-order"]}
     settings = parse_settings({"per-path": {"tapes/old": off, "**/*.har": off}}, str(tmp_path / "pyproject.toml"))
     assert settings.choices_for(str(tmp_path / file)).allows("ttl-order") is not ignored
+
+
+@pytest.mark.parametrize(
+    ("toml", "complaint"),
+    [
+        ("[tool.cachecheck]\nselect = []", "every rule off"),
+        ("[tool.cachecheck]\nseverity = { ttl-order = 'off' }", "`ignore` turns a rule off"),
+        ("[tool.cachecheck.models.m]\nminimum = -1", "minimum"),
+        ("[tool.pytest_cachecheck]", r"belong in \[tool.cachecheck\]"),
+        ("[tool.cache-check]", r"belong in \[tool.cachecheck\]"),
+    ],
+)
+def test_settings_that_would_silently_do_the_wrong_thing_are_refused(tmp_path, toml, complaint):
+    (tmp_path / "pyproject.toml").write_text(toml, encoding="utf-8")
+    with pytest.raises(InputError, match=complaint):
+        load_settings(tmp_path)
 
 
 def test_a_models_facts_can_be_overridden():
