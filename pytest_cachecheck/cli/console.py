@@ -1,10 +1,12 @@
 """Writing to standard output and standard error, whatever is at their other end."""
 
+import errno
 import io
 import os
 import sys
 from typing import TextIO
 
+_READER_GONE = (errno.EPIPE, errno.EINVAL)  # the second is how Windows says it
 _STYLES = {
     r"(?m)^error(\[\S+\])?": "bold red",
     r"(?m)^warning(\[\S+\])?": "bold yellow",
@@ -31,7 +33,7 @@ def write(text: str, *, error: bool = False, colour: bool = False) -> None:
             print(text, file=stream, flush=True)
     except OSError as failure:
         discard(stream)
-        if not error and not isinstance(failure, BrokenPipeError):
+        if not error and failure.errno not in _READER_GONE:
             write(f"error: cannot print the report: {failure.strerror}", error=True)
             raise SystemExit(2) from None
 
