@@ -6,12 +6,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
-from pathlib import Path
 
-from ..audit import Mode
 from ..config import Settings
-from ..model import Problem
-from ..replay import Options, Result, replay
+from ..replay import Options, replay
 from ..replay.policies import POLICIES
 from ..replay.text import extras
 from . import common
@@ -51,24 +48,15 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         shared_cache=args.shared_cache,
         page=args.html is not None,
     )
-    mode = Mode(select=args.select and tuple(args.select), ignore=tuple(args.ignore))
+    paths = common.paths_of(args, settings)
     with _progress() as progress:
-        result = replay(common.paths_of(args, settings), settings, options, mode=mode, progress=progress)
+        result = replay(paths, settings, options, mode=common.mode_of(args), progress=progress)
     if options.page:
-        _write_page(result, args.html, quotes=bool(args.quotes))
+        from ..replay.page import render_page
+
+        common.save(args.html, render_page(result, quotes=bool(args.quotes)), result.report)
     common.emit(args, result.report, extras(result, {args.format, *(format for format, _ in args.save)}))
     return result.exit_code
-
-
-def _write_page(result: Result, file: str, *, quotes: bool) -> None:
-    from ..replay.page import render_page
-
-    page = render_page(result, quotes=quotes)
-    try:
-        Path(file).parent.mkdir(parents=True, exist_ok=True)
-        Path(file).write_text(page, encoding="utf-8")
-    except OSError as error:
-        result.report.problems.append(Problem(f"cannot write the page: {error.strerror}", file))
 
 
 @contextmanager

@@ -15,9 +15,9 @@ _MAX_TOKENS = 4096
 _SYSTEM_ROLES = ("system", "developer")
 
 
-def anthropic_shape(body: Body, route: Route) -> Json | None:
+def anthropic_shape(body: Body, url: str, route: Route) -> Json | None:
     """None if the request holds something that has no Anthropic form."""
-    plain = strip_markers(thaw(body))
+    plain = strip_markers(thaw(body), url)
     try:
         translate = {"converse": _from_converse, "chat": _from_chat}.get(route.dialect)
         request = translate(plain) if translate else plain

@@ -65,13 +65,19 @@ class Comparer:
         if self._lifted:
             self._lifted.add(pair)
 
-    def finish(self) -> Comparison:
+    def finish(self, *, through_builder: bool) -> Comparison:
         trial = self._lifted if self._lifted and self._lifted.reads else self._real
         for call, bill in trial.bills:
             call.rebuilt = bill
         # A request that writes more may be an investment, so it counts only if the whole is dearer.
         worse = trial.first_to_read_less or (trial.first_to_cost_more if _dearer(trial.before, trial.after) else None)
-        return Comparison(trial.before, trial.after, worse, minimums_lifted=trial is self._lifted)
+        # Where nothing is ever read, a builder that lost its markers is the cheaper one. That must not pass
+        # the gate, or offset a loss in another recording.
+        old, new = trial.before.usage, trial.after.usage
+        writes_less = new.cache_write < old.cache_write and new.input > old.input and new.prompt <= old.prompt
+        proves_nothing = through_builder and not trial.reads and writes_less
+        gated = (Bill(), Bill()) if proves_nothing else (trial.before, trial.after)
+        return Comparison(trial.before, trial.after, *gated, worse, minimums_lifted=trial is self._lifted)
 
 
 def _dearer(before: Bill, after: Bill) -> bool:

@@ -8,7 +8,7 @@ a request that reads a block can put it inside a one-hour entry while paying onl
 """
 
 from math import inf
-from typing import NamedTuple
+from typing import TypeAlias
 
 from ..facts import FACTS
 from ..model import Prompt
@@ -17,18 +17,12 @@ from .money import MILLION, prices_for
 _SHORT, _LONG = FACTS.ttl_seconds["5m"], FACTS.ttl_seconds["1h"]
 
 
-class _History(NamedTuple):
-    """What it would have cost, over the block's cheapest history, to have it in the cache when last sent."""
+_History: TypeAlias = tuple[float, float, float, bool]
+"""Of one block: when it was last sent (infinite if that is ever unknown, since it may then never expire); how much
+more than its cheapest history it would have cost to leave it cached for five minutes, and for an hour; and whether
+the prefix that it ends has reached the model's minimum."""
 
-    time: float
-    """Infinite once it was sent at an unknown time, since it may then never expire."""
-    for_five_minutes: float
-    for_an_hour: float
-    large_enough: bool
-    """The prefix that it ends has reached the model's minimum."""
-
-
-_NEVER_SENT = _History(-inf, inf, inf, False)
+_NEVER_SENT: _History = (-inf, inf, inf, False)
 
 
 class Floor:
@@ -46,7 +40,7 @@ class Floor:
         read = min(prices.read, fresh, write_5m, write_1h)
         minimum = prompt.route.facts.minimum or 0
         now, stamp = (-inf, inf) if time is None else (time, time)
-        cost, readable = (total - sizes[-1]) * fresh, False
+        cost, readable, histories = (total - sizes[-1]) * fresh, False, self._histories
         # From the end, because a block can be read only as part of a prefix that is large enough.
         for index in range(len(sizes) - 1, -1, -1):
             tokens = sizes[index] - (sizes[index - 1] if index else 0)
@@ -54,19 +48,22 @@ class Floor:
                 cost += tokens * read
                 continue
             key = prompt.key(index)
-            last, short, long, large_enough = self._histories.get(key, _NEVER_SENT)
+            last, short, long, large_enough = histories.get(key, _NEVER_SENT)
             alive = short if now <= last + _SHORT else long if now <= last + _LONG else inf
             readable = readable or (large_enough and alive < inf)
-            long = min(alive + tokens * (read if readable else fresh), tokens * write_1h)
-            short = min(long, tokens * write_5m)
-            cheapest = min(short, tokens * fresh)
+            if readable and not alive:  # nearly every block, and the same as the general case
+                cheapest = short = long = tokens * read
+            else:
+                long = min(alive + tokens * (read if readable else fresh), tokens * write_1h)
+                short = min(long, tokens * write_5m)
+                cheapest = min(short, tokens * fresh)
             large_enough = large_enough or sizes[index] >= minimum
-            self._histories[key] = _History(max(last, stamp), short - cheapest, long - cheapest, large_enough)
+            histories[key] = (last if last > stamp else stamp, short - cheapest, long - cheapest, large_enough)
             cost += cheapest
         self._forget_expired(now)
         return cost / MILLION
 
     def _forget_expired(self, now: float) -> None:
         if len(self._histories) > self._sweep_at:
-            self._histories = {key: past for key, past in self._histories.items() if now <= past.time + _LONG}
+            self._histories = {key: past for key, past in self._histories.items() if now <= past[0] + _LONG}
             self._sweep_at = 2 * len(self._histories) + 1024

@@ -30,7 +30,7 @@ def _judge_thresholds(result: Result) -> None:
     judged = comparison.after if options.candidate else result.total
     if not judged.calls:
         if result.calls and (options.candidate or options.min_hit_ratio is not None):
-            result.undecided = f"none of the {count(len(result.calls), 'request')} could be judged"
+            result.undecided = "no request could be judged"
         return
     if options.min_hit_ratio is not None and judged.usage.hit_ratio < options.min_hit_ratio:
         # Rounded down, so that a near miss does not read as the threshold itself.
@@ -38,15 +38,19 @@ def _judge_thresholds(result: Result) -> None:
         subject = f"the hit ratio with {options.candidate}" if options.candidate else "the hit ratio"
         result.failures.append(f"{subject} is {ratio:g}%, below the minimum of {options.min_hit_ratio * 100:g}%")
     if options.max_cost_increase is not None:
-        _judge_cost(result, comparison.before, comparison.after, options.max_cost_increase)
+        _judge_cost(result, comparison.gated_before, comparison.gated_after, options.max_cost_increase)
 
 
 def _judge_cost(result: Result, before: Bill, after: Bill, limit: float) -> None:
     """Without a price there is still a verdict, if the prices of all known models agree on it."""
     least, most = change_range(before, after, _KNOWN_PRICES)
-    if least > limit:
+    if not after.calls:
+        result.undecided = (
+            "the builder marks less than was recorded, and no request reuses another's prompt to show what that costs"
+        )
+    elif least > limit:
         unpriced = before.unpriced_calls or after.unpriced_calls
-        change = f"{least:+.3g}%" if abs(least) < 1 else f"{least:+,.1f}%"
+        change = f"{least:+.2g}%" if abs(least) < 1 else f"{least:+,.1f}%"
         amount = f"at least {change} at any known model's prices" if unpriced else change
         result.failures.append(f"{result.options.candidate} changes the cost by {amount}; the limit is {limit:+g}%")
     elif most > limit:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,16 +94,19 @@ def _bar(usage: Usage, most_tokens: int) -> str:
 
 
 def _columns(rows: Sequence[Row]) -> tuple[int, dict[str, str]]:
-    """The overview's width, and an SVG path for each kind of token. Later paths are drawn over earlier ones."""
+    """The overview's width, and an SVG path for each kind of token."""
     size = -(-len(rows) // _MOST_COLUMNS)
-    groups = [rows[start : start + size] for start in range(0, len(rows), size)]
-    paths = dict.fromkeys(("fresh", "write", "read"), "")
-    for place, group in enumerate(groups):
-        usage = Bill.total(row.call.bill for row in group).usage
-        heights = (usage.prompt, usage.cache_read + usage.cache_write, usage.cache_read)
-        for kind, height in zip(paths, heights, strict=True):
-            paths[kind] += f"M{place}.5 0v{height // len(group)}"
-    return len(groups), paths
+    paths = dict.fromkeys(("read", "write", "fresh"), "")
+    starts = range(0, len(rows), size)
+    for place, start in enumerate(starts):
+        # The one that missed most, which an average would hide.
+        usage = max(
+            (row.call.bill.usage for row in rows[start : start + size]), key=lambda it: it.prompt - it.cache_read
+        )
+        tops = (0, usage.cache_read, usage.cache_read + usage.cache_write, usage.prompt)
+        for kind, (bottom, top) in zip(paths, pairwise(tops), strict=True):
+            paths[kind] += f"M{place}.5 {bottom}V{top}"
+    return len(starts), paths
 
 
 def _strips(layout: Layout) -> dict[str, str]:

@@ -4,11 +4,12 @@ from datetime import datetime
 from urllib.parse import quote
 
 from .. import dialects
-from ..conformance.builder import Builder, BuilderError, Call, Unsupported
+from ..audit import Turn
+from ..conformance.builder import Builder, BuilderError, Built, Call, Unsupported
+from ..jsonio import slice_value
 from ..model import Exchange, Finding, Route
 from ..readers import exchange_from
-from ..rules import Turn
-from .anthropic_shape import Json, anthropic_shape
+from .anthropic_shape import anthropic_shape
 
 _CLOCK_STEP, _CLOCK_STEPS = 61, 10
 _LINES_OF_OUTPUT = 12
@@ -29,9 +30,11 @@ class Rebuilder:
         recorded, route = turn.exchange, turn.prompt.route
         if self.failure:
             raise Skipped("a request after the builder's failure")
+        if route.facts.family in ("nova", "other"):
+            raise Skipped("a request to another vendor's model, which a builder is not given")
         if turn.prompt.inherited:
             raise Skipped("a thread's continuation, whose history a builder cannot be given")
-        request = anthropic_shape(recorded.body or {}, route)
+        request = anthropic_shape(recorded.body or {}, recorded.url, route)
         if request is None:
             raise Skipped("a request that has no Anthropic form to give the builder")
         # Tests record their turns within one minute, where a clock in the prompt would look stable.
@@ -44,8 +47,7 @@ class Rebuilder:
             raise self.fail(error.message, recorded, file, error.output) from None
         if not dialects.is_model_request(built.body):
             raise self.fail("what the builder returned has no list of messages", recorded, file)
-        # A builder under test sends to a stand-in, so its URL tells only what the body does not.
-        url = built.url if built.url and "model" not in built.body else _destination(built.body, recorded.url, route)
+        url = _destination(built, recorded.url, route)
         return exchange_from(built.body, url, request=recorded.request, line=recorded.line, time=recorded.time)
 
     def fail(self, message: str, recorded: Exchange, file: str, output: str = "") -> Skipped:
@@ -63,11 +65,13 @@ class Rebuilder:
         return Skipped("a request on which the builder failed")
 
 
-def _destination(body: Json, url: str, recorded: Route) -> str:
-    """The recorded URL, or the same host's for the builder's dialect."""
+def _destination(built: Built, url: str, recorded: Route) -> str:
+    """The recorded URL, or the same platform's for the builder's dialect. Under test, its own URL is a stand-in's."""
+    body = built.body
+    if built.url and "model" not in body:
+        return built.url
     # Without the model, whose spelling suggests the recording's dialect whatever the builder made.
-    shape = exchange_from(body | {"model": "claude"} if "model" in body else body).body
-    route = dialects.route("", shape or {})
+    route = dialects.route(built.url, slice_value(body | {"model": "claude"} if "model" in body else body))
     if route is None or route.dialect == recorded.dialect:
         return url
     paths = {

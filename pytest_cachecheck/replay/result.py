@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from ..errors import InputError, unknown
 from ..model import Finding, Report, RequestRecord
 from .layout import Layout
-from .money import Bill
+from .money import Bill, percent_change
 from .policies import POLICIES, Policy
 
 Difference: TypeAlias = Literal[
@@ -104,12 +104,21 @@ class WhatIfs(Struct):
             return None
         return min(offered, key=lambda name: round(self.policies[name].cost, 9))
 
+    @property
+    def recommended(self) -> str | None:
+        """The cheapest policy, if it saves enough to show."""
+        name = self.cheapest
+        return name if name and percent_change(self.recorded.cost, self.policies[name].cost) <= -0.05 else None
+
 
 class Comparison(Struct):
     """The recorded requests against a candidate's version of them, simulated alike."""
 
     before: Bill = field(default_factory=Bill)
     after: Bill = field(default_factory=Bill)
+    gated_before: Bill = field(default_factory=Bill)
+    gated_after: Bill = field(default_factory=Bill)
+    """The part that the cost gate weighs."""
     first_worse: Finding | None = None
     minimums_lifted: bool = False
     """Some prompts were too short to cache either way, and were compared as if they were long enough."""
@@ -121,6 +130,8 @@ class Comparison(Struct):
     def extend(self, other: "Comparison") -> None:
         self.before += other.before
         self.after += other.after
+        self.gated_before += other.gated_before
+        self.gated_after += other.gated_after
         self.first_worse = self.first_worse or other.first_worse
         self.minimums_lifted |= other.minimums_lifted
         self.failure = self.failure or other.failure

@@ -8,10 +8,11 @@ from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..audit import Mode, check_rule_names
+from ..checking import count_unread
 from ..config import Settings
 from ..errors import InputError
 from ..model import Exchange
-from ..readers import NotARecording, Source, find_recordings, read_together
+from ..readers import Source, find_recordings, read_together
 from .gate import judge
 from .result import Options, Result
 from .session import Recording, Session
@@ -48,8 +49,8 @@ def replay(
 
         def consume(group: list[Source], streams: list[Iterable[Exchange]]) -> Result:
             session = Session(settings, result.options, rebuilder)
-            recordings = [Recording(source.name, settings, mode) for source in group]
-            for _, recording, exchange in merge(*map(_arrivals, group, recordings, streams), key=lambda it: it.time):
+            recordings = [Recording(source, settings, mode) for source in group]
+            for _, recording, exchange in merge(*map(_arrivals, recordings, streams), key=lambda it: it.time):
                 session.add(recording, exchange)
                 if progress:
                     progress()
@@ -71,7 +72,7 @@ def _open_builder(options: Options, resources: ExitStack) -> "Rebuilder | None":
     return Rebuilder(resources.enter_context(open_builder(options.builder)))
 
 
-def _arrivals(source: Source, recording: Recording, exchanges: Iterable[Exchange]) -> Iterator[_Arrival]:
+def _arrivals(recording: Recording, exchanges: Iterable[Exchange]) -> Iterator[_Arrival]:
     """An exchange without a time follows the one before it."""
     time, report = float("-inf"), recording.extra
     try:
@@ -80,7 +81,4 @@ def _arrivals(source: Source, recording: Recording, exchanges: Iterable[Exchange
             yield _Arrival(time, recording, exchange)
         report.files = 1
     except InputError as error:
-        if isinstance(error, NotARecording) and not source.named:
-            report.passed_over += 1
-        else:
-            recording.refuse(error)
+        count_unread(recording.source, error, report)

@@ -3,9 +3,12 @@
 from typing import TYPE_CHECKING
 
 from ..audit import Audit, Mode, Turn
+from ..checking import count_unread
 from ..config import Settings
 from ..errors import InputError
-from ..model import Exchange, Problem, Report, RequestRecord
+from ..model import Exchange, Report, RequestRecord
+from ..readers import Source
+from .carrying import carry_over
 from .comparing import Comparer, Pair
 from .layout import Layout
 from .money import NOTHING, Bill
@@ -13,7 +16,6 @@ from .policies import POLICIES
 from .prediction import Predictor, billed
 from .result import Call, Options, Result
 from .simulation import SideBySide, Sized
-from .sizes import carry_over
 
 if TYPE_CHECKING:
     from .rebuilding import Rebuilder
@@ -25,8 +27,9 @@ _CAN_COME_WITH_THE_INPUT = {"invalid-block", "thinking-altered", "thinking-unbou
 class Recording:
     """One file, judged as `check` would: as recorded, and as the builder would send it."""
 
-    def __init__(self, name: str, settings: Settings, mode: Mode) -> None:
-        self.name = name
+    def __init__(self, source: Source, settings: Settings, mode: Mode) -> None:
+        self.source = source
+        self.name = name = source.name
         self.recorded = Audit(settings, mode, name)
         self.rebuilt = Audit(settings, Mode(sizes=False, select=mode.select, ignore=mode.ignore), name)
         self.calls: list[Call] = []
@@ -37,11 +40,8 @@ class Recording:
         try:
             return audit.add(exchange)
         except InputError as error:
-            self.refuse(error)
+            count_unread(self.source, error, self.extra)
             return None
-
-    def refuse(self, error: InputError) -> None:
-        self.extra.problems.append(Problem(error.message, error.file or self.name, error.line))
 
 
 class Session:
@@ -52,6 +52,7 @@ class Session:
         self._side_by_side = SideBySide(options.policies) if options.side_by_side else None
         self._comparer = Comparer(keep_minimums=settings.check_minimum_size) if options.candidate else None
         self._rejected = 0
+        self._accepted_faults: set[tuple[str, str]] = set()
 
     def add(self, recording: Recording, exchange: Exchange) -> None:
         turn = recording.judge(recording.recorded, exchange)
@@ -69,7 +70,7 @@ class Session:
         if route.counts_tokens or (exchange.status or 200) >= 400:
             return
         # The comparisons keep a request that would be rejected: mending it must not look like a new expense.
-        if turn.rejections and exchange.status is None and recorded is None:
+        if turn.rejections and self._would_be_rejected(turn, accepted=bool(exchange.status or recorded)):
             ruler = self._predictor.ruler(turn)
         else:
             record.predicted, call.difference, ruler = self._predictor.predict(turn)
@@ -92,9 +93,16 @@ class Session:
         if self._side_by_side:
             result.what_ifs = self._side_by_side.result
         if self._comparer:
-            result.comparison = self._comparer.finish()
+            result.comparison = self._comparer.finish(through_builder=self._rebuilder is not None)
             result.comparison.rejected = self._rejected
         return result
+
+    def _would_be_rejected(self, turn: Turn, *, accepted: bool) -> bool:
+        """A provider that was seen to accept a fault outranks the rules."""
+        faults = {(finding.rule, finding.fault) for finding in turn.rejections}
+        if accepted:
+            self._accepted_faults |= faults
+        return not faults <= self._accepted_faults
 
     def _compare(self, recording: Recording, call: Call, turn: Turn, request: Sized) -> None:
         if self._side_by_side:

@@ -1,16 +1,14 @@
 """How many tokens each prefix holds: what responses have shown, with estimates in between."""
 
 from bisect import bisect_left
-from collections import defaultdict, deque
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
-from ..model import Block, Prompt, Usage
+from ..cache.estimate import prompt_size
+from ..model import Prompt, Usage
 
 _DENSITIES = (0.5, 3.3)
 """Real tokens for each estimated one. Recorded traffic runs from 7.9 down to 1.2 characters a token."""
-_MOCKED_BELOW = 0.1
-"""Usage this far under the estimate was made up by a mock."""
 _SAME_PREFIX_WITHIN = 0.35
 """How near a read must be to a marker's estimate to be taken for that marker's size."""
 
@@ -23,7 +21,7 @@ class Ruler:
         self.density = density
         self.tail = tail
         """The tokens after the last block, which no marker can cover."""
-        self._sums = list(accumulate(_estimates(prompt)))
+        self._sums = list(accumulate(estimates(prompt)))
         self._pins: list[tuple[int, int]] = []
 
     def __call__(self, index: int) -> int:
@@ -52,7 +50,17 @@ class Ruler:
         return self(len(self._sums) - 1) + self.tail
 
     def table(self) -> list[int]:
-        return list(map(self, range(len(self._sums))))
+        """Every prefix's size, at a fraction of the cost of asking for each."""
+        sums = self._sums
+        if not sums:
+            return []
+        sizes = [self(0)]  # it holds the provider's overhead for tools
+        for start, end in pairwise(sorted({0, len(sums) - 1, *(index for index, _ in self._pins)})):
+            origin, size, end_size = sums[start], sizes[-1], self(end)
+            density = (end_size - size) / max(sums[end] - origin, 1)
+            sizes += [size + round((estimate - origin) * density) for estimate in sums[start + 1 : end]]
+            sizes.append(end_size)
+        return sizes
 
 
 class Sizes:
@@ -91,8 +99,8 @@ class Sizes:
         """Take in the response to the ruler's own request, where `hit` is the read that was expected."""
         prompt, cached = ruler.prompt, usage.cache_read + usage.cache_write
         last, marked, model = len(prompt.blocks) - 1, prompt.last_marked, prompt.route.model
-        if last < 0 or not usage.prompt or (not cached and usage.prompt < ruler.estimate(last) * _MOCKED_BELOW):
-            return
+        if last < 0 or not usage.prompt or not (cached or prompt_size(prompt, usage)[1]):
+            return  # a mock made the usage up
         if cached and marked == last:
             self._tails[model] = ruler.tail = usage.input
         else:
@@ -133,47 +141,9 @@ def _landmarks(prompt: Prompt) -> set[int]:
     return {end - 1 for end in ends} | {point.index for point in prompt.breakpoints}
 
 
-def _estimates(prompt: Prompt) -> list[int]:
+def estimates(prompt: Prompt) -> list[int]:
+    """Each block's tokens, at four characters each."""
     tokens = [block.tokens for block in prompt.blocks]
     for index in prompt.hidden:
         tokens[index] = 0
     return tokens
-
-
-def carry_over(recorded: Prompt, sizes: list[int], rebuilt: Prompt) -> list[int]:
-    """The sizes of a rebuilt prompt's prefixes, on the recorded one's scale: the same block weighs the same."""
-    if (recorded.trail, recorded.hidden) == (rebuilt.trail, rebuilt.hidden):
-        return sizes
-    head = [block for block in recorded.blocks[: recorded.messages_start] if block.rendered]
-    unclaimed: dict[int, deque[tuple[int, int]]] = defaultdict(deque)
-    for block, estimate, (start, end) in zip(recorded.blocks, _estimates(recorded), pairwise([0, *sizes]), strict=True):
-        if estimate or end > start:
-            unclaimed[block.digest].append((end - start, estimate))
-    estimates = _estimates(rebuilt)
-    weights: list[int | None] = []
-    for index, block in enumerate(rebuilt.blocks):
-        in_head = index < rebuilt.messages_start
-        digest = _as_recorded(block, head) if in_head and block.digest not in unclaimed else block.digest
-        if index not in rebuilt.hidden and unclaimed.get(digest):
-            weights.append(unclaimed[digest].popleft()[0])
-        else:
-            # The recording already has the fixed text that its builder adds, and production sends it once.
-            weights.append(0 if in_head and digest in unclaimed else None)
-    # A block without a twin most likely replaces one that is left over.
-    left = [pair for twins in unclaimed.values() for pair in twins]
-    size, estimate = map(sum, zip(*left, strict=True)) if left else (max(sizes, default=0), sum(_estimates(recorded)))
-    density = size / estimate if size and estimate else 1.0
-    guessed = (
-        round(guess * density) if weight is None else weight for weight, guess in zip(weights, estimates, strict=True)
-    )
-    return list(accumulate(guessed))
-
-
-def _as_recorded(block: Block, head: list[Block]) -> int:
-    """The digest of the recorded block to which this one only joins the same text again; else its own."""
-    for old in head:
-        if block.text and old.text:
-            before, found, after = block.text.partition(old.text)
-            if found and old.text.startswith(before) and old.text.endswith(after):
-                return old.digest
-    return block.digest

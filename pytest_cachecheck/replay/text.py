@@ -101,6 +101,7 @@ def _what_if_data(result: Result) -> dict[str, Any]:
             for name, bill in what_ifs.policies.items()
         ],
         "cheapest": what_ifs.cheapest,
+        "recommended": what_ifs.recommended,
         "floor": _amount(recorded, what_ifs.floor),
         "lost_to_faults": _amount(recorded, what_ifs.lost_to_faults),
     }

@@ -29,7 +29,7 @@ class Table(Struct, frozen=True):
 
 
 def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 10 or not amount else f"${amount:.4f}"
+    return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
 
 
 def share(ratio: float) -> str:
@@ -49,7 +49,7 @@ def money(bill: Bill, amount: float) -> str:
 
 
 def change(before: Bill, cost: float) -> str:
-    return f"{percent_change(before.cost, cost):+,.1f}%" if before.priced else ""
+    return f"{percent_change(before.cost, cost):+z,.1f}%" if before.priced else ""
 
 
 def conversation_name(file: str, number: int) -> str:
@@ -119,11 +119,11 @@ def advice(result: Result) -> list[str]:
     if name is None:
         return []
     best = min(what_ifs.policies[name].cost, recorded.cost)
-    saving = -percent_change(recorded.cost, best)
     left = f"no placement can take more than another {dollars(max(best - what_ifs.floor, 0))} off"
-    if saving < 0.05:
+    if not what_ifs.recommended:
         lines = [f"keep the recorded placement: no policy is cheaper, and {left}"]
     else:
+        saving = -percent_change(recorded.cost, best)
         lines = [f"the cheapest policy is {name} ({POLICIES[name].summary}), {saving:.1f}% less than recorded; {left}"]
     if what_ifs.lost_to_faults > recorded.cost - best:
         lines.append(
@@ -136,12 +136,19 @@ def advice(result: Result) -> list[str]:
 def notes(result: Result) -> list[str]:
     """What a reader needs to weigh the figures."""
     total, comparison, lines = result.total, result.comparison, []
+    reasons = []
     if total.estimated_calls:
-        lines.append(f"~ marks estimates: {total.estimated_calls:,} of {count(total.calls, 'call')} recorded no usage")
+        reasons.append(f"{total.estimated_calls:,} of {count(total.calls, 'call')} recorded no usage")
     if comparison.after.calls or result.what_ifs.recorded.calls:
-        lines.append("~ marks the comparisons, which simulate every version alike from an empty cache")
+        reasons.append("comparisons simulate every version alike, from an empty cache")
+    if reasons:
+        lines.append(f"~ marks estimates: {'; '.join(reasons)}")
     if comparison.minimums_lifted:
         lines.append("some recordings are too short to cache, so they were compared as if no minimum size applied")
+    if result.options.max_cost_increase is not None and (
+        unread := comparison.after.calls - comparison.gated_after.calls
+    ):
+        lines.append(f"the cost gate leaves out {count(unread, 'request')} that got cheaper only by marking less")
     if unpriced := [model for model, bill in result.by_model.items() if bill.unpriced_calls]:
         lines.append(f"no price for {', '.join(unpriced)}: give one under [tool.cachecheck.models]")
     if total.output_cost:
