@@ -94,8 +94,8 @@ def assert_max_breakpoints(
 
 def assert_stable_prefix(requests: Requests, *later: Requests, **options: Unpack[Options]) -> Report:
     """Each request continues the one before, and starts with all that it cached. A warning fails too."""
-    url, settings, mode = _asked({"strict": True, **options}, one_conversation=True)
-    mode = replace(mode, select=tuple(filter(settings.allows, _CHANGES)))
+    url, settings, mode = _asked({"strict": True, **options}, one_conversation=True, select=_CHANGES)
+    mode = replace(mode, ignore=mode.ignore + settings.ignore)  # selecting a rule would otherwise turn it back on
     given: Any = [requests, *later] if later else requests
     if isinstance(given, Iterator):
         given = list(exchanges_of(given, url))  # it is gone through twice
@@ -114,12 +114,13 @@ def assert_replay(
     shared_cache: bool = False,
 ) -> "Result":
     """Replay recordings as the `replay` command does, and fail where it would. `max_cost_increase` is a percentage."""
-    from ..replay import Options, replay
+    from ..replay import Options as ReplayOptions
+    from ..replay import replay
     from ..replay.text import render_text
 
     if builder is None and min_hit_ratio is None and max_cost_increase is None:
         raise InputError("assert_replay has nothing to assert: give it a builder, min_hit_ratio or max_cost_increase")
-    options = Options(
+    options = ReplayOptions(
         builder=builder,
         policy=policy,
         min_hit_ratio=min_hit_ratio,
@@ -134,7 +135,7 @@ def assert_replay(
 
 def layout_of(requests: Requests) -> str:
     """Where the requests put their breakpoints, as `cache_snapshot` stores it."""
-    turns = turns_of(requests, "", current_settings(), Mode(select=()))
+    turns = turns_of(requests, "", current_settings(), Mode())
     if not turns:
         raise InputError("there is no layout: found no request to Claude")
     return render_layout(turn.prompt for turn in turns)

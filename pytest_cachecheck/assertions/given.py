@@ -86,6 +86,9 @@ def _exchange(body: object, url: str) -> Exchange:
 def _from_arguments(arguments: Mapping[str, Any], url: str) -> Exchange:
     if "modelId" in arguments and "body" in arguments:  # boto3's invoke_model
         return _exchange(arguments["body"], url or f"/model/{arguments['modelId']}/invoke")
+    if "extra_body" not in arguments:
+        with suppress(InputError):  # nearly every body is plain data, and needs no walk through it
+            return exchange_from(decode_blocks(dict(arguments)), url)
     try:
         return exchange_from(decode_blocks(body_for(arguments)), url)
     except TypeError as error:

@@ -45,7 +45,8 @@ def _copy_reply(response: Any, call: Call) -> None:
     with suppress(RuntimeError):  # httpx.ResponseNotRead: the caller will stream it
         call.reply = [response.content]
         return
-    call.reply = reply = []
+    reply: list[bytes] = []
+    call.reply = reply
     iter_bytes, aiter_bytes = response.iter_bytes, response.aiter_bytes
     response.iter_bytes = lambda *args, **kwargs: _Copying(iter_bytes(*args, **kwargs), reply)
     response.aiter_bytes = lambda *args, **kwargs: _Copying(aiter_bytes(*args, **kwargs), reply)

@@ -1,6 +1,7 @@
 """The pytest plugin's entry point.
 
 It loads in every run of every project that has it installed, so it imports nothing until something is asked of it.
+PYTEST_DONT_REWRITE: it has no asserts, and pytest would warn when a program has imported it first.
 """
 
 import os

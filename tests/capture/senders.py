@@ -12,7 +12,9 @@ import anthropic
 import boto3
 import httpx
 import httpx2
+import pytest
 import requests
+from vcr.patch import CassettePatcherBuilder
 
 from tests.capture.bodies import reply
 
@@ -110,4 +112,10 @@ def by_boto3(base, body):
     client.close()
 
 
-SENDERS = [sender for name, sender in list(globals().items()) if name.startswith("by_")]
+needs_new_vcrpy = pytest.mark.skipif(
+    not hasattr(CassettePatcherBuilder, "_httpx2"), reason="this vcrpy records neither httpx2 nor aiohttp's json="
+)
+SENDERS = [
+    *(by_httpx, by_async_httpx, by_thread, by_requests, by_aiohttp_request, by_boto3),
+    *(pytest.param(send, marks=needs_new_vcrpy) for send in (by_httpx2_stream, by_sdk, by_async_sdk, by_aiohttp_post)),
+]

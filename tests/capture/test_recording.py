@@ -14,7 +14,7 @@ import yaml
 
 from pytest_cachecheck import check, vcr_config
 from tests.capture.bodies import converse, reply, turn
-from tests.capture.senders import bedrock, serving
+from tests.capture.senders import bedrock, needs_new_vcrpy, serving
 
 ACCOUNT = "123456789012"
 RESPONSE_HEADERS = {
@@ -65,7 +65,9 @@ def cassette(tmp_path):
     return tmp_path / "tape.yaml"
 
 
-@pytest.mark.parametrize("send", [by_sdk, by_boto3, by_requests, by_aiohttp])
+@pytest.mark.parametrize(
+    "send", [by_boto3, by_requests, *(pytest.param(send, marks=needs_new_vcrpy) for send in (by_sdk, by_aiohttp))]
+)
 def test_a_cassette_holds_no_secret_replays_and_can_be_checked(send, cassette):
     with serving(answer) as base, vcr.use_cassette(cassette, **vcr_config()):
         live = send(base)
@@ -90,6 +92,7 @@ def test_the_request_keeps_its_bytes(cassette):
     assert yaml.safe_load(cassette.read_text(encoding="utf-8"))["interactions"][0]["request"]["body"] == sent
 
 
+@needs_new_vcrpy
 def test_aiohttp_keeps_its_key_order(cassette):
     with serving() as base, vcr.use_cassette(cassette, **vcr_config()):
         by_aiohttp(base)
@@ -122,6 +125,6 @@ def test_the_users_hooks_and_headers_add_to_ours(cassette):
 
     config = vcr_config(before_record_request=tag, allow_headers=["X-Tenant"])
     with serving(answer) as base, vcr.use_cassette(cassette, **config):
-        by_sdk(base)
+        by_requests(base)
     assert "blue" in stored(cassette)
     assert "SECRET" not in stored(cassette)

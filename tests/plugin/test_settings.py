@@ -16,6 +16,12 @@ def test_assertions_follow_the_projects_settings_from_any_folder(run):
     run(settings="strict = false").assert_outcomes(passed=1, failed=1)
 
 
+def test_stable_prefix_follows_ignore_but_is_not_turned_off_by_select(run):
+    tests = "def test_it(): assert_stable_prefix(turn(1), turn(2, system='Be brief.'))"
+    run(tests=tests, settings='ignore = ["system-changed"]').assert_outcomes(passed=1)
+    run(settings='select = ["ttl-order"]').assert_outcomes(failed=1)
+
+
 @pytest.mark.parametrize(
     ("args", "tests"),
     [
