@@ -152,7 +152,7 @@ def summary(report):
 def assert_quiet(report):
     assert not report.problems
     assert report.requests
-    assert summary(report) == []
+    assert not report.findings, summary(report)
 
 
 def assert_one(report, rule, severity="error", at="", cause=None):

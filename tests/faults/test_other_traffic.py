@@ -124,16 +124,18 @@ def test_an_unknown_model_still_gets_the_structural_rules():
     assert_one(judge(*bodies), "tools-changed", cause="list-order")
 
 
-def thread(systems):
-    """A recorded thread: after the first, each body holds only its new message."""
-    for turn, system in enumerate(systems):
+def thread(efforts):
+    """A recorded thread: only the first body has the tools and system prompt, and each has only its new message."""
+    for turn, effort in enumerate(efforts):
         link = {"type": "continue", "previous_message_id": f"msg_{turn - 1}"} if turn else {"type": "create"}
-        body = Stage().ask(user(f"Question {turn}"), thread=link, cache_control=MARKER, system=[text(system)])
+        body = Stage().ask(
+            user(f"Question {turn}"), thread=link, cache_control=MARKER, output_config={"effort": effort}
+        )
         answer = {"id": f"msg_{turn}", "type": "message", "role": "assistant", "content": [text(f"Answer {turn}")]}
-        yield wires.api(body).entry(status=200, response=answer | {"usage": {"input_tokens": 3, "output_tokens": 9}})
+        sent = wires.api(wires.without(body, "system", "tools") if turn else body)
+        yield sent.entry(status=200, response=answer | {"usage": {"input_tokens": 3, "output_tokens": 9}})
 
 
 def test_a_recorded_thread_is_rebuilt_and_judged():
-    rules = Stage().words("rules", 12_000)
-    assert_quiet(judge(*thread([rules] * 4), sizes=False))
-    assert_one(judge(*thread(f"{rules} Time: 10:{n + 10}:00" for n in range(4)), sizes=False), "system-changed")
+    assert_quiet(judge(*thread(["low", "low", "low"])))
+    assert assert_one(judge(*thread(["low", "low", "max"])), "parameters-changed").request == 2
