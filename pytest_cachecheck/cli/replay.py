@@ -2,10 +2,10 @@
 
 import argparse
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
+from time import monotonic
 
 from ..config import Settings
 from ..replay import Options, replay
@@ -65,12 +65,12 @@ def _progress() -> Iterator[Callable[[], None] | None]:
     if sys.stderr is None or not sys.stderr.isatty():
         yield None
         return
-    seen, due, line = count(1), time.monotonic() + _QUIET_SECONDS, ""
+    seen, due, line = count(1), monotonic() + _QUIET_SECONDS, ""
 
     def advance() -> None:
         nonlocal due, line
         number = next(seen)
-        if (now := time.monotonic()) >= due:
+        if (now := monotonic()) >= due:
             due, line = now + _REDRAW_SECONDS, f"replaying request {number:,}"
             print(f"\r{line}", end="", file=sys.stderr, flush=True)
 

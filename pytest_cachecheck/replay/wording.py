@@ -28,8 +28,8 @@ class Table(Struct, frozen=True):
     rows: list[tuple[str, ...]]
 
 
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
+def dollars(amount: float, *, fine: bool = False) -> str:
+    return f"${amount:,.4f}" if fine or 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
 def share(ratio: float) -> str:
@@ -41,11 +41,11 @@ def about(bill: Bill) -> str:
     return "~" if bill.estimated_calls else ""
 
 
-def money(bill: Bill, amount: float) -> str:
+def money(bill: Bill, amount: float, *, fine: bool = False) -> str:
     """An amount from this bill. `+` says that calls without a price come on top."""
     if bill.calls and not bill.priced:
         return _NO_PRICE
-    return about(bill) + dollars(amount) + "+" * bool(bill.unpriced_calls)
+    return about(bill) + dollars(amount, fine=fine) + "+" * bool(bill.unpriced_calls)
 
 
 def change(before: Bill, cost: float) -> str:
@@ -125,6 +125,8 @@ def advice(result: Result) -> list[str]:
     else:
         saving = -percent_change(recorded.cost, best)
         lines = [f"the cheapest policy is {name} ({POLICIES[name].summary}), {saving:.1f}% less than recorded; {left}"]
+    if what_ifs.recommended and any(call.difference == "started-warm" for call in result.calls):
+        lines.append("traffic outside the recording shares these prefixes, so their markers are worth more than shown")
     if what_ifs.lost_to_faults > recorded.cost - best:
         lines.append(
             f"prefixes that change cost about {dollars(what_ifs.lost_to_faults)}, more than any policy saves: "

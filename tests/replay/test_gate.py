@@ -1,0 +1,214 @@
+import json
+import sys
+
+import pytest
+
+from pytest_cachecheck import Command, InputError, assert_replay, place_breakpoints
+from pytest_cachecheck.conformance.builders import Unsupported
+from pytest_cachecheck.replay import Options
+from tests.replay.support import entry, log, mark_system, mark_system_and_final, replayed, with_clock
+from tests.traffic import MARKER, conversation, marked, prose, text, user, with_final_marker
+
+pytestmark = pytest.mark.usefixtures("repository")
+
+# Far from the estimates, as real usage is.
+USAGE = [(3, 0, 3000), (3, 3000, 420), (3, 3420, 170), (3, 3590, 333)]
+RECORDED = [entry(body, usage) for body, usage in zip(conversation(4), USAGE, strict=True)]
+TINY = conversation(4, system=[marked(text("Be brief."))])
+UNPRICED = conversation(4, model="claude-next")
+
+
+def gate(builder, *logs, **options):
+    return replayed(*logs or [RECORDED], builder=builder, **{"max_cost_increase": 0} | options)
+
+
+def automatic(request):
+    return request | {"cache_control": MARKER}
+
+
+def sorting_keys(request):
+    return json.dumps(place_breakpoints(request), sort_keys=True)
+
+
+@pytest.mark.parametrize(
+    "traffic", [RECORDED, conversation(4), TINY, UNPRICED], ids=["usage", "bare", "tiny", "unpriced"]
+)
+class TestAnyRecording:
+    @pytest.mark.parametrize("builder", [mark_system_and_final, place_breakpoints, automatic, sorting_keys])
+    def test_an_equivalent_builder_passes(self, traffic, builder):
+        result = gate(builder, traffic)
+        assert (result.exit_code, result.comparison.first_worse) == (0, None)
+        assert result.comparison.after.usage == result.comparison.before.usage
+
+    @pytest.mark.parametrize(("builder", "why"), [(mark_system, "marke"), (with_clock, "system-changed")])
+    def test_a_loss_fails_and_names_the_first_worse_request(self, traffic, builder, why):
+        result = gate(builder, traffic, max_cost_increase=1)
+        worse = result.report.findings[-1]
+        assert (result.exit_code, worse.rule, worse.request, worse.line) == (1, "cost-increase", 1, 2)
+        assert why in worse.message
+
+
+def test_the_builder_gets_no_marker_and_all_the_content():
+    seen = []
+    gate(lambda request: seen.append(json.dumps(request)))
+    assert len(seen) == 4
+    assert not any("cache_control" in request for request in seen)
+    assert prose("chat question 3") in seen[-1]
+
+
+def test_the_thresholds_are_limits():
+    comparison = gate(mark_system).comparison
+    increase, ratio = (comparison.after.cost / comparison.before.cost - 1) * 100, comparison.after.usage.hit_ratio
+    assert [gate(mark_system, max_cost_increase=increase + step).exit_code for step in (-0.01, 0.01)] == [1, 0]
+    on_ratio = [gate(mark_system, max_cost_increase=None, min_hit_ratio=ratio + step) for step in (0, 0.001)]
+    assert [result.exit_code for result in on_ratio] == [0, 1]
+
+
+def test_without_a_builder_the_hit_ratio_is_the_recorded_one():
+    assert [replayed(RECORDED, min_hit_ratio=ratio).exit_code for ratio in (0.71, 0.72)] == [0, 1]
+
+
+def test_findings_alone_fail_nothing():
+    result = gate(mark_system, max_cost_increase=None)
+    assert result.report.errors
+    assert result.exit_code == 0
+
+
+def test_a_longer_ttl_that_buys_nothing_fails():
+    result = gate(lambda request: place_breakpoints(request, ttl="1h"))
+    assert (result.exit_code, result.comparison.first_worse.request) == (1, 0)
+
+
+def test_minimum_sizes_can_be_kept():
+    assert gate(mark_system, TINY).comparison.minimums_lifted
+    assert gate(mark_system, TINY, settings={"check-minimum-size": True}).exit_code == 0
+
+
+def test_markers_on_small_one_shot_calls_cost_nothing():
+    assert gate(place_breakpoints, [{"model": "claude-sonnet-4-6", "messages": [user("Hi")]}]).exit_code == 0
+
+
+def test_a_mock_s_usage_does_not_hide_a_loss():
+    assert gate(mark_system, [entry(body, (10, 0, 0)) for body in conversation(4)], max_cost_increase=10).exit_code == 1
+
+
+def test_a_recording_without_reuse_cannot_vouch_for_lost_markers():
+    one_shot = conversation(1)
+    assert gate(place_breakpoints, one_shot).exit_code == 0
+    assert gate(mark_system, one_shot).exit_code == 3
+
+
+def test_one_shot_recordings_do_not_pay_for_a_loss_in_another():
+    one_shot = [with_final_marker(conversation(1)[0] | {"messages": [user(prose("report", 200_000))]})]
+    result = gate(mark_system, one_shot, RECORDED)
+    assert result.comparison.after.cost < result.comparison.before.cost
+    assert result.exit_code == 1
+
+
+def test_a_verdict_that_depends_on_an_unknown_price_is_withheld():
+    result = gate(mark_system, conversation(12, model="claude-next"), max_cost_increase=120)
+    assert result.exit_code == 3
+    assert "[tool.cachecheck.models]" in result.undecided
+
+
+@pytest.mark.parametrize("joined", [False, True])
+def test_fixed_text_that_the_recording_already_has_is_not_paid_twice(joined):
+    preamble = prose("preamble", 2000)
+
+    def builder(request):
+        first, *rest = request["system"]
+        request["system"] = [text(preamble + first["text"]), *rest] if joined else [text(preamble), first, *rest]
+        return place_breakpoints(request)
+
+    assert gate(builder, [builder(body) for body in conversation(4)]).exit_code == 0
+    assert gate(builder, conversation(4)).exit_code == 1
+
+
+def test_a_builder_that_raises_fails_and_is_not_asked_again():
+    asked = []
+
+    def builder(request):
+        asked.append(request)
+        raise KeyError
+
+    result = gate(builder, RECORDED, RECORDED, max_cost_increase=None)
+    assert (result.exit_code, len(asked), result.report.findings[-1].rule) == (1, 1, "builder-failed")
+
+
+def test_a_builder_that_returns_no_request_fails():
+    assert gate(lambda request: {"ok": True}).exit_code == 1
+
+
+def test_a_builder_that_supports_nothing_checks_nothing():
+    def builder(request):
+        raise Unsupported("never")
+
+    assert gate(builder).exit_code == 3
+
+
+def test_an_unsupported_request_is_left_out_of_both_sides():
+    def builder(request):
+        if len(request["messages"]) == 3:
+            raise Unsupported("not this one")
+        return place_breakpoints(request)
+
+    result = gate(builder)
+    assert (result.exit_code, result.comparison.before.calls, result.comparison.after.calls) == (0, 3, 3)
+    assert result.report.not_judged["a request that the builder does not support"] == 1
+
+
+def test_a_rejection_fails_without_any_threshold_even_if_its_rule_is_ignored():
+    def builder(request):
+        for message in request["messages"]:
+            message["content"][0]["cache_control"] = MARKER
+
+    result = gate(builder, max_cost_increase=None, settings={"ignore": ["too-many-breakpoints"]})
+    assert result.failures == ["with today's builder, the provider would reject 2 requests"]
+
+
+def test_an_invalid_block_in_the_recording_is_not_the_builder_s_fault():
+    traffic = [body | {"messages": [user({"type": "text"}), *body["messages"]]} for body in conversation(3)]
+    result = gate(mark_system_and_final, traffic)
+    assert "invalid-block" in [finding.rule for finding in result.report.errors]
+    assert result.exit_code == 0
+
+
+def test_mending_a_rejected_request_is_no_new_expense():
+    traffic = conversation(3, system=[marked(text(prose(part, 2000))) for part in range(4)])
+    assert gate(mark_system_and_final, traffic).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"max_cost_increase": 5},
+        {"max_cost_increase": 5, "policy": "all"},
+        {"max_cost_increase": float("nan"), "policy": "none"},
+        {"min_hit_ratio": 70},
+        {"min_hit_ratio": float("nan")},
+        {"policy": "roling"},
+    ],
+    ids=str,
+)
+def test_options_that_could_not_gate_are_refused(options):
+    with pytest.raises(InputError):
+        Options(**options)
+
+
+@pytest.mark.parametrize(("marker", "code"), [("cache_control", 0), ("metadata", 1)])
+def test_a_command_is_gated(cli, marker, code):
+    harness = f"""
+import json, sys
+for line in sys.stdin:
+    asked = json.loads(line)
+    print(json.dumps({{"id": asked["id"], "body": asked["request"] | {{"{marker}": {MARKER}}}}}), flush=True)
+"""
+    assert gate(Command([sys.executable, "-c", harness])).exit_code == code
+    assert cli("replay", log(RECORDED), "--max-cost-increase", "5%", "--", sys.executable, "-c", harness).code == code
+
+
+def test_the_gate_is_one_assertion():
+    path = log(RECORDED)
+    assert assert_replay(path, builder=place_breakpoints, max_cost_increase=0).comparison.after.calls == 4
+    with pytest.raises(AssertionError, match="request 2 is the first that got worse"):
+        assert_replay(path, builder=mark_system, max_cost_increase=0)

@@ -1,0 +1,116 @@
+"""The page, laid out by real Chromium from a local file."""
+
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.replay.support import entry, log
+from tests.traffic import assistant, conversation, marked, prose, request, text, user, with_final_marker
+
+FLAGS = (
+    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"
+).split()
+# The page runs no script, so a frame around it does the measuring.
+PROBE = """<!doctype html><iframe src="page.html{fragment}" width="{width}" height="900" onload="
+  const page = this.contentDocument, all = selector => [...page.querySelectorAll(selector)];
+  const width = element => element.getBoundingClientRect().width;
+  const style = element => this.contentWindow.getComputedStyle(element);
+  document.body.textContent = JSON.stringify({expression});
+"></iframe>"""
+
+
+@pytest.fixture
+def measure(repository):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        (pytest.fail if os.environ.get("CACHECHECK_REQUIRE_TOOLS") else pytest.skip)("Chromium is not installed")
+
+    def evaluate(expression, *, dark=False, width=1200, fragment=""):
+        probe = repository / "probe.html"
+        probe.write_text(PROBE.format(expression=expression, width=width, fragment=fragment), encoding="utf-8")
+        flags = [*FLAGS, f"--user-data-dir={repository / 'profile'}"]
+        flags.append(f"--blink-settings=preferredColorScheme={0 if dark else 1}")
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            flags.append("--no-sandbox")
+        done = subprocess.run([chromium, *flags, probe.as_uri()], capture_output=True, check=True, timeout=120)
+        return json.loads(html.unescape(re.search("<body>(.*)</body>", done.stdout.decode("utf-8"), re.S)[1]))
+
+    return evaluate
+
+
+def changing_at_the_third():
+    *steady, last = conversation(3)
+    changed = last | {"system": [marked(text(f"Changed. {prose('system', 8000)}"))]}
+    return list(map(entry, [*steady, changed], [(0, 0, 2000), (0, 2000, 500), (0, 0, 4000)]))
+
+
+def test_bars_maps_and_findings(cli, measure):
+    cli("replay", log(changing_at_the_third()), "--html", "page.html")
+    seen = measure("""{
+        bars: all('.request .bar').map(bar => width(bar) / width(bar.parentNode)),
+        read: all('.request .bar').map(bar => style(bar).getPropertyValue('--r')),
+        pins: all('.map').map(map => map.querySelectorAll('.pin').length),
+        diverged: all('.map .diverged').map(mark => mark.closest('.request').id),
+        findings: all('.finding').map(card => [card.previousElementSibling.id, card.querySelector('.tag').innerText]),
+        policies: all('.option b').map(name => name.innerText),
+        fetched: this.contentWindow.performance.getEntriesByType('resource').length,
+    }""")
+    assert seen.pop("bars") == pytest.approx([0.5, 0.625, 1], abs=0.01)
+    assert {"as recorded", "rolling", "floor"} < set(seen.pop("policies"))
+    assert seen == {
+        "read": ["0%", "80%", "0%"],
+        "pins": [2, 2, 2],
+        "diverged": ["r2"],
+        "findings": [["r2", "system-changed"]],
+        "fetched": 0,
+    }
+
+
+@pytest.mark.parametrize("dark", [False, True], ids=["light", "dark"])
+def test_both_themes_fit_a_phone(cli, measure, dark):
+    cli("replay", log(changing_at_the_third()), "--html", "page.html")
+    expression = "[style(page.body).backgroundColor, style(page.body).color, page.documentElement.scrollWidth]"
+    *colours, scroll_width = measure(expression, dark=dark, width=400)
+    paper, ink = (sum(map(int, re.findall(r"\d+", colour))) / 3 for colour in colours)
+    assert (ink - paper if dark else paper - ink) > 180
+    assert scroll_width <= 400
+
+
+def test_five_thousand_requests_stay_folded_until_a_link_leads_to_one(cli, measure):
+    def bodies():
+        for number in range(5000):
+            chat, turn = divmod(number, 250)
+            question = user(f"chat {chat}"), assistant("Go on."), user(f"try {turn}")
+            yield with_final_marker(request(*question, system=f"Desk {chat}."))
+
+    cli("replay", log(bodies()), "--html", "page.html")
+    rows = "all('.request[id]')"
+    expression = f"[{rows}.length, {rows}.filter(row => row.checkVisibility()).map(row => row.id)]"
+    count, visible = measure(expression, fragment="#r4321")
+    assert count == 5000
+    assert "r4321" in visible
+    assert len(visible) <= 300
+    assert Path("page.html").stat().st_size < 8_000_000
+
+
+def test_users_text_stays_text(cli, measure):
+    name = "<img src=x onerror=alert(1)>"
+    path = log([body | {"system": f"{turn} {name}", "model": name} for turn, body in enumerate(conversation(3))])
+    cli("replay", path, "--html", "page.html", "--quotes")
+    elements, words = measure("[all('img, script').length, page.querySelector('#models').innerText]")
+    assert elements == 0
+    assert name in words
+
+
+def test_prompts_are_quoted_only_when_asked(cli):
+    path = log(changing_at_the_third())
+    for options, quoted in (((), False), (("--quotes",), True)):
+        cli("replay", path, "--html", "page.html", *options)
+        assert ("Changed." in Path("page.html").read_text(encoding="utf-8")) == quoted
