@@ -16,7 +16,7 @@ def place_breakpoints(request: Mapping[str, Any], *, ttl: Literal["5m", "1h"] = 
     previous request cached, however many blocks have been added since. Raw blocks (JSON text or bytes) are
     decoded, and one that is not a JSON object is left as it is. `request` is never edited.
     """
-    body = _without_marker(request)
+    body: dict[str, Any] = _without_marker(request)
     for key in ("tools", "system"):
         if isinstance(body.get(key), list | tuple):
             body[key] = [_without_marker(block) for block in body[key]]

@@ -6,10 +6,12 @@ Everything drawn is a request that the provider would take, apart from malformed
 import json
 from base64 import b64encode
 from contextlib import suppress
+from functools import cache
 from itertools import count
+from operator import add
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -32,18 +34,23 @@ from .render.text import render_finding
 __all__ = ["assert_conforms_on_generated", "conversations", "requests", "texts", "tool_inputs"]
 
 _MOST_HANGS = 5
+_MOST_SHRINKS = 1000
+_PHASES = (hypothesis.Phase.generate, hypothesis.Phase.shrink)
+_TOOLS = ("find", "book", "quote")
 _PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC"
 _IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": _PIXEL}}
 _MALFORMED = ("<<not json>>", "", "null", "4711", '{"type":"text","text":"Half a blo')
 _KEYS = ("zone", "code", "cache_control", "type", "é")
 
 
+@cache
 def texts() -> st.SearchStrategy[str]:
     """Text that is not blank, with the whitespace, quotes and non-ASCII that trip builders."""
-    edge = st.text(' \n\t"\\{}<&é包📦\u2028ab', max_size=4)
+    edge = st.sampled_from(["", " ", "\n", "\t ", '"}', "\\", "<&>", "é包📦", "\u2028"])
     return st.tuples(edge, st.sampled_from("xyz"), edge).map("".join)
 
 
+@cache
 def tool_inputs() -> st.SearchStrategy[Json]:
     """Objects with keys in any order, integers of up to 64 bits, and keys that a marker also has."""
     integers = st.integers(-(2**63), 2**63 - 1) | st.just(2**53 + 1)
@@ -61,64 +68,73 @@ def requests(*, raw: bool = True, markers: bool = True) -> st.SearchStrategy[Jso
 @st.composite
 def conversations(draw: st.DrawFn, *, raw: bool = True, markers: bool = True, max_turns: int = 5) -> Case:
     """A case, whose `requests()` yields each turn. `raw` allows raw blocks, and `markers` the caller's own markers."""
-    names = draw(st.lists(st.sampled_from(("find", "book", "quote")), unique=True, min_size=1))
-    system = draw(
-        st.none() | texts().map(str.strip) | st.lists(texts().map(str.strip).map(_text), min_size=1, max_size=5)
+    prose = texts().map(str.strip)
+    system = draw(st.none() | prose | st.lists(prose.map(_text), min_size=1, max_size=5))
+    tools = [_tool(name) for name in _TOOLS[: draw(st.integers(1, len(_TOOLS)))]]
+    opening = draw(_questions())
+    turns = draw(st.lists(_turns(), max_size=max_turns - 1))
+    messages = [_finished(opening, 0, raw, markers)]
+    return Case(
+        name="generated",
+        request=REQUIRED_FIELDS | ({"system": system} if system else {}) | {"tools": tools, "messages": messages},
+        turns=[[_finished(draft, number, raw, markers) for draft in turn] for number, turn in enumerate(turns, 1)],
     )
-    request = REQUIRED_FIELDS | ({"system": system} if system else {}) | {"tools": [_tool(name) for name in names]}
-
-    author = _Author(draw, names[0], raw, markers)
-    opening = [author.question()]
-    later = draw(st.integers(0, max_turns - 1))
-    return Case(name="generated", request=request | {"messages": opening}, turns=[author.turn() for _ in range(later)])
 
 
-class _Author:
-    """Draws the messages of one conversation. Each turn adds few enough blocks to stay in the lookback window."""
+class _Draft(NamedTuple):
+    """A message that does not depend on its place, so that shrinking can remove any turn."""
 
-    def __init__(self, draw: st.DrawFn, tool: str, raw: bool, markers: bool) -> None:
-        self._draw = draw
-        self._tool = tool
-        self._raw = raw
-        self._markers = markers
-        self._numbers = count(1)
-        self._opening = True
+    role: str
+    content: str | list[Json]
+    marked: bool
+    raw: bool
+    malformed: str | None
 
-    def question(self) -> Json:
-        if self._one_in(3):
-            self._opening = False
-            return {"role": "user", "content": self._draw(texts())}
-        blocks = [_text(text) for text in self._draw(st.lists(texts(), min_size=1, max_size=3))]
-        # A conversation's first image changes its cache key, which would be no fault of the builder's.
-        blocks += [dict(_IMAGE)] * (self._opening and self._one_in(4))
-        self._opening = False
-        return self._message("user", blocks + [_text("")] * self._one_in(8))
 
-    def turn(self) -> list[Json]:
-        reply: list[Json] = []
-        if self._one_in(3):
-            signature = b64encode(b"signature %d" % next(self._numbers)).decode()
-            reply.append({"type": "thinking", "thinking": self._draw(texts()), "signature": signature})
-        ids = [f"toolu_{next(self._numbers):02}" for _ in range(self._draw(st.integers(0, 3)))]
-        if not ids or self._one_in(2):
-            reply.append(_text(self._draw(texts())))
-        reply += [{"type": "tool_use", "id": id, "name": self._tool, "input": self._draw(tool_inputs())} for id in ids]
-        results = [{"type": "tool_result", "tool_use_id": id, "content": self._draw(texts())} for id in ids]
-        return [self._message("assistant", reply), self._message("user", results) if ids else self.question()]
+def _drafts(role: str, content: st.SearchStrategy[Any]) -> st.SearchStrategy[_Draft]:
+    malformed = st.sampled_from([*[None] * 10, *_MALFORMED])
+    return st.builds(_Draft, st.just(role), content, st.booleans(), st.booleans(), malformed)
 
-    def _message(self, role: str, blocks: list[Json]) -> Json:
-        if self._markers and blocks[-1].get("text") != "" and self._one_in(4):
-            blocks[-1]["cache_control"] = {"type": "ephemeral"}
-        content: list[Any] = blocks
-        if self._raw and self._one_in(3):
-            content = [json.dumps(block, ensure_ascii=False) for block in blocks]
-            if len(content) > 1 and blocks[-1].get("text") and self._one_in(3):
-                content.insert(-1, self._draw(st.sampled_from(_MALFORMED)))
-        return {"role": role, "content": content}
 
-    def _one_in(self, odds: int) -> bool:
-        """Shrinks to false."""
-        return self._draw(st.sampled_from([False] * (odds - 1) + [True]))
+@cache
+def _questions() -> st.SearchStrategy[_Draft]:
+    ending = st.sampled_from([[], [], [], [_IMAGE], [_text("")]])
+    blocks = st.builds(add, st.lists(texts().map(_text), min_size=1, max_size=3), ending)
+    return _drafts("user", texts() | blocks)
+
+
+@st.composite
+def _turns(draw: st.DrawFn) -> list[_Draft]:
+    """A reply and what follows it: few enough blocks to stay in the lookback window."""
+    reply: list[Json] = [{"type": "thinking", "thinking": text} for text in draw(st.lists(texts(), max_size=1))]
+    calls = draw(st.lists(st.tuples(tool_inputs(), texts()), max_size=3))
+    reply += [_text(text) for text in draw(st.lists(texts(), min_size=0 if calls else 1, max_size=1))]
+    reply += [{"type": "tool_use", "name": _TOOLS[0], "input": arguments} for arguments, _ in calls]
+    results = [{"type": "tool_result", "content": result} for _, result in calls]
+    return [
+        draw(_drafts("assistant", st.just(reply))),
+        draw(_drafts("user", st.just(results)) if calls else _questions()),
+    ]
+
+
+def _finished(draft: _Draft, turn: int, raw: bool, markers: bool) -> Json:
+    if isinstance(draft.content, str):
+        return {"role": draft.role, "content": draft.content}
+    blocks: list[Any] = [dict(block) for block in draft.content]
+    ids = (f"toolu_{turn}_{number}" for number in count())
+    for block in blocks:
+        if block["type"] == "thinking":
+            block["signature"] = b64encode(b"signature %d" % turn).decode()
+        elif block["type"] in ("tool_use", "tool_result"):
+            block["id" if block["type"] == "tool_use" else "tool_use_id"] = next(ids)
+    ends_blank = blocks[-1].get("text") == ""
+    if markers and draft.marked and not ends_blank:
+        blocks[-1]["cache_control"] = {"type": "ephemeral"}
+    if raw and draft.raw:
+        blocks = [json.dumps(block, ensure_ascii=False) for block in blocks]
+        if draft.malformed is not None and len(blocks) > 1 and not ends_blank:
+            blocks.insert(-1, draft.malformed)
+    return {"role": draft.role, "content": blocks}
 
 
 def _text(text: str) -> Json:
@@ -127,6 +143,10 @@ def _text(text: str) -> Json:
 
 def _tool(name: str) -> Json:
     return {"name": name, "description": f"The {name} tool.", "input_schema": {"type": "object", "properties": {}}}
+
+
+class _SmallEnough(BaseException):
+    """Ends a shrink that would take minutes. Hypothesis would take an Exception for another failure."""
 
 
 def assert_conforms_on_generated(
@@ -149,16 +169,18 @@ def assert_conforms_on_generated(
 
     def fails(case: Case) -> bool:
         nonlocal failure, judged
-        if opened.patience.hangs >= _MOST_HANGS:  # shrinking on would take minutes
-            return False
+        if failure and (opened.patience.hangs >= _MOST_HANGS or judged >= max_examples + _MOST_SHRINKS):
+            raise _SmallEnough
         result = run_case(case, opened, settings, options)
         judged += result.outcome != "skipped"
         failure = result if result.failed else failure
         return result.failed
 
-    search = hypothesis.settings(max_examples=max_examples, derandomize=True, database=None, deadline=None)
+    search = hypothesis.settings(
+        max_examples=max_examples, derandomize=True, database=None, deadline=None, phases=_PHASES
+    )
     # A builder that fails only now and then has still failed, so its last failure stands.
-    with open_builder(builder, raw=raw, timeout=timeout) as opened, suppress(NoSuchExample, Flaky):
+    with open_builder(builder, raw=raw, timeout=timeout) as opened, suppress(NoSuchExample, Flaky, _SmallEnough):
         hypothesis.find(conversations(raw=raw is not None) if cases is None else cases, fails, settings=search)
 
     if failure:

@@ -55,6 +55,8 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     target = common.builder_of(args)
     if target is None:
         raise InputError("name a builder: --builder MODULE:FUNCTION, or -- COMMAND...")
+    if args.command and args.raw not in ("str", "none"):
+        raise InputError("a command gets raw blocks as strings, so --raw can only be `none` here")
     options = Options(takes_raw=args.raw != "none", clock=args.clock, restart=args.restart)
     with open_builder(target, raw=args.raw, timeout=args.timeout) as builder:
         summary = Summary([run_case(case, builder, settings, options) for case in cases], known_failing)

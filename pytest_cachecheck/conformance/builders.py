@@ -10,7 +10,7 @@ from typing import TypeAlias
 from ..errors import InputError
 from .builder import DEFAULT_TIMEOUT, Builder, BuilderError, Patience, Unsupported
 from .command import Command
-from .loading import load_callable, load_raw
+from .loading import RAW_TYPES, load_callable, load_raw
 from .raw import RawType
 
 __all__ = ["Builder", "BuilderError", "Target", "Unsupported", "load_callable", "open_builder"]
@@ -32,5 +32,12 @@ def open_builder(target: Target, *, raw: RawType | str = str, timeout: float | N
     if isinstance(target, Command):
         return Process(target, patience)
     if isinstance(target, str):
-        return Hosted(target, raw if isinstance(raw, str) else "str", patience)
+        return Hosted(target, _name_of(raw), patience)
     raise InputError(f"a builder is a function or a Command, not a {type(target).__name__}")
+
+
+def _name_of(raw: RawType | str) -> str:
+    name = raw if isinstance(raw, str) else next((name for name, it in RAW_TYPES.items() if it is raw), None)
+    if name is None:
+        raise InputError("for a builder that is given as MODULE:FUNCTION, give `raw` in that form too")
+    return name

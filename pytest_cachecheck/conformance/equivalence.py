@@ -10,7 +10,7 @@ from .builder import Json
 _MEDIA = ("image", "document")
 _PORTABLE = ("text", "tool", "tool_use", "tool_result", "thinking", "redacted_thinking", *_MEDIA)
 # Compared by `_payloads`, or free to change.
-_NOT_PLAIN_FIELDS = ("cache_control", "content", "source", "input", "input_schema")
+_NOT_PLAIN_FIELDS = ("cache_control", "content", "input", "input_schema")
 
 
 class Sent(NamedTuple):
@@ -45,12 +45,14 @@ def altered_field(given: Json, sent: Sent, dialect: str) -> str | None:
     """The first field of the caller's block or tool that did not arrive."""
     if dialect == "messages":
         for key, value in given.items():
-            if value and key not in _NOT_PLAIN_FIELDS and not _equal(value, sent.value.get(key)):
+            may_hold_markers = key == "source" and "content" in _source(given)
+            is_plain = key not in _NOT_PLAIN_FIELDS and not may_hold_markers
+            if value and is_plain and not _equal(value, sent.value.get(key)):
                 return key
     # A chat call's arguments are text in the body, and decoded in the block.
     parts = [*_parts(sent.value), *_parts(sent.block.value)]
     for key, value in _payloads(given, dialect):
-        if not any(_carries(part, key, value) for part in parts):
+        if not any(_carries(part, key, value, dialect) for part in parts):
             return key
     return None
 
@@ -77,15 +79,16 @@ def _source(block: Json) -> Json:
     return source if isinstance(source, dict) else {}
 
 
-def _carries(part: object, key: str, value: object) -> bool:
+def _carries(part: object, key: str, value: object, dialect: str) -> bool:
     if key == "input_schema":
         return _equal(value, part, may_gain_keys=True)
-    if not (isinstance(value, str) and isinstance(part, str)):
+    if dialect == "messages" or not (isinstance(value, str) and isinstance(part, str)):
         return _equal(value, part)
     if key in ("content", "description"):  # results get joined, and errors get a label
         return value in part
-    # Converse takes as bytes what Messages takes as text, and chat takes media as a data URL.
-    return part in (value, b64encode(value.encode(errors="replace")).decode()) or part.endswith(f";base64,{value}")
+    if key == "data":  # Converse takes redacted thinking as bytes, which clients encode once more
+        return part in (value, b64encode(value.encode(errors="replace")).decode())
+    return part == value or part.endswith(f";base64,{value}")
 
 
 def _parts(value: object) -> Iterator[object]:

@@ -1,11 +1,10 @@
 """The process that `process.Hosted` starts: `python -m ...host MODULE:FUNCTION RAW`."""
 
-import json
 import os
 import sys
 
 from ..errors import InputError
-from ..jsonio import loads
+from ..jsonio import dumps, loads
 from .builder import BuilderError, Call, Hung, Json, Patience, Unsupported
 from .function import Function
 from .loading import load_callable, load_raw
@@ -18,6 +17,7 @@ def main(spec: str, raw: str) -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
 
+    _import_time_machine()
     builder = None
     with requests, answers:
         for line in requests:
@@ -28,8 +28,16 @@ def main(spec: str, raw: str) -> None:
             except InputError as error:
                 answer = {"unusable": str(error)}
             sys.stderr.flush()
-            answers.write(json.dumps({"id": asked["id"], **answer}).encode() + b"\n")
+            answers.write(dumps({"id": asked["id"], **answer}) + b"\n")
             answers.flush()
+
+
+def _import_time_machine() -> None:
+    """It imports pytest if it can, for a fixture's sake, which would take longer than the whole suite does."""
+    sys.modules["pytest"] = None  # type: ignore[assignment]
+    import time_machine  # noqa: F401
+
+    del sys.modules["pytest"]
 
 
 def _answer(builder: Function, asked: Json) -> Json:

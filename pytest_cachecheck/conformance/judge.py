@@ -8,6 +8,7 @@ from ..audit import Audit, Mode
 from ..config import Settings
 from ..dialects import strip_markers
 from ..errors import InputError
+from ..facts import PLATFORMS, model_facts
 from ..model import Finding, Prompt, Report
 from .builder import BuilderError, Built, Json
 from .cases import Case
@@ -46,6 +47,9 @@ class Judge:
     def findings(self, request: Json, built: Built) -> list[Finding]:
         """Raises BuilderError if what was built is no request to Claude."""
         self._turn += 1
+        if self._turn == 0 and (alias := _alias(built.body, self._settings)) is not None:
+            models = self._settings.models | {alias: {"family": "claude"}}
+            self._audit = Audit(replace(self._settings, models=models), _MODE)
         try:
             turn = self._audit.add(built.exchange(request=self._turn))
         except InputError as error:
@@ -91,6 +95,13 @@ class Judge:
                 turn = audit.add(Built(body).exchange(request=number))
                 brought[number].update(map(_identity, turn.findings if turn else ()))
         return brought
+
+
+def _alias(body: Json, settings: Settings) -> str | None:
+    """A gateway's own name for the model. In recorded traffic it could be any model, but a case asks for Claude."""
+    model = body.get("model")
+    is_alias = isinstance(model, str) and model_facts(model, PLATFORMS["gateway"], settings.models).family == "unknown"
+    return model if is_alias else None
 
 
 def _identity(finding: Finding) -> tuple[str, str]:

@@ -15,7 +15,7 @@ _MOST_PROCESSES = 8
 class Pool:
     def __init__(self) -> None:
         self._processes: dict[Hashable, Builder] = {}
-        self._patience: dict[Hashable, Patience] = {}
+        self._patience: dict[object, Patience] = {}
 
     def builder(self, target: Target, raw: RawType, timeout: float | None) -> Builder:
         builder = open_builder(target, raw=raw, timeout=timeout)
@@ -24,7 +24,7 @@ class Pool:
             code = getattr(target, "__code__", type(target)), timeout
             builder.patience = self._patience.setdefault(code, builder.patience)
             return builder
-        key = _identity(target), builder.patience.timeout
+        key = _identity(target), isinstance(target, str) and raw, builder.patience.timeout
         builder = self._processes[key] = self._processes.pop(key, builder)
         if len(self._processes) > _MOST_PROCESSES:
             self._processes.pop(next(iter(self._processes))).close()

@@ -7,6 +7,7 @@ import time
 
 from ..bundled import violation
 from ..errors import InputError
+from ..jsonio import dumps
 from .builder import Builder, BuilderError, Built, Call, Hung, Json, Patience, Unsupported
 from .child import Child
 from .command import Command
@@ -44,17 +45,21 @@ class Process(Builder):
         """The answer, which has a body."""
         if self._child is None:
             seed = {"PYTHONHASHSEED": str(self._hash_seed)}
-            self._child = Child(self._command, os.environ | self._command.env | seed)
+            self._child = Child(self._command, os.environ | seed | self._command.env)
         child = self._child
         self._requests += 1
         request_id = str(self._requests)
-        # ASCII, so that no harness has to get its input's encoding or line separators right.
-        child.send(json.dumps({"protocol": 1, "id": request_id, **fields}).encode() + b"\n")
+        child.send(self._encoded({"protocol": 1, "id": request_id, **fields}) + b"\n")
         answer = self._answer_to(request_id, child, seconds)
         stderr = child.stderr()
         if not isinstance(answer.get("body"), dict) or answer.keys() & {"error", "unsupported", "url"}:
             self._refuse_unless_built(answer, stderr)
         return answer
+
+    def _encoded(self, question: Json) -> bytes:
+        """As ASCII, so that no harness has to get its input's encoding or line separators right."""
+        line = dumps(question)
+        return line if line.isascii() else json.dumps(question).encode()
 
     def _refuse_unless_built(self, answer: Json, stderr: str) -> None:
         if error := violation("builder-protocol", answer):
@@ -102,6 +107,9 @@ class Hosted(Process):
         # The host's own deadline comes first, since it can show where the builder was stuck.
         answer = self._ask(fields, seconds + _HOST_SECONDS)
         return Built(answer["body"], answer.get("url", ""))
+
+    def _encoded(self, question: Json) -> bytes:
+        return dumps(question)
 
     def _refuse_unless_built(self, answer: Json, stderr: str) -> None:
         if "unusable" in answer:

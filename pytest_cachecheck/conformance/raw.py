@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from operator import attrgetter
 from typing import Any, TypeAlias
 
@@ -81,13 +82,10 @@ class RawCodec:
             return item
         if isinstance(item, bytes | bytearray):
             return item.decode(errors="replace")
-        alike = [(wrapped, text) for wrapped, text in self._handed if type(wrapped) is type(item)]
-        if not alike:
-            return item
         # The builder may have edited the object or made a new one, so reading it comes before recognising it.
-        if read := self._reader():
-            return _text(read(item))
-        return next((text for wrapped, text in alike if wrapped == item), item)
+        if type(item) is type(self._sample) and self._reader:
+            return _text(self._reader(item))
+        return next((text for wrapped, text in self._handed if type(wrapped) is type(item) and wrapped == item), item)
 
     def _make(self, text: str) -> object:
         try:
@@ -95,9 +93,14 @@ class RawCodec:
         except TypeError:  # as `bytes` and its kin do for a string
             return self._raw(text.encode())
 
+    @cached_property
+    def _sample(self) -> object:
+        return self._make(_PROBE)
+
+    @cached_property
     def _reader(self) -> Callable[[Any], object] | None:
-        """How to get the text back out of the builder's type, learnt from a sample."""
-        sample = self._make(_PROBE)
+        """How to get the text back out of the builder's type, learnt from the sample."""
+        sample = self._sample
         attributes = [attrgetter(name) for name in dir(sample) if not name.startswith("__")]
         readers: list[Callable[[Any], object]] = [*attributes, bytes, str]
         for read in readers:

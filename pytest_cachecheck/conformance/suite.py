@@ -54,16 +54,17 @@ def run_case(case: Case, builder: Builder, settings: Settings, options: Options)
     for turn, request in enumerate(case.requests()):
         if turn and case.restart and options.restart:
             builder.restart()
-        built = None
+        body = None
         try:
             built = builder.build(Call(request, continues, start and start + turn * case.pause))
+            body = built.body
             findings = judge.findings(request, built)
         except Unsupported as reason:
             return Result(case, "skipped", output=str(reason) or "the builder does not support it")
         except BuilderError as error:
-            return Result(case, "errored", (_failure(error, turn),), request, built and built.body, error.output)
+            return Result(case, "errored", (_failure(error, turn),), request, body, error.output)
         if failures := [finding for finding in findings if settings.strict or finding.severity == "error"]:
-            return Result(case, "wrong", tuple(failures), request, built.body, audited=judge.report())
+            return Result(case, "wrong", tuple(failures), request, body, audited=judge.report())
         warnings += findings
         continues = len(request["messages"])
     return Result(case, "passed", tuple(warnings), audited=judge.report())

@@ -135,12 +135,15 @@ class Survival:
     def _covered_by(self, sent: Sent, position: int) -> int:
         """How many blocks from `position` on `sent` stands for: texts may be joined by whitespace."""
         role, _, block = self._given[position]
+        if sent.block.kind == "invalid":  # as the caller's may have been
+            return int(sent.value == block)
         if role != sent.block.role or not is_same_kind(block, sent, self._dialect):
             return 0
         if kind_of(block) != "text":
             return int(altered_field(block, sent, self._dialect) is None)
         rest = sent.block.text or ""
-        run = takewhile(lambda given: given.role == role and kind_of(given.block) == "text", self._given[position:])
+        later = (self._given[number] for number in range(position, len(self._given)))
+        run = takewhile(lambda given: given.role == role and kind_of(given.block) == "text", later)
         for covered, given in enumerate(run, 1):
             separator, found, rest = rest.partition(given.block.get("text") or "\0")
             may_be_spaced = covered > 1 or self.has_blanks
@@ -182,7 +185,7 @@ class Survival:
             return True
         text, original = (sent.block.text or "").strip(), malformed.text.strip()
         if not text:
-            return not original and not isinstance(sent.value, str)
+            return not original and not malformed.alone
         is_filler = not (original and original in text) and (len(text) < 4 or text not in original)
         return not (malformed.alone and is_filler)
 

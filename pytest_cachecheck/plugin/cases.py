@@ -41,5 +41,8 @@ def cache_case(request: pytest.FixtureRequest) -> "CacheCase":
         config.stash[_POOL] = Pool()
         config.add_cleanup(config.stash[_POOL].close)
     case, known_failing = request.param
-    test = config.cwd_relative_nodeid(request.node.nodeid)
+    file, folder = request.path, config.invocation_params.dir
+    test = (
+        f"{file.relative_to(folder) if file.is_relative_to(folder) else file}::{request.node.nodeid.partition('::')[2]}"
+    )
     return CacheCase(case, settings_of(config), config.stash[_POOL], test, known_failing)

@@ -357,6 +357,11 @@ def chat(request):
 
 
 @right
+def chat_under_an_alias(request):
+    return to_chat(mark_final(portable(request))) | {"model": "house-default"}
+
+
+@right
 def chat_marks_only_parts(request):
     body = portable(request)
     final = body["messages"][-1]["content"] if body["messages"] else []

@@ -355,6 +355,24 @@ def blanks_signatures(block):
 
 
 @wrong_edit("content-changed")
+def turns_a_results_parts_into_their_repr(block):
+    if "tool_use_id" in block:
+        block["content"] = str(block["content"])
+
+
+@wrong_edit("content-changed")
+def strips_results(block):
+    if isinstance(block.get("content"), str):
+        block["content"] = block["content"].strip()
+
+
+@wrong_edit("content-changed")
+def takes_every_file_for_a_jpeg(block):
+    if "source" in block:
+        block["source"]["media_type"] = "image/jpeg"
+
+
+@wrong_edit("content-changed")
 def loses_is_error(block):
     block.pop("is_error", None)
 
@@ -482,7 +500,7 @@ def marks_a_reminder(request):
     return mark_final(body)
 
 
-@wrong("throwaway-marked")
+@wrong("history-changed")
 def adds_a_block_to_carry_the_marker(request):
     body = clean(request)
     if final(body) and refusal(final(body)[-1], body) in ("thinking", "redacted_thinking"):

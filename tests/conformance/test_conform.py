@@ -1,0 +1,163 @@
+"""The `conform` command."""
+
+import json
+import shlex
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from pytest_cachecheck.bundled import violation
+from pytest_cachecheck.cli import main
+from tests.conformance.support import SUITE, command, write_cases
+
+REFERENCE = ("--builder", "pytest_cachecheck:place_breakpoints")
+TWO_CASES = ("-k", "final-user-string", "-k", "final-assistant-string")
+
+
+@pytest.fixture
+def conform(tmp_path, monkeypatch, capfd):
+    """Runs the command in an empty folder. `build` is the body of a builder there."""
+
+    def conform(*arguments, build=None):
+        if build:
+            head = "import os, re, time\nfrom pytest_cachecheck import place_breakpoints\ndef build(request):\n"
+            Path("app.py").write_text(head + textwrap.indent(textwrap.dedent(build), "    "), encoding="utf-8")
+        code = main(["conform", *map(str, arguments), *(("--builder", "app:build") if build else ())])
+        return code, *capfd.readouterr()
+
+    monkeypatch.chdir(tmp_path)
+    return conform
+
+
+def test_the_reference_builder_passes_the_strict_suite(conform):
+    assert conform(*REFERENCE, "--strict") == (0, f"{len(SUITE)} cases: {len(SUITE)} passed\n", "")
+
+
+def test_repeats_fold_into_one_failure_whose_command_reproduces_it(conform):
+    code, out, _ = conform("-k", "final-*", "--raw", "bytes", build="return request")
+    assert (code, out.count("error[")) == (1, 1)
+    assert "--> app.py:3" in out
+    assert "more cases: final-user-string-after-history, " in out
+    rerun = next(line for line in out.splitlines() if "rerun" in line).partition("| ")[2]
+    code, out, _ = conform(*shlex.split(rerun)[2:])
+    assert (code, out.splitlines()[-1]) == (1, "1 case: 1 wrong")
+
+
+def test_a_command_and_all_skipped(conform, tmp_path):
+    assert conform(*TWO_CASES, "--", *command(tmp_path).argv)[0] == 0
+    refuses = command(tmp_path, 'return json.dumps({"id": question["id"], "unsupported": "not yet"})')
+    code, out, _ = conform(*TWO_CASES, "--", *refuses.argv)
+    assert (code, out) == (3, "nothing was checked (2 cases: 2 skipped)\n  skipped: not yet (2 cases)\n")
+
+
+@pytest.mark.parametrize(
+    ("misdeed", "shown"),
+    [
+        ("os._exit(9)", "exited with status 9"),
+        ("raise KeyError('oops')", "KeyError: 'oops'"),
+        ("time.sleep(60)", "time.sleep(60)"),
+    ],
+)
+def test_a_python_builder_that_crashes_or_hangs_fails_only_that_case(conform, misdeed, shown):
+    build = f"""
+    if len(request["messages"]) == 1:
+        print("last words")
+        {misdeed}
+    return place_breakpoints(request)
+    """
+    code, out, _ = conform(*TWO_CASES, "--timeout", "0.3", build=build)
+    assert (code, out.splitlines()[-1]) == (1, "2 cases: 1 passed, 1 errored")
+    assert shown in out
+    assert "last words" in out
+
+
+def test_a_python_builders_prints_do_not_reach_the_report(conform):
+    build = "print('a'); os.write(1, b'b'); return place_breakpoints(request)"
+    code, out, err = conform(*TWO_CASES, "--format", "json", build=build)
+    assert (code, json.loads(out)["outcomes"]["passed"], err) == (0, 2, "")
+
+
+@pytest.mark.parametrize(
+    ("system", "switch"),
+    [("time.strftime('%H:%M')", None), ("' '.join(set('abcdefgh'))", "--no-restart")],
+)
+def test_a_clock_and_set_order_are_caught_by_default(conform, system, switch):
+    build = f"return place_breakpoints(request | {{'system': [*request['system'], dict(type='text', text={system})]}})"
+    code, out, _ = conform("-k", "turns-restart", build=build)
+    assert (code, out[:21]) == (1, "error[system-changed]")
+    if switch:
+        assert conform("-k", "turns-restart", switch, build=build)[0] == 0
+
+
+def test_markers_that_pile_up_in_the_history_are_caught_in_a_hosted_builder(conform):
+    build = "request['messages'][-1]['content'][-1]['cache_control'] = {'type': 'ephemeral'}"
+    code, out, _ = conform("-k", "turns-text-blocks", build=build)
+    assert (code, out[:27]) == (1, "error[too-many-breakpoints]")
+
+
+@pytest.mark.parametrize("format", ["json", "github", "sarif", "markdown"])
+def test_published_formats_name_the_case_and_quote_nothing(conform, format):
+    build = "raise KeyError(request) if len(request['messages']) > 1 else StopIteration(request)"
+    code, out, _ = conform(*TWO_CASES, "--format", format, build=build)
+    assert code == 1
+    assert "final-assistant-string" in out
+    assert "parcel" not in out
+    assert format != "github" or out.startswith("::error file=app.py,line=3,title=builder-failed::")
+
+
+def test_json_follows_the_report_schema_and_tells_the_outcomes_apart(conform):
+    build = "return {1: place_breakpoints(request), 2: request}[len(request['messages'])]"
+    only = ("-k", "final-user-string-after-history", "-k", "final-image-raw", *TWO_CASES)
+    report = json.loads(conform(*only, "--raw", "none", "--format", "json", build=build)[1])
+    assert violation("report", report) is None
+    assert [(case["outcome"], case["rules"]) for case in report["cases"]] == [
+        ("passed", []),
+        ("errored", ["builder-failed"]),
+        ("wrong", ["final-message-unmarked"]),
+        ("skipped", []),
+    ]
+
+
+def test_known_failing_cases_pass_the_run_until_they_pass(conform):
+    Path("pyproject.toml").write_text('[tool.cachecheck]\nknown-failing = ["final-user-string"]', encoding="utf-8")
+    code, out, _ = conform(*TWO_CASES, "--known-failing", "final-assistant-*", build="return request")
+    assert (code, out) == (0, "2 cases: 2 known-failing\n")
+    code, out, _ = conform(*TWO_CASES, *REFERENCE)
+    assert code == 1
+    assert "final-user-string is listed as known-failing, but passes now" in out
+
+
+def test_own_cases_and_a_builder_named_by_its_file(conform, tmp_path):
+    write_cases(tmp_path / "own.json", {"name": "own", "request": {"messages": [{"role": "user", "content": "Hi"}]}})
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src" / "llm.py").write_text(
+        "from pytest_cachecheck import place_breakpoints as build", encoding="utf-8"
+    )
+    code, out, _ = conform("--cases", "own.json", "-k", "own", "-v", "--builder", "src/llm.py:build")
+    assert (code, out.split()[:2]) == (0, ["passed", "own"])
+
+
+def test_list_needs_no_builder(conform):
+    code, out, _ = conform("--list", "--strict")
+    assert (code, [line.split()[0] for line in out.splitlines()]) == (0, [case.name for case in SUITE])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ((), "name a builder"),
+        (("--builder", "app"), "is not MODULE:FUNCTION"),
+        (("--builder", "nowhere:build"), "cannot import 'nowhere'"),
+        (("--builder", "json:dumbs"), "did you mean 'dumps'?"),
+        (("--builder", "os:sep"), "cannot be called"),
+        ((*REFERENCE, "--raw", "byte"), "did you mean 'bytes'?"),
+        ((*REFERENCE, "-k", "zzzz"), "no case matches 'zzzz'"),
+        ((*REFERENCE, "-k", "lookback"), "add --strict"),
+        (("--", "./missing"), "cannot start the builder './missing'"),
+    ],
+)
+def test_unusable_arguments_exit_2(conform, arguments, complaint):
+    code, _, err = conform(*arguments)
+    assert code == 2
+    assert complaint in err

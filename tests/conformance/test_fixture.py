@@ -1,0 +1,100 @@
+"""`cache_case`, through real pytest runs."""
+
+import pytest
+
+from pytest_cachecheck.conformance.pool import Pool
+from tests.conformance.support import SUITE, command, write_cases
+
+DEFAULT = [case for case in SUITE if not case.strict]
+
+
+@pytest.fixture
+def run(pytester, monkeypatch):
+    def run(arguments, *options, settings=""):
+        pytester.makepyprojecttoml(f"[tool.pytest.ini_options]\n[tool.cachecheck]\n{settings}")
+        pytester.makepyfile(
+            test_it=f"""
+            import sys
+            from pytest_cachecheck import Command, place_breakpoints
+
+            def test_builder(cache_case):
+                cache_case.assert_conforms({arguments})
+            """
+        )
+        return pytester.runpytest_subprocess("-p", "cachecheck", "-W", "error", *options)
+
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    return run
+
+
+def test_each_case_is_a_test_and_a_command_is_one_process(run, pytester):
+    command(pytester.path, 'open("pids", "a").write(f"{os.getpid()} ")\nreturn good(question)')
+    run('Command([sys.executable, "harness.py"]), restart=False').assert_outcomes(passed=len(DEFAULT))
+    assert len(set((pytester.path / "pids").read_text(encoding="utf-8").split())) == 1
+
+
+def test_a_changed_environment_gets_a_process_of_its_own(tmp_path, monkeypatch):
+    pool, builder = Pool(), command(tmp_path)
+    first = pool.builder(builder, str, None)
+    assert pool.builder(command(tmp_path), str, None) is first
+    monkeypatch.setenv("MODE", "naive")
+    assert pool.builder(builder, str, None) is not first
+
+
+def test_xdist_and_visible_skips(run):
+    result = run("place_breakpoints, raw=None", "-p", "xdist", "-n", "2", "-rs")
+    skipped = sum(case.has_raw_blocks for case in DEFAULT)
+    result.assert_outcomes(passed=len(DEFAULT) - skipped, skipped=skipped)
+    result.stdout.fnmatch_lines(["SKIPPED*test_it.py*the builder takes no raw blocks"])
+
+
+def test_a_failure_shows_rule_input_output_rerun_and_fix(run):
+    result = run("lambda request: request", "-k", "final-assistant-string")
+    result.assert_outcomes(failed=1, deselected=len(DEFAULT) - 1)
+    result.stdout.fnmatch_lines(
+        [
+            "*error[[]final-message-unmarked[]]: the final message is not marked",
+            "*--> test_it.py:5  messages[[]1[]].content",
+            "*case final-assistant-string: A prefill*",
+            "*input  | *",
+            '*| messages[[]1[]] assistant: "Your parcel is"',
+            "*output | *",
+            "*rerun  | pytest 'test_it.py::test_builder[[]final-assistant-string[]]'",
+            "*fix: mark the last eligible block*",
+        ]
+    )
+    result.stdout.no_fnmatch_line("*cache_case.py*")
+
+
+def test_a_test_outside_the_working_folder_gets_a_rerun_command_that_finds_it(run, pytester, monkeypatch):
+    run("lambda request: request", "--collect-only")
+    monkeypatch.chdir(pytester.mkdir("elsewhere"))
+    result = pytester.runpytest_subprocess(
+        "-p", "cachecheck", pytester.path / "test_it.py", "-k", "final-one-character"
+    )
+    result.stdout.fnmatch_lines([f"*rerun  | pytest '{pytester.path / 'test_it.py'}::test_builder*"])
+
+
+def test_a_known_failing_case_is_xfailed_and_fails_once_it_passes(run):
+    result = run(
+        'lambda request: request, known_failing=["final-one-*"]',
+        "-k",
+        "final-one-character or final-no-messages or final-bare-request",
+        settings='known-failing = ["final-no-messages", "final-bare-request", "turns-lookback-20"]',
+    )
+    result.assert_outcomes(xfailed=2, failed=1, deselected=len(DEFAULT) - 3)
+    result.stdout.fnmatch_lines(["*final-no-messages is listed as known-failing, but passes now*"])
+
+
+def test_settings_add_strict_cases_and_the_users_own(run, pytester):
+    write_cases(
+        pytester.path / "own.json", {"name": "own", "request": {"messages": [{"role": "user", "content": "Hi"}]}}
+    )
+    run("place_breakpoints", settings='strict = true\ncases = ["own.json"]').assert_outcomes(passed=len(SUITE) + 1)
+
+
+def test_a_mistyped_case_stops_the_run_without_a_traceback(run):
+    result = run("place_breakpoints", settings='known-failing = ["turn-strings"]')
+    assert result.ret == pytest.ExitCode.INTERRUPTED
+    result.stdout.fnmatch_lines(["*unknown case 'turn-strings'; did you mean 'turns-strings'?"])
+    result.stdout.no_fnmatch_line("*cases.py*")
