@@ -41,6 +41,14 @@ def cached(body, ttl=None):
     return body
 
 
+def all_cached(bodies):
+    return [cached(body) for body in bodies]
+
+
+def continued(body, *messages, **fields):
+    return deepcopy(body | fields | {"messages": [*body["messages"], *messages]})
+
+
 def blocks_of(body, kind):
     return [block for message in body["messages"] for block in message["content"] if block["type"] == kind]
 
@@ -230,3 +238,21 @@ class Faults(list):
             if stage.wire in fault.on and not (fault.large and stage.tiny)
         ]
         return pytest.mark.parametrize(("fault", "stage"), cases)
+
+
+class Oddities(list):
+    """A file's healthy scenarios. Calling it decorates a function from a stage to its requests."""
+
+    def __call__(self, on=wires.EVERY):
+        return lambda scenario: self.append((scenario, on))
+
+    def on_every_stage(self):
+        # A scenario brings its own crowd, and needs a few turns to be odd in.
+        stages = dict.fromkeys(stage._replace(turns=min(stage.turns, 8) + 2, crowded=False) for stage in STAGES)
+        cases = [
+            pytest.param(scenario, stage, id=f"{scenario.__name__}-{stage}")
+            for scenario, on in self
+            for stage in stages
+            if stage.wire in on
+        ]
+        return pytest.mark.parametrize(("scenario", "stage"), cases)

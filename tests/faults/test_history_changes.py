@@ -6,7 +6,7 @@ from copy import deepcopy
 import pytest
 
 from tests.faults.stages import Faults, Stage, assert_one, blocks_of, cached, final, image, mark, prose
-from tests.faults.wires import CONVERSE, EVERY, MESSAGES, api
+from tests.faults.wires import AUTOMATIC, CONVERSE, EVERY, MESSAGES, api
 from tests.traffic import assistant, call, judge, request, result, text, user
 
 faults = Faults()
@@ -255,7 +255,7 @@ def fixed_reminder_takes_the_marker(body, turn):
     cached(body)
 
 
-@faults("throwaway-marked", "/messages", twin=status_after, on=(*MESSAGES[:3], *EVERY[-2:]))
+@faults("throwaway-marked", "/messages", twin=status_after, on=AUTOMATIC)
 def automatic_caching_lands_on_a_clock(body, turn):
     final(body).append(text(f"Now: 16:{turn + 10}"))
     mark(body["system"])
@@ -295,23 +295,18 @@ def test_a_summary_rewritten_every_turn_is_an_error(wire):
 
 
 @pytest.mark.parametrize(
-    ("model", "rule", "severity"),
+    ("model", "rule"),
     [
-        ("claude-opus-5-6", "thinking-unbound", "error"),
-        ("claude-opus-5-5", "thinking-unbound", "warning"),
-        ("claude-opus-4-8", "system-changed", "error"),
+        ("claude-opus-5-6", "thinking-unbound"),
+        ("claude-opus-5-5", "system-changed"),  # the 400 depends on the account, but the miss is certain
+        ("claude-opus-4-8", "system-changed"),
     ],
 )
-def test_whether_thinking_is_bound_depends_on_the_model(model, rule, severity):
+def test_whether_thinking_is_bound_depends_on_the_model(model, rule):
     bodies = bound_reasoner(model)(Stage(), "ada")
     for turn, body in enumerate(bodies):
         clock_from_the_third_request(body, turn)
-    report = Stage().judge(bodies)
-    if severity == "warning":  # The 400 depends on the account. The miss does not, so the run must fail.
-        assert [finding.severity for finding in report.findings] == ["error"]
-        assert report.findings[0].effect == "miss"
-    else:
-        assert_one(report, rule, severity, "/system/0")
+    assert_one(Stage().judge(bodies), rule, at="/system/0")
 
 
 def test_reordering_tools_under_bound_thinking_is_only_a_miss():

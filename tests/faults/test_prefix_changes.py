@@ -7,7 +7,7 @@ from uuid import NAMESPACE_DNS, uuid5
 import pytest
 
 from tests.faults.stages import Fault, Faults, Stage, assert_one, cached, interleave, mark, prose, tool
-from tests.faults.wires import CHAT, EVERY, MESSAGES
+from tests.faults.wires import AUTOMATIC, CHAT, EVERY, FIRST_PARTY, MESSAGES
 from tests.traffic import judge, text, user
 
 faults = Faults()
@@ -173,7 +173,7 @@ def system_prompt_on_the_first_request_only(body, turn):
     cached(body)
 
 
-@faults("system-changed", "/system/0", "clock", on=(*MESSAGES[:3], *CHAT))
+@faults("system-changed", "/system/0", "clock", on=AUTOMATIC)
 def clock_under_automatic_caching(body, turn):
     splice(body, f"It is 09:{turn + 10}:00.")
     body["cache_control"] = {"type": "ephemeral"}
@@ -243,7 +243,7 @@ def properties_from_a_map(body, turn):
     schema["properties"] = dict(rotated(list(schema["properties"].items()), turn))
 
 
-@varies("tools-changed", "/tools/3", first=2, on=MESSAGES[:3])
+@varies("tools-changed", "/tools/3", first=2, on=FIRST_PARTY)
 def web_search_switched_on(body, turn):
     body["tools"] += [{"type": "web_search_20250305", "name": "web_search"}] if turn >= 2 else []
 

@@ -16,11 +16,10 @@ from tests.faults.stages import (
     prose,
     tool,
 )
-from tests.faults.wires import CHAT, CONVERSE, FIRST_PARTY, MESSAGES
+from tests.faults.wires import AUTOMATIC, CHAT, CONVERSE, FIRST_PARTY, MESSAGES
 from tests.traffic import MARKER, assistant, call, judge, marked, result, text, user
 
 faults = Faults()
-AUTOMATIC = (*FIRST_PARTY, wires.vertex, *CHAT)
 POINT = {"cachePoint": {"type": "default"}}
 
 

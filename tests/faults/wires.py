@@ -192,4 +192,6 @@ MESSAGES = (api, bare_messages, vertex, invoke)
 CONVERSE = (converse, bare_converse)
 CHAT = (chat, bare_chat)
 FIRST_PARTY = (api, bare_messages)
+AUTOMATIC = (*FIRST_PARTY, vertex, *CHAT)
+"""Those that take a top-level marker for every model."""
 EVERY = MESSAGES + CONVERSE + CHAT
