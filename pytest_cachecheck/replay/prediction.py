@@ -49,6 +49,8 @@ class Predictor:
             elif reply.usage.cache_write and prompt.blocks:
                 key = prompt.key(len(prompt.blocks) - 1)
                 self._server_turns[key] = _ServerTurns(time, reply.usage, predicted.cache_read, reply.thought)
+                # The server's own tools are larger than any estimate, so the write outranks the minimum.
+                outcome = self._cache.peek(prompt, time)
         self._cache.commit(prompt, time, outcome)
         return Prediction(predicted, difference, ruler)
 

@@ -82,7 +82,7 @@ def test_entries_expire(idle, read):
 
 @pytest.mark.parametrize(("thinking", "read"), [(0, 5000), (20, 2100)], ids=["resent whole", "thinking dropped"])
 def test_the_server_caches_after_its_own_tools(thinking, read):
-    question = user(prose("question", 8000))
+    question = user("When is high tide?")
     first = with_final_marker(request(question))
     second = with_final_marker(request(question, assistant(*SEARCH, "High at six."), user("And tomorrow?")))
     more = {"server_tool_use": {"web_search_requests": 1}, "output_tokens_details": {"thinking_tokens": thinking}}
