@@ -5,7 +5,6 @@ import signal
 import time
 from contextlib import suppress
 
-from ..audit import Mode
 from ..config import Settings
 from ..errors import InputError
 from ..model import Finding, Problem
@@ -67,10 +66,7 @@ class _Commentary(Ledger):
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
     ledger = _Commentary(args)
-    select = None if args.select is None else tuple(args.select)
-    provider = Provider(
-        settings, Mode(sizes=not args.no_minimum_sizes, select=select, ignore=tuple(args.ignore)), ledger
-    )
+    provider = Provider(settings, common.mode_of(args, sizes=not args.no_minimum_sizes), ledger)
     provider.script = Script.parse(
         {name: getattr(args, name) for name in ("tool_turns", "parallel_calls", "thinking", "tools")}
     )

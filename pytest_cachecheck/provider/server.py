@@ -85,7 +85,7 @@ class CacheServer:
 
     @property
     def requests(self) -> list[dict[str, Any]]:
-        """The bodies that were judged, in order, rejected ones included."""
+        """The bodies that were served or rejected, in order."""
         return [thaw(exchange.body) for exchange in self._ledger.exchanges.copy()]
 
     @property
