@@ -1,0 +1,112 @@
+"""Runs the conformance suite and the fake provider on each library, and rewrites the tables in docs/frameworks.md.
+
+python -m examples.frameworks.table
+"""
+
+import re
+from collections import Counter, defaultdict
+from functools import partial
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from pytest_cachecheck.config import Settings
+from pytest_cachecheck.conformance.builders import open_builder
+from pytest_cachecheck.conformance.cases import load_suite
+from pytest_cachecheck.conformance.suite import Options, run_case
+from pytest_cachecheck.provider.server import CacheServer
+
+PAGE = Path(__file__).parents[2] / "docs" / "frameworks.md"
+_GENERATED = re.compile(r"(?s)(?<=<!-- generated -->\n).*(?=<!-- end generated -->)")
+
+# Module under adapters/, and after `test_` -> the distributions whose versions matter.
+LIBRARIES = {
+    "anthropic": ("anthropic",),
+    "boto3": ("boto3",),
+    "langchain": ("langchain", "langchain-anthropic"),
+    "litellm": ("litellm",),
+    "pydantic_ai": ("pydantic-ai-slim",),
+    "strands": ("strands-agents",),
+}
+
+
+class Setup(NamedTuple):
+    library: str
+    route: str
+    options: dict = {}  # noqa: RUF012
+    path: str = ""
+
+
+SETUPS = {
+    "anthropic": Setup("anthropic", "Anthropic"),
+    "langchain": Setup("langchain", "Anthropic"),
+    "litellm": Setup("litellm", "Anthropic"),
+    "litellm-bedrock": Setup("litellm", "Bedrock", {"prefix": "bedrock/converse/us.anthropic."}),
+    "litellm-openrouter": Setup("litellm", "OpenRouter", {"prefix": "openrouter/anthropic/"}, "/openrouter/v1"),
+    "pydantic-ai": Setup("pydantic_ai", "Anthropic"),
+    "pydantic-ai-bedrock": Setup("pydantic_ai", "Bedrock", {"bedrock": True}),
+    "strands": Setup("strands", "Anthropic"),
+    "strands-bedrock": Setup("strands", "Bedrock", {"bedrock": True}),
+}
+
+
+def run_suite(setup, cases):
+    build = import_module(f"{__package__}.adapters.{setup.library}").build
+    with CacheServer() as server, open_builder(partial(build, base_url=server.url + setup.path, **setup.options)) as it:
+        return [run_case(case, it, Settings(), Options(takes_raw=False)) for case in cases]
+
+
+def example(library):
+    return import_module(f"{__package__}.test_{library}")
+
+
+def versions(library):
+    return ", ".join(f"{name} {version(name)}" for name in LIBRARIES[library])
+
+
+def _table(header, rows):
+    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in [header, ["---"] * len(header), *rows])
+
+
+def _agent_row(library):
+    row = [versions(library)]
+    for parallel_calls in (1, 25):
+        with CacheServer() as server:
+            server.script(tool_turns=6, parallel_calls=parallel_calls)
+            example(library).run_agent(server.url)
+            rules = sorted({f"`{finding.rule}`" for finding in server.report().findings})
+            row.append(", ".join([f"{server.usage.hit_ratio:.0%}", *rules]))
+    return row
+
+
+def tables(cases):
+    totals, failures = [], []
+    for setup in SETUPS.values():
+        results = run_suite(setup, cases)
+        usual = Counter(result.outcome for result in results if not result.case.strict)
+        strict = sum(result.failed for result in results if result.case.strict)
+        counts = [usual[outcome] for outcome in ("passed", "wrong", "errored", "skipped")]
+        totals.append([versions(setup.library), setup.route, *counts, strict])
+        by_rule = defaultdict(list)
+        for result in results:
+            for rule in {finding.rule for finding in result.findings if result.failed}:
+                by_rule[rule].append(result.case.name)
+        for rule, names in sorted(by_rule.items()):
+            listed = ", ".join(f"`{name}`" for name in names[:3]) + (f" and {len(names) - 3} more" * (len(names) > 3))
+            failures.append([f"{LIBRARIES[setup.library][0]}, {setup.route}", f"`{rule}`", listed])
+    return "\n".join(
+        [
+            "### Agent loops\n",
+            _table(["Library", "One call a turn", "25 calls a turn"], map(_agent_row, LIBRARIES)),
+            "### Conformance\n",
+            _table(["Library", "Route", "Passed", "Wrong", "Errored", "Skipped", "Strict cases failed"], totals),
+            "### Failed cases\n",
+            _table(["Library and route", "Rule", "Cases"], failures),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    generated = tables(load_suite(Settings()))
+    PAGE.write_text(_GENERATED.sub(lambda _: generated, PAGE.read_text(encoding="utf-8")), encoding="utf-8")

@@ -1,0 +1,93 @@
+"""Real libraries against the fake provider and the conformance suite."""
+
+import pytest
+
+from examples.frameworks.record import RECORDINGS, record
+from examples.frameworks.table import LIBRARIES, PAGE, SETUPS, example, run_suite, tables
+from pytest_cachecheck import check
+from pytest_cachecheck.config import Settings
+from pytest_cachecheck.conformance.cases import load_suite
+
+# The libraries' own warnings, and the clients that they leave open, are not this project's.
+pytestmark = [pytest.mark.filterwarnings("ignore"), pytest.mark.usefixtures("collect_garbage")]
+
+CASES = {case.name: case for case in load_suite(Settings())}
+
+
+@pytest.fixture
+def as_published(request, require):
+    """A later release may have mended a fault, which is no failure of ours."""
+
+    def expect(library):
+        if f"| {require(library)} |" not in PAGE.read_text(encoding="utf-8"):
+            request.applymarker(pytest.mark.xfail(reason="not the release in docs/frameworks.md", strict=False))
+
+    return expect
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_the_example_passes(require, cache_server, library):
+    require(library)
+    example(library).test_agent_uses_the_cache(cache_server)
+    assert len(cache_server.requests) == 7
+
+
+@pytest.mark.parametrize("name", SETUPS)
+def test_ordinary_conversations_conform(require, name):
+    require(SETUPS[name].library)
+    ordinary = ["final-user-string", "final-image-blocks", "turns-tool-loop-blocks", "turns-thinking-blocks"]
+    results = run_suite(SETUPS[name], [CASES[case] for case in ordinary])
+    assert [(result.outcome, result.findings) for result in results] == [("passed", ())] * len(ordinary)
+
+
+@pytest.mark.parametrize(
+    ("name", "case", "rule"),
+    [
+        ("langchain", "content-system-blocks", "content-changed"),
+        ("langchain", "limit-final-two-markers", "too-many-breakpoints"),
+        ("langchain", "limit-history-1h-blocks", "ttl-order"),
+        ("litellm", "limit-history-1h-blocks", "ttl-order"),
+        ("litellm-bedrock", "unmarkable-empty-text-blocks", "final-message-unmarked"),
+        ("litellm-bedrock", "turns-wide-fan-out", "lookback-overrun"),
+        ("litellm-openrouter", "final-tool-result-empty", "unmarkable-block"),
+        ("strands", "unmarkable-empty-text-blocks", "unmarkable-block"),
+        ("strands-bedrock", "turns-wide-fan-out", "lookback-overrun"),
+    ],
+)
+def test_the_stock_suite_finds_a_known_fault(as_published, name, case, rule):
+    as_published(SETUPS[name].library)
+    (result,) = run_suite(SETUPS[name], [CASES[case]])
+    assert (result.outcome, [finding.rule for finding in result.findings]) == ("wrong", [rule])
+
+
+@pytest.mark.parametrize(
+    ("library", "options", "rules"),
+    [
+        ("litellm", {"model": "bedrock/converse/us.anthropic.claude-sonnet-4-6"}, ["lookback-overrun"]),
+        ("strands", {}, ["lookback-overrun"]),
+        ("litellm", {}, []),  # the Claude API counts a run of calls as one position
+    ],
+)
+def test_the_server_finds_that_wide_fan_out_loses_the_cache_on_bedrock(
+    as_published, cache_server, library, options, rules
+):
+    as_published(library)
+    cache_server.script(tool_turns=3, parallel_calls=25)
+    example(library).run_agent(cache_server.url, **options)
+    assert [finding.rule for finding in cache_server.report().findings] == rules
+
+
+@pytest.mark.parametrize("name", RECORDINGS)
+def test_a_fresh_recording_is_clean(require, tmp_path, name):
+    require(RECORDINGS[name].library)
+    record(RECORDINGS[name], tmp_path / "tape.yaml")
+    report = check(tmp_path / "tape.yaml")
+    assert (len(report.requests), report.findings) == (4, [])
+
+
+def test_the_tables_can_be_made(as_published):
+    for library in LIBRARIES:
+        as_published(library)
+    made = tables([CASES["limit-history-1h-blocks"]])
+    assert "| langchain, Anthropic | `ttl-order` | `limit-history-1h-blocks` |" in made
+    assert made.partition("### Conformance")[0] in PAGE.read_text(encoding="utf-8")
