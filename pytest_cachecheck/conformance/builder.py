@@ -67,7 +67,9 @@ class Patience:
     def seconds(self) -> float:
         if self.hangs:
             return min(self.timeout * _FIRST_ANSWER_FACTOR, max(_SHORTEST_WAIT, 4 * (self.slowest or 0)))
-        return self.timeout * (_FIRST_ANSWER_FACTOR if self.slowest is None else 1)
+        if self.slowest is None:
+            return self.timeout * _FIRST_ANSWER_FACTOR
+        return min(self.timeout * _FIRST_ANSWER_FACTOR, max(self.timeout, 2 * self.slowest))  # a restart is slow again
 
     @property
     def exhausted(self) -> bool:

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from ..model import Finding, Report
 from ..render import Extras
-from ..render.markdown import table
 from ..render.text import count, printable
 from .cases import Case
 from .display import described, with_repeats
@@ -52,15 +51,11 @@ class Summary:
         verdict = f"{count(len(self._results), 'case')}: {tallies}"
         skips = Counter(result.output for result in self._results if result.outcome == "skipped")
         rows = [(self._outcome(result), result.case.name) for result in self._results]
-        failed = [
-            (result.case.name, self._outcome(result), _rules(result)) for result in self._results if result.failed
-        ]
         return Extras(
             summary=f"nothing was checked ({verdict})" if self.exit_code == 3 else verdict,
             failures=tuple(map(now_passes, self._mended)),
             left_out=tuple(f"skipped: {why} ({count(number, 'case')})" for why, number in skips.most_common()),
             text="\n".join(printable(f"{outcome:<14}{name}") for outcome, name in rows) if verbose else "",
-            markdown=table(("case", "outcome", "rules"), failed, text_columns=3) if failed else "",
             json={
                 "outcomes": {name: self._outcomes[name] for name in _OUTCOMES},
                 "cases": [self._data(result) for result in self._results],
@@ -77,10 +72,6 @@ class Summary:
             "rules": sorted({finding.rule for finding in result.findings}),
             "reason": result.output if result.outcome == "skipped" else None,
         }
-
-
-def _rules(result: Result) -> str:
-    return ", ".join(sorted({finding.rule for finding in result.findings}))
 
 
 def _fault(result: Result) -> object:
