@@ -1,6 +1,9 @@
 """Real libraries against the fake provider and the conformance suite."""
 
+import inspect
+
 import pytest
+import vcr.patch
 
 from examples.frameworks.record import RECORDINGS, record
 from examples.frameworks.table import LIBRARIES, PAGE, SETUPS, example, run_suite, tables
@@ -77,6 +80,7 @@ def test_the_server_finds_that_wide_fan_out_loses_the_cache_on_bedrock(
     assert [finding.rule for finding in cache_server.report().findings] == rules
 
 
+@pytest.mark.skipif("httpx2" not in inspect.getsource(vcr.patch), reason="this vcrpy cannot record httpx2")
 @pytest.mark.parametrize("name", RECORDINGS)
 def test_a_fresh_recording_is_clean(require, tmp_path, name):
     require(RECORDINGS[name].library)
