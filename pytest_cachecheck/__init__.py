@@ -1,6 +1,7 @@
 """Prove that requests to Claude use the prompt cache.
 
 pytest imports this package at every start, so each public name is loaded on first use.
+It holds no `assert` statement, hence PYTEST_DONT_REWRITE: importing it before pytest does raises no warning.
 """
 
 from importlib import import_module

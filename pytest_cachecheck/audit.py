@@ -72,6 +72,7 @@ class Audit:
         self._records: list[RequestRecord] = []
         self._not_judged: Counter[str] = Counter()
         self._other_traffic = 0
+        self._latest: Visit | None = None
 
     def add(self, exchange: Exchange) -> Turn | None:
         """Judge the next exchange; None if it is not a request to a model."""
@@ -115,10 +116,15 @@ class Audit:
         return turn
 
     def answered(self, turn: Turn, reply: Reply) -> None:
-        """Take the latest request's reply, which may come after `add`. A thread's next request builds on it."""
+        """Take the latest request's reply, which may come after `add`. The next request may build on it."""
         self._records[-1].recorded = reply.usage
-        if reply.content is not None and turn.exchange.body and "thread" in turn.exchange.body:
-            self._threads.remember(turn.prompt, reply)
+        if reply.content is None or turn.exchange.body is None:
+            return
+        answer = dialects.parse_answer(reply.content)
+        if "thread" in turn.exchange.body:
+            self._threads.remember(turn.prompt, reply.id, answer)
+        if self._latest and self._latest.prompt is turn.prompt:
+            self._latest.thoughts = tuple(block for block in answer.blocks if block.kind == "thinking")
 
     def report(self) -> Report:
         return Report(
@@ -145,7 +151,7 @@ class Audit:
         rules = _RULES_FOR[bool(turn.prompt.flaws), turn.change is not None]
         raised = [(rule, claim) for rule, check in rules for claim in check(turn)]
         # Changes that begin together have one root cause, which the first names. An old one must not hide a new one.
-        if turn.parent and len(changed) > 1 and changed[0].part in turn.parent.changed:
+        if turn.parent and len(changed) > 1 and self._is_known(changed[0], turn.parent):
             for change in [it for it in changed if it.part not in turn.parent.changed][:1]:
                 hidden = replace(turn, change=change)
                 raised += [(rule, claim) for rule, check in rules if rule.needs == "change" for claim in check(hidden)]
@@ -166,6 +172,11 @@ class Audit:
                 self._folds.add(finding, claim.unless)
             elif rule.slug in self._choices.ignore:
                 self._ignored.add(finding, claim.unless)
+
+    def _is_known(self, change: Change, parent: Visit) -> bool:
+        """Reported before, or meant. A new model brings other changes with it, which are then meant too."""
+        is_meant = change.part != "model" and not self._choices.allows(f"{change.part}-changed")
+        return is_meant or change.part in parent.changed
 
     def _placed(self, claim: Claim, rule: Rule, exchange: Exchange) -> Finding:
         place, finding = claim.about or exchange, claim.finding
@@ -198,7 +209,7 @@ class Audit:
             last = turn.outcome.marks[-1].index
             if frontier is None or last > frontier.index:
                 frontier = Frontier(last, prompt.key(last), exchange.request)
-        visit = Visit(
+        self._latest = visit = Visit(
             exchange.request,
             exchange.line,
             exchange.origin,

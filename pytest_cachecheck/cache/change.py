@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ..model import Prompt, Setting, Tier
 from .diagnosis import Diagnosis, diagnose
+from .kinship import extends
 
 _PARTS: tuple[Literal["tools", "system", "messages"], ...] = ("tools", "system", "messages")
 
@@ -37,11 +38,10 @@ def compare(earlier: Prompt, later: Prompt) -> Change | None:
 
 def changes(earlier: Prompt, later: Prompt) -> Iterator[Change]:
     """The first change in each part, in cache order."""
-    same_history = _extends(earlier, later)
     if earlier.seeds != later.seeds:
         old, new = earlier.route, later.route
         if (old.facts.id, old.platform.name) != (new.facts.id, new.platform.name):
-            yield Change("model", 0, 0, _lost(earlier, 0), Diagnosis("/model"))
+            yield Change("model", 0, 0, _lost(earlier, 0), Diagnosis(new.model_pointer))
         for tier in Tier:
             if changed := _changed_setting(earlier, later, tier):
                 before, after = _span(earlier, tier).start, _span(later, tier).start
@@ -49,14 +49,8 @@ def changes(earlier: Prompt, later: Prompt) -> Iterator[Change]:
                 yield Change("parameters", before, after, _lost(earlier, before), Diagnosis(pointer), changed)
             if tier != Tier.MESSAGES:
                 yield from _changed_blocks(earlier, later, tier)
-    if not same_history:
+    if not extends(earlier, later):
         yield from _changed_blocks(earlier, later, Tier.MESSAGES)
-
-
-def _extends(earlier: Prompt, later: Prompt) -> bool:
-    count = len(earlier.blocks) - earlier.messages_start
-    end = later.messages_start + count - 1
-    return count == 0 or (end < len(later.trail) and later.trail[end] == earlier.trail[-1])
 
 
 def _changed_blocks(earlier: Prompt, later: Prompt, tier: Tier) -> Iterator[Change]:

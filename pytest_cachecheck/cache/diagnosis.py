@@ -24,6 +24,9 @@ class Diagnosis(Struct, frozen=True, gc=False):
     versions: tuple[str, str] | None = None
     """Short excerpts of the user's text, before and after."""
 
+    def quoted(self, before: str, after: str) -> tuple[tuple[str, str], ...]:
+        return ((before, self.versions[0]), (after, self.versions[1])) if self.versions else ()
+
 
 def diagnose(earlier: Prompt, later: Prompt, before: range, after: range) -> Diagnosis:
     """`before` and `after` are what is left of one tier in each request, from the first difference on."""
@@ -38,7 +41,7 @@ def diagnose(earlier: Prompt, later: Prompt, before: range, after: range) -> Dia
     else:
         cause = _rearrangement(old, new)
     if cause is None:
-        return _edit(old[0], new[0], pointer)
+        return diagnose_edit(old[0], new[0], pointer)
     return Diagnosis(pointer, cause, versions=(_glimpse(old), _glimpse(new)))
 
 
@@ -60,6 +63,8 @@ def _rearrangement(old: list[Block], new: list[Block]) -> str | None:
     survives, existed = was[0] in now, now[0] in was
     if survives and existed:
         length = max(now.index(was[0]), was.index(now[0])) + 1
+        if any(block.role != old[0].role for block in old[:length]):
+            return "removed"  # it moved to another message
         if sorted(was) == sorted(now[: len(was)]) or sorted(was[:length]) == sorted(now[:length]):
             return "list-order"
     if existed:
@@ -93,7 +98,7 @@ def _is_compaction(earlier: Prompt, later: Prompt, old: list[Block], new: list[B
     return turns >= _FEWEST_COMPACTED_MESSAGES and len(later.segments) <= len(earlier.segments)
 
 
-def _edit(old: Block, new: Block, pointer: str) -> Diagnosis:
+def diagnose_edit(old: Block, new: Block, pointer: str) -> Diagnosis:
     if old.text is not None and new.text is not None and str in (type(old.value), type(new.value)):
         differences: Iterator[tuple[str, Any, Any]] = iter(
             [("" if isinstance(new.value, str) else "/text", old.text, new.text)]
@@ -125,6 +130,8 @@ def _differences(old: object, new: object) -> Iterator[tuple[str, Any, Any]]:
     pending: list[tuple[str, Any, Any]] = [("", old, new)]
     while pending:
         path, was, now = pending.pop()
+        if isinstance(was, str) != isinstance(now, str):
+            was, now = _as_string(was), _as_string(now)
         if isinstance(was, dict) and isinstance(now, dict):
             if was.keys() == now.keys() and list(was) != list(now):
                 reordered.append((path, was, now))
@@ -134,6 +141,12 @@ def _differences(old: object, new: object) -> Iterator[tuple[str, Any, Any]]:
         elif type(was) is not type(now) or was != now:
             yield path, was, now
     yield from reordered
+
+
+def _as_string(content: object) -> object:
+    """A list of one text block is another spelling of a string."""
+    only = content[0] if isinstance(content, list) and len(content) == 1 else None
+    return only["text"] if isinstance(only, dict) and isinstance(only.get("text"), str) else content
 
 
 def _is_shuffle(was: list[Any], now: list[Any]) -> bool:

@@ -9,6 +9,8 @@ USUAL_MINIMUM = 1024
 
 # Real traffic runs to 7.9 characters a token. Usage further below the estimate is a mock's.
 _LEAST_PLAUSIBLE_SHARE = 0.4
+# No recorded prompt of over 300 tokens is further above its estimate.
+_GREATEST_UNDERESTIMATE = 1.35
 
 
 def prompt_size(prompt: Prompt, recorded: Usage | None) -> tuple[int, bool]:
@@ -23,8 +25,8 @@ def at_most(prompt: Prompt, index: int) -> float:
     """A generous bound on the tokens in the prefix that ends with this block."""
     if "unsized" in prompt.traits:
         return float("inf")
-    fewest, most = FACTS.tool_overhead
-    return prompt.tokens(index) * MARGIN + (most - fewest) * bool(prompt.system_start)
+    fewest, most = FACTS.tool_overhead if prompt.system_start else (0, 0)
+    return (prompt.tokens(index) - fewest) * _GREATEST_UNDERESTIMATE + most
 
 
 def about(tokens: int) -> str:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import TypeAlias
 
-from ..jsonio import dumps
 from ..model import Block, Prompt
 from .text import likeness, same_words
 
@@ -17,7 +16,10 @@ Speech: TypeAlias = list[Block]
 
 _REPLIES_SEARCHED = 3
 _BLOCKS_COMPARED = 4
+_BLOCKS_BY_CHANCE = 2
 _DISTINCTIVE_TOKENS = 40
+_SHORTEST_OWN_QUESTION = 30
+_SHORTEST_COMPARABLE_TEXT = 50
 _RELATED, _NEARLY_SAME = 0.5, 0.8
 
 
@@ -45,36 +47,52 @@ def answers(earlier: Prompt, later: Prompt) -> bool:
     question, context = _last_two(earlier)
     if not question:
         return False
-    asked = asked_until(earlier) - earlier.messages_start
+    own_lead = last_reply(earlier, asked_until(earlier)).stop - earlier.messages_start
     reply = last_reply(later, asked_until(later))
     for _ in range(_REPLIES_SEARCHED):
         if reply.start <= later.messages_start:
             break
         candidate, preceding = _last_two(later, reply.start - 1)
         reply = last_reply(later, reply.start - 1)
-        lead = reply.stop - later.messages_start
-        same_lead = not lead or (lead <= asked and _trail_at(earlier, lead - 1) == _trail_at(later, lead - 1))
-        in_place = same_lead and lead == last_reply(earlier, asked_until(earlier)).stop - earlier.messages_start
-        if in_place:
+        lead = reply.stop - later.messages_start  # how many blocks of history come before the candidate
+        if lead == own_lead and _start_alike(earlier, later, lead):
             if _resembles(question, candidate, loosely=True):
                 return True
-        elif _is_early_turn_of(earlier, later, lead + len(candidate)):
-            break  # such as an example that both requests start with
-        elif context and preceding and _resembles(context, preceding):
-            if _resembles(question, candidate):
-                return True
-        elif (kept := _kept(question, candidate)) and (
-            not preceding or kept.tokens >= _DISTINCTIVE_TOKENS or _same_opening(earlier, later)
+        elif _start_alike(earlier, later, lead + len(candidate)):
+            break  # an early turn of both, such as a shared example
+        elif _resembles(question, candidate) and _backed_up(
+            earlier, later, (question, context), (candidate, preceding)
         ):
             return True
     return False
+
+
+def _backed_up(earlier: Prompt, later: Prompt, ours: tuple[Speech, Speech], theirs: tuple[Speech, Speech]) -> bool:
+    """Whether more than one like turn ties two histories that differ before it. Anybody can say "yes"."""
+    (question, context), (candidate, preceding) = ours, theirs
+    kept = not set(_digests(question)).isdisjoint(_digests(candidate))
+    if not preceding:
+        return kept  # `later` starts there
+    same_reply = bool(context) and _resembles(context, preceding)
+    old, new = earlier.blocks[earlier.messages_start :], later.blocks[later.messages_start :]
+    if _alike(old[0], new[0], loosely=True) or new[0].digest in _digests(old):
+        return same_reply or kept or any(_alike(mine, yours) for mine in question for yours in candidate)
+    digests = set(_digests(new))
+    shared = [block for block in old if block.digest in digests]
+    is_distinctive = len(shared) > _BLOCKS_BY_CHANCE or sum(block.tokens for block in shared) >= _DISTINCTIVE_TOKENS
+    if same_reply and any(
+        block.digest in digests and len(block.text or "") >= _SHORTEST_OWN_QUESTION for block in question
+    ):
+        return True
+    return is_distinctive and (same_reply or (bool(context) and _digests(question) == _digests(candidate)))
 
 
 def repeats(earlier: Prompt, later: Prompt) -> bool:
     """Whether `later` asks the same thing at the same point of the same conversation."""
     ours, theirs = _last_two(earlier), _last_two(later)
     same_ending = all(mine and _resembles(mine, yours) for mine, yours in zip(ours, theirs, strict=True))
-    return same_ending and _digests(ours[0]) == _digests(theirs[0]) and _same_opening(earlier, later)
+    same_opening = _alike(earlier.blocks[earlier.messages_start], later.blocks[later.messages_start])
+    return same_ending and same_opening and _digests(ours[0]) == _digests(theirs[0])
 
 
 def replaces_system(earlier: Prompt, later: Prompt) -> bool:
@@ -96,7 +114,15 @@ def is_side_call(earlier: Prompt, later: Prompt) -> bool:
         earlier.route.facts.id != later.route.facts.id,
         old != new and len(old & new) < _RELATED * max(len(old), len(new)),
     )
-    return sum(differences) + (any(differences) and not later.breakpoints) >= 2
+    stops_marking = not later.breakpoints or (earlier.marks_history and not later.marks_history)
+    return sum(differences) + (any(differences) and stops_marking) >= 2
+
+
+def extends(earlier: Prompt, later: Prompt) -> bool:
+    """Whether the history of `later` starts with all of that of `earlier`."""
+    count = len(earlier.blocks) - earlier.messages_start
+    end = later.messages_start + count - 1
+    return count == 0 or (end < len(later.trail) and later.trail[end] == earlier.trail[-1])
 
 
 def _last_two(prompt: Prompt, end: int | None = None) -> tuple[Speech, Speech]:
@@ -107,49 +133,27 @@ def _last_two(prompt: Prompt, end: int | None = None) -> tuple[Speech, Speech]:
     return next(speeches, []), next(speeches, [])
 
 
-def _trail_at(prompt: Prompt, offset: int) -> int:
-    return prompt.trail[prompt.messages_start + offset]
-
-
-def _is_early_turn_of(earlier: Prompt, later: Prompt, length: int) -> bool:
-    fits = earlier.messages_start + length < len(earlier.blocks)
-    return fits and _trail_at(earlier, length - 1) == _trail_at(later, length - 1)
-
-
-def _same_opening(earlier: Prompt, later: Prompt) -> bool:
-    return _alike(earlier.blocks[earlier.messages_start], later.blocks[later.messages_start], loosely=False)
+def _start_alike(earlier: Prompt, later: Prompt, blocks: int) -> bool:
+    """Whether the first `blocks` blocks of the two histories are the same, and `earlier` goes on past them."""
+    ours, theirs = earlier.messages_start + blocks - 1, later.messages_start + blocks - 1
+    return not blocks or (ours < len(earlier.blocks) - 1 and earlier.trail[ours] == later.trail[theirs])
 
 
 def _digests(speech: Speech) -> list[int]:
     return [block.digest for block in speech]
 
 
-def _kept(old: Speech, new: Speech) -> Block | None:
-    """The largest block that is in both, unchanged or as the same call's."""
-    digests, refs = set(_digests(new)), {block.ref for block in new if block.ref}
-    kept = [block for block in old if block.digest in digests or block.ref in refs]
-    return max(kept, key=lambda block: block.tokens, default=None)
-
-
 def _resembles(old: Speech, new: Speech, *, loosely: bool = False) -> bool:
-    if _kept(old, new):
+    gists, refs = {block.gist for block in new}, {block.ref for block in new if block.ref}
+    if any(block.gist in gists or block.ref in refs for block in old):
         return True
-    ours, theirs = ([block for block in speech if not block.is_thinking][:_BLOCKS_COMPARED] for speech in (old, new))
+    ours, theirs = ([block for block in speech if block.kind == "text"][:_BLOCKS_COMPARED] for speech in (old, new))
     return any(_alike(mine, yours, loosely=loosely) for mine in ours for yours in theirs)
 
 
-def _alike(old: Block, new: Block, *, loosely: bool) -> bool:
-    if old.digest == new.digest:
-        return True
-    if old.kind != new.kind:
-        return False
-    if old.text is None or new.text is None:
-        # Calls and results match by all but their ids, which a translator may mint afresh.
-        return _anonymous(old) == _anonymous(new)
+def _alike(old: Block, new: Block, *, loosely: bool = False) -> bool:
+    if old.gist == new.gist or old.text is None or new.text is None:
+        return old.gist == new.gist
     if same_words(old.text, new.text):
         return True
-    return loosely and old.tokens >= _DISTINCTIVE_TOKENS and likeness(old.text, new.text) >= _NEARLY_SAME
-
-
-def _anonymous(block: Block) -> bytes:
-    return dumps(block.value, sort_keys=True).replace(dumps(block.ref), b"")
+    return loosely and len(old.text) >= _SHORTEST_COMPARABLE_TEXT and likeness(old.text, new.text) >= _NEARLY_SAME

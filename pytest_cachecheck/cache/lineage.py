@@ -5,13 +5,15 @@ from itertools import islice
 
 from msgspec import Struct
 
-from ..model import Finding, Prompt, Usage
+from ..model import Block, Finding, Prompt, Usage
 from .kinship import answers, asked_until, is_side_call, last_reply, repeats
 
 _MOST_BYTES = 24 << 20
 _BYTES_PER_VISIT, _BYTES_PER_BLOCK, _BYTES_PER_TOKEN = 4000, 64, 4
 _MOST_CANDIDATES = 8
 _MOST_FAMILIES = 256
+_UNDATED_CHARACTERS = 200
+_NO_DIGITS = str.maketrans("0123456789", "#" * 10)
 
 
 class Family(Struct, gc=False):
@@ -38,6 +40,8 @@ class Fate(Struct, gc=False):
 
     continued: bool = False
     """A later request carried on from it under the same setup."""
+    extended: bool = False
+    """One did so with its history intact."""
 
 
 class Frontier(Struct, frozen=True, gc=False):
@@ -74,6 +78,8 @@ class Visit(Struct, gc=False):
     changed: dict[str, str | None] = {}
     """The parts that differed from its parent's, each with the likely cause."""
     findings: tuple[Finding, ...] = ()
+    thoughts: tuple[Block, ...] = ()
+    """The thinking in its recorded answer."""
 
 
 class Kin(Struct, frozen=True, gc=False):
@@ -95,6 +101,8 @@ class Lineage:
         self._families: dict[int, tuple[Family, Visit]] = {}
         self._conversations = 0
         self.has_forgotten = False
+        self.changed_parts: set[str] = set()
+        """The parts of a prompt that have changed within any conversation."""
 
     def find(self, prompt: Prompt) -> Kin:
         asked = asked_until(prompt)
@@ -126,9 +134,15 @@ class Lineage:
                 if not visit.opens and visit.prompt.route.facts.id == prompt.route.facts.id:
                     intact = visit  # asked again under another setup; a parent that it answers is better still
         candidates = self._candidates(prompt)
+        borrowed = None
         for visit in candidates:
-            if answers(visit.prompt, prompt) and not is_side_call(visit.prompt, prompt):
-                return Kin(visit, True)
+            if answers(visit.prompt, prompt):
+                if not is_side_call(visit.prompt, prompt):
+                    return Kin(visit, True)
+                if prompt.marks_history and not visit.fate.continued and visit.prompt.route == prompt.route:
+                    borrowed = borrowed or visit  # a side call, unless it turns out to happen on every turn
+        if borrowed and not intact:
+            return Kin(borrowed, True)
         if intact:
             return Kin(
                 intact, len(intact.prompt.blocks) - intact.prompt.messages_start <= reply.start - prompt.messages_start
@@ -141,6 +155,7 @@ class Lineage:
     def _candidates(self, prompt: Prompt) -> list[Visit]:
         blocks = prompt.blocks
         digests = [block.digest for block in (blocks[prompt.messages_start], *blocks[: prompt.messages_start : -1])]
+        digests.insert(1, _undated(blocks[prompt.messages_start]))
         by_content = islice(filter(None, map(self._index.get, digests)), _MOST_CANDIDATES)
         latest = (visit for visit, _, _ in islice(reversed(self._recent), _MOST_CANDIDATES))
         unique = {id(visit): visit for visit in (*by_content, *latest)}
@@ -174,12 +189,20 @@ class Lineage:
             new_from = len(parent.prompt.blocks)
             if kin.answered:
                 visit.conversation.family.continued = True
-                parent.fate.continued |= parent.prompt.seeds == prompt.seeds
+                if parent.prompt.seeds == prompt.seeds:
+                    parent.fate.continued = True
+                    parent.fate.extended |= not visit.changed
+            self.changed_parts.update(visit.changed)
         keys: tuple[int, ...] = ()
         if (asked := asked_until(prompt)) >= start:
             blocks, history = prompt.blocks, prompt.trail[asked]
             answer = max(last_reply(prompt, asked).stop - 1, start)
-            telling = (blocks[start].digest, blocks[answer].digest, blocks[asked].digest)
+            # A first request has no reply to be known by, and a stamp may change the little that it has.
+            telling = (
+                blocks[start].digest,
+                blocks[answer].digest if parent else _undated(blocks[start]),
+                blocks[asked].digest,
+            )
             keys = (hash((setup, history)), hash((0, history)), *telling)
             for key in keys:
                 self._index[key] = visit
@@ -197,3 +220,8 @@ class Lineage:
         for key in keys:
             if self._index.get(key) is visit:
                 del self._index[key]
+
+
+def _undated(block: Block) -> int:
+    """A digest of a block's start that no clock or counter moves."""
+    return hash(block.text[:_UNDATED_CHARACTERS].translate(_NO_DIGITS)) if block.text else block.gist

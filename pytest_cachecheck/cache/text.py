@@ -11,6 +11,7 @@ _CLOCK = (
 )
 _UUID = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![0-9a-z])(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{8,64})"
 _COUNTER = r"\d[\d,.]*"
+_CUT_NOTICE = r"(?i)…|\.\.\.|truncated|omitted|elided|cleared"
 _NEAR = 80
 _LONGEST_CUT_NOTICE = 200
 _SHORTEST_TELLING_TEXT = 12
@@ -70,7 +71,8 @@ def cause_of(old: str, new: str) -> str | None:
         return "list-order" if re.findall(r"\w+", old) != re.findall(r"\w+", new) else None
     if _spans(_COUNTER, old, start) and _spans(_COUNTER, new, start):
         return "counter"
-    if len(now) < _LONGEST_CUT_NOTICE and len(was) > max(2 * len(now), _SHORTEST_TELLING_TEXT):
+    says_so = len(now) < _LONGEST_CUT_NOTICE and re.search(_CUT_NOTICE, now)
+    if says_so or (len(now) < _LONGEST_CUT_NOTICE and len(was) > max(2 * len(now), _SHORTEST_TELLING_TEXT)):
         return "truncation"
     return None
 

@@ -97,10 +97,10 @@ def _read_result(message: dict[str, Any], draft: Draft) -> None:
     else:
         for index, part in enumerate(parts.listed(content, "/content", "content that is no string")):
             _read_part(part, f"/content/{index}", parts)
-    value = without(message, MARKER)
+    value = {"tool_call_id": call, "content": content}
     if isinstance(content, list):
         value["content"] = [block.value for block in parts.blocks]
-    meaning = (call, [block.value if block.text is None else block.text for block in parts.blocks])
+    meaning = [block.value if block.text is None else block.text for block in parts.blocks]
     marks_blank = next(filter(None, (parts.blocks[point.index].unmarkable for point in parts.breakpoints)), None)
     nothing_to_mark = all(block.unmarkable for block in parts.blocks)
     unmarkable = marks_blank or ("an empty tool result" if nothing_to_mark else None)
@@ -120,7 +120,7 @@ def _read_call(call: object, path: str, draft: Draft) -> None:
         function.setdefault("arguments", None)
     value = {"id": call.get("id"), "function": function}
     ordered = ("/function/arguments", function["arguments"])
-    meaning, marked_before = (call.get("id"), function.get("name")), len(draft.breakpoints)
+    meaning, marked_before = function.get("name"), len(draft.breakpoints)
     # Not every gateway documents a marker on a call, so none is expected there.
     draft.add("tool_use", path, value, meaning, ref=call.get("id"), ordered=ordered, unmarkable="a tool call")
     _read_either_marker(call, path, draft)

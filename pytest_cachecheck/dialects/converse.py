@@ -86,10 +86,10 @@ def _add_block(name: str, member: Any, path: str, draft: Draft) -> None:
     kind, call = _KINDS.get(name, name), member.get("toolUseId")
     if name == "toolUse":
         ordered = ("/toolUse/input", member.get("input"))
-        draft.add(kind, path, {name: member}, (call, member.get("name")), ref=call, ordered=ordered)
+        draft.add(kind, path, {name: member}, member.get("name"), ref=call, ordered=ordered)
     elif name == "toolResult":
         member["content"] = content = _result_content(member.get("content"), f"{path}/toolResult/content", draft)
-        meaning = (call, member.get("status", "success"))
+        meaning = member.get("status", "success")
         draft.add(kind, path, {name: member}, meaning, ref=call, ordered=("/toolResult/content", content))
     elif name == "reasoningContent":
         _add_reasoning(member, path, draft)

@@ -45,7 +45,7 @@ class Draft:
         unmarkable: str | None = None,
         rendered: bool = True,
     ) -> None:
-        """Add a block. `meaning` is what the provider renders, in any key order; `ordered` is (path, user data)."""
+        """Add a block. `meaning` is what is rendered besides `ref`, in any key order; `ordered` is (path, user data)."""
         content = dumps((self.role, kind, meaning), sort_keys=True)
         if ordered:
             content += dumps(ordered[1])
@@ -56,16 +56,19 @@ class Draft:
             self.note("unrendered")
         tokens, self._media_tokens = len(content) // _CHARACTERS_PER_TOKEN + self._media_tokens, 0
         self.weight += len(content)
+        ref = ref if isinstance(ref, str) else None
+        gist = xxh3_64_intdigest(content)
         self.blocks.append(
             Block(
                 kind,
                 self.role,
                 path,
                 value,
-                xxh3_64_intdigest(content),
+                hash((gist, ref)) if ref else gist,
+                gist,
                 tokens,
                 text,
-                ref if isinstance(ref, str) else None,
+                ref,
                 ordered[0] if ordered else None,
                 unmarkable,
                 rendered,

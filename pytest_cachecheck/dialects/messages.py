@@ -6,6 +6,7 @@ Markers are found by their position in the schema: a `cache_control` key in a to
 from typing import Any
 
 from ..jsonio import Body
+from ..model import Segment
 from ..model.pointer import step
 from .draft import Draft, json_type, without
 from .shapes import block_fault
@@ -84,6 +85,13 @@ def read_message(message: Any, draft: Draft) -> None:
         draft.withhold("a turn-scoped system message")
 
 
+def parse_answer(content: list[Any]) -> Segment:
+    """A response's content, as the message that it becomes in the next request."""
+    draft = Draft("assistant")
+    read_content(content, "/content", draft)
+    return draft.finish()
+
+
 def read_content(content: object, path: str, draft: Draft) -> None:
     if isinstance(content, str):
         draft.add_text(path, content, content)
@@ -121,13 +129,12 @@ def _add_block(value: dict[str, Any], path: str, draft: Draft) -> None:
         content = value.get("content") or ""
         if len(content) == 1 and isinstance(only := content[0], dict) and only.keys() == {"type", "text"}:
             content = only["text"]
-        meaning = (value["tool_use_id"], content, value.get("is_error", False))
+        meaning = (content, value.get("is_error", False))
         draft.add(kind, path, value, meaning, ref=value["tool_use_id"])
     elif kind.endswith("tool_use"):
         caller = value.get("caller")
         from_code = isinstance(caller, dict) and str(caller.get("type")).startswith("code_execution")
-        meaning_of_call = (value.get("id"), value.get("name"))
-        draft.add(kind, path, value, meaning_of_call, ref=value.get("id"), ordered=("/input", value.get("input")))
+        draft.add(kind, path, value, value.get("name"), ref=value.get("id"), ordered=("/input", value.get("input")))
         if from_code and kind == "tool_use":
             draft.note("programmatic")
             draft.withhold("a call made from code execution", start=-1)

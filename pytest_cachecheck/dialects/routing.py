@@ -89,8 +89,8 @@ def _endpoint(url: str) -> _Endpoint:
 @lru_cache(maxsize=256)
 def _resolve(dialect: _Dialect, platform: str, model: str, counts_tokens: bool, overrides: bytes) -> Route:
     facts = model_facts(model, PLATFORMS[platform], loads(overrides))
-    tools_pointer = "/toolConfig/tools" if dialect == "converse" else "/tools"
-    return Route(dialect, PLATFORMS[platform], model, facts, tools_pointer, counts_tokens)
+    pointers = ("/modelId", "/toolConfig/tools") if dialect == "converse" else ("/model", "/tools")
+    return Route(dialect, PLATFORMS[platform], model, facts, *pointers, counts_tokens)
 
 
 def _dialect_by_shape(body: Body, model: str) -> _Dialect:

@@ -3,10 +3,8 @@
 from msgspec.structs import replace
 
 from ..jsonio import Body, thaw
-from ..model import Prompt, Reply, Route, Segment
-from . import messages
+from ..model import Prompt, Route, Segment
 from .assembly import parse
-from .draft import Draft
 
 _MOST_OPEN_THREADS = 1024
 
@@ -25,15 +23,13 @@ class Threads:
         history = self._histories.get(str(thread.get("previous_message_id")))
         return parse(route, body, history) if history else replace(parse(route, body), partial=True)
 
-    def remember(self, prompt: Prompt, reply: Reply | None) -> None:
-        if prompt.partial or reply is None or reply.id is None or reply.content is None:
+    def remember(self, prompt: Prompt, reply_id: str | None, answer: Segment) -> None:
+        if prompt.partial or reply_id is None:
             return
-        answer = Draft("assistant")
-        messages.read_content(reply.content, "/content", answer)
         # Markers and flaws belong to the request that sent them.
-        self._histories[reply.id] = [
+        self._histories[reply_id] = [
             replace(segment, breakpoints=(), flaws=()) if segment.breakpoints or segment.flaws else segment
-            for segment in (*prompt.segments, answer.finish())
+            for segment in (*prompt.segments, answer)
         ]
         if len(self._histories) > _MOST_OPEN_THREADS:
             del self._histories[next(iter(self._histories))]

@@ -41,7 +41,7 @@ class Reply(Struct, frozen=True):
     """Server tools or compaction ran, so `usage` does not measure this request's prompt alone."""
     id: str | None = None
     content: list[Any] | None = None
-    """The Messages API's content blocks. Needed only to rebuild a thread, so only read for one."""
+    """The Messages API's content blocks. Only read if a thread or thinking will bring them back."""
     thought: bool = False
     """The answer holds thinking."""
 

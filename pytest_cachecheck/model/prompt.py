@@ -32,6 +32,8 @@ class Block(Struct, frozen=True, gc=False):
     """The user's JSON for the block, less markers and null fields. A plain string stays one."""
     digest: int
     """Equal exactly when the provider renders the same thing. Markers are left out."""
+    gist: int
+    """The digest, leaving out the id of a call, which a translator may mint afresh."""
     tokens: int
     """An estimate, at four characters a token."""
     text: str | None = None
@@ -110,6 +112,7 @@ class Route(Struct, frozen=True, gc=False):
     model: str
     """As the user spelled it; empty if the request does not say."""
     facts: ModelFacts
+    model_pointer: str = "/model"
     tools_pointer: str = "/tools"
     counts_tokens: bool = False
     """The endpoint validates markers, but never caches."""
@@ -165,6 +168,10 @@ class Prompt(Struct, frozen=True, gc=False):
     def last_marked(self) -> int:
         """Index of the last block with a breakpoint; -1 if there is none."""
         return max([point.index for point in self.breakpoints], default=-1)
+
+    @property
+    def marks_history(self) -> bool:
+        return self.last_marked >= self.messages_start
 
     def tokens(self, index: int | None = None) -> int:
         """Estimated size of the prefix that ends with this block, or of the whole prompt."""

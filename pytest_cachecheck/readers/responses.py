@@ -24,15 +24,15 @@ def status_code(status: object) -> int | None:
 def read_reply(response: object, request: Body | None = None) -> Reply | None:
     """Read a response: its bytes or text as sent, its decoded JSON, or a list of its decoded events.
 
-    The content is kept only if `request` belongs to a thread. None if the response tells nothing.
+    The content is kept only if `request` has a thread or thinking. None if the response tells nothing.
     """
-    threaded = request is not None and request.get("thread") is not None
+    keep_content = request is not None and bool(request.get("thread") or request.get("thinking"))
     if isinstance(response, str | bytes):
-        response = _decoded(decompressed(as_bytes(response)), threaded)
+        response = _decoded(decompressed(as_bytes(response)), keep_content)
     parts = None
     if isinstance(response, list):
         events = _mappings(response)
-        response, parts = _merged(events, threaded), [part for event in events for part in _parts(event)]
+        response, parts = _merged(events, keep_content), [part for event in events for part in _parts(event)]
     if not isinstance(response, dict):
         return None
     counts, identifier, content = _mapping(response, "usage"), response.get("id"), response.get("content")
@@ -41,12 +41,12 @@ def read_reply(response: object, request: Body | None = None) -> Reply | None:
     if usage is None and identifier is None:
         return None
     parts = _parts(response) if parts is None else parts
-    content = content if threaded and isinstance(content, list) else None
+    content = content if keep_content and isinstance(content, list) else None
     thought = _count(_mapping(counts, "output_tokens_details"), "thinking_tokens") > 0 or any(map(_is_thinking, parts))
     return Reply(usage, _iterated(counts, parts), identifier, content, thought)
 
 
-def _decoded(body: bytes, threaded: bool) -> object:
+def _decoded(body: bytes, keep_content: bool) -> object:
     try:
         if body[:64].lstrip().startswith((b"{", b"[")) or body[:64].isspace():
             return loads(body)
@@ -54,10 +54,10 @@ def _decoded(body: bytes, threaded: bool) -> object:
         pass
     from .streams import events_in
 
-    return list(events_in(body, keep=() if threaded else _TELLING_WORDS))
+    return list(events_in(body, keep=() if keep_content else _TELLING_WORDS))
 
 
-def _merged(events: list[dict[str, Any]], threaded: bool) -> dict[str, Any]:
+def _merged(events: list[dict[str, Any]], keep_content: bool) -> dict[str, Any]:
     """A stream as one response. Counts are cumulative, so later ones replace earlier ones."""
     counts: dict[str, Any] = {}
     merged: dict[str, Any] = {"usage": counts}
@@ -66,7 +66,7 @@ def _merged(events: list[dict[str, Any]], threaded: bool) -> dict[str, Any]:
         event = _mapping(event, "message") or _mapping(event, "metadata") or event
         counts.update((key, count) for key, count in _mapping(event, "usage").items() if count is not None)
         merged["id"] = merged.get("id") or event.get("id")
-    if threaded:
+    if keep_content:
         from .streams import assemble_content
 
         merged["content"] = assemble_content(events)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..cache.estimate import about
-from ..cache.kinship import replaces_system
+from ..cache.kinship import is_side_call, replaces_system
 from ..model import Finding, Severity
 from ._turn import Claim, Turn
 
@@ -56,15 +56,9 @@ def changed(
         character=diagnosis.character,
         tokens_lost=change.tokens_lost,
         details=details,
-        quotes=quotes(turn),
+        quotes=diagnosis.quoted(theirs, ours),
     )
     yield unless_sidelined(turn, finding)
-
-
-def quotes(turn: Turn) -> tuple[tuple[str, str], ...]:
-    if not (turn.change and turn.parent and (versions := turn.change.diagnosis.versions)):
-        return ()
-    return (f"request {turn.parent.request + 1}", versions[0]), (f"request {turn.exchange.request + 1}", versions[1])
 
 
 def unless_sidelined(turn: Turn, finding: Finding) -> Claim:
@@ -73,9 +67,13 @@ def unless_sidelined(turn: Turn, finding: Finding) -> Claim:
     if change is None or parent is None or turn.mode.one_conversation or change.part == "parameters":
         return Claim(finding)
     fate = parent.fate
-    other_setup = change.part != "messages"
+    if change.part == "messages":
+        other_opening = change.before == parent.prompt.messages_start and change.diagnosis.cause != "dropped-turns"
+        return Claim(finding, unless=(lambda: fate.extended) if other_opening else None)
+    if is_side_call(parent.prompt, turn.prompt) and not parent.changed:
+        return Claim(finding, unless=lambda: True)
     may_be_apart = parent.opens or change.part == "model" or replaces_system(parent.prompt, turn.prompt)
-    return Claim(finding, unless=(lambda: fate.continued) if other_setup and may_be_apart else None)
+    return Claim(finding, unless=(lambda: fate.continued) if may_be_apart else None)
 
 
 def edits_before_thinking(turn: Turn) -> bool:

@@ -8,6 +8,8 @@ Put the fixed text first in a block of its own, mark that, and let the details f
 """
 
 from collections.abc import Iterator
+from functools import partial
+from operator import contains
 
 from ..cache.change import Change, compare
 from ..cache.estimate import USUAL_MINIMUM, about
@@ -15,7 +17,7 @@ from ..cache.text import likeness
 from ..jsonio import dumps
 from ..model import Block, Finding, Prompt
 from ._changes import ACCIDENTS, FIXES
-from ._turn import Turn
+from ._turn import Claim, Turn
 
 EFFECT = "miss"
 YIELDS_TO = ("too-short-to-cache",)
@@ -23,7 +25,7 @@ YIELDS_TO = ("too-short-to-cache",)
 _NEARLY_ALL = 0.9
 
 
-def check(turn: Turn) -> Iterator[Finding]:
+def check(turn: Turn) -> Iterator[Claim]:
     prompt = turn.prompt
     if turn.parent or turn.conversation.family.conversations > 1 or prompt.last_marked <= turn.outcome.hit:
         return
@@ -42,7 +44,7 @@ def check(turn: Turn) -> Iterator[Finding]:
             diagnosis = change.diagnosis
             labels = (f"request {cousin.request + 1}", f"request {turn.exchange.request + 1}")
             reordered = diagnosis.cause in ("list-order", "key-order")
-            yield Finding(
+            finding = Finding(
                 severity="warning",
                 pointer=diagnosis.pointer,
                 message=f"a small difference keeps this conversation from sharing {about(unread)} with an earlier one",
@@ -53,8 +55,10 @@ def check(turn: Turn) -> Iterator[Finding]:
                 cause=diagnosis.cause,
                 character=diagnosis.character,
                 tokens_lost=unread,
-                quotes=tuple(zip(labels, diagnosis.versions or (), strict=False)),
+                quotes=diagnosis.quoted(*labels),
             )
+            # If the same part also changes within conversations, that is the finding.
+            yield Claim(finding, unless=partial(contains, turn.lineage.changed_parts, change.part))
             return
 
 

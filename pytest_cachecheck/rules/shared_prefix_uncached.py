@@ -6,17 +6,22 @@ is a warning the first time and an error from the third request on. With no mark
 warning. The shared part must be over the model's minimum, and nothing is raised if any of these
 requests turns into a conversation.
 
-Put a marker on the last block that the requests share, and none on the question.
+Put a marker on the last block that the requests share, and none on the question. Shared text
+that is joined to the question in one block has to be split from it first.
 """
 
 from collections.abc import Iterator
 
 from ..cache.estimate import MARGIN, about
+from ..cache.text import common_start
 from ..model import Finding, Prompt
 from ._turn import Claim, Turn
 
 EFFECT = "miss"
 YIELDS_TO = ("misplaced-marker", "malformed-marker", "cache-expired", "too-short-to-cache")
+
+_MARK = "put a marker on the last block that they share, and none on the question"
+_SPLIT = "the cache matches whole blocks; give the shared text blocks of its own, and mark the last"
 
 
 def check(turn: Turn) -> Iterator[Claim]:
@@ -27,6 +32,8 @@ def check(turn: Turn) -> Iterator[Claim]:
     shared = _last_shared(sibling.prompt, prompt)
     covered = max([turn.outcome.hit, *[point.index for point in prompt.breakpoints if point.index <= shared]])
     lost = prompt.tokens(shared) - prompt.tokens(covered) if covered < shared else 0
+    inside = _shared_inside(sibling.prompt, prompt, shared + 1)
+    lost += inside
     if lost < minimum or prompt.partial or turn.cache_unasked or sibling.fate.continued:
         return
     wasted = prompt.last_marked > shared
@@ -35,9 +42,9 @@ def check(turn: Turn) -> Iterator[Claim]:
     where = "the only marker after them is on a part that never recurs" if wasted else "no marker caches them"
     finding = Finding(
         severity="error" if wasted and family.conversations > 2 and lost >= minimum * MARGIN else "warning",
-        pointer=prompt.breakpoints[-1].pointer if wasted else prompt.pointer(shared),
+        pointer=prompt.breakpoints[-1].pointer if wasted else prompt.pointer(shared + (inside >= minimum)),
         message=f"one-shot requests share {about(lost)}, but {where}",
-        fix="put a marker on the last block that they share, and none on the question",
+        fix=_SPLIT if inside >= minimum else _MARK,
         tokens_lost=lost,
     )
     yield Claim(finding, unless=lambda: family.continued)
@@ -46,3 +53,12 @@ def check(turn: Turn) -> Iterator[Claim]:
 def _last_shared(earlier: Prompt, later: Prompt) -> int:
     pairs = zip(earlier.trail[earlier.messages_start :], later.trail[later.messages_start :], strict=False)
     return later.messages_start - 1 + sum(ours == theirs for ours, theirs in pairs)
+
+
+def _shared_inside(earlier: Prompt, later: Prompt, index: int) -> int:
+    """Tokens that the first block to differ has in common at its start."""
+    before = index - later.messages_start + earlier.messages_start
+    if index >= len(later.blocks) or before >= len(earlier.blocks):
+        return 0
+    old, new = earlier.blocks[before], later.blocks[index]
+    return new.tokens * common_start(old.text, new.text) // len(new.text) if old.text and new.text else 0

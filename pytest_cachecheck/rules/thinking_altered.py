@@ -8,28 +8,50 @@ Store thinking blocks whole, and send them back exactly as they came.
 
 from collections.abc import Iterator
 
-from ..model import Finding
-from ._changes import quotes
+from ..cache.diagnosis import Diagnosis, diagnose_edit
+from ..cache.kinship import asked_until, last_reply
+from ..cache.lineage import Visit
+from ..model import Block, Finding
 from ._turn import Turn
 
 EFFECT = "rejected"
-NEEDS = "change"
 
 
 def check(turn: Turn) -> Iterator[Finding]:
     change, parent, prompt = turn.change, turn.parent, turn.prompt
-    if change is None or parent is None or change.part != "messages" or change.after >= len(prompt.blocks):
+    if parent is None or "thinking" not in prompt.traits:
         return
-    old, new = parent.prompt.blocks[change.before], prompt.blocks[change.after]
-    # With both changed it is another block, which is for `history-changed`.
-    one_changed = (old.ref == new.ref) != (old.text == new.text)
-    if old.kind == new.kind == "thinking" and old.ref and one_changed and (old.text or old.ref == new.ref):
-        yield Finding(
-            reason=change.reason,
-            pointer=change.diagnosis.pointer,
-            message="a thinking block was edited, so its signature no longer fits",
-            fix="store thinking blocks whole, and send them back exactly as they came",
-            cause=change.diagnosis.cause,
-            character=change.diagnosis.character,
-            quotes=quotes(turn),
-        )
+    resent = change and change.part == "messages" and change.after < len(prompt.blocks)
+    if change and resent and _is_altered(parent.prompt.blocks[change.before], prompt.blocks[change.after]):
+        yield _finding(turn, f"request {parent.request + 1}", change.diagnosis, change.reason)
+    elif parent.thoughts and turn.answered and (diagnosis := _against_the_answer(turn, parent)):
+        yield _finding(turn, f"response {parent.request + 1}", diagnosis, None)
+
+
+def _is_altered(old: Block, new: Block) -> bool:
+    """With both text and signature changed it is another block, which is for `history-changed`."""
+    if not (old.kind == new.kind == "thinking" and old.ref):
+        return False
+    return old.text != new.text if old.ref == new.ref else bool(old.text) and old.text == new.text
+
+
+def _against_the_answer(turn: Turn, parent: Visit) -> Diagnosis | None:
+    """A builder that tidies thinking does so before it first sends it, so no two requests ever differ."""
+    prompt, originals = turn.prompt, {block.ref: block for block in parent.thoughts}
+    for index in last_reply(prompt, asked_until(prompt)):
+        block = prompt.blocks[index]
+        if index not in prompt.hidden and block.ref in originals and _is_altered(originals[block.ref], block):
+            return diagnose_edit(originals[block.ref], block, prompt.pointer(index))
+    return None
+
+
+def _finding(turn: Turn, source: str, diagnosis: Diagnosis, reason: str | None) -> Finding:
+    return Finding(
+        reason=reason,
+        pointer=diagnosis.pointer,
+        message="a thinking block was edited, so its signature no longer fits",
+        fix="store thinking blocks whole, and send them back exactly as they came",
+        cause=diagnosis.cause,
+        character=diagnosis.character,
+        quotes=diagnosis.quoted(source, f"request {turn.exchange.request + 1}"),
+    )

@@ -12,7 +12,7 @@ Keep everything before replayed thinking as it was, and append instead.
 from collections.abc import Iterator
 
 from ..model import Finding
-from ._changes import FIXES, edits_before_thinking, quotes, unless_sidelined
+from ._changes import FIXES, edits_before_thinking, unless_sidelined
 from ._turn import Claim, Turn
 
 EFFECT = "rejected"
@@ -22,7 +22,7 @@ YIELDS_TO = ("thinking-altered",)
 
 def check(turn: Turn) -> Iterator[Claim]:
     change, binding = turn.change, turn.prompt.route.facts.thinking_binding
-    if change is None or binding == "never" or not edits_before_thinking(turn):
+    if change is None or turn.parent is None or binding == "never" or not edits_before_thinking(turn):
         return
     if binding == "by-account" and change.tokens_lost:
         return  # the loss is certain and the refusal is not, so the loss is the finding
@@ -36,6 +36,6 @@ def check(turn: Turn) -> Iterator[Claim]:
         fault=change.part,
         cause=diagnosis.cause,
         character=diagnosis.character,
-        quotes=quotes(turn),
+        quotes=diagnosis.quoted(f"request {turn.parent.request + 1}", f"request {turn.exchange.request + 1}"),
     )
     yield unless_sidelined(turn, finding)

@@ -22,6 +22,8 @@ def check(turn: Turn) -> Iterator[Claim]:
     change, parent = turn.change, turn.parent
     if change is None or parent is None or change.diagnosis.cause != "throwaway":
         return
+    if any(finding.rule == "unmarkable-block" for finding in parent.findings):
+        return  # it was refused, and cached nothing
     if not any(point.index == change.before - 1 for point in parent.prompt.breakpoints):
         fix = "mark the last block that stays in the history, and put the throwaway after it"
         yield from changed(turn, "messages", "the marked block was dropped", fix)
