@@ -6,16 +6,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from .model import Finding
-from .model.pointer import keys
-
-
-def accounts_for(cause: Finding, symptom: Finding) -> bool:
-    """Whether a finding can stand in for another about the same request, without a failure being lost."""
-    if cause.severity == "warning" and symptom.severity == "error":
-        return False
-    # A refused marker explains a missing one only where it was meant to be.
-    is_refused_marker = cause.effect == "rejected" and symptom.effect == "miss" and cause.reason is None
-    return not is_refused_marker or keys(cause.pointer)[:2] == keys(symptom.pointer)[:2]
 
 
 class _Fold(Struct):

@@ -97,7 +97,11 @@ def providers_page():
 
 def facts_schema():
     header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Provider facts"}
-    return json.dumps(header | msgspec.json.schema(Facts), indent=2) + "\n"
+    schema = msgspec.json.schema(Facts)
+    for definition in schema["$defs"].values():
+        for field in definition["properties"].values():
+            field.get("anyOf", []).sort(key=json.dumps)  # msgspec's versions differ in their order
+    return json.dumps(header | schema, indent=2, sort_keys=True) + "\n"
 
 
 GENERATED = {

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -10,7 +11,7 @@ from ..jsonio import Body, thaw
 from ..model import Block, Breakpoint, Flaw, Prompt, Route, Segment, Setting, Tier
 from ..model.prompt import segment_pointer
 from . import chat, converse, messages
-from .draft import Draft
+from .draft import Draft, refuse_too_many
 from .memo import Memo
 from .parameters import binds_thinking, read_settings
 from .visibility import HIDING_TRAITS, hidden_blocks, withhold_programmatic_results
@@ -23,6 +24,7 @@ _MEMOS = {
 }
 # Content whose mere presence, anywhere, is part of a tier's key.
 _KEYED_TRAITS = {"citations": Tier.SYSTEM, "image": Tier.MESSAGES}
+_blocks_of = attrgetter("blocks")
 _NO_TRAITS: frozenset[str] = frozenset()
 _NONE_HIDDEN: frozenset[int] = frozenset()
 
@@ -39,6 +41,7 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
     elif "prompt" not in body and "promptVariables" not in body:  # Text Completions and stored prompts have none
         flaws.append(Flaw("invalid", "/messages", "`messages` is not a list"))
 
+    refuse_too_many(sum(map(len, map(_blocks_of, segments))))
     blocks: list[Block] = []
     breakpoints: list[Breakpoint] = []
     traits = _NO_TRAITS

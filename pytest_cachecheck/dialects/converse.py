@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..jsonio import Body
+from ..model import Block
 from .draft import Draft, json_type, without
 
 MARKER = "cachePoint"
@@ -58,9 +59,14 @@ def _read_list(items: list[Any], base: str, draft: Draft, add: Callable[[str, An
             alone = all(isinstance(other, dict) and MARKER in other for other in items)
             draft.flaw("misplaced", f"{path}/{MARKER}", "in a list with nothing before it to cache", certain=alone)
         if marker is not None:
-            if draft.blocks and (draft.blocks[-1].text or "").isspace() and draft.blocks[-1].kind == "text":
-                draft.tolerate_marker()  # unlike the Messages API, Converse is recorded taking one here
+            if draft.blocks and _takes_marker_after_all(draft.blocks[-1]):
+                draft.tolerate_marker()
             draft.mark(f"{path}/{MARKER}", marker, schema="cache-point")
+
+
+def _takes_marker_after_all(block: Block) -> bool:
+    """Bedrock is recorded taking one after whitespace. After a video it is only rumoured not to."""
+    return block.kind == "video" or (block.kind == "text" and (block.text or "").isspace())
 
 
 def _add_tool(name: str, member: Any, path: str, draft: Draft) -> None:
@@ -135,7 +141,7 @@ def _cites(document: dict[str, Any]) -> bool:
 def _why_unmarkable(name: str, member: dict[str, Any]) -> str | None:
     if name == "document" and member.get("format") != "pdf" and not _cites(member):
         return "a document that is neither a PDF nor citation-enabled"
-    return None
+    return "a video" if name == "video" else None
 
 
 def _without_stray_marker(member: dict[str, Any], path: str, draft: Draft) -> dict[str, Any]:

@@ -16,11 +16,12 @@ _LONGEST_KEPT_MEDIA = 4096
 # A file's length says little about its tokens, so these lean low, and the prompt is flagged `unsized`.
 _MEDIA_CHARACTERS_PER_TOKEN = 100
 _MOST_IMAGE_TOKENS = 1600
+_MOST_ITEMS = 200_000
 _NO_TRAITS: frozenset[str] = frozenset()
 
 
 class Draft:
-    __slots__ = ("_media_tokens", "blocks", "breakpoints", "flaws", "role", "traits", "weight")
+    __slots__ = ("_media_tokens", "blocks", "breakpoints", "flaws", "items", "role", "traits", "weight")
 
     def __init__(self, role: str) -> None:
         self.role = role
@@ -30,6 +31,8 @@ class Draft:
         self.traits = _NO_TRAITS
         self.weight = 0
         """Roughly the bytes that the segment keeps alive."""
+        self.items = 0
+        """List items met so far, nested ones included."""
         self._media_tokens = 0
 
     def add(
@@ -140,6 +143,8 @@ class Draft:
     def listed(self, value: object, path: str, what: str) -> list[Any]:
         """`value` if it is a list; else nothing, and a flaw unless it is null."""
         if isinstance(value, list):
+            self.items += len(value)
+            refuse_too_many(self.items)
             return value
         if value is not None:
             self.flaw("invalid", path, f"{what} is {json_type(value)}, not a list")
@@ -159,6 +164,11 @@ class Draft:
     def finish(self) -> Segment:
         notable = bool(self.breakpoints or self.flaws or self.traits)
         return Segment(self.role, tuple(self.blocks), tuple(self.breakpoints), tuple(self.flaws), self.traits, notable)
+
+
+def refuse_too_many(items: int) -> None:
+    if items > _MOST_ITEMS:
+        raise ValueError(f"past the limit of {_MOST_ITEMS:,} messages and blocks")
 
 
 def withheld(block: Block, why: str) -> Block:

@@ -8,10 +8,10 @@ from xxhash import xxh3_64_intdigest
 
 from ..jsonio import dumps, loads, thaw
 from ..model import Segment
-from .draft import Draft
+from .draft import Draft, refuse_too_many
 
 _GENERATION_BYTES = 8 << 20
-_OVERHEAD_BYTES = 1000
+_OVERHEAD_BYTES = 500
 
 
 class Memo:
@@ -23,15 +23,19 @@ class Memo:
         self._young: dict[int, Segment] = {}
         self._old: dict[int, Segment] = {}
         self._weight = 0
+        self._items = 0
 
     def each(self, items: list[Raw]) -> list[Segment]:
         """A segment for each item. A known item costs a hash and a lookup, both without a Python frame."""
+        self._items = len(items)
+        refuse_too_many(self._items)
         keys = list(map(xxh3_64_intdigest, items))
         found = map(self._young.get, keys)
         return [known or self._recall(key, loads, item) for known, key, item in zip(found, keys, items, strict=True)]
 
     def whole(self, value: Any) -> Segment:
         """One segment for all of a sliced value."""
+        self._items = 0
         key = xxh3_64_intdigest(b",".join(value), 1) if isinstance(value, list) else xxh3_64_intdigest(dumps(value))
         return self._young.get(key) or self._recall(key, thaw, value)
 
@@ -41,8 +45,10 @@ class Memo:
             draft = Draft(self._role)
             self._read(decode(encoded), draft)
             segment = draft.finish()
+            self._items += draft.items
+            refuse_too_many(self._items)
             # Only new content ages a generation, so a long history that is in use stays whole.
-            self._weight += draft.weight + _OVERHEAD_BYTES
+            self._weight += draft.weight + _OVERHEAD_BYTES * (1 + draft.items)
             if self._weight > _GENERATION_BYTES:
                 self._old, self._young, self._weight = self._young, {}, 0
         self._young[key] = segment

@@ -8,7 +8,7 @@ from typing import Any
 from ..jsonio import Body
 from ..model import Segment
 from ..model.pointer import step
-from .draft import Draft, json_type, without
+from .draft import Draft, blankness, json_type, without
 from .shapes import block_fault
 
 MARKER = "cache_control"
@@ -163,7 +163,8 @@ def _unmarked(block: dict[str, Any], path: str, draft: Draft) -> dict[str, Any]:
     if key and isinstance(children := value.get(key), dict):
         value[key] = _unmarked_child(children, f"{path}/{key}", draft, markable=key != "source")
     elif key and isinstance(children, list):
-        value[key] = [_unmarked_child(child, f"{path}/{key}/{n}", draft) for n, child in enumerate(children)]
+        listed = enumerate(draft.listed(children, f"{path}/{key}", f"`{key}`"))
+        value[key] = [_unmarked_child(child, f"{path}/{key}/{index}", draft) for index, child in listed]
     return value
 
 
@@ -173,8 +174,11 @@ def _unmarked_child(child: object, path: str, draft: Draft, *, markable: bool = 
         return child
     if markable:
         read_marker(child, path, draft, ahead=1)
-    if child.get(MARKER) is not None and child.get("defer_loading") is True:
-        draft.flaw("misplaced", f"{path}/{MARKER}", "on the definition of a deferred tool")
+    if child.get(MARKER) is not None:
+        if child.get("defer_loading") is True:
+            draft.flaw("misplaced", f"{path}/{MARKER}", "on the definition of a deferred tool")
+        if isinstance(text := child.get("text"), str) and (blank := blankness(text)):
+            draft.flaw("misplaced", f"{path}/{MARKER}", f"on {blank} inside another block")
     return _unmarked(child, path, draft)
 
 

@@ -10,6 +10,7 @@ _KEYS = frozenset(
     {
         *("speed", "tool_choice", "toolChoice", "parallel_tool_calls", "thinking", "reasoning", "reasoning_effort"),
         *("output_config", "outputConfig", "output_format", "response_format", "context_management"),
+        *("anthropic_beta", "betas"),
     }
 )
 # Saying these outright is the same as leaving the parameter out.
@@ -22,6 +23,7 @@ _DEFAULTS: dict[str, tuple[object, ...]] = {
     "format": ({"type": "text"},),
 }
 _NAMES = {
+    "anthropic_beta": "betas",
     "toolChoice": "tool_choice",
     "reasoning": "thinking",
     "reasoning_effort": "thinking",
@@ -56,7 +58,9 @@ def _settings(key: str, value: Any, pointer: str) -> Iterator[Setting]:
         value = {field: item for field, item in value.items() if item is not None and field not in inert}
         if value.get("disable_parallel_tool_use") is False:
             del value["disable_parallel_tool_use"]
-    if value is not None and value != {} and value not in _DEFAULTS.get(name, ()):
+    elif isinstance(value, list):
+        value = sorted(set(map(str, value)))
+    if value not in (None, {}, []) and value not in _DEFAULTS.get(name, ()):
         # Which tiers survive a change of speed is disputed; the safest reading is none.
         tier = Tier.TOOLS if name == "speed" else Tier.MESSAGES
         yield Setting(name, tier, pointer, dumps(value, sort_keys=True).decode())

@@ -156,9 +156,14 @@ class Prompt(Struct, frozen=True, gc=False):
         return hash((self.seeds[(index >= self.system_start) + (index >= self.messages_start)], self.trail[index]))
 
     @property
-    def head(self) -> int:
-        """A digest of tools and system together."""
-        return self.trail[self.messages_start - 1] if self.messages_start else 0
+    def setup(self) -> int:
+        """A digest of everything but the messages: platform, model, tools, system and parameters."""
+        return self.seeds[-1]
+
+    @property
+    def stands_alone(self) -> bool:
+        """It can be judged only by itself."""
+        return self.partial or self.route.counts_tokens
 
     @property
     def message_count(self) -> int:
@@ -167,7 +172,9 @@ class Prompt(Struct, frozen=True, gc=False):
     @property
     def last_marked(self) -> int:
         """Index of the last block with a breakpoint; -1 if there is none."""
-        return max([point.index for point in self.breakpoints], default=-1)
+        points = self.breakpoints
+        # The automatic one is listed last, but can step back past a marker that is on an ineligible block.
+        return max(points[-1].index, points[-2:][0].index) if points else -1
 
     @property
     def marks_history(self) -> bool:

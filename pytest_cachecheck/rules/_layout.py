@@ -3,17 +3,21 @@
 from ..model import readable
 from ._turn import Turn
 
+_MOST_LINES = 9
+
 
 def breakpoint_lines(turn: Turn) -> tuple[str, ...]:
     prompt = turn.prompt
-    places = ["top level (automatic)" if point.automatic else _holder(point.pointer) for point in prompt.breakpoints]
+    points = prompt.breakpoints[:_MOST_LINES]
+    places = ["top level (automatic)" if point.automatic else _holder(point.pointer) for point in points]
     width = max(map(len, places), default=0)
     lines = []
-    for number, (point, place) in enumerate(zip(prompt.breakpoints, places, strict=True), 1):
+    for number, (point, place) in enumerate(zip(points, places, strict=True), 1):
         source = left_over_from(turn, point.index)
         note = "" if source is None or point.automatic else f"  left over from request {source + 1}"
         lines.append(f"{number}  {place:{width}}  {point.ttl}{note}")
-    return tuple(lines)
+    unlisted = len(prompt.breakpoints) - len(points)
+    return (*lines, f"and {unlisted} more") if unlisted else tuple(lines)
 
 
 def left_over_from(turn: Turn, index: int) -> int | None:

@@ -17,7 +17,7 @@ from collections.abc import Iterator
 
 from ..cache.estimate import MARGIN, USUAL_MINIMUM, about, prompt_size
 from ..cache.kinship import asked_until, last_reply
-from ..cache.lineage import Visit
+from ..cache.visit import Visit
 from ..facts import FACTS
 from ..model import Finding, Prompt, Severity
 from ._turn import Claim, Turn

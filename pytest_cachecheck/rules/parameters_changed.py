@@ -2,8 +2,9 @@
 
 A change to `tool_choice`, the thinking mode or budget, the effort, the output format or the task
 budget loses the cached messages; a change of `speed` loses everything. Spelling out a default is no
-change. It is a warning where the effect is not established: `context_management`, `tool_choice` to
-or from `none`, and leaving out thinking or effort on a model whose default the kit does not know.
+change. It is a warning where the effect is not established: `context_management`, betas named in
+the body, `tool_choice` to or from `none`, and leaving out thinking or effort on a model whose
+default the kit does not know.
 
 Keep these the same for a whole conversation. Newer models take a change of effort as an appended
 system message.
@@ -34,7 +35,7 @@ def check(turn: Turn) -> Iterator[Claim]:
         "parameters",
         f"`{readable(turn.change.diagnosis.pointer)}` changed",
         f"keep {name} the same for the whole conversation",
-        severity="warning" if unknown_default or tools_off or name == "context_management" else "error",
+        severity="warning" if unknown_default or tools_off or name in ("context_management", "betas") else "error",
         fault=name,
         details=(" became ".join(map(_shown, settings)),) if name in _SAFE_TO_SHOW else (),
     )

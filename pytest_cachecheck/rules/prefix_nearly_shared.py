@@ -34,7 +34,7 @@ def check(turn: Turn) -> Iterator[Claim]:
     unread = prompt.tokens(end) - prompt.tokens(turn.outcome.hit)
     if unread < minimum:
         return
-    for cousin in turn.lineage.cousins():
+    for cousin in turn.lineage.recent.openers():
         change = compare(cousin.prompt, prompt)
         if (
             change

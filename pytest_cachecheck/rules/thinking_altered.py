@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from ..cache.diagnosis import Diagnosis, diagnose_edit
 from ..cache.kinship import asked_until, last_reply
-from ..cache.lineage import Visit
+from ..cache.visit import Visit
 from ..model import Block, Finding
 from ._turn import Turn
 

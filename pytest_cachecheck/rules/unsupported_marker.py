@@ -7,6 +7,8 @@
 | A cache point in the tool list | Amazon Nova |
 | `"ttl": "1h"` | Bedrock, on 3.7 Sonnet and 3.5 Sonnet (a warning: it may fail) |
 
+Anthropic's own OpenAI-compatible endpoint refuses nothing, but ignores every marker.
+
 Choose markers for the route that the request takes.
 """
 
@@ -14,16 +16,20 @@ from collections.abc import Iterator
 
 from ..model import Finding
 from ._flaws import flawed
-from ._turn import Turn
+from ._turn import Claim, Turn
 
 EFFECT = "rejected"
 
 
-def check(turn: Turn) -> Iterator[Finding]:
+def check(turn: Turn) -> Iterator[Finding | Claim]:
     prompt = turn.prompt
     platform, facts = prompt.route.platform, prompt.route.facts
     if not platform.takes_scope:
         yield from flawed(turn, "scope", f"{platform.name} does not take {{}}", "remove `scope` on this route")
+    if prompt.breakpoints and (platform.name, prompt.route.dialect) == ("anthropic", "chat"):
+        message = "Anthropic's OpenAI-compatible endpoint does not cache, and ignores markers"
+        finding = Finding(pointer=prompt.breakpoints[0].pointer, message=message, fix="use /v1/messages", fault="chat")
+        yield Claim(finding, effect="miss")
     if platform.legacy_automatic:
         return  # the rest concerns Bedrock's own API
     for point in prompt.breakpoints:

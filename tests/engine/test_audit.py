@@ -1,10 +1,10 @@
 import pytest
 
 from benchmarks.traffic import requests
-from pytest_cachecheck.cache import lineage
+from pytest_cachecheck.cache import recent
 from pytest_cachecheck.config import load_settings, parse_settings
 from pytest_cachecheck.errors import InputError
-from tests.traffic import broken_rules, conversation, judge, marked, prose, text, user
+from tests.traffic import MARKER, broken_rules, conversation, judge, marked, prose, request, result, text, user
 
 
 def with_clock(bodies):
@@ -45,7 +45,7 @@ def test_only_quotes_hold_prompt_text():
 
 
 def test_a_history_that_was_forgotten_is_counted_as_not_judged(monkeypatch):
-    monkeypatch.setattr(lineage, "_MOST_BYTES", 1)
+    monkeypatch.setattr(recent, "_MOST_BYTES", 1)
     first, second = conversation(2)
     others = [conversation(1, seed=seed)[0] for seed in range(20)]
     report = judge(first, *others, second)
@@ -112,3 +112,39 @@ def test_a_models_facts_can_be_overridden():
 def test_a_typo_is_an_error_that_suggests_the_right_name(table, suggestion):
     with pytest.raises(InputError, match=f"did you mean '{suggestion}'"):
         judge(settings=parse_settings(table))
+
+
+def test_anthropics_chat_endpoint_ignores_markers():
+    (finding,) = judge({"url": "https://api.anthropic.com/v1/chat/completions", "body": conversation(1)[0]}).findings
+    assert (finding.rule, finding.severity, finding.effect) == ("unsupported-marker", "error", "miss")
+
+
+def test_pre_warming_that_marks_only_its_placeholder_warms_nothing():
+    system = [text(prose("system", 8000))]
+    warming = request(user("warm up"), system=system, max_tokens=0, cache_control=MARKER)
+    (finding,) = judge(warming, *conversation(2, system=system)).findings
+    assert (finding.rule, finding.severity) == ("shared-prefix-uncached", "error")
+
+
+def test_a_nested_marker_on_empty_text_is_refused_under_either_reading():
+    (finding,) = judge(request(user(result("c", [marked(text(""))]))), sizes=False).findings
+    assert (finding.effect, finding.severity) == ("rejected", "error")
+
+
+@pytest.mark.parametrize(("betas", "rules"), [(["b", "a"], []), (["a"], ["parameters-changed"])])
+def test_betas_count_as_a_set(betas, rules):
+    first, second = conversation(2)
+    assert broken_rules(first | {"anthropic_beta": ["a", "b"]}, second | {"anthropic_beta": betas}) == rules
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [[user("a")] * 200_001, [{"role": "user", "content": [0] * 200_001}], [user(*"abcdefghij" * 50)] * 401],
+    ids=["messages", "blocks", "one message repeated"],
+)
+def test_a_request_of_too_many_pieces_is_refused_and_the_rest_judged(messages):
+    report = judge(request(*messages), *conversation(1))
+    assert [problem.message for problem in report.problems] == [
+        "the request's body is past the limit of 200,000 messages and blocks"
+    ]
+    assert len(report.requests) == 1
