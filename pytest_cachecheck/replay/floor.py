@@ -5,6 +5,9 @@ it is sent fresh, written for five minutes, written for an hour, or read, whiche
 cheapest. Every real placement is one such choice for each block, so none costs less. The limit on markers
 and the lookback window are left out, which can only lower the result. So is the price of a longer life:
 a request that reads a block can put it inside a one-hour entry while paying only for what it adds.
+
+A request that has no time, or an earlier one than the last, may read entries that had expired for the requests
+before it. To it, every block that was ever sent counts as cached.
 """
 
 from math import inf
@@ -23,12 +26,15 @@ more than its cheapest history it would have cost to leave it cached for five mi
 the prefix that it ends has reached the model's minimum."""
 
 _NEVER_SENT: _History = (-inf, inf, inf, False)
+_PERHAPS_FORGOTTEN: _History = (-inf, 0, 0, True)
 
 
 class Floor:
     def __init__(self) -> None:
         self._histories: dict[int, _History] = {}
+        self._latest = -inf
         self._sweep_at = 1024
+        self._has_forgotten = False
 
     def add(self, prompt: Prompt, time: float | None, sizes: list[int], total: int) -> float:
         """By how many dollars this request raises the floor. `sizes` has the size of each prefix."""
@@ -40,6 +46,8 @@ class Floor:
         read = min(prices.read, fresh, write_5m, write_1h)
         minimum = prompt.route.facts.minimum or 0
         now, stamp = (-inf, inf) if time is None else (time, time)
+        goes_back, self._latest = now < self._latest, max(now, self._latest)
+        unknown = _PERHAPS_FORGOTTEN if goes_back and self._has_forgotten else _NEVER_SENT
         cost, readable, histories = (total - sizes[-1]) * fresh, False, self._histories
         # From the end, because a block can be read only as part of a prefix that is large enough.
         for index in range(len(sizes) - 1, -1, -1):
@@ -48,8 +56,11 @@ class Floor:
                 cost += tokens * read
                 continue
             key = prompt.key(index)
-            last, short, long, large_enough = histories.get(key, _NEVER_SENT)
-            alive = short if now <= last + _SHORT else long if now <= last + _LONG else inf
+            last, short, long, large_enough = histories.get(key, unknown)
+            if goes_back and short < inf:
+                alive = 0.0
+            else:
+                alive = short if now <= last + _SHORT else long if now <= last + _LONG else inf
             readable = readable or (large_enough and alive < inf)
             if readable and not alive:  # nearly every block, and the same as the general case
                 cheapest = short = long = tokens * read
@@ -65,5 +76,6 @@ class Floor:
 
     def _forget_expired(self, now: float) -> None:
         if len(self._histories) > self._sweep_at:
-            self._histories = {key: past for key, past in self._histories.items() if now <= past[0] + _LONG}
-            self._sweep_at = 2 * len(self._histories) + 1024
+            kept = {key: past for key, past in self._histories.items() if now <= past[0] + _LONG}
+            self._has_forgotten |= len(kept) < len(self._histories)
+            self._histories, self._sweep_at = kept, 2 * len(kept) + 1024

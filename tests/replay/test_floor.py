@@ -59,7 +59,7 @@ def traffic(draw, requests, blocks):
         letters = (kept + draw(st.text("dcba", min_size=0 if kept else 2, max_size=2)) + "b" * (len(kept) == 1))[
             :blocks
         ]
-        time += draw(st.sampled_from([1, 200, 300, 301, 2000, 3600, 3601]))
+        time += draw(st.sampled_from([1, 200, 300, 301, 2000, 3600, 3601, -3601]))
         sent.append((sized(letters, model), draw(st.sampled_from([time] * 7 + [None]))))
     return sent
 
@@ -96,6 +96,14 @@ def test_the_floor_is_the_best_cost_where_that_is_plain(times, price):
 def test_the_floor_promises_nothing_under_the_minimum():
     sent = [(sized("bc"), 0), (sized("bd"), 1)]
     assert floor_of(sent) == pytest.approx(cost_of(sent, [[], []]))
+
+
+@pytest.mark.parametrize("last_time", [None, 60], ids=["no time", "an earlier time"])
+@pytest.mark.parametrize("others", [0, 600], ids=["remembered", "forgotten"])
+def test_a_request_out_of_time_order_can_read_what_had_expired(last_time, others):
+    between = [(sized(("a", str(number), "a")), 4000) for number in range(others)]
+    sent = [(sized("dd"), 0), *between, (sized("dd"), 4000), (sized("dd"), last_time)]
+    assert floor_of(sent) <= cost_of(sent, [[(1, "5m")], *[[]] * (others + 1), [(1, "5m")]])
 
 
 def test_a_read_can_buy_an_hour_for_the_price_of_what_is_added():
