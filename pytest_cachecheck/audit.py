@@ -143,7 +143,7 @@ class Audit:
             self._not_judged["key order, which the recorder sorted"] += 1
         if facts.minimum is None and facts.family != "other":
             self._not_judged["size, for an unknown model"] += 1
-        if turn.parent is None and self._lineage.recent.has_forgotten and prompt.message_count > 2:
+        if turn.parent is None and self._lineage.may_have_forgotten(prompt):
             self._not_judged["a history whose earlier requests are too far back"] += 1
 
     def _remember(self, turn: Turn, kin: Kin, changed: list[Change]) -> None:

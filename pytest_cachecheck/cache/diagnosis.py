@@ -9,9 +9,10 @@ from ..jsonio import dumps
 from ..model import Block, Prompt
 from ..model.pointer import keys, step
 from .kinship import asked_until, last_reply
-from .text import cause_of, common_start, excerpt, likeness
+from .text import cause_of, common_start, excerpt, is_like
 
 _FEWEST_COMPACTED_MESSAGES = 3
+_EDITED_NOT_REPLACED = 0.9
 _ID_KEYS = ("id", "tool_use_id", "toolUseId", "tool_call_id")
 _ABSENT = ...
 
@@ -88,7 +89,7 @@ def _is_throwaway(earlier: Prompt, start: int, old: list[Block], new: list[Block
 
 def _is_compaction(earlier: Prompt, later: Prompt, old: list[Block], new: list[Block]) -> bool:
     """Several turns are gone, and new text stands in their place."""
-    if not new or new[0].text is None or likeness(old[0].text or "", new[0].text) > 0.9:
+    if not new or new[0].text is None or is_like(old[0].text or "", new[0].text, _EDITED_NOT_REPLACED):
         return False
     if any(block.digest == new[0].digest for block in old):
         return False

@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from typing import TypeAlias
 
 from ..model import Block, Prompt
-from .text import likeness, same_words
+from .text import is_like, same_words
 
 Speech: TypeAlias = list[Block]
 """Consecutive blocks from one side: the assistant's, or everybody else's."""
@@ -101,7 +101,7 @@ def replaces_system(earlier: Prompt, later: Prompt) -> bool:
     if _digests(old) == _digests(new):
         return False
     was, now = ("\n".join(block.text or "" for block in blocks) for blocks in (old, new))
-    return likeness(was, now) < _RELATED and not same_words(was, now)
+    return not is_like(was, now, _RELATED) and not same_words(was, now)
 
 
 def is_side_call(earlier: Prompt, later: Prompt) -> bool:
@@ -156,4 +156,4 @@ def _alike(old: Block, new: Block, *, loosely: bool = False) -> bool:
         return old.gist == new.gist
     if same_words(old.text, new.text):
         return True
-    return loosely and len(old.text) >= _SHORTEST_COMPARABLE_TEXT and likeness(old.text, new.text) >= _NEARLY_SAME
+    return loosely and len(old.text) >= _SHORTEST_COMPARABLE_TEXT and is_like(old.text, new.text, _NEARLY_SAME)

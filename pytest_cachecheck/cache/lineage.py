@@ -78,6 +78,13 @@ class Lineage:
                 asked_again = (index, visit)
         return asked_again
 
+    def may_have_forgotten(self, prompt: Prompt) -> bool:
+        """Whether a request with no parent may have had one. Examples that others start with too are no history."""
+        if not self.recent.has_forgotten or prompt.message_count <= 2:
+            return False
+        sibling = self.recent.opener(prompt.setup)
+        return sibling is None or sibling.prompt.segments[2:4] != prompt.segments[2:4]
+
     def conversation_of(self, prompt: Prompt, kin: Kin) -> Conversation:
         if kin.parent:
             return kin.parent.conversation

@@ -41,12 +41,14 @@ class Recent:
         return list(islice(reversed(self._openers.values()), _MOST_CANDIDATES))
 
     def resembling(self, prompt: Prompt) -> list[Visit]:
-        """The few that share a telling block with this prompt, and the latest few. Unanswered ones come first."""
+        """The few that share a telling block with this prompt, and the latest. Unanswered ones come first."""
         first, *rest = prompt.blocks[prompt.messages_start :]
         keys = [first.digest, _undated(first), *[block.digest for block in reversed(rest)]]
         by_content = islice(filter(None, map(self._index.get, keys)), _MOST_CANDIDATES)
-        latest = (visit for visit, _, _ in islice(reversed(self._visits), _MOST_CANDIDATES))
-        unique = {id(visit): visit for visit in (*by_content, *latest)}
+        latest = [visit for visit, _, _ in islice(reversed(self._visits), _MOST_CANDIDATES)]
+        # A first request has so few blocks that all of them may have changed.
+        unanswered = [visit for visit in latest if visit.opens and not visit.has_replies and not visit.fate.continued]
+        unique = {id(visit): visit for visit in (*by_content, *latest[:1], *unanswered)}
         return sorted(unique.values(), key=lambda visit: (visit.fate.continued, -visit.request))
 
     def add(self, visit: Visit, *, starts_conversation: bool) -> None:

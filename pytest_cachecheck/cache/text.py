@@ -1,6 +1,7 @@
 """Where two texts part, and what that looks like."""
 
 import re
+from functools import lru_cache
 
 # Compiled on first use, by `re`'s own cache.
 _CLOCK = (
@@ -13,6 +14,8 @@ _UUID = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![0-9a-z])(?=[0-9]*
 _COUNTER = r"\d[\d,.]*"
 _CUT_NOTICE = r"(?i)…|\.\.\.|truncated|omitted|elided|cleared"
 _NEAR = 80
+_SAMPLES, _SHORTEST_SAMPLE, _LONGEST_SAMPLE = 20, 12, 64
+_LONGEST_COMPARED_TEXT = 20_000
 _LONGEST_CUT_NOTICE = 200
 _SHORTEST_TELLING_TEXT = 12
 
@@ -35,20 +38,33 @@ def common_ends(one: str, other: str) -> tuple[int, int]:
     return start, common_start(one[start:][::-1], other[start:][::-1])
 
 
-def likeness(one: str, other: str) -> float:
-    """The share of the longer text that the two have in common, from 0 to 1."""
-    longest = max(len(one), len(other), 1)
-    by_ends = sum(common_ends(one, other))
-    if by_ends > 0.9 * longest:
-        return by_ends / longest
-    # Runs of three words survive scattered edits, and seldom recur by chance.
-    ours, theirs = (set(zip(words, words[1:], words[2:], strict=False)) for words in (one.split(), other.split()))
-    return max(by_ends / longest, len(ours & theirs) / max(len(ours), len(theirs), 1))
+def is_like(one: str, other: str, share: float) -> bool:
+    """Whether at least this share of the longer text is in the shorter too."""
+    shorter, longer = (one, other) if len(one) < len(other) else (other, one)
+    if len(shorter) < share * len(longer):
+        return False
+    if len(longer) < _SAMPLES * _SHORTEST_SAMPLE:
+        return sum(common_ends(one, other)) >= share * len(longer)
+    # Samples survive scattered edits, and unrelated texts fail after the first few. Each must be found near
+    # its own place, since texts from one template have every phrase in common somewhere.
+    stride, drift = len(longer) // _SAMPLES, round((1 - share) * len(longer))
+    length, misses = min(stride, _LONGEST_SAMPLE), 0
+    for start in range(0, stride * _SAMPLES, stride):
+        misses += shorter.find(longer[start : start + length], max(start - drift, 0), start + length + drift) < 0
+        if misses > (1 - share) * _SAMPLES + 1:
+            return False
+    return True
+
+
+@lru_cache(maxsize=128)
+def _unstamped(text: str) -> str:
+    has_digit = any(digit in text for digit in "0123456789")
+    return " ".join((re.sub(f"{_CLOCK}|{_UUID}", "#", text) if has_digit else text).split())
 
 
 def same_words(one: str, other: str) -> bool:
     """Whether one text is the other, stamped, trimmed, respaced or wrapped in more."""
-    one, other = (" ".join(re.sub(f"{_CLOCK}|{_UUID}", "#", text[:20_000]).split()) for text in (one, other))
+    one, other = _unstamped(one[:_LONGEST_COMPARED_TEXT]), _unstamped(other[:_LONGEST_COMPARED_TEXT])
     shorter, longer = sorted((one, other), key=len)
     if len(shorter) >= _SHORTEST_TELLING_TEXT:
         return shorter in longer
@@ -67,7 +83,11 @@ def cause_of(old: str, new: str) -> str | None:
         return "edge-whitespace"
     if was.split() == now.split():
         return "whitespace"
-    if len(was) == len(now) and sorted(re.findall(r"\w+", old)) == sorted(re.findall(r"\w+", new)):
+    if (
+        len(was) == len(now)
+        and sorted(was) == sorted(now)
+        and sorted(re.findall(r"\w+", old)) == sorted(re.findall(r"\w+", new))
+    ):
         return "list-order" if re.findall(r"\w+", old) != re.findall(r"\w+", new) else None
     if _spans(_COUNTER, old, start) and _spans(_COUNTER, new, start):
         return "counter"

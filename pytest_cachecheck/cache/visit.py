@@ -69,3 +69,7 @@ class Visit(Struct, gc=False):
     findings: tuple[Finding, ...] = ()
     thoughts: tuple[Block, ...] = ()
     """The thinking in its recorded answer."""
+
+    @property
+    def has_replies(self) -> bool:
+        return any(segment.role == "assistant" for segment in self.prompt.segments)

@@ -13,7 +13,8 @@ from operator import contains
 
 from ..cache.change import Change, compare
 from ..cache.estimate import USUAL_MINIMUM, about
-from ..cache.text import likeness
+from ..cache.text import is_like
+from ..cache.visit import Visit
 from ..jsonio import dumps
 from ..model import Block, Finding, Prompt
 from ._changes import ACCIDENTS, FIXES
@@ -22,59 +23,58 @@ from ._turn import Claim, Turn
 EFFECT = "miss"
 YIELDS_TO = ("too-short-to-cache",)
 
-_NEARLY_ALL = 0.9
+_SLIGHT = 0.1
 
 
 def check(turn: Turn) -> Iterator[Claim]:
-    prompt = turn.prompt
-    if turn.parent or turn.conversation.family.conversations > 1 or prompt.last_marked <= turn.outcome.hit:
+    prompt, hit = turn.prompt, turn.outcome.hit
+    if turn.parent or turn.conversation.family.conversations > 1 or prompt.last_marked <= hit:
         return
-    minimum = prompt.route.facts.minimum or USUAL_MINIMUM
     end = min(prompt.last_marked, prompt.messages_start - 1)
-    unread = prompt.tokens(end) - prompt.tokens(turn.outcome.hit)
-    if unread < minimum:
+    unread = prompt.tokens(end) - prompt.tokens(hit)
+    if unread < (prompt.route.facts.minimum or USUAL_MINIMUM):
         return
-    for cousin in turn.lineage.recent.openers():
-        change = compare(cousin.prompt, prompt)
-        if (
-            change
-            and change.tokens_lost
-            and _is_slight(change, cousin.prompt, prompt, range(turn.outcome.hit + 1, end + 1))
-        ):
-            diagnosis = change.diagnosis
-            labels = (f"request {cousin.request + 1}", f"request {turn.exchange.request + 1}")
-            reordered = diagnosis.cause in ("list-order", "key-order")
-            finding = Finding(
-                severity="warning",
-                pointer=diagnosis.pointer,
-                message=f"a small difference keeps this conversation from sharing {about(unread)} with an earlier one",
-                fix=FIXES[diagnosis.cause or ""]
-                if reordered
-                else "mark the fixed text in a block of its own, and put the details after it",
-                fault=change.part,
-                cause=diagnosis.cause,
-                character=diagnosis.character,
-                tokens_lost=unread,
-                quotes=diagnosis.quoted(*labels),
-            )
-            # If the same part also changes within conversations, that is the finding.
-            yield Claim(finding, unless=partial(contains, turn.lineage.changed_parts, change.part))
-            return
+    for other in turn.lineage.recent.openers():
+        if other.prompt.route == prompt.route and _nearly_holds(other.prompt, prompt, hit + 1, end + 1):
+            change = compare(other.prompt, prompt)
+            if change and change.tokens_lost and change.after <= end and _is_a_detail(change):
+                # If the same part also changes within conversations, that is the finding.
+                is_volatile = partial(contains, turn.lineage.changed_parts, change.part)
+                yield Claim(_finding(turn, other, change, unread), unless=is_volatile)
+                return
 
 
-def _is_slight(change: Change, earlier: Prompt, later: Prompt, unread: range) -> bool:
-    if change.after > unread[-1] or change.part not in ("tools", "system"):
-        return False
-    if change.part == "tools" and change.diagnosis.cause not in ACCIDENTS and change.diagnosis.character is None:
-        return False  # another set of tools is another agent
-    old = earlier.blocks[: earlier.messages_start]
-    digests, fresh = {block.digest for block in old}, {block.digest for block in later.blocks[: later.messages_start]}
-    blocks = [later.blocks[index] for index in unread]
-    edited = [block for block in blocks if block.digest not in digests]
-    was, now = _prose([block for block in old if block.digest not in fresh]), _prose(edited)
-    different = sum(block.tokens for block in edited) * (1 - likeness(was, now))
-    return different <= (1 - _NEARLY_ALL) * sum(block.tokens for block in blocks)
+def _nearly_holds(earlier: Prompt, later: Prompt, start: int, stop: int) -> bool:
+    """Whether nearly all of these blocks of `later` are among the tools and system of `earlier`."""
+    old, new = earlier.blocks[start : earlier.messages_start], later.blocks[start:stop]
+    was, now = {block.digest for block in old}, {block.digest for block in new}
+    edited = [block for block in new if block.digest not in was]
+    allowance = _SLIGHT * sum([block.tokens for block in new]) / max(sum([block.tokens for block in edited]), 1)
+    replaced = [block for block in old if block.digest not in now]
+    return allowance >= 1 or is_like(_prose(replaced), _prose(edited), 1 - allowance)
+
+
+def _is_a_detail(change: Change) -> bool:
+    """Another set of tools is another agent."""
+    is_edit = change.diagnosis.cause in ACCIDENTS or change.diagnosis.character is not None
+    return change.part == "system" or (change.part == "tools" and is_edit)
 
 
 def _prose(blocks: list[Block]) -> str:
-    return "\n".join(dumps(block.value).decode() if block.text is None else block.text for block in blocks)
+    return "\n".join([dumps(block.value).decode() if block.text is None else block.text for block in blocks])
+
+
+def _finding(turn: Turn, other: Visit, change: Change, unread: int) -> Finding:
+    diagnosis = change.diagnosis
+    fix = "mark the fixed text in a block of its own, and put the details after it"
+    return Finding(
+        severity="warning",
+        pointer=diagnosis.pointer,
+        message=f"a small difference keeps this conversation from sharing {about(unread)} with an earlier one",
+        fix=FIXES[diagnosis.cause] if diagnosis.cause in ("list-order", "key-order") else fix,
+        fault=change.part,
+        cause=diagnosis.cause,
+        character=diagnosis.character,
+        tokens_lost=unread,
+        quotes=diagnosis.quoted(f"request {other.request + 1}", f"request {turn.exchange.request + 1}"),
+    )

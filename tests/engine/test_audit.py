@@ -148,3 +148,9 @@ def test_a_request_of_too_many_pieces_is_refused_and_the_rest_judged(messages):
         "the request's body is past the limit of 200,000 messages and blocks"
     ]
     assert len(report.requests) == 1
+
+
+def test_findings_that_wait_for_hindsight_are_all_kept_in_a_long_log():
+    one_shots = [request(user(marked(text(f"question {number}")))) for number in range(1500)]
+    (finding,) = judge(*one_shots).findings
+    assert (finding.rule, finding.request, finding.also) == ("too-short-to-cache", 0, tuple(range(1, 1500)))
