@@ -4,9 +4,9 @@ import argparse
 import shlex
 
 from ..config import Settings
-from ..conformance.builder import DEFAULT_TIMEOUT
 from ..conformance.builders import open_builder
 from ..conformance.cases import Case, load_suite, named, select
+from ..conformance.patience import DEFAULT_TIMEOUT
 from ..conformance.suite import Options, run_case
 from ..conformance.summary import Summary
 from ..errors import InputError
@@ -75,5 +75,6 @@ def _rerun(case: Case, args: argparse.Namespace) -> str:
     words = ["pytest-cachecheck", "conform", "--only", case.name]
     words += [word for path in args.cases for word in ("--cases", path)]
     words += ["--strict"] * args.strict + ["--raw", args.raw] * (args.raw != "str")
+    words += ["--no-clock"] * (not args.clock) + ["--no-restart"] * (not args.restart)
     words += ["--timeout", f"{args.timeout:g}"] if args.timeout else []
     return shlex.join([*words, *(["--", *args.command] if args.command else ["--builder", args.builder])])

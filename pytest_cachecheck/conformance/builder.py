@@ -6,15 +6,12 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from msgspec import Struct
 
+from .patience import Patience
+
 if TYPE_CHECKING:
     from ..model import Exchange
 
 Json: TypeAlias = dict[str, Any]
-
-DEFAULT_TIMEOUT = 10.0
-_FIRST_ANSWER_FACTOR = 3  # the first answer may wait for imports or a compiler
-_SHORTEST_WAIT = 1.0
-_HANGS_BEFORE_GIVING_UP = 5
 
 
 class Unsupported(Exception):
@@ -24,6 +21,8 @@ class Unsupported(Exception):
 class BuilderError(Exception):
     """The builder gave no request. The message quotes no prompt; `output`, its traceback or stderr, may."""
 
+    fix = "give a request for every input; `pytest-cachecheck explain builder-failed` says how to skip one"
+
     def __init__(self, message: str, output: str = "") -> None:
         super().__init__(message)
         self.message = message
@@ -32,6 +31,18 @@ class BuilderError(Exception):
 
 class Hung(BuilderError):
     """The builder gave no answer in time."""
+
+    fix = "if the builder is only slow, raise the timeout; a command must end each answer with a newline and flush it"
+
+
+class Noisy(BuilderError):
+    """A command wrote more than its answers to stdout."""
+
+    fix = "log to stderr; stdout takes one line for each request, with that request's `id`"
+
+
+class NoisyAndHung(Noisy, Hung):
+    """It wrote something, but never its answer."""
 
 
 class Call(Struct, frozen=True):
@@ -55,27 +66,6 @@ class Built(Struct, frozen=True):
         return exchange_from(self.body, self.url, **fields)
 
 
-class Patience:
-    """How long to wait for a builder. A hang costs the full timeout once, not once for each case."""
-
-    def __init__(self, timeout: float = DEFAULT_TIMEOUT) -> None:
-        self.timeout = timeout
-        self.slowest: float | None = None
-        self.hangs = 0
-
-    @property
-    def seconds(self) -> float:
-        if self.hangs:
-            return min(self.timeout * _FIRST_ANSWER_FACTOR, max(_SHORTEST_WAIT, 4 * (self.slowest or 0)))
-        if self.slowest is None:
-            return self.timeout * _FIRST_ANSWER_FACTOR
-        return min(self.timeout * _FIRST_ANSWER_FACTOR, max(self.timeout, 2 * self.slowest))  # a restart is slow again
-
-    @property
-    def exhausted(self) -> bool:
-        return self.slowest is None and self.hangs >= _HANGS_BEFORE_GIVING_UP
-
-
 class Builder(ABC):
     """Use one as a context manager. After a failure it is ready for the next request."""
 
@@ -84,10 +74,6 @@ class Builder(ABC):
 
     def __init__(self, patience: Patience) -> None:
         self.patience = patience
-
-    def exchange(self, request: Json, /, *, clock: float | None = None, **fields: Any) -> "Exchange":
-        """What the builder sends for `request`, which is left alone. `fields` are those of Exchange."""
-        return self.build(Call(request, clock=clock)).exchange(**fields)
 
     def build(self, call: Call) -> Built:
         """Raises Unsupported or BuilderError; or InputError, if the builder cannot be started at all."""
@@ -107,8 +93,8 @@ class Builder(ABC):
     @abstractmethod
     def build_within(self, call: Call, seconds: float) -> Built: ...
 
-    def restart(self) -> None:  # noqa: B027
-        """Go on in a new process with another hash seed, if the builder has a process of its own."""
+    def restart(self, hash_seed: int) -> None:  # noqa: B027
+        """Go on in a new process, if the builder has a process of its own."""
 
     def close(self) -> None:  # noqa: B027
         """Release what the builder holds."""

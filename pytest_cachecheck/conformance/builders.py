@@ -1,19 +1,20 @@
 """The way in to any builder.
 
 with open_builder(target) as builder:
-    exchange = builder.exchange(request)  # raises Unsupported or BuilderError
+    body = builder.build(Call(request)).body  # raises Unsupported or BuilderError
 """
 
 from collections.abc import Callable
 from typing import TypeAlias
 
 from ..errors import InputError
-from .builder import DEFAULT_TIMEOUT, Builder, BuilderError, Patience, Unsupported
+from .builder import Builder, Unsupported
 from .command import Command
-from .loading import RAW_TYPES, load_callable, load_raw
+from .loading import RAW_TYPES, load_raw
+from .patience import DEFAULT_TIMEOUT, Patience
 from .raw import RawType
 
-__all__ = ["Builder", "BuilderError", "Target", "Unsupported", "load_callable", "open_builder"]
+__all__ = ["Target", "Unsupported", "open_builder"]
 
 Target: TypeAlias = Callable[..., object] | Command | str
 """A function, a program, or `MODULE:FUNCTION`, which gets a process of its own."""

@@ -15,6 +15,7 @@ from ..errors import InputError
 from .command import Command
 
 _LONGEST_LINE = 64 * 2**20  # twice the largest request that the provider takes
+_BUFFER = 2**20
 _STDERR_TAIL = 4000
 _EXIT_SECONDS = 1.0
 
@@ -27,6 +28,7 @@ class Child:
         try:
             self._process = subprocess.Popen(
                 command.argv,
+                bufsize=_BUFFER,
                 cwd=command.cwd,
                 env=env,
                 stdin=subprocess.PIPE,
@@ -49,9 +51,12 @@ class Child:
     def receive(self, seconds: float) -> bytes | None:
         """The next line; empty once the output has ended, None if there is none in time."""
         try:
-            return self._incoming.get(timeout=seconds) if seconds > 0 else None
+            line = self._incoming.get(timeout=seconds) if seconds > 0 else None
         except Empty:
             return None
+        if line == b"":
+            self._incoming.put(line)  # for whoever asks next
+        return line
 
     def stderr(self) -> str:
         """The end of what it has written there since this was last asked."""

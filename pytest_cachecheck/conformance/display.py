@@ -6,14 +6,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from ..jsonio import dumps
 from ..model import Finding
 from ..render.text import count
 from .builder import Json
-from .suite import Result
+from .suite import BUILDER_FAILED, Result
 
 _LONGEST_STRING = 56
-_MOST_LINES = 20
-_MOST_NAMES = 6
+_MOST_LINES = 12
+_MOST_NAMES = 3
 
 
 def described(result: Result, source: tuple[str, int] | None, rerun: str) -> list[Finding]:
@@ -33,14 +34,23 @@ def described(result: Result, source: tuple[str, int] | None, rerun: str) -> lis
         for finding in reversed(firsts.values())
     ]
     if result.failed:
+        given, sent = _compared(result.request or {}, result.body or {})
         evidence = (
-            *_labelled("input", _lines(result.request or {})),
-            *_labelled("output", _lines(result.body or {})),
+            *_labelled("input", given),
+            *_labelled("output", sent),
             *_labelled("stderr", result.output.strip().splitlines()),
             *_labelled("rerun", [rerun] if rerun else []),
         )
         findings[-1] = replace(findings[-1], quotes=(*findings[-1].quotes, *evidence))
     return findings
+
+
+def fault_of(result: Result) -> object:
+    """Equal for failures that one change to the builder is likely to mend."""
+    first = result.findings[0]
+    # The fix for an unmarked message depends on the markers that the case brought, whatever the cause.
+    causes = {BUILDER_FAILED: first.message, "final-message-unmarked": ""}
+    return first.rule, first.severity, causes.get(first.rule, first.fix)
 
 
 def with_repeats(finding: Finding, names: Sequence[str]) -> Finding:
@@ -62,6 +72,13 @@ def _labelled(label: str, lines: Sequence[str]) -> list[tuple[str, str]]:
         head, tail = _MOST_LINES // 3, _MOST_LINES * 2 // 3
         lines = [*lines[:head], f"... {len(lines) - head - tail} more lines", *lines[-tail:]]
     return [("" if number else label, line) for number, line in enumerate(lines)]
+
+
+def _compared(request: Json, body: Json) -> tuple[list[str], list[str]]:
+    """The lines of each. Of what precedes the messages, only what the builder changed is worth showing."""
+    same = {key for key in request if key != "messages" and dumps(request[key]) == dumps(body.get(key))}
+    given, sent = (_lines({key: it[key] for key in it if key not in same}) for it in (request, body))
+    return given, ["the input, unchanged"] if dumps(request) == dumps(body) else sent
 
 
 def _lines(body: Json) -> list[str]:

@@ -2,27 +2,14 @@
 
 from base64 import b64encode
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
-from ..model import Block
 from .builder import Json
+from .contents import Sent, as_blocks, kind_of
 
 _MEDIA = ("image", "document")
 _PORTABLE = ("text", "tool", "tool_use", "tool_result", "thinking", "redacted_thinking", *_MEDIA)
 # Compared by `_payloads`, or free to change.
 _NOT_PLAIN_FIELDS = ("cache_control", "content", "input", "input_schema")
-
-
-class Sent(NamedTuple):
-    block: Block
-    pointer: str
-    value: Any
-    """As it stands in the body. `block.value` has long media replaced by a digest."""
-
-
-def kind_of(given: Json) -> str:
-    kind: str = given.get("type", "")
-    return kind
 
 
 def is_same_kind(given: Json, sent: Sent, dialect: str) -> bool:
@@ -44,10 +31,11 @@ def is_expressible(given: Json, dialect: str) -> bool:
 def altered_field(given: Json, sent: Sent, dialect: str) -> str | None:
     """The first field of the caller's block or tool that did not arrive."""
     if dialect == "messages":
+        fields = as_blocks(sent.value)[0] if isinstance(sent.value, str) else sent.value
         for key, value in given.items():
             may_hold_markers = key == "source" and "content" in _source(given)
             is_plain = key not in _NOT_PLAIN_FIELDS and not may_hold_markers
-            if value and is_plain and not _equal(value, sent.value.get(key)):
+            if value and is_plain and not _equal(value, fields.get(key)):
                 return key
     # A chat call's arguments are text in the body, and decoded in the block.
     parts = [*_parts(sent.value), *_parts(sent.block.value)]

@@ -5,30 +5,56 @@ import sys
 
 from ..errors import InputError
 from ..jsonio import dumps, loads
-from .builder import BuilderError, Call, Hung, Json, Patience, Unsupported
-from .function import Function
+from .builder import BuilderError, Call, Hung, Json, Unsupported
+from .function import Function, clock_at
 from .loading import load_callable, load_raw
+from .patience import Patience
+
+_BUFFER = 2**20
+
+
+class _Host:
+    def __init__(self, spec: str, raw: str) -> None:
+        self._spec = spec
+        self._raw = raw
+        self._builder: Function | None = None
+
+    def answer(self, question: Json) -> bytes:
+        body = b"null"
+        answer = {"id": question["id"]}
+        try:
+            builder = self._builder = self._builder or self._load(question["clock"])
+            answer["source"] = builder.source
+            call = Call(question["request"], question["continues"], question["clock"])
+            body, answer["url"] = builder.encoded(call, question["seconds"])
+        except InputError as error:
+            answer["unusable"] = str(error)
+        except Unsupported as reason:
+            answer["unsupported"] = str(reason)
+        except BuilderError as error:
+            answer |= {"error": error.message, "output": error.output, "hung": isinstance(error, Hung)}
+        return b'%s,"body":%s}\n' % (dumps(answer).removesuffix(b"}"), body)  # the body is JSON already
+
+    def _load(self, clock: float | None) -> Function:
+        # On the real clock, a time that is read at import would differ across a restart only by chance.
+        with clock_at(clock):
+            return Function(load_callable(self._spec), load_raw(self._raw) or str, Patience())
 
 
 def main(spec: str, raw: str) -> None:
     # The protocol keeps the real stdio to itself: whatever the builder prints, by any means, goes to stderr.
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    questions, answers = os.fdopen(os.dup(0), "rb", _BUFFER), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
 
     _import_time_machine()
-    builder = None
-    with requests, answers:
-        for line in requests:
-            asked = loads(line)
-            try:
-                builder = builder or Function(load_callable(spec), load_raw(raw) or str, Patience())
-                answer = _answer(builder, asked) | {"source": builder.source}
-            except InputError as error:
-                answer = {"unusable": str(error)}
+    host = _Host(spec, raw)
+    with questions, answers:
+        for line in questions:
+            answer = host.answer(loads(line))
             sys.stderr.flush()
-            answers.write(dumps({"id": asked["id"], **answer}) + b"\n")
+            answers.write(answer)
             answers.flush()
 
 
@@ -38,16 +64,6 @@ def _import_time_machine() -> None:
     import time_machine  # noqa: F401
 
     del sys.modules["pytest"]
-
-
-def _answer(builder: Function, asked: Json) -> Json:
-    try:
-        built = builder.build_within(Call(asked["request"], asked["continues"], asked["clock"]), asked["seconds"])
-    except Unsupported as reason:
-        return {"unsupported": str(reason)}
-    except BuilderError as error:
-        return {"error": error.message, "output": error.output, "hung": isinstance(error, Hung)}
-    return {"body": built.body, "url": built.url}
 
 
 if __name__ == "__main__":

@@ -4,9 +4,10 @@ import os
 from collections.abc import Hashable
 from pathlib import Path
 
-from .builder import Builder, Patience
+from .builder import Builder
 from .builders import Target, open_builder
 from .command import Command
+from .patience import Patience
 from .raw import RawType
 
 _MOST_PROCESSES = 8

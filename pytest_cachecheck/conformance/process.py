@@ -4,22 +4,27 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable
+
+from msgspec.structs import asdict
 
 from ..bundled import violation
 from ..errors import InputError
 from ..jsonio import dumps
-from .builder import Builder, BuilderError, Built, Call, Hung, Json, Patience, Unsupported
+from .builder import Builder, BuilderError, Built, Call, Hung, Json, Noisy, NoisyAndHung, Unsupported
 from .child import Child
 from .command import Command
+from .patience import Patience
 from .raw import decode_block, decode_blocks
 
 _SECONDS_AFTER_NOISE = 1.0
+_SECONDS_FOR_TRAILING_NOISE = 0.05
 _HOST_SECONDS = 2.0
 _NOISE_SHOWN = 400
 _NOISE = "the builder wrote something other than its answer to stdout"
 
 
-class Process(Builder):
+class _OutOfProcess(Builder):
     """Starts on the first request, and again after a crash or a hang."""
 
     def __init__(self, command: Command, patience: Patience) -> None:
@@ -29,65 +34,42 @@ class Process(Builder):
         self._hash_seed = 1
         self._requests = 0
 
-    def restart(self) -> None:
+    def restart(self, hash_seed: int) -> None:
         self.close()
-        self._hash_seed += 1
+        self._hash_seed = hash_seed
 
     def close(self) -> None:
         if self._child:
             self._stop(self._child, gently=True)
 
-    def build_within(self, call: Call, seconds: float) -> Built:
-        answer = self._ask({"request": call.request}, seconds)
-        return Built(decode_blocks(answer["body"]), answer.get("url", ""))
-
-    def _ask(self, fields: Json, seconds: float) -> Json:
-        """The answer, which has a body."""
+    def _running(self) -> Child:
         if self._child is None:
             seed = {"PYTHONHASHSEED": str(self._hash_seed)}
             self._child = Child(self._command, os.environ | seed | self._command.env)
-        child = self._child
+        return self._child
+
+    def _ask(self, fields: Json, encode: Callable[[Json], bytes], seconds: float) -> Json:
+        """Reads on past noise, so that the next request finds the process in step."""
+        child = self._running()
         self._requests += 1
         request_id = str(self._requests)
-        child.send(self._encoded({"protocol": 1, "id": request_id, **fields}) + b"\n")
-        answer = self._answer_to(request_id, child, seconds)
-        stderr = child.stderr()
-        if not isinstance(answer.get("body"), dict) or answer.keys() & {"error", "unsupported", "url"}:
-            self._refuse_unless_built(answer, stderr)
-        return answer
-
-    def _encoded(self, question: Json) -> bytes:
-        """As ASCII, so that no harness has to get its input's encoding or line separators right."""
-        line = dumps(question)
-        return line if line.isascii() else json.dumps(question).encode()
-
-    def _refuse_unless_built(self, answer: Json, stderr: str) -> None:
-        if error := violation("builder-protocol", answer):
-            message = "the builder's answer needs one of `body` (an object), `error` and `unsupported` (strings)"
-            raise BuilderError(message, f"{error.message[:_NOISE_SHOWN]}\n{stderr}")
-        if answer.get("error"):
-            raise BuilderError("the builder answered with an error", f"{stderr}{answer['error']}")
-        if answer.get("body") is None:
-            raise Unsupported(answer["unsupported"])
-
-    def _answer_to(self, request_id: str, child: Child, seconds: float) -> Json:
-        """Reads on past noise, so that the next request finds the process in step."""
+        child.send(encode({"protocol": 1, "id": request_id, **fields}) + b"\n")
         deadline = time.monotonic() + seconds
         noise = ""
         while line := child.receive(deadline - time.monotonic()):
-            text = line.decode("utf-8-sig", errors="replace").strip()
-            answer = decode_block(text)
+            answer = decode_block(line.decode("utf-8-sig", errors="replace"))
             if answer is not None and answer.get("id") == request_id:
                 if noise:
-                    raise BuilderError(_NOISE, noise + child.stderr())
+                    raise Noisy(_NOISE, noise + child.stderr())
                 return answer
-            if text and not noise:
-                noise = f"stdout: {text[:_NOISE_SHOWN]}\n"
+            if not noise and (noise := _as_noise(line)):
                 deadline = min(deadline, time.monotonic() + _SECONDS_AFTER_NOISE)
 
         status, stderr = self._stop(child, gently=line is not None)
+        if line is None and noise:
+            raise NoisyAndHung(_NOISE, noise + stderr)
         if line is None:
-            raise Hung(_NOISE if noise else "the builder did not answer in time (does it flush?)", noise + stderr)
+            raise Hung("the builder did not answer in time", stderr)
         raise BuilderError(f"the builder exited with status {status} before it answered", noise + stderr)
 
     def _stop(self, child: Child, *, gently: bool) -> tuple[int, str]:
@@ -95,7 +77,28 @@ class Process(Builder):
         return child.stop(gently=gently)
 
 
-class Hosted(Process):
+class Process(_OutOfProcess):
+    """A user's program."""
+
+    def build_within(self, call: Call, seconds: float) -> Built:
+        is_new, child = self._child is None, self._running()
+        answer = self._ask({"request": call.request}, _as_ascii, seconds)
+        # Noise after an answer fails the next request, but there may be none. What is printed at exit is harmless.
+        if is_new and (noise := _as_noise(child.receive(_SECONDS_FOR_TRAILING_NOISE))):
+            raise Noisy(_NOISE, noise + self._stop(child, gently=False)[1])
+        stderr = child.stderr()
+        is_usual = answer.keys() == {"id", "body"} and isinstance(answer["body"], dict)
+        if not is_usual and (error := violation("builder-protocol", answer)):
+            message = "the builder's answer needs one of `body` (an object), `error` and `unsupported` (strings)"
+            raise BuilderError(message, f"{error.message[:_NOISE_SHOWN]}\n{stderr}")
+        if answer.get("error"):
+            raise BuilderError("the builder answered with an error", f"{stderr}{answer['error']}")
+        if answer.get("body") is None:
+            raise Unsupported(answer["unsupported"])
+        return Built(decode_blocks(answer["body"]), answer.get("url") or "")
+
+
+class Hosted(_OutOfProcess):
     """A Python builder in a process of our making, where it can exit, block or print without taking us along."""
 
     def __init__(self, spec: str, raw: str, patience: Patience) -> None:
@@ -103,20 +106,27 @@ class Hosted(Process):
         super().__init__(Command([sys.executable, "-P", "-m", f"{__package__}.host", spec, raw]), patience)
 
     def build_within(self, call: Call, seconds: float) -> Built:
-        fields = {"request": call.request, "continues": call.continues, "clock": call.clock, "seconds": seconds}
+        child = self._running()
         # The host's own deadline comes first, since it can show where the builder was stuck.
-        answer = self._ask(fields, seconds + _HOST_SECONDS)
-        return Built(answer["body"], answer.get("url", ""))
-
-    def _encoded(self, question: Json) -> bytes:
-        return dumps(question)
-
-    def _refuse_unless_built(self, answer: Json, stderr: str) -> None:
+        answer = self._ask(asdict(call) | {"seconds": seconds}, dumps, seconds + _HOST_SECONDS)
+        stderr = child.stderr()
         if "unusable" in answer:
             raise InputError(answer["unusable"])
-        if answer.get("source"):
-            self.source = tuple(answer["source"])
+        self.source = answer["source"] and tuple(answer["source"])
         if "error" in answer:
             raise (Hung if answer["hung"] else BuilderError)(answer["error"], stderr + answer["output"])
         if "unsupported" in answer:
             raise Unsupported(answer["unsupported"])
+        return Built(answer["body"], answer["url"])
+
+
+def _as_ascii(question: Json) -> bytes:
+    """So that no harness has to get its input's encoding or line separators right."""
+    line = dumps(question)
+    return line if line.isascii() else json.dumps(question).encode()
+
+
+def _as_noise(line: bytes | None) -> str:
+    """A blank line is none."""
+    text = (line or b"").decode(errors="replace").strip()
+    return text and f"stdout: {text[:_NOISE_SHOWN]}\n"

@@ -49,11 +49,11 @@ def run_case(case: Case, builder: Builder, settings: Settings, options: Options)
     if not options.takes_raw and case.has_raw_blocks:
         return Result(case, "skipped", output="the builder takes no raw blocks")
     judge, warnings = Judge(case, settings), list[Finding]()
-    start = _just_before_an_hour() if options.clock and case.turns else None
+    start = _just_before_an_hour() if options.clock else None
     continues = 0
     for turn, request in enumerate(case.requests()):
         if turn and case.restart and options.restart:
-            builder.restart()
+            builder.restart(hash_seed=turn + 1)
         body = None
         try:
             built = builder.build(Call(request, continues, start and start + turn * case.pause))
@@ -81,8 +81,8 @@ def _failure(error: BuilderError, turn: int) -> Finding:
     return Finding(
         rule=BUILDER_FAILED,
         severity="error",
-        effect="miss",
+        effect="rejected",
         request=turn,
         message=error.message,
-        fix="give a request for every input; if the builder cannot take this one, have it say that it is unsupported",
+        fix=error.fix,
     )

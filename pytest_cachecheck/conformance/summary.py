@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection, Sequence
 
 from msgspec.structs import replace
 
-from ..model import Finding, Report
+from ..model import Report
 from ..render import Extras
 from ..render.text import count, printable
 from .cases import Case
-from .display import described, with_repeats
-from .suite import BUILDER_FAILED, Result
+from .display import described, fault_of, with_repeats
+from .suite import Result
 
 _OUTCOMES = ("passed", "wrong", "errored", "skipped", "known-failing")
 
@@ -40,7 +40,7 @@ class Summary:
                 report.requests += [replace(record, file=result.case.name) for record in result.audited.requests]
                 report.ignored += result.audited.ignored
             if result.findings and self._outcome(result) != "known-failing":
-                repeats.setdefault(_fault(result), []).append(result)
+                repeats.setdefault(fault_of(result), []).append(result)
         for first, *others in repeats.values():
             finding, *more = described(first, source, rerun(first.case))
             report.findings += [with_repeats(finding, [other.case.name for other in others]), *more]
@@ -72,9 +72,3 @@ class Summary:
             "rules": sorted({finding.rule for finding in result.findings}),
             "reason": result.output if result.outcome == "skipped" else None,
         }
-
-
-def _fault(result: Result) -> object:
-    """Equal for failures that one change to the builder is likely to mend."""
-    first: Finding = result.findings[0]
-    return first.rule, first.severity, first.message if first.rule == BUILDER_FAILED else first.fix

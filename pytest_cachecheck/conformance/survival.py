@@ -3,16 +3,12 @@
 Adding is a builder's own business. Losing, changing, repeating or reordering what the caller wrote is not.
 """
 
-from collections.abc import Iterator
-from functools import reduce
 from itertools import takewhile
-from typing import Any, NamedTuple
 
 from ..model import Finding, Prompt, readable
-from ..model.pointer import keys
-from ..model.prompt import segment_pointer
 from .builder import Json
-from .equivalence import Sent, altered_field, is_expressible, is_same_kind, kind_of
+from .contents import Given, Input, Malformed, Sent, as_blocks, kind_of, sent_blocks
+from .equivalence import altered_field, is_expressible, is_same_kind
 from .raw import decode_block
 
 CONTENT_CHANGED = "content-changed"
@@ -25,64 +21,30 @@ _FIXES = {
 _SYSTEM_SEPARATORS = ("", "\n", "\n\n", " ")
 
 
-class _Given(NamedTuple):
-    role: str
-    pointer: str
-    block: Json
-
-
-class _Malformed(NamedTuple):
-    role: str
-    pointer: str
-    text: str
-    after: int
-    """How many of the caller's blocks precede it."""
-    alone: bool
-
-
 class Survival:
-    def __init__(self, request: Json, body: Json, prompt: Prompt) -> None:
-        self._request = request
+    def __init__(self, given: Input, body: Json, prompt: Prompt) -> None:
+        self._request = given.request
+        self._given = given.blocks
+        self._malformed = given.malformed
+        self._has_blanks = given.has_blanks
         self._dialect = prompt.route.dialect
         self._breakpoints = prompt.breakpoints
-        self._sent = sent = list(_sent(body, prompt))
+        self._sent = sent = list(sent_blocks(body, prompt))
         self._tools = sent[: prompt.system_start]
         self._system = sent[prompt.system_start : prompt.messages_start]
         self._messages = sent[prompt.messages_start :]
-        self._given: list[_Given] = []
-        self._malformed: list[_Malformed] = []
-        self.has_blanks = not request["messages"]
-        """The input has an empty message or block, or would have once its malformed blocks are dropped."""
-        for number, message in enumerate(request["messages"]):
-            self._take(message, f"/messages/{number}/content")
-
-    def kept(self) -> set[str]:
+        texts = [malformed.text for malformed in given.malformed]
+        self.kept = {it.pointer for it in self._messages if it.block.kind == "invalid" and it.value in texts}
         """Pointers to the malformed blocks that the builder left as they were."""
-        texts = {malformed.text for malformed in self._malformed}
-        items = (sent for sent in self._messages if sent.block.kind == "invalid" and isinstance(sent.value, str))
-        return {sent.pointer for sent in items if sent.value in texts}
 
     def findings(self) -> list[Finding]:
         found = (self._in_tools(), self._in_system(), self._in_messages(), self._marker_on_malformed())
         return [finding for finding in found if finding]
 
-    def _take(self, message: Json, base: str) -> None:
-        items = _blocks(message["content"])
-        blocks = [decode_block(item) if isinstance(item, str) else item for item in items]
-        alone = all(block is None or _is_blank(block) for block in blocks)
-        self.has_blanks |= alone or any(block and _is_blank(block) for block in blocks)
-        for position, (item, block) in enumerate(zip(items, blocks, strict=True)):
-            pointer = base if isinstance(message["content"], str) else f"{base}/{position}"
-            if block is None:
-                self._malformed.append(_Malformed(message["role"], pointer, item, len(self._given), alone))
-            elif not _is_blank(block):
-                self._given.append(_Given(message["role"], pointer, block))
-
     def _marker_on_malformed(self) -> Finding | None:
         """In Converse a marker follows its block, so it can be on one that is kept intact."""
-        kept = self.kept()
-        for point in self._breakpoints if kept else ():
-            if point.index >= 0 and self._sent[point.index].pointer in kept:
+        for point in self._breakpoints:
+            if point.index >= 0 and self._sent[point.index].pointer in self.kept:
                 return _finding(MALFORMED_NOT_SKIPPED, "a marker is on a malformed raw block", point.pointer)
         return None
 
@@ -101,7 +63,8 @@ class Survival:
 
     def _in_system(self) -> Finding | None:
         """The caller's texts are there in order, whatever surrounds, joins or splits them."""
-        wanted = [block["text"] for block in _blocks(self._request.get("system", [])) if block.get("text", "").strip()]
+        given = as_blocks(self._request.get("system", []))
+        wanted = [block["text"] for block in given if block.get("text", "").strip()]
         texts = [sent.block.text or "" for sent in self._system]
         if any(_holds_in_order(separator.join(texts), wanted) for separator in _SYSTEM_SEPARATORS):
             return None
@@ -110,11 +73,10 @@ class Survival:
 
     def _in_messages(self) -> Finding | None:
         """Walk both lists in step. A block that is not the next one expected is an addition."""
-        kept = self.kept()
         additions: list[tuple[int, Sent]] = []
         arrived = 0
         for sent in self._messages:
-            if sent.pointer not in kept:
+            if sent.pointer not in self.kept:
                 before, arrived = arrived, self._advance(arrived, sent)
                 if arrived == before:
                     additions.append((arrived, sent))
@@ -146,14 +108,14 @@ class Survival:
         run = takewhile(lambda given: given.role == role and kind_of(given.block) == "text", later)
         for covered, given in enumerate(run, 1):
             separator, found, rest = rest.partition(given.block.get("text") or "\0")
-            may_be_spaced = covered > 1 or self.has_blanks
+            may_be_spaced = covered > 1 or self._has_blanks
             if not found or (separator.strip() if may_be_spaced else separator):
                 break
-            if not (rest.strip() if self.has_blanks else rest):
-                return covered
+            if not (rest.strip() if self._has_blanks else rest):
+                return covered if covered > 1 else int(not altered_field(block | {"text": None}, sent, self._dialect))
         return 0
 
-    def _loss(self, given: _Given, in_its_place: list[Sent]) -> Finding:
+    def _loss(self, given: Given, in_its_place: list[Sent]) -> Finding:
         for sent in in_its_place:
             if isinstance(sent.value, str) and decode_block(sent.value) == given.block:
                 how = "as prompt text" if sent.block.kind == "text" else "as a string, not decoded"
@@ -163,7 +125,8 @@ class Survival:
             if is_same_kind(given.block, sent, self._dialect):
                 if sent.block.role != given.role:
                     return _altered(given.pointer, "role", sent)
-                field = "text" if sent.block.kind == "text" else altered_field(given.block, sent, self._dialect)
+                is_reworded = sent.block.kind == "text" and sent.block.text != given.block.get("text")
+                field = "text" if is_reworded else altered_field(given.block, sent, self._dialect)
                 return _altered(given.pointer, field or "content", sent)
         return _missing(given.pointer)
 
@@ -179,7 +142,7 @@ class Survival:
                 return _finding(CONTENT_CHANGED, f"the caller's {readable(given.pointer)} was sent twice", sent.pointer)
         return None
 
-    def _stands_for(self, malformed: _Malformed, sent: Sent) -> bool:
+    def _stands_for(self, malformed: Malformed, sent: Sent) -> bool:
         """Anything in its place does, except the filler that keeps a message from being empty."""
         if sent.block.kind != "text":
             return True
@@ -188,25 +151,6 @@ class Survival:
             return not original and not malformed.alone
         is_filler = not (original and original in text) and (len(text) < 4 or text not in original)
         return not (malformed.alone and is_filler)
-
-
-def _sent(body: Json, prompt: Prompt) -> Iterator[Sent]:
-    for position, segment in enumerate(prompt.segments):
-        base = segment_pointer(prompt.route, position, 0)
-        for block in segment.blocks:
-            yield Sent(block, base + block.path, reduce(_child, keys(base + block.path), body))
-
-
-def _child(node: Any, key: str) -> Any:
-    return node[int(key)] if isinstance(node, list) else node[key]
-
-
-def _blocks(content: str | list[Any]) -> list[Any]:
-    return [{"type": "text", "text": content}] if isinstance(content, str) else content
-
-
-def _is_blank(block: Json) -> bool:
-    return kind_of(block) == "text" and not str(block.get("text") or "").strip()
 
 
 def _holds_in_order(text: str, pieces: list[str]) -> bool:

@@ -38,6 +38,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="PATH",
         help="collect each recording in this file or folder as a test (may be repeated)",
     )
+    group.addoption(
+        "--cachecheck-strict-cases",
+        action="store_true",
+        help="run the strict conformance cases too, and fail a case on warnings",
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -1,31 +1,40 @@
 """What the `cache_case` fixture gives a test."""
 
-import shlex
 from collections.abc import Iterable
 
 import pytest
+from msgspec.structs import replace
 
 from ..config import Settings
 from ..conformance.builders import Target
 from ..conformance.cases import Case, load_suite, named
-from ..conformance.display import described
+from ..conformance.display import described, fault_of
 from ..conformance.pool import Pool
 from ..conformance.raw import RawType
-from ..conformance.suite import Options, run_case
+from ..conformance.suite import Options, Result, run_case
 from ..conformance.summary import now_passes
 from ..errors import InputError
 from ..render.text import render_finding
 
 
 class CacheCase:
-    def __init__(self, case: Case, settings: Settings, pool: Pool, test: str, known_failing: bool) -> None:
+    def __init__(
+        self,
+        case: Case,
+        settings: Settings,
+        pool: Pool,
+        rerun: str,
+        known_failing: bool,
+        first_failures: dict[object, str],
+    ) -> None:
         self.name = case.name
         self.about = case.about
         self._case = case
         self._settings = settings
         self._pool = pool
-        self._test = test
+        self._rerun = rerun
         self._known_failing = known_failing
+        self._first_failures = first_failures
 
     def assert_conforms(
         self,
@@ -58,10 +67,19 @@ class CacheCase:
         if result.failed and is_known:
             pytest.xfail(f"known-failing: {result.findings[0].rule}")
         if result.failed:
-            findings = described(result, opened.source, shlex.join(["pytest", self._test]))
-            raise AssertionError("\n\n".join(map(render_finding, findings)))
+            raise AssertionError(self._failure(result, opened.source))
         if is_known:
             raise AssertionError(now_passes(self.name))
+
+    def _failure(self, result: Result, source: tuple[str, int] | None) -> str:
+        """One fault can fail a hundred cases, so only the first is shown in full."""
+        function = self._rerun.replace(self.name, "")
+        first = self._first_failures.setdefault((function, source, fault_of(result)), self.name)
+        findings = described(result, source, self._rerun)
+        if first == self.name:
+            return "\n\n".join(map(render_finding, findings))
+        hint = f"like case {first}; run this one alone to see its input and output"
+        return render_finding(replace(findings[0], details=(hint,)), quotes=False)
 
     def __repr__(self) -> str:
         return f"<case {self.name}>"

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
+    from ..config import Settings
     from ..conformance.pool import Pool
     from .cache_case import CacheCase
 
 _POOL: "pytest.StashKey[Pool]" = pytest.StashKey()
+_FIRST_FAILURES: pytest.StashKey[dict[object, str]] = pytest.StashKey()
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -16,10 +18,9 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         return
     from ..conformance.cases import load_suite, named, select
     from ..errors import InputError
-    from .settings import settings_of
 
     try:
-        settings = settings_of(metafunc.config)
+        settings = _settings(metafunc.config)
         suite = load_suite(settings)
         known_failing = named(settings.known_failing, suite)
     except (InputError, pytest.UsageError) as error:
@@ -34,15 +35,29 @@ def cache_case(request: pytest.FixtureRequest) -> "CacheCase":
     """One conformance case. Call `cache_case.assert_conforms(builder)`."""
     from ..conformance.pool import Pool
     from .cache_case import CacheCase
-    from .settings import settings_of
 
     config = request.config
     if _POOL not in config.stash:
         config.stash[_POOL] = Pool()
         config.add_cleanup(config.stash[_POOL].close)
     case, known_failing = request.param
-    file, folder = request.path, config.invocation_params.dir
-    test = (
-        f"{file.relative_to(folder) if file.is_relative_to(folder) else file}::{request.node.nodeid.partition('::')[2]}"
-    )
-    return CacheCase(case, settings_of(config), config.stash[_POOL], test, known_failing)
+    first_failures = config.stash.setdefault(_FIRST_FAILURES, {})
+    return CacheCase(case, _settings(config), config.stash[_POOL], _rerun(request), known_failing, first_failures)
+
+
+def _settings(config: pytest.Config) -> "Settings":
+    from msgspec.structs import replace
+
+    from .settings import settings_of
+
+    settings = settings_of(config)
+    return replace(settings, strict=True) if config.option.cachecheck_strict_cases else settings
+
+
+def _rerun(request: pytest.FixtureRequest) -> str:
+    import shlex
+
+    file, folder = request.path, request.config.invocation_params.dir
+    file = file.relative_to(folder) if file.is_relative_to(folder) else file
+    options = ["--cachecheck-strict-cases"] if request.config.option.cachecheck_strict_cases else []
+    return shlex.join(["pytest", f"{file}::{request.node.nodeid.partition('::')[2]}", *options])

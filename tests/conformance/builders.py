@@ -345,6 +345,11 @@ def converse(request):
 
 
 @right
+def converse_marked_before_translation(request):
+    return to_converse(mark_all(clean(request)))
+
+
+@right
 def converse_without_a_model(request):
     body = to_converse(mark_final(without_malformed(portable(request))))
     del body["modelId"]

@@ -11,7 +11,8 @@ import pytest
 
 from pytest_cachecheck import Command, InputError
 from pytest_cachecheck.bundled import schema
-from pytest_cachecheck.conformance.builders import BuilderError, open_builder
+from pytest_cachecheck.conformance.builder import BuilderError, Call
+from pytest_cachecheck.conformance.builders import open_builder
 from pytest_cachecheck.conformance.suite import Options
 from tests.ci.wiring import tool
 from tests.conformance.support import command, not_passed, outcomes, run
@@ -33,7 +34,7 @@ def test_one_process_serves_the_suite_until_it_is_restarted_with_another_seed(tm
     """
     assert not_passed(command(tmp_path, answer)) == {}
     pids, seeds, questions = zip(*map(json.loads, (tmp_path / "log").read_bytes().splitlines()), strict=True)
-    assert len(set(pids)) == len(set(seeds)) == 2
+    assert len(set(pids)) == len(set(seeds)) == 4
     validator = jsonschema.Draft202012Validator(schema("builder-protocol")["$defs"]["question"])
     assert all(map(validator.is_valid, questions))
 
@@ -78,6 +79,22 @@ def test_a_misbehaving_command_fails_that_case_with_its_stderr_and_the_run_goes_
     assert "stderr of request 1" not in failed.output
 
 
+def test_noise_after_the_only_answer_fails_but_noise_at_exit_does_not(tmp_path):
+    [result] = run(command(tmp_path, 'return good(question) + "\\ndone in 3 ms"'), "final-user-string")
+    assert (result.outcome, result.output) == ("errored", "stdout: done in 3 ms\n")
+    assert result.findings[0].fix.startswith("log to stderr")
+    like_go_test = command(tmp_path, 'import atexit; atexit.register(print, "PASS"); return good(question)')
+    assert outcomes(like_go_test, "final-user-string", "turns-restart") == ["passed", "passed"]
+
+
+def test_a_command_that_exits_after_one_answer_is_not_taken_to_hang(tmp_path):
+    first, second = run(command(tmp_path, "print(good(question)); sys.exit(0)"), *TWO_CASES)
+    assert (first.outcome, second.findings[0].message) == (
+        "passed",
+        "the builder exited with status 0 before it answered",
+    )
+
+
 def test_unsupported_skips_and_null_members_count_as_absent(tmp_path):
     answer = """
     blank = {"body": None, "error": None, "unsupported": None}
@@ -100,7 +117,7 @@ def test_an_answers_url_turns_on_that_platforms_rules(tmp_path):
 def test_a_command_that_reads_nothing_cannot_block_a_large_request():
     deaf = Command([sys.executable, "-c", "import time; time.sleep(60)"], timeout=0.1)
     with open_builder(deaf) as builder, pytest.raises(BuilderError, match="in time"):
-        builder.exchange({"messages": [{"role": "user", "content": "x" * 2**21}]})
+        builder.build(Call({"messages": [{"role": "user", "content": "x" * 2**21}]}))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs process groups and named pipes")

@@ -80,7 +80,11 @@ def test_a_python_builders_prints_do_not_reach_the_report(conform):
 
 @pytest.mark.parametrize(
     ("system", "switch"),
-    [("time.strftime('%H:%M')", None), ("' '.join(set('abcdefgh'))", "--no-restart")],
+    [
+        ("time.strftime('%H:%M')", None),
+        ("' '.join(set('abcdefgh'))", "--no-restart"),
+        ("' '.join({'en', 'fr'})", "--no-restart"),  # in the same order under the first two seeds
+    ],
 )
 def test_a_clock_and_set_order_are_caught_by_default(conform, system, switch):
     build = f"return place_breakpoints(request | {{'system': [*request['system'], dict(type='text', text={system})]}})"
@@ -88,6 +92,24 @@ def test_a_clock_and_set_order_are_caught_by_default(conform, system, switch):
     assert (code, out[:21]) == (1, "error[system-changed]")
     if switch:
         assert conform("-k", "turns-restart", switch, build=build)[0] == 0
+
+
+def test_a_time_that_is_read_at_import_is_caught_whenever_the_suite_runs(conform):
+    source = """
+    import time
+    from pytest_cachecheck import place_breakpoints
+    STARTED = [dict(type="text", text=time.strftime("%H:%M")), dict(type="text", text=time.strftime("%F"))]
+    minute = lambda request: place_breakpoints(request | {"system": [*request["system"], *STARTED]})
+    day = lambda request: place_breakpoints(request | {"system": [*request["system"], STARTED[1]]})
+    """
+    Path("app.py").write_text(textwrap.dedent(source), encoding="utf-8")
+    assert [conform("-k", "turns-restart", "--builder", f"app:{name}")[0] for name in ("minute", "day")] == [1, 0]
+
+
+def test_a_builder_that_does_nothing_gets_one_short_failure(conform):
+    code, out, _ = conform("--raw", "none", build="pass")
+    assert (code, out.count("error["), len(out.splitlines()) < 15) == (1, 1, True)
+    assert "output | the input, unchanged" in out
 
 
 def test_markers_that_pile_up_in_the_history_are_caught_in_a_hosted_builder(conform):

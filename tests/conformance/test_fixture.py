@@ -66,6 +66,19 @@ def test_a_failure_shows_rule_input_output_rerun_and_fix(run):
     result.stdout.no_fnmatch_line("*cache_case.py*")
 
 
+def test_only_the_first_failure_of_a_kind_is_shown_in_full(run):
+    result = run("lambda request: request", "-k", "final-user-string")
+    result.assert_outcomes(failed=2, deselected=len(DEFAULT) - 2)
+    assert sum(line.startswith("E") and "input  |" in line for line in result.outlines) == 1
+    result.stdout.fnmatch_lines(["E*like case final-user-string; *", "E*fix: mark the last eligible block*"])
+
+
+def test_an_option_adds_the_strict_cases_and_is_in_the_rerun_command(run):
+    result = run("lambda request: request", "--cachecheck-strict-cases", "-k", "turns-next-day")
+    result.assert_outcomes(failed=1, deselected=len(SUITE) - 1)
+    result.stdout.fnmatch_lines(["*rerun  | pytest *turns-next-day* --cachecheck-strict-cases"])
+
+
 def test_a_test_outside_the_working_folder_gets_a_rerun_command_that_finds_it(run, pytester, monkeypatch):
     run("lambda request: request", "--collect-only")
     monkeypatch.chdir(pytester.mkdir("elsewhere"))

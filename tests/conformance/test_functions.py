@@ -13,8 +13,9 @@ import msgspec
 import pytest
 
 from pytest_cachecheck import InputError, place_breakpoints
-from pytest_cachecheck.conformance.builder import Call, Hung, Patience
+from pytest_cachecheck.conformance.builder import Call, Hung
 from pytest_cachecheck.conformance.builders import Unsupported, open_builder
+from pytest_cachecheck.conformance.patience import Patience
 from pytest_cachecheck.conformance.suite import Options
 from tests.conformance import builders
 from tests.conformance.support import not_passed, outcomes, run
@@ -87,6 +88,25 @@ def test_unsupported_is_a_skip_with_its_reason():
 
     [result] = run(builder, "final-image-blocks")
     assert (result.outcome, result.output) == ("skipped", "no images")
+
+
+class SdkBlock:
+    def __init__(self, fields):
+        self.fields = fields
+
+    def model_dump(self, **_):
+        return self.fields
+
+
+@pytest.mark.parametrize("wrap", [dict, SdkBlock])
+def test_keyword_arguments_are_judged_as_the_sdk_would_send_them(wrap):
+    def builder(request):
+        body = builders.clean(request)
+        for message in body["messages"]:
+            message["content"] = [wrap(block) for block in message["content"]]
+        return body | {"timeout": object(), "extra_body": {"cache_control": builders.MARKER}}
+
+    assert not_passed(builder, "turns-") == {}
 
 
 def transport():
@@ -186,11 +206,11 @@ def test_after_one_hang_the_wait_follows_the_builders_own_pace():
     assert [*waits, patience.seconds] == [30, 10, 2]
 
 
-def test_exchange_leaves_the_request_alone_and_sets_the_clock():
+def test_a_call_leaves_the_request_alone_and_sets_the_clock():
     def builder(request):
         request["system"] = time.strftime("%Y", time.gmtime())
 
-    exchange = open_builder(builder).exchange(REQUEST, clock=1e9, request=4)
+    exchange = open_builder(builder).build(Call(REQUEST, clock=1e9)).exchange(request=4)
     assert (exchange.body["system"], exchange.request) == ("2001", 4)
     assert "system" not in REQUEST
 

@@ -11,6 +11,7 @@ from pytest_cachecheck.config import Settings
 from pytest_cachecheck.conformance.builders import open_builder
 from pytest_cachecheck.conformance.cases import Case
 from pytest_cachecheck.conformance.suite import Options, run_case
+from pytest_cachecheck.rules import RULES
 from tests.conformance import builders
 from tests.conformance.builders import MARKER, RIGHT, text
 from tests.conformance.support import SUITE, not_passed, outcomes, run
@@ -114,10 +115,31 @@ def test_a_disputed_marker_is_a_warning_until_strict():
     assert outcomes(marks_chat_messages, "final-user-string", strict=True) == ["wrong"]
 
 
-def test_settings_turn_rules_off_or_down():
-    clock = WRONG["has_a_clock_with_minutes"][0]
-    for settings in (Settings(ignore=("system-changed",)), Settings(severity={"system-changed": "warning"})):
-        assert outcomes(clock, "turns-strings", settings=settings) == ["passed"]
+@pytest.mark.parametrize("name", ["has_a_clock_with_minutes", "replaces_the_system_prompt"])
+def test_settings_turn_rules_off_or_down(name):
+    builder, rule = WRONG[name]
+    [ignored] = run(builder, "turns-strings", settings=Settings(ignore=(rule,)))
+    assert (ignored.outcome, ignored.audited.ignored > 0) == ("passed", True)
+    assert outcomes(builder, "turns-strings", settings=Settings(severity={rule: "warning"})) == ["passed"]
+
+
+@pytest.mark.parametrize(
+    ("field", "case"),
+    [("citations", "content-citations"), ("title", "content-citations"), ("strict", "content-tool-kinds")],
+)
+def test_strict_cases_notice_the_loss_of_a_rarer_field(field, case):
+    def builder(request):
+        body = builders.clean(request)
+        for block in builders.blocks_of(body):
+            if field != "citations" or block.get("type") == "text":
+                block.pop(field, None)
+        return builders.mark_all(body)
+
+    assert not_passed(builder, case)[case][0].startswith(f"`{field}` of the caller's")
+
+
+def test_explain_knows_every_rule_that_a_case_can_break():
+    assert {rule for _, rule in WRONG.values()} <= RULES.keys()
 
 
 @pytest.mark.parametrize(

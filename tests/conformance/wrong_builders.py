@@ -145,6 +145,24 @@ def finds_the_last_block_by_equality(request):
     return mark([blocks[blocks.index(blocks[-1])]], body) if blocks else body
 
 
+@wrong("final-message-unmarked")
+def takes_a_call_without_arguments_for_empty(request):
+    body = clean(request)
+    return mark([block for block in final(body) if isinstance(block, str) or block.get("input") != {}], body)
+
+
+@wrong("final-message-unmarked")
+def inspects_only_the_first_raw_block(request):
+    body = clean(request)
+    return body if final(body) and isinstance(final(body)[0], str) else mark_final(body)
+
+
+@wrong("final-message-unmarked")
+def spares_the_write_fee_on_a_large_message(request):
+    body = clean(request)
+    return body if len(json.dumps(final(body))) > 20_000 else mark_final(body)
+
+
 for overlooked in ("thinking", "redacted_thinking", "empty", "blank", "deferred", "call", "result"):
     WRONG[f"marks_{overlooked}"] = (lambda request, it=overlooked: mark_all(clean(request), it)), "unmarkable-block"
 
@@ -176,6 +194,27 @@ def marks_every_final_block(request):
 @wrong("too-many-breakpoints")
 def keeps_the_callers_markers(request):
     return mark_final(decoded(request))
+
+
+def keeping_markers(where):
+    """A builder that strips the caller's markers, except from the blocks that `where` lists."""
+
+    def builder(request):
+        body = decoded(request)
+        kept = [id(block) for block in where(body)]
+        for block in blocks_of(body):
+            if id(block) not in kept:
+                block.pop("cache_control", None)
+        return mark_final(body)
+
+    return builder, "too-many-breakpoints"
+
+
+WRONG["keeps_markers_on_tools"] = keeping_markers(lambda body: body.get("tools", []))
+WRONG["keeps_markers_on_system"] = keeping_markers(lambda body: body.get("system", []))
+WRONG["keeps_markers_on_replies"] = keeping_markers(
+    lambda body: [block for one in body["messages"] if one["role"] == "assistant" for block in one["content"]]
+)
 
 
 @wrong("too-many-breakpoints")
@@ -221,22 +260,22 @@ def five_minutes_then_an_hour(request):
     return mark_final(mark_head(clean(request)), HOUR)
 
 
-@wrong("ttl-order")
-def marks_ahead_of_the_callers_hour(request):
+def keeping_hours(request):
     body = decoded(request)
     for block in blocks_of(body):
         if block.get("cache_control") != HOUR:
             block.pop("cache_control", None)
-    return mark_all(body)
+    return body
+
+
+@wrong("ttl-order")
+def marks_ahead_of_the_callers_hour(request):
+    return mark_all(keeping_hours(request))
 
 
 @wrong("ttl-clash")
 def automatic_over_the_callers_hour(request):
-    body = decoded(request)
-    for block in blocks_of(body):
-        if block.get("cache_control") != HOUR:
-            block.pop("cache_control", None)
-    return body | {"cache_control": MARKER}
+    return keeping_hours(request) | {"cache_control": MARKER}
 
 
 @wrong("malformed-marker")
@@ -440,6 +479,25 @@ def slides_a_window(request):
 
 
 @wrong("content-changed")
+def keeps_the_last_hundred_messages(request):
+    return mark_all(clean(request | {"messages": request["messages"][-100:]}))
+
+
+@wrong_edit("content-changed")
+def caps_text(block):
+    if "text" in block:
+        block["text"] = block["text"][:10_000]
+
+
+@wrong("content-changed")
+def drops_thinking_that_has_no_text(request):
+    body = clean(request)
+    for message in body["messages"]:
+        message["content"] = [it for it in message["content"] if isinstance(it, str) or it.get("thinking") != ""]
+    return mark_all(body)
+
+
+@wrong("content-changed")
 def shortens_old_results(request):
     body = clean(request)
     for block in blocks_of({"messages": body["messages"][:-4]}):
@@ -457,6 +515,11 @@ def assumes_a_message(request):
 @wrong("system-changed")
 def has_a_clock_with_minutes(request):
     return with_system(request, f"It is {datetime.datetime.now():%H:%M}.")
+
+
+@wrong("system-changed")
+def has_a_clock_in_its_default_prompt(request):
+    return mark_all(clean(request)) if request.get("system") else has_a_clock_with_minutes(request)
 
 
 @wrong("system-changed")
@@ -527,6 +590,12 @@ def converse_marks_an_empty_message(request):
     if body["messages"] and not final(body):
         final(body).append({"cachePoint": {"type": "default"}})
     return body
+
+
+@wrong("final-message-unmarked")
+def converse_marks_text_ahead_of_a_call(request):
+    body = portable(request)
+    return to_converse(mark([block for block in final(body) if isinstance(block, str) or "input" not in block], body))
 
 
 @wrong("final-message-unmarked")
