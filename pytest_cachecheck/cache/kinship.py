@@ -90,9 +90,10 @@ def _backed_up(earlier: Prompt, later: Prompt, ours: tuple[Speech, Speech], thei
 def repeats(earlier: Prompt, later: Prompt) -> bool:
     """Whether `later` asks the same thing at the same point of the same conversation."""
     ours, theirs = _last_two(earlier), _last_two(later)
-    same_ending = all(mine and _resembles(mine, yours) for mine, yours in zip(ours, theirs, strict=True))
+    if not all(_resembles(mine, yours) for mine, yours in zip(ours, theirs, strict=True)):
+        return False
     same_opening = _alike(earlier.blocks[earlier.messages_start], later.blocks[later.messages_start])
-    return same_ending and same_opening and _digests(ours[0]) == _digests(theirs[0])
+    return same_opening and _digests(ours[0]) == _digests(theirs[0])
 
 
 def replaces_system(earlier: Prompt, later: Prompt) -> bool:

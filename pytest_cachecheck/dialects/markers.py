@@ -16,12 +16,12 @@ def strip_markers(body: dict[str, Any], url: str = "") -> dict[str, Any]:
     if destination is None:
         return dict(body)
     prompt = parse(destination, sliced)
-    pointers = [point.pointer for point in prompt.breakpoints]
-    strays = [flaw.pointer for flaw in prompt.flaws if flaw.kind == "misplaced" and flaw.pointer not in pointers]
+    pointers = {point.pointer for point in prompt.breakpoints}
+    pointers.update(flaw.pointer for flaw in prompt.flaws if flaw.kind == "misplaced")
     stripped = dict(body)
     # Last first, because removing a cache point shifts the elements after it.
-    for pointer in [*strays, *reversed(pointers)]:
-        stripped = _without(stripped, keys(pointer))
+    for path in sorted(map(keys, pointers), key=lambda path: [(len(key), key) for key in path], reverse=True):
+        stripped = _without(stripped, path)
     return stripped
 
 

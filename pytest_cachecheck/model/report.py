@@ -27,7 +27,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     message: str
     fix: str
     fault: str = ""
-    """Tells this fault from the rule's others in one file. Request numbers, lines and wording do not affect it."""
+    """Tells this fault from the rule's others in one file. Baselines store it, so it must never be reworded."""
     cause: str | None = None
     """The likely cause of a change: `clock`, `uuid`, `key-order`, ..."""
     character: int | None = None

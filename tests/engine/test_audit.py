@@ -154,3 +154,8 @@ def test_findings_that_wait_for_hindsight_are_all_kept_in_a_long_log():
     one_shots = [request(user(marked(text(f"question {number}")))) for number in range(1500)]
     (finding,) = judge(*one_shots).findings
     assert (finding.rule, finding.request, finding.also) == ("too-short-to-cache", 0, tuple(range(1, 1500)))
+
+
+def test_a_request_without_messages_is_nobodys_parent():
+    midway = conversation(2)[1]
+    assert broken_rules(midway | {"messages": []}, midway) == []

@@ -156,3 +156,8 @@ def test_a_wrong_type_anywhere_is_judged_or_counted(dialect, data):
     report = judge(*entries, one_conversation=data.draw(st.booleans()))
     assert not report.problems
     assert len(report.requests) + report.other_traffic == 3
+
+
+def test_stripping_survives_a_message_that_is_only_a_cache_point():
+    body = {"modelId": "m", "messages": [POINT, {"role": "user", "content": [{"text": "a"}, POINT]}]}
+    assert dialects.strip_markers(body)["messages"] == [{"role": "user", "content": [{"text": "a"}]}]
