@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from ..model import Exchange
 from .content import Content
-from .damage import NotARecording
+from .damage import EXHAUSTED, NotARecording, too_much
 from .formats import exchanges_in
 from .log import OutOfOrder, exchange_from
 from .sources import Source, find_recordings
@@ -24,10 +24,10 @@ def read(source: Source, consume: Callable[[Iterable[Exchange]], T]) -> T:
     abandoned and called again from scratch. The iterable raises InputError after the last good
     entry of a damaged file. This function raises it, or NotARecording, when there is no good entry.
     """
-    with Content(source) as content:
-        with suppress(OutOfOrder):
-            return consume(_started(exchanges_in(content, reorder=False)))
-        return consume(_started(exchanges_in(content, reorder=True)))
+    try:
+        return read_together([source], lambda streams: consume(_started(streams[0])))
+    except EXHAUSTED as error:
+        raise too_much(error, source.name) from None
 
 
 def read_together(sources: Iterable[Source], consume: Callable[[list[Iterable[Exchange]]], T]) -> T:
@@ -46,6 +46,7 @@ def read_together(sources: Iterable[Source], consume: Callable[[list[Iterable[Ex
         return consume([exchanges(source, True) for source in sources])
 
 
-def _started(exchanges: Iterator[Exchange]) -> Iterator[Exchange]:
+def _started(stream: Iterable[Exchange]) -> Iterator[Exchange]:
     """Read as far as the first exchange, so that `consume` never meets NotARecording."""
+    exchanges = iter(stream)
     return chain(list(islice(exchanges, 1)), exchanges)

@@ -28,11 +28,16 @@ def decompressed(body: bytes) -> bytes:
     return body
 
 
+def slice_within_limits(text: bytes) -> Body:
+    limits.check_values(text)
+    return slice_text(text)
+
+
 def request_body(sent: str | bytes | None) -> tuple[Body | None, str | None]:
     """The sliced body, or why there is none although something was sent."""
     if not sent:
         return None, None
     try:
-        return slice_text(sent if isinstance(sent, str) else decompressed(sent)), None
+        return slice_within_limits(decompressed(as_bytes(sent))), None
     except (ValueError, RecursionError) as error:
         return None, explain(error)

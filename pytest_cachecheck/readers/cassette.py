@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ..jsonio import loads
 from ..model import Exchange
+from . import limits
 from .damage import UNUSABLE, Damage, Malformed, explain
 from .interactions import from_har, from_vcr, status_of, url_of
 from .jsontext import Cursor
@@ -26,7 +27,9 @@ class Part(NamedTuple):
 
 
 def json_parts(cursor: Cursor, prefix: str = "") -> Iterator[Part]:
-    for key in cursor.keys():  # noqa: SIM118
+    for number, key in enumerate(cursor.keys()):
+        if number >= limits.CASSETTE_KEYS:
+            raise limits.PastLimit(f"more than the limit of {limits.CASSETTE_KEYS:,} keys around the interactions")
         section = prefix + key
         if section == "log" and cursor.peek() == "{":
             yield from json_parts(cursor, "log.")
@@ -34,6 +37,7 @@ def json_parts(cursor: Cursor, prefix: str = "") -> Iterator[Part]:
             yield Part(section)
             for text, line, _ in cursor.items():
                 try:
+                    limits.check_values(text)
                     value = loads(text)
                 except UNUSABLE as error:
                     raise Malformed(explain(error), line) from None

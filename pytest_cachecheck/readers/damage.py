@@ -34,14 +34,16 @@ class Malformed(ValueError):
         self.line = line
 
 
-UNUSABLE = (ValueError, RecursionError, MemoryError, limits.PastLimit)
+EXHAUSTED = (RecursionError, MemoryError)
+"""What input that is too deep or too large can raise anywhere."""
+UNUSABLE = (ValueError, limits.PastLimit, *EXHAUSTED)
 """All that bad input can raise in a parser."""
 
 
 def explain(error: str | BaseException) -> str:
     """One of UNUSABLE, in words that quote nothing from the input."""
     if isinstance(error, RecursionError):
-        return "nested deeper than the limit"
+        return "nested deeper than Python's recursion limit"
     if isinstance(error, MemoryError):
         return "too large for the available memory"
     if isinstance(error, UnicodeError):
@@ -50,6 +52,11 @@ def explain(error: str | BaseException) -> str:
         cut_off = error.msg.startswith("Unterminated") or not error.doc[error.pos :].strip()
         return "not valid JSON: it is cut off" if cut_off else f"not valid JSON: {error.msg.removesuffix(' at')}"
     return str(error)
+
+
+def too_much(error: BaseException, file: str, line: int | None = None) -> InputError:
+    """One of EXHAUSTED, as the file's fault."""
+    return InputError(explain(error), file, line)
 
 
 def has_recording_suffix(source: Source) -> bool:
@@ -66,11 +73,13 @@ class Damage:
         self._head = head
         self._first: tuple[str | BaseException, int | None] | None = None
         self._count = 0
+        self._past_limit = False
 
     def note(self, cause: str | BaseException, line: int | None = None) -> None:
         """Count a bad entry. An error that knows its own line overrides `line`."""
         self._first = self._first or (cause, getattr(cause, "line", None) or line)
         self._count += 1
+        self._past_limit |= isinstance(cause, limits.PastLimit)
 
     @property
     def found(self) -> bool:
@@ -78,7 +87,8 @@ class Damage:
 
     @property
     def hopeless(self) -> bool:
-        return self._count >= limits.BAD_ENTRIES
+        """Reading should stop. Reaching a limit takes time, which a file must not be able to spend over and over."""
+        return self._past_limit or self._count >= limits.BAD_ENTRIES
 
     def looks_recorded(self) -> bool:
         """Whether a file that shows no good entry was still meant to be a recording."""
@@ -99,7 +109,7 @@ class Damage:
         if failure:
             return InputError(failure, name, line)
         message = explain(cause)
-        if self.hopeless:
+        if self._count >= limits.BAD_ENTRIES:
             message += f" (gave up after {self._count} bad entries)"
         elif self._count > 1:
             message += f" (and {self._count - 1} more after it)"

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ..errors import InputError
-from ..jsonio import Body, slice_text
+from ..jsonio import Body
 from ..model import Exchange
 from . import limits, log
+from .bodies import slice_within_limits
 from .content import Content
-from .damage import JSON_SUFFIXES, UNUSABLE, YAML_SUFFIXES, Damage, explain, has_recording_suffix
+from .damage import EXHAUSTED, JSON_SUFFIXES, YAML_SUFFIXES, Damage, has_recording_suffix, too_much
 from .jsontext import Cursor, Splitter, split_lines, split_values
 
 _YAML_SECTION = rb"""(?m)(?:^|[{,]) *["']?(?:interactions|http_interactions|requests|responses)["']? *:"""
@@ -23,8 +25,8 @@ def exchanges_in(content: Content, *, reorder: bool) -> Iterator[Exchange]:
             damage.recognised = has_recording_suffix(content.source)
         else:
             yield from _by_format(content, damage, reorder)
-    except MemoryError as error:
-        raise InputError(explain(error), content.source.name) from None
+    except EXHAUSTED as error:
+        raise too_much(error, content.source.name) from None
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror or error}", content.source.name) from None
     if problem := damage.verdict(content.failure):
@@ -70,14 +72,12 @@ def _layout(content: Content) -> tuple[Splitter, Body]:
     """How the text divides into values, and the object on its first line if there is one."""
     if content.head.lstrip().startswith(b"["):
         return split_values, {}
-    lines = split_lines(content.open())
+    lines = (text for text, _, _ in split_lines(content.open()))
     try:
-        first, _, _ = next(lines, (b"{}", 0, 0))
-        try:
-            return split_lines, slice_text(first)
-        except UNUSABLE:
-            # Either one value spans several lines, or this line is damaged and the next starts afresh.
-            second, _, _ = next(lines, (b"", 0, 0))
-            return split_lines if second.startswith(b"{") else split_values, {}
+        first = next(lines, b"{}")
+        with suppress(ValueError, *EXHAUSTED):
+            return split_lines, slice_within_limits(first)
+        # Either one value spans several lines, or this line is damaged and the next starts afresh.
+        return split_lines if next(lines, b"").startswith(b"{") else split_values, {}
     except limits.PastLimit:
-        return split_values, {}  # a HAR file on one line may be that long
+        return split_values, {}  # a HAR file on one line may be that large

@@ -4,6 +4,10 @@ MB = 1 << 20
 
 ENTRY_BYTES = 128 * MB
 """One log entry, interaction or decompressed body. The provider takes requests of up to 32 MB."""
+ENTRY_VALUES = 1_000_000
+"""In one entry or request body. Each value of a prompt is a token or more, and no model takes more tokens than this."""
+YAML_VALUES = 2_000_000
+"""In one YAML file. An interaction has about fifty, unless its body is stored as YAML too."""
 YAML_DEPTH = 256
 ALIAS_BYTES = 128 * MB
 """All that the aliases of one YAML file stand for."""
@@ -11,6 +15,8 @@ GZIP_BYTES = 256 * MB
 GZIP_RATIO = 200
 """A gzipped file may pass GZIP_BYTES while it stays within this multiple of its compressed size."""
 BAD_ENTRIES = 1000
+CASSETTE_KEYS = 1000
+"""At the top of a JSON cassette, which has a handful."""
 
 
 class PastLimit(Exception):
@@ -23,3 +29,13 @@ class PastLimit(Exception):
 
 def too_large(what: str = "an entry", line: int | None = None) -> PastLimit:
     return PastLimit(f"{what} is larger than the limit of {ENTRY_BYTES // MB} MB", line)
+
+
+def check_values(text: bytes) -> None:
+    """Refuse JSON text of too many values before they are built: each takes far more memory than text."""
+    if len(text) <= 2 * ENTRY_VALUES or text.count(b",") < ENTRY_VALUES:
+        return
+    # Every value but the first follows a comma, and has at most four quotes: its key's and its own.
+    pieces = text.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"', 4 * ENTRY_VALUES)
+    if len(pieces) > 4 * ENTRY_VALUES or b"".join(pieces[::2]).count(b",") >= ENTRY_VALUES:
+        raise PastLimit(f"an entry holds more than the limit of {ENTRY_VALUES:,} values")

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..jsonio import Body, slice_text, slice_value, thaw
 from ..model import Exchange
 from . import limits
-from .bodies import request_body
+from .bodies import request_body, slice_within_limits
 from .content import Content
 from .damage import UNUSABLE, Damage, explain
 from .jsontext import Splitter
@@ -100,7 +100,7 @@ def _is_log(content: Content, split: Splitter, damage: Damage) -> bool:
         for text, _, _ in split(content.open()):
             empty = False
             try:
-                entry = slice_text(text)
+                entry = slice_within_limits(text)
             except UNUSABLE as error:
                 if meant and type(error) is not ValueError:  # a plain ValueError means JSON, but no object
                     return True
@@ -133,7 +133,7 @@ def _entries(content: Content, split: Splitter, damage: Damage) -> Iterator[tupl
     try:
         for request, (text, line, offset) in enumerate(split(content.open())):
             try:
-                exchange = _exchange(slice_text(text), request, line)
+                exchange = _exchange(slice_within_limits(text), request, line)
             except UNUSABLE as error:
                 damage.note(error, line)
                 if damage.hopeless:

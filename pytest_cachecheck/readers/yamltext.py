@@ -48,6 +48,7 @@ class _Builder:
         self._weight = 0
         """The size of the current part so far, with its aliases expanded."""
         self._aliased = 0
+        self._values = 0
         self._anchors: dict[str, tuple[Any, int]] = {}
 
     def read(self, size: int) -> bytes:
@@ -64,7 +65,7 @@ class _Builder:
             if type(event) is MappingStartEvent:
                 while type(event := self._next()) is not MappingEndEvent:
                     yield from self._section(self._key(event, 1), self._next())
-            elif type(event) is SequenceStartEvent:
+            elif isinstance(event, yaml.NodeEvent):
                 self._part(event, 0)
 
     def _section(self, key: str, event: Any) -> Iterator[Part]:
@@ -82,6 +83,9 @@ class _Builder:
 
     def _node(self, event: Any, depth: int) -> Any:
         kind = type(event)
+        self._values += 1
+        if self._values > limits.YAML_VALUES:
+            raise limits.PastLimit(f"holds more than the limit of {limits.YAML_VALUES:,} YAML values", self.line)
         if kind is AliasEvent:
             return self._alias(event)
         weight_before = self._weight

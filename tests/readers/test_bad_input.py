@@ -189,3 +189,48 @@ def test_a_wrong_type_anywhere_loses_no_request_silently(tmp_path, name):
             found, error = salvage(save(tmp_path, name, dump(document)))
             assert error or len(found) == 3, (key, parent[key])
         parent[key] = right
+
+
+MANY = body() | {"messages": [{"role": "user", "content": [{}] * 3000}]}
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda: lines(entry(body=MANY)),
+        lambda: lines(entry(), entry(body=text(MANY))),
+        lambda: text([entry(), entry(body=MANY)], indent=1),
+        lambda: cassette(interaction(0, {"body": text(MANY)})),
+        lambda: text({"log": {"entries": [har_entry() | {"extra": ["a"] * 3000}]}}),
+        lambda: cassette(*[interaction() for _ in range(200)]),
+        lambda: cassette(interaction()) + "--- a\n" * 3000,
+    ],
+    ids=["line", "body as text", "array item", "cassette body", "HAR entry", "YAML nodes", "YAML documents"],
+)
+def test_too_many_values(tmp_path, monkeypatch, write):
+    monkeypatch.setattr(limits, "ENTRY_VALUES", 1000)
+    monkeypatch.setattr(limits, "YAML_VALUES", 1000)
+    assert "more than the limit of 1,000" in salvage(save(tmp_path, "recording", write()))[1].message
+
+
+def test_commas_and_quotes_in_text_are_not_values(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ENTRY_VALUES", 1000)
+    found, error = salvage(save(tmp_path, "a.jsonl", lines(body() | {"system": '"a",\\"b\\",' * 3000 + "\\"})))
+    assert (len(found), error) == (1, None)
+
+
+def test_the_value_limit_does_not_apply_to_a_whole_file_on_one_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ENTRY_VALUES", 1000)
+    found, error = salvage(save(tmp_path, "a.har", text({"log": {"entries": [har_entry()] * 500}})))
+    assert (len(found), error) == (500, None)
+
+
+def test_a_limit_is_reached_only_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ENTRY_BYTES", limits.MB)
+    bombs = [interaction(0, {"body": gzip.compress(text(LARGE).encode())}) for _ in range(3)]
+    assert salvage(save(tmp_path, "a.yaml", cassette(interaction(), *bombs)))[1].message.endswith("1 MB")
+
+
+def test_a_json_cassette_with_endless_keys(tmp_path):
+    data = json.loads(RECORDINGS["vcrpy.json"]) | dict.fromkeys(range(limits.CASSETTE_KEYS))
+    assert "keys around" in salvage(save(tmp_path, "a.json", json.dumps(data)))[1].message
