@@ -30,14 +30,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
     paths = common.paths_of(args, settings)
-    baseline = args.baseline or (settings.baseline and common.from_settings(settings.baseline, settings))
-    if args.update_baseline and not baseline:
+    if settings.baseline and not args.baseline:
+        args.baseline = common.from_settings(settings.baseline, settings)
+    if args.update_baseline and not args.baseline:
         raise InputError("--update-baseline needs --baseline FILE, or `baseline` in [tool.cachecheck]")
     mode = common.mode_of(args)
     report, extras = check_paths(paths, settings, mode, skip_unrelated=args.skip_unrelated), NO_EXTRAS
-    if baseline:
+    if args.baseline:
         try:
-            report, extras = _against_baseline(baseline, report, paths, settings, mode, args.update_baseline)
+            report, extras = _against_baseline(args.baseline, report, paths, settings, mode, args.update_baseline)
         except InputError as error:
             report.problems.append(Problem(error.message, error.file, error.line))
     common.emit(args, report, extras)

@@ -127,7 +127,7 @@ def with_options(settings: Settings, args: argparse.Namespace) -> Settings:
 def emit(args: argparse.Namespace, report: Report, extras: Extras = NO_EXTRAS) -> None:
     """Print and save the report as the output options ask. It may gain a problem, so take the exit code after."""
     for format, file in args.save:
-        save(file, render(report, format, extras, quotes=bool(args.quotes)) + "\n", report)
+        save(args, file, render(report, format, extras, quotes=bool(args.quotes)) + "\n", report)
     if args.format != "github":  # where they are annotations, in the same log
         for problem in report.problems:
             console.write(text.render_problem(problem), error=True)
@@ -139,11 +139,12 @@ def emit(args: argparse.Namespace, report: Report, extras: Extras = NO_EXTRAS) -
         console.write(render(report, args.format, extras, quotes=bool(args.quotes)))
 
 
-def save(file: str, content: str, report: Report) -> None:
+def save(args: argparse.Namespace, file: str, content: str, report: Report) -> None:
     """Write a file about the report. A failure joins `report.problems`."""
-    recordings = {record.file for record in report.requests}
-    if os.path.realpath(file) in map(os.path.realpath, recordings):
-        report.problems.append(Problem("cannot save the report: it would replace a recording", file))
+    inputs = {record.file for record in report.requests} | {problem.file for problem in report.problems}
+    inputs.update(getattr(args, "paths", ()), [getattr(args, "baseline", None)])
+    if os.path.realpath(file) in map(os.path.realpath, filter(None, inputs)):
+        report.problems.append(Problem("cannot save the report: it would replace a recording or other input", file))
         return
     try:
         Path(file).parent.mkdir(parents=True, exist_ok=True)
@@ -155,7 +156,7 @@ def save(file: str, content: str, report: Report) -> None:
 def refuse(args: argparse.Namespace, error: InputError) -> int:
     """End a run that produced no report. A program that waits for JSON or SARIF still gets some."""
     report = Report(problems=[Problem(error.message, error.file, error.line)])
-    if "save" in args:
+    if "save" in args and (args.save or args.format != "text"):
         emit(args, report, Extras(summary="nothing was checked"))
     else:
         console.write(text.render_problem(report.problems[0]), error=True)

@@ -20,7 +20,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     common.add_paths(parser)
     common.add_builder_options(parser)
     parser.add_argument(
-        "--policy", metavar="NAME", help=f"compare with another placement: {', '.join(POLICIES)} or all"
+        "--policy",
+        type=policy_name,
+        metavar="NAME",
+        help=f"compare with another placement: {', '.join(POLICIES)} or all",
     )
     parser.add_argument("--min-hit-ratio", type=float, metavar="R", help="fail below this share, from 0 to 1")
     parser.add_argument(
@@ -33,6 +36,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--html", metavar="FILE", help="also write a self-contained page")
     common.add_rule_options(parser)
     common.add_output_options(parser)
+
+
+def policy_name(argument: str) -> str:
+    return argument.lower().replace("_", "-").replace(" ", "-")
 
 
 def percentage(argument: str) -> float:
@@ -54,7 +61,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if options.page:
         from ..replay.page import render_page
 
-        common.save(args.html, render_page(result, quotes=bool(args.quotes)), result.report)
+        common.save(args, args.html, render_page(result, quotes=bool(args.quotes)), result.report)
     common.emit(args, result.report, extras(result, {args.format, *(format for format, _ in args.save)}))
     return result.exit_code
 

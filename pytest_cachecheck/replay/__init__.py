@@ -1,6 +1,7 @@
 """What recorded traffic costs, what it would cost otherwise, and a gate on the difference."""
 
-from .result import Options, Result
+from .options import Options
+from .result import Result
 from .running import replay
 
 __all__ = ["Options", "Result", "replay"]

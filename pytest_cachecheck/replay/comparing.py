@@ -1,23 +1,24 @@
-"""The recorded requests against a candidate's version of them: totals, and the first that got worse."""
+"""The recorded requests against a candidate's version of them, and which part of the difference a gate may weigh."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ..cache.simulator import Cache
-from ..model import Finding, Prompt, readable
+from ..facts import FACTS, ModelFacts
+from ..model import Finding
 from .money import Bill, percent_change
 from .result import Call, Comparison
-from .simulation import Sized
+from .worsening import Pair, got_worse
 
 
-class Pair(NamedTuple):
-    """One request in both versions."""
-
+class _Served(NamedTuple):
     call: Call
     time: float | None
-    before: Sized
-    after: Sized
-    new_findings: Iterable[Finding] = ()
+    follows_an_answer: bool
+    before: Bill
+    after: Bill
+    models: tuple[ModelFacts, ModelFacts]
 
 
 class _Trial:
@@ -25,27 +26,62 @@ class _Trial:
 
     def __init__(self, *, minimums: bool) -> None:
         self.before, self.after = Bill(), Bill()
-        self.bills: list[tuple[Call, Bill]] = []
-        self.first_to_read_less: Finding | None = None
-        self.first_to_cost_more: Finding | None = None
+        self.served: list[_Served] = []
+        self._first_to_read_less: Finding | None = None
+        self._first_to_cost_more: Finding | None = None
         self._minimums = minimums
         self._caches = Cache(), Cache()
 
     def add(self, pair: Pair) -> None:
-        before = pair.before.served_by(self._caches[0], pair.time, minimums=self._minimums)
-        after = pair.after.served_by(self._caches[1], pair.time, minimums=self._minimums)
+        time = pair.turn.exchange.time
+        before = pair.before.served_by(self._caches[0], time, minimums=self._minimums)
+        after = pair.after.served_by(self._caches[1], time, minimums=self._minimums)
         self.before += before
         self.after += after
-        self.bills.append((pair.call, after))
-        if self.first_to_read_less is None and _dearer(before, after):
-            if after.usage.cache_read < before.usage.cache_read:
-                self.first_to_read_less = _got_worse(pair, before, after)
-            elif self.first_to_cost_more is None:
-                self.first_to_cost_more = _got_worse(pair, before, after)
+        models = pair.before.prompt.route.facts, pair.after.prompt.route.facts
+        self.served.append(_Served(pair.call, time, pair.turn.answered, before, after, models))
+        if self._first_to_read_less is not None:
+            return
+        # A request that lost a read can still be the cheaper one, by not writing either.
+        if after.usage.cache_read < before.usage.cache_read and _dearer(*_without_lone_write(self.served[-1])):
+            self._first_to_read_less = got_worse(pair, before, after)
+        elif self._first_to_cost_more is None and _dearer(before, after):
+            self._first_to_cost_more = got_worse(pair, before, after)
 
     @property
     def reads(self) -> bool:
         return bool(self.before.usage.cache_read or self.after.usage.cache_read)
+
+    @property
+    def first_worse(self) -> Finding | None:
+        """A request that writes more may be an investment, so it counts only if the whole is dearer."""
+        return self._first_to_read_less or (self._first_to_cost_more if _dearer(self.before, self.after) else None)
+
+    @property
+    def proves_nothing(self) -> bool:
+        """The candidate marks less and is the cheaper for it, but no request was there to read the difference."""
+        old, new = self.before.usage, self.after.usage
+        if new.cache_read != old.cache_read or new.prompt > old.prompt or _lone_write(self.before, self.after) <= 0:
+            return False
+        endings = (self.served[index] for index in self._open_endings())
+        return not self.reads or any(_lone_write(it.before, it.after) > 0 for it in endings)
+
+    def without_last_writes(self) -> tuple[Bill, Bill]:
+        """Both totals, without the premium on writes that the recording ends too soon to see read."""
+        bills = [(it.before, it.after) for it in self.served]
+        for index in self._open_endings():
+            bills[index] = _without_lone_write(self.served[index])
+        return Bill.total(before for before, _ in bills), Bill.total(after for _, after in bills)
+
+    def _open_endings(self) -> list[int]:
+        """The last request of each conversation that has gone on before, and still might when the recording ends."""
+        lasts = {(it.call.record.file, it.call.conversation): (index, it) for index, it in enumerate(self.served)}
+        end = max((it.time for it in self.served if it.time is not None), default=0)
+        return [
+            index
+            for index, it in lasts.values()
+            if it.follows_an_answer and (it.time is None or end - it.time <= FACTS.ttl_seconds["5m"])
+        ]
 
 
 class Comparer:
@@ -67,17 +103,30 @@ class Comparer:
 
     def finish(self, *, through_builder: bool) -> Comparison:
         trial = self._lifted if self._lifted and self._lifted.reads else self._real
-        for call, bill in trial.bills:
-            call.rebuilt = bill
-        # A request that writes more may be an investment, so it counts only if the whole is dearer.
-        worse = trial.first_to_read_less or (trial.first_to_cost_more if _dearer(trial.before, trial.after) else None)
-        # Where nothing is ever read, a builder that lost its markers is the cheaper one. That must not pass
-        # the gate, or offset a loss in another recording.
-        old, new = trial.before.usage, trial.after.usage
-        writes_less = new.cache_write < old.cache_write and new.input > old.input and new.prompt <= old.prompt
-        proves_nothing = through_builder and not trial.reads and writes_less
-        gated = (Bill(), Bill()) if proves_nothing else (trial.before, trial.after)
-        return Comparison(trial.before, trial.after, *gated, worse, minimums_lifted=trial is self._lifted)
+        for served in trial.served:
+            served.call.rebuilt = served.after
+        # A saving that proves nothing must not pass the gate, or offset a loss in another recording.
+        left_out = through_builder and (self._lifted or self._real).proves_nothing
+        gated = (Bill(), Bill()) if left_out else trial.without_last_writes()
+        return Comparison(trial.before, trial.after, *gated, trial.first_worse, minimums_lifted=trial is self._lifted)
+
+
+def _lone_write(bill: Bill, rival: Bill) -> int:
+    """The tokens that one version writes and the other sends fresh."""
+    return min(bill.usage.cache_write - rival.usage.cache_write, rival.usage.input - bill.usage.input)
+
+
+def _without_lone_write(served: _Served) -> tuple[Bill, Bill]:
+    """Both bills, with what only one of them writes priced as fresh."""
+
+    def repriced(bill: Bill, rival: Bill, model: ModelFacts) -> Bill:
+        usage, lone = bill.usage, max(_lone_write(bill, rival), 0)
+        written = usage.cache_write - lone
+        for_an_hour = min(usage.cache_write_1h, written)
+        return Bill.of(replace(usage, input=usage.input + lone, cache_write=written, cache_write_1h=for_an_hour), model)
+
+    old, new = served.before, served.after
+    return repriced(old, new, served.models[0]), repriced(new, old, served.models[1])
 
 
 def _dearer(before: Bill, after: Bill) -> bool:
@@ -85,52 +134,3 @@ def _dearer(before: Bill, after: Bill) -> bool:
         return percent_change(before.cost, after.cost) > 0
     old, new = before.usage, after.usage
     return new.prompt - new.cache_read > old.prompt - old.cache_read or new.cache_write_1h > old.cache_write_1h
-
-
-def _got_worse(pair: Pair, before: Bill, after: Bill) -> Finding:
-    record, old, new = pair.call.record, before.usage, after.usage
-    if new.cache_read < old.cache_read:
-        effect = f"reads {new.cache_read:,} tokens instead of {old.cache_read:,}"
-    elif new.prompt > old.prompt:
-        effect = f"has {new.prompt:,} tokens instead of {old.prompt:,}"
-    elif new.cache_write > old.cache_write:
-        effect = f"writes {new.cache_write:,} tokens instead of {old.cache_write:,}"
-    else:
-        effect = f"costs {percent_change(before.cost, after.cost):.1f}% more" if before.priced else "costs more"
-    cause = min(pair.new_findings, key=lambda finding: finding.reason is None, default=None)
-    return Finding(
-        rule="cost-increase",
-        severity="error",
-        effect="miss",
-        file=record.file,
-        line=record.line,
-        request=record.request,
-        message=f"request {record.request + 1} is the first that got worse: it {effect}, because "
-        + (f"of {cause.rule}: {cause.message}" if cause else _how_it_differs(pair.before.prompt, pair.after.prompt)),
-        fix=cause.fix if cause else "restore what was recorded; if the change is meant, record again",
-        details=(
-            f"recorded markers: {_markers(pair.before.prompt)}",
-            f"now:              {_markers(pair.after.prompt)}",
-        ),
-    )
-
-
-def _how_it_differs(before: Prompt, after: Prompt) -> str:
-    if before.route.facts.id != after.route.facts.id:
-        return f"it goes to {after.route.facts.id}"
-    if after.last_marked - len(after.blocks) < before.last_marked - len(before.blocks) and after.breakpoints:
-        return "its last marker is earlier"
-    if len(before.breakpoints) != len(after.breakpoints):
-        return f"its markers went from {len(before.breakpoints)} to {len(after.breakpoints)}"
-    if {point.ttl for point in before.breakpoints} != {point.ttl for point in after.breakpoints}:
-        return "its markers have another TTL"
-    if (before.trail, before.seeds) != (after.trail, after.seeds):
-        return "the prompt is not the recorded one"
-    return "its markers, or an earlier request's, have moved"
-
-
-def _markers(prompt: Prompt) -> str:
-    places = (
-        f"{readable(prompt.pointer(point.index))} {point.ttl}" for point in prompt.breakpoints if point.index >= 0
-    )
-    return ", ".join(places) or "none"

@@ -46,7 +46,8 @@ def _judge_cost(result: Result, before: Bill, after: Bill, limit: float) -> None
     least, most = change_range(before, after, _KNOWN_PRICES)
     if not after.calls:
         result.undecided = (
-            "the builder marks less than was recorded, and no request reuses another's prompt to show what that costs"
+            "the builder marks less than was recorded, and no request reads the difference to show what that costs; "
+            "record a longer conversation"
         )
     elif least > limit:
         unpriced = before.unpriced_calls or after.unpriced_calls

@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from ..audit import Turn
 from ..cache.simulator import Cache, Outcome, Size, usage
-from ..model import Breakpoint, Prompt, Usage
+from ..model import Prompt, Usage
 from .result import Difference
+from .server_tools import ServerTurns, is_server_result
 from .sizes import Ruler, Sizes
 
 
@@ -18,20 +19,11 @@ class Prediction(NamedTuple):
     """With hindsight: it has learnt from the request's own response."""
 
 
-class _ServerTurns(NamedTuple):
-    """A response during which the server ran tools, and so several turns of its own."""
-
-    time: float | None
-    usage: Usage
-    first_read: int
-    thought: bool
-
-
 class Predictor:
     def __init__(self) -> None:
         self._cache = Cache()
         self._sizes = Sizes()
-        self._server_turns: dict[int, _ServerTurns] = {}
+        self._server_turns: dict[int, ServerTurns] = {}
         self._smallest_cached: dict[str, int] = {}
 
     def predict(self, turn: Turn) -> Prediction:
@@ -48,7 +40,7 @@ class Predictor:
                 outcome = self._learn(ruler, outcome, reply.usage, time)
             elif reply.usage.cache_write and prompt.blocks:
                 key = prompt.key(len(prompt.blocks) - 1)
-                self._server_turns[key] = _ServerTurns(time, reply.usage, predicted.cache_read, reply.thought)
+                self._server_turns[key] = ServerTurns(time, reply.usage, predicted.cache_read, reply.thought)
                 # The server's own tools are larger than any estimate, so the write outranks the minimum.
                 outcome = self._cache.peek(prompt, time)
         self._cache.commit(prompt, time, outcome)
@@ -58,8 +50,11 @@ class Predictor:
         if turn.parent is None:
             return self._sizes.ruler(turn.prompt, ())
         earlier = turn.parent.prompt
-        server_entry = self._server_entry(earlier, turn.prompt) if self._server_turns and not turn.change else -1
-        return self._sizes.ruler(turn.prompt, (earlier.last_marked, len(earlier.blocks) - 1, server_entry))
+        end = len(earlier.blocks) - 1
+        landmarks = [earlier.last_marked, end]
+        if end >= 0 and not turn.change and (server := self._server_turns.pop(earlier.key(end), None)):
+            landmarks.append(server.enter(earlier, turn.prompt, self._cache, self._sizes))
+        return self._sizes.ruler(turn.prompt, landmarks)
 
     def _learn(self, ruler: Ruler, expected: Outcome, recorded: Usage, time: float | None) -> Outcome:
         """What the provider evidently did."""
@@ -69,7 +64,7 @@ class Predictor:
             return Outcome(-1, ())
         self._smallest_cached[model] = min(cached, self._smallest_cached.get(model, cached))
         if len(expected.marks) == len(ruler.prompt.breakpoints) == 1:
-            return expected
+            return expected  # its only marker was cached, whatever the sizes are
         return self._cache.peek(ruler.prompt, time, size=self._against_minimum(ruler))
 
     def _against_minimum(self, ruler: Ruler) -> Size:
@@ -78,27 +73,6 @@ class Predictor:
         minimum = route.facts.minimum or 0
         slack = minimum - self._smallest_cached.get(route.model, minimum)
         return (lambda index: ruler(index) + slack) if slack > 0 else ruler
-
-    def _server_entry(self, earlier: Prompt, prompt: Prompt) -> int:
-        """Enter what the server cached after its own tools' results, now that a request shows where they lie."""
-        start = len(earlier.blocks)
-        turns = self._server_turns.pop(earlier.key(start - 1), None) if start else None
-        answer = range(start, len(prompt.blocks))
-        results = [index for index in answer if prompt.blocks[index].kind.endswith("_tool_result")]
-        if turns is None or not results:
-            return -1
-        # Usage sums the turns. Each token is written once, and the second turn reads what the first marked.
-        end, second_read = turns.first_read + turns.usage.cache_write, turns.usage.cache_read - turns.first_read
-        if len(results) == 1 and 0 < second_read < end and earlier.last_marked >= 0:
-            self._sizes.note(earlier, earlier.last_marked, second_read)
-        # The entry covers the answer as it was generated, so a client that drops the thinking cannot read it.
-        if turns.thought and not any(prompt.blocks[index].is_thinking for index in answer):
-            return -1
-        # Too little was written if the recording started warm, and then the size stays unknown.
-        if end * len(results) >= turns.usage.cache_read:
-            self._sizes.note(prompt, results[-1], end)
-        self._cache.commit(prompt, turns.time, Outcome(-1, (), (Breakpoint(results[-1]),)))
-        return results[-1]
 
     def _explain(self, turn: Turn, outcome: Outcome, predicted: Usage, recorded: Usage) -> Difference | None:
         """Why the read was not as predicted. The size of what is new is always an estimate, and needs no remark."""
@@ -113,7 +87,7 @@ class Predictor:
         guessed = outcome.hit >= 0 and not self._sizes.is_measured(turn.prompt, outcome.hit)
         if recorded.cache_read == predicted.cache_read or (guessed and recorded.cache_read):
             return "size-estimated"
-        if any(block.kind.endswith("_tool_result") for block in turn.prompt.blocks[: outcome.hit + 1]):
+        if any(map(is_server_result, turn.prompt.blocks[: outcome.hit + 1])):
             return "server-tools"
         return "started-warm" if recorded.cache_read > predicted.cache_read else "not-served"
 

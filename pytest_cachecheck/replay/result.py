@@ -1,66 +1,20 @@
-"""What a replay is asked, and what it finds."""
+"""What a replay finds."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from math import isfinite
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
 from msgspec import Struct, field
 
-from ..errors import InputError, unknown
 from ..model import Finding, Report, RequestRecord
 from .layout import Layout
 from .money import Bill, percent_change
-from .policies import POLICIES, Policy
+from .options import Options
 
 Difference: TypeAlias = Literal[
     "started-warm", "server-tools", "not-served", "not-cached", "cached-unasked", "size-estimated"
 ]
 _Key = TypeVar("_Key", bound=Hashable)
-
-
-class Options(Struct, frozen=True, kw_only=True):
-    builder: Any = None
-    """A callable, a `Command` or `MODULE:FUNCTION`."""
-    policy: str | None = None
-    """A policy's name, or `all`."""
-    min_hit_ratio: float | None = None
-    max_cost_increase: float | None = None
-    """In percent. A negative one demands a saving."""
-    shared_cache: bool = False
-    page: bool = False
-    """Keep what the HTML page draws, and work out every policy."""
-
-    def __post_init__(self) -> None:
-        if self.policy not in (None, "all", *POLICIES):
-            raise InputError(unknown("policy", str(self.policy), ["all", *POLICIES]))
-        if self.min_hit_ratio is not None and not 0 <= self.min_hit_ratio <= 1:
-            raise InputError(f"the minimum hit ratio is a share from 0 to 1, such as 0.7, not {self.min_hit_ratio:g}")
-        if self.max_cost_increase is None:
-            return
-        if not isfinite(self.max_cost_increase):
-            raise InputError("the maximum cost increase must be a finite percentage")
-        if not self.candidate:
-            raise InputError("a maximum cost increase needs something to compare: give a builder, or one policy")
-
-    @property
-    def candidate(self) -> str | None:
-        """What the recording is compared with, in words. The thresholds apply to it."""
-        if self.builder is not None:
-            return "today's builder"
-        return f"policy {self.policy}" if self.policy in POLICIES else None
-
-    @property
-    def gated(self) -> bool:
-        return self.min_hit_ratio is not None or self.max_cost_increase is not None
-
-    @property
-    def side_by_side(self) -> bool:
-        return self.page or self.policy == "all"
-
-    @property
-    def policies(self) -> list[Policy]:
-        return list(POLICIES.values()) if self.side_by_side else []
 
 
 class Call(Struct, gc=False):
@@ -118,14 +72,14 @@ class Comparison(Struct):
     after: Bill = field(default_factory=Bill)
     gated_before: Bill = field(default_factory=Bill)
     gated_after: Bill = field(default_factory=Bill)
-    """The part that the cost gate weighs."""
+    """What the cost gate weighs: no recording that proves nothing, and no last write that only one version makes."""
     first_worse: Finding | None = None
     minimums_lifted: bool = False
     """Some prompts were too short to cache either way, and were compared as if they were long enough."""
     failure: Finding | None = None
     """The builder raised, crashed or hung."""
     rejected: int = 0
-    """How many of the builder's requests the provider would refuse."""
+    """How many of the candidate's requests the provider would refuse."""
 
     def extend(self, other: "Comparison") -> None:
         self.before += other.before
@@ -134,7 +88,6 @@ class Comparison(Struct):
         self.gated_after += other.gated_after
         self.first_worse = self.first_worse or other.first_worse
         self.minimums_lifted |= other.minimums_lifted
-        self.failure = self.failure or other.failure
         self.rejected += other.rejected
 
 

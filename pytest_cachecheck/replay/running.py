@@ -4,23 +4,23 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from heapq import merge
+from math import inf
 from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..audit import Mode, check_rule_names
-from ..checking import count_unread
 from ..config import Settings
-from ..errors import InputError
 from ..model import Exchange
 from ..readers import Source, find_recordings, read_together
+from ..readers.damage import EXHAUSTED, too_much
 from .gate import judge
-from .result import Options, Result
-from .session import Recording, Session
+from .options import Options
+from .recording import Recording
+from .result import Result
+from .session import Session
 
 if TYPE_CHECKING:
     from .rebuilding import Rebuilder
-
-_IN_BULK = Mode()
 
 
 class _Arrival(NamedTuple):
@@ -34,7 +34,7 @@ def replay(
     settings: Settings,
     options: Options | None = None,
     *,
-    mode: Mode = _IN_BULK,
+    mode: Mode = Mode(),
     progress: Callable[[], None] | None = None,
 ) -> Result:
     """Replay files, folders and `-`. `progress` is called for each exchange.
@@ -51,7 +51,10 @@ def replay(
             session = Session(settings, result.options, rebuilder)
             recordings = [Recording(source, settings, mode) for source in group]
             for _, recording, exchange in merge(*map(_arrivals, recordings, streams), key=lambda it: it.time):
-                session.add(recording, exchange)
+                try:
+                    session.add(recording, exchange)
+                except EXHAUSTED as error:
+                    recording.note(too_much(error, recording.name, exchange.line))
                 if progress:
                     progress()
             return session.finish(recordings)
@@ -74,11 +77,7 @@ def _open_builder(options: Options, resources: ExitStack) -> "Rebuilder | None":
 
 def _arrivals(recording: Recording, exchanges: Iterable[Exchange]) -> Iterator[_Arrival]:
     """An exchange without a time follows the one before it."""
-    time, report = float("-inf"), recording.extra
-    try:
-        for exchange in exchanges:
-            report.files, time = 1, time if exchange.time is None else exchange.time
-            yield _Arrival(time, recording, exchange)
-        report.files = 1
-    except InputError as error:
-        count_unread(recording.source, error, report)
+    time = -inf
+    for exchange in recording.salvage(exchanges):
+        time = time if exchange.time is None else exchange.time
+        yield _Arrival(time, recording, exchange)

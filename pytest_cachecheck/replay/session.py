@@ -2,20 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from ..audit import Audit, Mode, Turn
-from ..checking import count_unread
+from ..audit import Turn
 from ..config import Settings
-from ..errors import InputError
-from ..model import Exchange, Report, RequestRecord
-from ..readers import Source
+from ..model import Exchange, RequestRecord
 from .carrying import carry_over
-from .comparing import Comparer, Pair
+from .comparing import Comparer
 from .layout import Layout
 from .money import NOTHING, Bill
+from .options import Options
 from .policies import POLICIES
 from .prediction import Predictor, billed
-from .result import Call, Options, Result
+from .recording import Recording
+from .result import Call, Result
 from .simulation import SideBySide, Sized
+from .worsening import Pair
 
 if TYPE_CHECKING:
     from .rebuilding import Rebuilder
@@ -24,32 +24,12 @@ if TYPE_CHECKING:
 _CAN_COME_WITH_THE_INPUT = {"invalid-block", "thinking-altered", "thinking-unbound"}
 
 
-class Recording:
-    """One file, judged as `check` would: as recorded, and as the builder would send it."""
-
-    def __init__(self, source: Source, settings: Settings, mode: Mode) -> None:
-        self.source = source
-        self.name = name = source.name
-        self.recorded = Audit(settings, mode, name)
-        self.rebuilt = Audit(settings, Mode(sizes=False, select=mode.select, ignore=mode.ignore), name)
-        self.calls: list[Call] = []
-        self.extra = Report()
-        """What neither audit knows of."""
-
-    def judge(self, audit: Audit, exchange: Exchange) -> Turn | None:
-        try:
-            return audit.add(exchange)
-        except InputError as error:
-            count_unread(self.source, error, self.extra)
-            return None
-
-
 class Session:
     def __init__(self, settings: Settings, options: Options, rebuilder: "Rebuilder | None") -> None:
         self._options = options
         self._rebuilder = rebuilder
         self._predictor = Predictor()
-        self._side_by_side = SideBySide(options.policies) if options.side_by_side else None
+        self._side_by_side = SideBySide() if options.side_by_side else None
         self._comparer = Comparer(keep_minimums=settings.check_minimum_size) if options.candidate else None
         self._rejected = 0
         self._accepted_faults: set[tuple[str, str]] = set()
@@ -80,20 +60,14 @@ class Session:
             self._compare(recording, call, turn, Sized(prompt, ruler.table(), ruler.tail))
 
     def finish(self, recordings: list[Recording]) -> Result:
-        result = Result(self._options)
+        result, through_builder = Result(self._options), self._rebuilder is not None
         for recording in recordings:
-            report = recording.recorded.report()
-            report.requests = [call.record for call in recording.calls]
-            if self._rebuilder:
-                rebuilt = recording.rebuilt.report()
-                report.findings, report.ignored = rebuilt.findings, rebuilt.ignored
-            report.extend(recording.extra)
-            result.report.extend(report)
+            result.report.extend(recording.report(through_builder=through_builder))
             result.calls += recording.calls
         if self._side_by_side:
             result.what_ifs = self._side_by_side.result
         if self._comparer:
-            result.comparison = self._comparer.finish(through_builder=self._rebuilder is not None)
+            result.comparison = self._comparer.finish(through_builder=through_builder)
             result.comparison.rejected = self._rejected
         return result
 
@@ -114,7 +88,7 @@ class Session:
         else:
             policy = POLICIES[str(self._options.policy)]
             self._rejected += not policy.offered(request.prompt)
-            pair = Pair(call, turn.exchange.time, request, request.under(policy))
+            pair = Pair(call, turn, request, request.under(policy))
         if pair:
             self._comparer.add(pair)
 
@@ -128,7 +102,7 @@ class Session:
             if rebuilt is None:
                 raise rebuilder.fail("the builder's request is not one for Claude", turn.exchange, recording.name)
         except Skipped as skipped:
-            recording.extra.not_judged[str(skipped)] += 1
+            recording.skip(str(skipped))
             return None
         excused = {finding.rule for finding in turn.rejections} & _CAN_COME_WITH_THE_INPUT
         self._rejected += any(finding.rule not in excused for finding in rebuilt.rejections)
@@ -137,7 +111,7 @@ class Session:
         known = {finding.rule for finding in turn.findings}
         after = Sized(rebuilt.prompt, carry_over(request.prompt, request.sizes, rebuilt.prompt), request.tail)
         new_findings = [finding for finding in rebuilt.findings if finding.rule not in known]
-        return Pair(call, turn.exchange.time, request, after, new_findings)
+        return Pair(call, turn, request, after, new_findings)
 
 
 def _layout(turn: Turn) -> Layout:

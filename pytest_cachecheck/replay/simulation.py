@@ -7,7 +7,7 @@ from ..cache.simulator import Cache, usage
 from ..model import Prompt
 from .floor import Floor
 from .money import MILLION, Bill, prices_for
-from .policies import Policy
+from .policies import POLICIES, Policy
 from .result import WhatIfs
 
 
@@ -33,10 +33,10 @@ class Sized(NamedTuple):
 class SideBySide:
     """The recorded placement, every policy and the floor."""
 
-    def __init__(self, policies: list[Policy]) -> None:
-        self.result = WhatIfs(policies={policy.name: Bill() for policy in policies})
+    def __init__(self) -> None:
+        self.result = WhatIfs(policies={name: Bill() for name in POLICIES})
         self._as_recorded = Cache()
-        self._caches = [(policy, Cache()) for policy in policies]
+        self._caches = [(policy, Cache()) for policy in POLICIES.values()]
         self._floor = Floor()
 
     def add(self, turn: Turn, request: Sized) -> None:

@@ -1,14 +1,11 @@
-"""A replay's figures as table cells and sentences, unescaped. Text, Markdown and the page all show these."""
+"""A replay's figures in words, unescaped. Text, Markdown and the page all show these."""
 
 from collections import Counter
-from collections.abc import Mapping
-
-from msgspec import Struct
 
 from ..render.text import count
 from .money import Bill, percent_change
 from .policies import POLICIES
-from .result import Difference, Result
+from .result import Comparison, Difference, Result
 
 DIFFERENCES: dict[Difference, str] = {
     "started-warm": "read more than predicted: the cache was warm from traffic outside the recording",
@@ -18,14 +15,6 @@ DIFFERENCES: dict[Difference, str] = {
     "cached-unasked": "had no marker, yet the platform cached it",
     "size-estimated": "turned on the size of a prefix that no earlier response had shown",
 }
-_COLUMNS = ("calls", "fresh input", "cache read", "cache write", "hit ratio", "cost")
-_MOST_ROWS = 20
-_NO_PRICE = "no price"
-
-
-class Table(Struct, frozen=True):
-    header: tuple[str, ...]
-    rows: list[tuple[str, ...]]
 
 
 def dollars(amount: float, *, fine: bool = False) -> str:
@@ -44,7 +33,7 @@ def about(bill: Bill) -> str:
 def money(bill: Bill, amount: float, *, fine: bool = False) -> str:
     """An amount from this bill. `+` says that calls without a price come on top."""
     if bill.calls and not bill.priced:
-        return _NO_PRICE
+        return "no price"
     return about(bill) + dollars(amount, fine=fine) + "+" * bool(bill.unpriced_calls)
 
 
@@ -54,63 +43,6 @@ def change(before: Bill, cost: float) -> str:
 
 def conversation_name(file: str, number: int) -> str:
     return f"{file} #{number + 1}"
-
-
-def _cells(bill: Bill) -> tuple[str, ...]:
-    usage = bill.usage
-    figures = (f"{usage.input:,}", f"{usage.cache_read:,}", f"{usage.cache_write:,}", share(usage.hit_ratio))
-    return f"{bill.calls:,}", *(about(bill) + figure for figure in figures), money(bill, bill.cost)
-
-
-def _bills(noun: str, bills: Mapping[str, Bill], total: Bill | None = None) -> Table:
-    rows = list(bills.items())
-    if len(rows) > _MOST_ROWS:
-        rows.sort(key=lambda row: (row[1].cost, row[1].usage.prompt), reverse=True)
-        rest = rows[_MOST_ROWS - 1 :]
-        rows[_MOST_ROWS - 1 :] = [(f"{len(rest):,} cheaper ones", Bill.total(bill for _, bill in rest))]
-    if total is not None:
-        rows.append(("total", total))
-    cells = [(name, *_cells(bill), money(bill, bill.cost_without_caching)) for name, bill in rows]
-    return Table((noun, *_COLUMNS, "without caching"), cells)
-
-
-def conversations_table(result: Result) -> Table:
-    return _bills("conversation", {conversation_name(*key): bill for key, bill in result.by_conversation.items()})
-
-
-def models_table(result: Result) -> Table:
-    return _bills("model", result.by_model, result.total)
-
-
-def _against(noun: str, recorded: Bill, others: Mapping[str, Bill]) -> Table:
-    rows = [(name, *_cells(bill), change(recorded, bill.cost)) for name, bill in others.items()]
-    return Table((noun, *_COLUMNS, "change"), [("as recorded", *_cells(recorded), ""), *rows])
-
-
-def comparison_table(result: Result) -> Table | None:
-    candidate, comparison = result.options.candidate, result.comparison
-    if not candidate or not comparison.after.calls:
-        return None
-    return _against("simulated", comparison.before, {candidate: comparison.after})
-
-
-def policies_table(result: Result) -> Table | None:
-    what_ifs, recorded = result.what_ifs, result.what_ifs.recorded
-    if not recorded.calls:
-        return None
-    named = {name + " (not offered)" * (name in what_ifs.not_offered): bill for name, bill in what_ifs.policies.items()}
-    table = _against("policy", recorded, named)
-    if recorded.priced:
-        blanks = [""] * (len(_COLUMNS) - 1)
-        table.rows.append(("floor", *blanks, money(recorded, what_ifs.floor), change(recorded, what_ifs.floor)))
-    return table
-
-
-def tables(result: Result) -> list[Table]:
-    if not result.calls:
-        return []
-    found = (conversations_table(result), models_table(result), comparison_table(result), policies_table(result))
-    return [table for table in found if table]
 
 
 def advice(result: Result) -> list[str]:
@@ -147,10 +79,8 @@ def notes(result: Result) -> list[str]:
         lines.append(f"~ marks estimates: {'; '.join(reasons)}")
     if comparison.minimums_lifted:
         lines.append("some recordings are too short to cache, so they were compared as if no minimum size applied")
-    if result.options.max_cost_increase is not None and (
-        unread := comparison.after.calls - comparison.gated_after.calls
-    ):
-        lines.append(f"the cost gate leaves out {count(unread, 'request')} that got cheaper only by marking less")
+    if result.options.max_cost_increase is not None:
+        lines += _left_out_of_the_gate(comparison)
     if unpriced := [model for model, bill in result.by_model.items() if bill.unpriced_calls]:
         lines.append(f"no price for {', '.join(unpriced)}: give one under [tool.cachecheck.models]")
     if total.output_cost:
@@ -158,6 +88,17 @@ def notes(result: Result) -> list[str]:
     if unbilled := len(result.calls) - total.calls:
         lines.append(f"left out: {count(unbilled, 'request')} that failed, would be rejected or only counted tokens")
     return lines + _differences(result)
+
+
+def _left_out_of_the_gate(comparison: Comparison) -> list[str]:
+    before, after = comparison.gated_before, comparison.gated_after
+    if unread := comparison.after.calls - after.calls:
+        return [f"the cost gate leaves out {count(unread, 'request')} that got cheaper only by marking less"]
+    if (weighed := change(before, after.cost)) != change(comparison.before, comparison.after.cost):
+        return [
+            f"the cost gate weighs {weighed}: a last write, which the recording ends too soon to read, counts as fresh"
+        ]
+    return []
 
 
 def _differences(result: Result) -> list[str]:

@@ -146,3 +146,34 @@ def test_version_and_help(cli):
 def test_explain(cli):
     assert [line.split()[0] for line in cli("explain").out.splitlines()] == list(RULES)
     assert RULES["ttl-order"].doc in cli("explain", "ttl-order").out
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("kept.jsonl",), (".",), ("kept.jsonl", "--ignore", "no-such-rule"), ("nowhere", "--baseline", "kept.jsonl")],
+    ids=["damaged", "damaged in a folder", "never read", "the baseline"],
+)
+def test_a_saved_report_replaces_no_input(cli, repository, arguments):
+    kept, content = repository / "kept.jsonl", '{"model": "claude-sonnet-4-6", "max_tokens": 1, "mess'
+    kept.write_text(content, encoding="utf-8")
+    assert cli("check", *arguments, "--save", "json=kept.jsonl").code == 2
+    assert kept.read_text(encoding="utf-8") == content
+
+
+def test_a_mistaken_option_gives_only_its_message(cli):
+    done = cli("check", ".", "--ignore", "system-change")
+    assert (done.code, done.out) == (2, "")
+    assert "did you mean 'system-changed'" in done.err
+
+
+@pytest.mark.parametrize("command", ["check", "replay"])
+def test_running_out_of_memory_names_the_file(cli, repository, monkeypatch, command):
+    def exhaust(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("pytest_cachecheck.audit.Audit.add", exhaust)
+    (repository / "a.json").write_text('{"model": "claude-sonnet-4-6", "messages": []}', encoding="utf-8")
+    done = cli(command, "a.json")
+    assert done.code == 2
+    assert done.err.startswith("error: a.json")
+    assert "memory" in done.err

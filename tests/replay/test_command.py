@@ -128,3 +128,12 @@ def test_a_long_run_shows_progress_on_a_terminal_only(cli, monkeypatch, terminal
 def test_the_savings_page_shows_what_the_example_computes():
     table = runpy.run_path(str(ROOT / "examples/savings/savings.py"))["table"]()
     assert table in (ROOT / "docs/savings.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("spelling", ["One-Hour", "one_hour", "one hour"])
+def test_a_policy_s_case_and_separators_do_not_matter(cli, spelling):
+    assert "policy one-hour" in cli("replay", log(conversation(2)), "--policy", spelling).out
+
+
+def test_the_gate_s_finding_is_explained(cli):
+    assert "got worse" in cli("explain", "cost-increase").out

@@ -1,13 +1,15 @@
 import json
 import sys
+from copy import deepcopy
 
 import pytest
 
 from pytest_cachecheck import Command, InputError, assert_replay, place_breakpoints
 from pytest_cachecheck.conformance.builders import Unsupported
 from pytest_cachecheck.replay import Options
+from pytest_cachecheck.replay.money import percent_change
 from tests.replay.support import entry, log, mark_system, mark_system_and_final, replayed, with_clock
-from tests.traffic import MARKER, conversation, marked, prose, text, user, with_final_marker
+from tests.traffic import MARKER, assistant, conversation, marked, prose, request, text, user, with_final_marker
 
 pytestmark = pytest.mark.usefixtures("repository")
 
@@ -58,7 +60,10 @@ def test_the_builder_gets_no_marker_and_all_the_content():
 
 def test_the_thresholds_are_limits():
     comparison = gate(mark_system).comparison
-    increase, ratio = (comparison.after.cost / comparison.before.cost - 1) * 100, comparison.after.usage.hit_ratio
+    increase, ratio = (
+        percent_change(comparison.gated_before.cost, comparison.gated_after.cost),
+        comparison.after.usage.hit_ratio,
+    )
     assert [gate(mark_system, max_cost_increase=increase + step).exit_code for step in (-0.01, 0.01)] == [1, 0]
     on_ratio = [gate(mark_system, max_cost_increase=None, min_hit_ratio=ratio + step) for step in (0, 0.001)]
     assert [result.exit_code for result in on_ratio] == [0, 1]
@@ -98,6 +103,54 @@ def test_a_recording_without_reuse_cannot_vouch_for_lost_markers():
     assert gate(mark_system, one_shot).exit_code == 3
 
 
+def two_turns(builder, second_builder=None):
+    """A short question, and then a long one, whose write costs more than reading the first saves."""
+    first = [user(prose("question", 2000))]
+    second = [*first, assistant("Go on."), user(prose("report", 40_000))]
+    bodies = [deepcopy(request(*history, system=[text(prose("system", 8000))])) for history in (first, second)]
+    builder(bodies[0])
+    (second_builder or builder)(bodies[1])
+    return bodies
+
+
+def test_an_unread_last_write_does_not_pay_for_a_lost_marker(cli):
+    result = gate(mark_system, two_turns(mark_system_and_final))
+    assert result.comparison.after.cost < result.comparison.before.cost
+    assert (result.exit_code, result.comparison.first_worse.request) == (1, 1)
+    done = cli("replay", "log0.jsonl", "--builder", "tests.replay.support:mark_system", "--max-cost-increase", "0")
+    assert "the cost gate weighs +" in done.out
+
+
+def test_an_unread_last_write_does_not_fail_an_added_marker():
+    result = gate(mark_system_and_final, two_turns(mark_system))
+    assert result.comparison.after.cost > result.comparison.before.cost
+    assert result.exit_code == 0
+
+
+def test_a_last_write_that_was_seen_to_expire_is_a_real_cost():
+    first, second = two_turns(mark_system_and_final)
+    later = entry(request(user("Hi"), system=[text("Be brief.")]), at=1000)
+    assert gate(mark_system, [entry(first, at=0), entry(second, at=10), later]).exit_code == 0
+
+
+def test_a_history_that_only_the_last_request_marks_gives_no_verdict():
+    assert gate(mark_system, two_turns(mark_system, mark_system_and_final)).exit_code == 3
+
+
+def test_no_longer_marking_one_shot_questions_is_a_real_saving():
+    system = [marked(text(prose("system", 8000)))]
+    questions = [with_final_marker(request(user(prose(seed, 2000)), system=system)) for seed in range(4)]
+    assert gate(mark_system, questions, max_cost_increase=-1).exit_code == 0
+
+
+def test_a_tiny_one_shot_recording_cannot_vouch_either():
+    assert gate(mark_system, TINY[:1]).exit_code == 3
+
+
+def test_a_policy_beside_a_builder_is_shown():
+    assert gate(place_breakpoints, policy="none").what_ifs.policies["none"].calls == 4
+
+
 def test_one_shot_recordings_do_not_pay_for_a_loss_in_another():
     one_shot = [with_final_marker(conversation(1)[0] | {"messages": [user(prose("report", 200_000))]})]
     result = gate(mark_system, one_shot, RECORDED)
@@ -106,7 +159,7 @@ def test_one_shot_recordings_do_not_pay_for_a_loss_in_another():
 
 
 def test_a_verdict_that_depends_on_an_unknown_price_is_withheld():
-    result = gate(mark_system, conversation(12, model="claude-next"), max_cost_increase=120)
+    result = gate(mark_system, conversation(12, model="claude-next"), max_cost_increase=135)
     assert result.exit_code == 3
     assert "[tool.cachecheck.models]" in result.undecided
 
