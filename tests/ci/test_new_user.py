@@ -1,4 +1,4 @@
-"""A new user's first pull requests: the real SDK, a cassette that vcrpy records from the fake provider, the action."""
+"""A repository set up from the README: its test, its action step, and a cassette of the real SDK that vcrpy records."""
 
 import re
 import subprocess
@@ -50,9 +50,19 @@ def provider_url():
         process.kill()
 
 
+def test_the_readme_s_test_passes_a_good_builder_and_fails_a_bad_one(workspace):
+    own_import, _, test = documented("from pytest_cachecheck import", "README.md").partition("\n")
+
+    def exit_code(builder):
+        (workspace / "test_builder.py").write_text(f"{builder}\n{test}", encoding="utf-8")
+        return run(sys.executable, "-B", "-m", "pytest", "-qx", "--tb=no", cwd=workspace).returncode
+
+    assert [exit_code(own_import), exit_code("build_request = dict")] == [0, 1]
+
+
 def test_green_then_red_at_the_right_line_then_green(workspace, provider_url):
     assert provider_url.startswith("http://127.0.0.1:")
-    steps = yaml.safe_load(documented("name: Prompt cache"))["jobs"]["cachecheck"]["steps"]
+    steps = yaml.safe_load(documented("- uses:", "README.md"))
     [inputs] = (step["with"] for step in steps if step["uses"] == PLACEHOLDER)
     cassette = workspace / "tests/cassettes/chat.yaml"
     (workspace / "test_agent.py").write_text(TEST, encoding="utf-8")

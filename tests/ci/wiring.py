@@ -1,4 +1,4 @@
-"""Just enough of GitHub's runner to run action.yml, and the snippets that docs/ci.md gives to users."""
+"""Just enough of GitHub's runner to run action.yml, and the snippets that the README and docs/ci.md give to users."""
 
 import os
 import re
