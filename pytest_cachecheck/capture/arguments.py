@@ -35,7 +35,7 @@ def _plain(value: Any) -> Any:
         return _plain(value.read_bytes() if isinstance(value, Path) else _peek(value))
     if isinstance(value, Iterable):
         return [_plain(item) for item in value]
-    raise TypeError(f"it holds a {type(value).__name__}")
+    raise TypeError(f"it holds a value of type {type(value).__name__}")
 
 
 def _peek(file: IOBase) -> Any:

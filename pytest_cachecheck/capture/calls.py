@@ -1,7 +1,7 @@
 """What the hooks in the clients write down. They only take notes: parsing and judging come afterwards."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from io import BytesIO
 from typing import Any, NamedTuple
@@ -26,6 +26,7 @@ class Call:
         self.url = url
         self.body = body
         self.caller = calling_line()
+        self.in_flight = False
         self.status: int | None = None
         self.reply: list[bytes] = []
         self.played: Played | None = None
@@ -38,15 +39,21 @@ class CallLog:
         self.calls: list[Call] = []
         self._may_be_retried: dict[tuple[str, bytes], Call] = {}
 
-    def begin(self, url: str, body: bytes) -> Call:
+    def begin(self, url: str, body: bytes, within: Call | None) -> Call:
+        """`within` is the call in flight, if this one is made to answer it."""
+        if within and within.in_flight:
+            # That one went to an app in this process, such as a gateway under a test client, and not to the provider.
+            with suppress(ValueError):  # it has made a call before, or an outer watch has it
+                self.calls.remove(within)
         call = self._may_be_retried.pop((url, body), None) if self._may_be_retried else None
         if call is None:
             call = Call(url, body)
             self.calls.append(call)
-        call.status = None
+        call.status, call.in_flight = None, True
         return call
 
     def end(self, url: str, call: Call) -> None:
+        call.in_flight = False
         if call.status is None or call.status in _RETRIED or call.status >= 500:
             self._may_be_retried[url, call.body] = call
 
@@ -54,7 +61,8 @@ class CallLog:
 logs: list[CallLog] = []
 """The open watches. Only the innermost listens, so a conformance case's bad input is not held against its test."""
 
-in_flight: ContextVar[Call | None] = ContextVar("in_flight", default=None)
+current_call: ContextVar[Call | None] = ContextVar("current_call", default=None)
+"""A task that starts during a call inherits it, and may outlive it."""
 
 
 @contextmanager
@@ -64,18 +72,18 @@ def sending(url: str, body: object) -> Iterator[Call | None]:
     if not listening or b'"messages"' not in content:
         yield None
         return
-    outer = in_flight.get()
-    if outer and outer.body == content:
+    outer = current_call.get()
+    if outer and outer.in_flight and outer.body == content:
         # One client on top of another, a redirect, or an in-process proxy: the inner URL is nearer the provider.
         outer.url = url
         yield outer
         return
-    call = listening[0].begin(url, content)
-    in_flight.set(call)
+    call = listening[0].begin(url, content, outer)
+    current_call.set(call)
     try:
         yield call
     finally:
-        in_flight.set(outer)  # not `reset`, which raises when an abandoned coroutine is closed from another context
+        current_call.set(outer)  # `reset` raises when an abandoned coroutine is closed from another context
         listening[0].end(url, call)
 
 

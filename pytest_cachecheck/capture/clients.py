@@ -4,10 +4,11 @@ A hook must not raise, because an SDK would retry and then report a connection e
 """
 
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any
 
-from .calls import Call, Played, in_flight, sending
+from .calls import Call, Played, current_call, sending
 from .patching import Hook, Method
+from .replies import copy_of
 
 
 def _httpx_send(send: Method) -> Method:
@@ -37,45 +38,8 @@ def _httpx_answered(call: Call | None, response: Any) -> Any:
         call.status = _status(response)
         # A thread's later requests leave its history out, so it has to be rebuilt from the replies.
         if b'"thread"' in call.body:
-            _copy_reply(response, call)
+            call.reply = copy_of(response)
     return response
-
-
-def _copy_reply(response: Any, call: Call) -> None:
-    with suppress(RuntimeError):  # httpx.ResponseNotRead: the caller will stream it
-        call.reply = [response.content]
-        return
-    reply: list[bytes] = []
-    call.reply = reply
-    iter_bytes, aiter_bytes = response.iter_bytes, response.aiter_bytes
-    response.iter_bytes = lambda *args, **kwargs: _Copying(iter_bytes(*args, **kwargs), reply)
-    response.aiter_bytes = lambda *args, **kwargs: _Copying(aiter_bytes(*args, **kwargs), reply)
-
-
-class _Copying:
-    """Stands in for a generator of chunks, sync or async. A second generator would change how the first is closed."""
-
-    def __init__(self, chunks: Any, copy: list[bytes]) -> None:
-        self._chunks = chunks
-        self._copy = copy
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._chunks, name)
-
-    def __iter__(self) -> Self:
-        return self
-
-    __aiter__ = __iter__
-
-    def __next__(self) -> bytes:
-        return self._copied(next(self._chunks))
-
-    async def __anext__(self) -> bytes:
-        return self._copied(await anext(self._chunks))
-
-    def _copied(self, chunk: bytes) -> bytes:
-        self._copy.append(chunk)
-        return chunk
 
 
 def _prepared_send(send: Method) -> Method:
@@ -140,7 +104,7 @@ def _aiohttp_inner_request(request: Method) -> Method:
 def _vcr_play(play_response: Method) -> Method:
     def wrapper(cassette: Any, request: Any) -> Any:
         response = play_response(cassette, request)
-        if call := in_flight.get():
+        if call := current_call.get():
             for recorded, candidate in cassette.data:
                 if candidate is response:
                     call.played = call.played or Played(str(cassette._path), recorded.body)

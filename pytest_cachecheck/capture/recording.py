@@ -44,6 +44,11 @@ _CREDENTIAL_FIELD = re.compile(
         | api_?key | secret_?access_?key | access_?key_?id | password | (?:organization|workspace|account)_?id )
     (?: "\s*:\s*" | [=>] ) ) [^"&<\s]+"""
 )
+# The parameters of a model's request or answer that are private. In a prompt's text the quotes would be escaped.
+_PRIVATE_PARAMETER = re.compile(rb'("(?:authorization_token|bucketOwner)"\s*:\s*")(?:[^"\\]|\\.)+')
+_RESOURCE_PARAMETER = re.compile(
+    rb'("(?:model|modelId|invokedModelId|guardrailIdentifier|guardrailArn)"\s*:\s*"arn:(?:[\w-]*:){3})\d{12}'
+)
 _CREDENTIAL_HEADER = re.compile(r"auth|key|token|secret|cookie|organi[sz]ation|workspace|account")
 _SHORTEST_SECRET = 8
 
@@ -86,8 +91,9 @@ class _Scrubber:
         if isinstance(request.body, dict):
             # aiohttp's `json=` would be stored as a mapping with sorted keys, and key order is part of a prompt.
             request.body = json.dumps(request.body, default=str)
-        if isinstance(request.body, bytes) and b'"messages"' not in request.body:
-            request.body = self._body(request.body)
+        if isinstance(request.body, bytes):
+            to_model = b'"messages"' in request.body
+            request.body = _model_body(request.body) if to_model else self._other_body(request.body)
         return request
 
     def response(self, response: dict[str, Any]) -> dict[str, Any]:
@@ -99,9 +105,8 @@ class _Scrubber:
         if "url" in response:
             response["url"] = self._url(response["url"])
         body = response.get("body", {}).get("string")
-        # A model's answer is left whole: it comes back as history, and AWS's event streams carry checksums.
-        if isinstance(body, bytes) and b'"usage"' not in body and b":event-type" not in body:
-            response["body"]["string"] = self._body(body)
+        if isinstance(body, bytes) and b":event-type" not in body:  # AWS's event streams carry checksums
+            response["body"]["string"] = _model_body(body) if b'"usage"' in body else self._other_body(body)
         return response
 
     def _url(self, url: str) -> str:
@@ -109,11 +114,16 @@ class _Scrubber:
         query = "&".join(pair for pair in parts.query.split("&") if pair.partition("=")[0] in self._parameters)
         return _without_accounts(parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query).geturl())
 
-    def _body(self, body: bytes) -> bytes:
+    def _other_body(self, body: bytes) -> bytes:
         text = _CREDENTIAL_FIELD.sub(rf"\1{_HIDDEN}", _without_accounts(body.decode("latin-1")))
         for secret in sorted(self._secrets, key=len, reverse=True):
             text = text.replace(secret, _HIDDEN)
         return text.encode("latin-1")
+
+
+def _model_body(body: bytes) -> bytes:
+    """Prompts and answers are left as they are, since one changed byte in a history is a finding."""
+    return _RESOURCE_PARAMETER.sub(rb"\g<1>000000000000", _PRIVATE_PARAMETER.sub(rb"\1" + _HIDDEN.encode(), body))
 
 
 def _without_accounts(text: str) -> str:

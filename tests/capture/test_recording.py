@@ -92,6 +92,22 @@ def test_the_request_keeps_its_bytes(cassette):
     assert yaml.safe_load(cassette.read_text(encoding="utf-8"))["interactions"][0]["request"]["body"] == sent
 
 
+def test_private_parameters_of_a_models_request_and_answer(cassette):
+    arn = f"arn:aws:bedrock:us-east-1:{ACCOUNT}:guardrail/abc"
+    body = turn(ask='Is {"authorization_token": "kept"} valid?') | {
+        "mcp_servers": [{"name": "tracker", "authorization_token": 'a"SECRET'}],
+        "guardrailConfig": {"guardrailIdentifier": arn},
+        "s3Location": {"bucketOwner": ACCOUNT},
+    }
+    content = json.dumps(reply() | {"trace": {"invokedModelId": arn}}).encode()
+    with serving(lambda handler: (200, {}, content)) as base, vcr.use_cassette(cassette, **vcr_config()):
+        requests.post(f"{base}/v1/messages", json=body)
+    assert "SECRET" not in stored(cassette)
+    assert ACCOUNT not in stored(cassette)
+    kept = json.loads(yaml.safe_load(cassette.read_text(encoding="utf-8"))["interactions"][0]["request"]["body"])
+    assert kept["messages"] == body["messages"]
+
+
 @needs_new_vcrpy
 def test_aiohttp_keeps_its_key_order(cassette):
     with serving() as base, vcr.use_cassette(cassette, **vcr_config()):

@@ -115,6 +115,36 @@ def test_a_request_made_by_an_app_under_a_test_client_is_seen():
     assert [thaw(exchange.body) for exchange in traffic] == [turn()]
 
 
+def test_a_gateway_under_test_is_judged_by_what_it_sends_on():
+    def gateway(request):
+        return answering().post(URL, json=turn(len(json.loads(request.content)["messages"]) // 2 + 1))
+
+    with watch() as traffic:
+        for number in (1, 2):
+            answering(gateway).post(URL, json=turn(number, head=False, final=False))
+    assert [thaw(exchange.body) for exchange in traffic] == [turn(1), turn(2)]
+
+
+def test_a_task_that_outlives_the_call_that_started_it_sends_requests_of_its_own():
+    tasks = []
+
+    async def follow_up():
+        for number in (1, 2):
+            answering().post(URL, json=turn(number))
+
+    def start(request):
+        tasks.append(asyncio.create_task(follow_up()))
+        return httpx.Response(200)
+
+    async def main():
+        answering(start).post(URL, json=turn(1))
+        await tasks[0]
+
+    with watch() as traffic:
+        asyncio.run(main())
+    assert len(traffic) == 3
+
+
 def test_a_streamed_body_is_left_for_the_transport():
     with watch():
         echoed = answering(lambda request: httpx.Response(200, content=request.content))
