@@ -1,22 +1,21 @@
-"""The assertions. Each takes a body (a dict, JSON text, bytes or an SDK's arguments), several in order, or a Path."""
+"""The assertions. Each takes a body (a dict, JSON text, bytes or an SDK's arguments), several in order, or Paths."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from msgspec.structs import replace
 
-from ..audit import Mode, Turn, audit
-from ..checking import check_paths
+from ..audit import Mode
 from ..config import Settings
 from ..errors import InputError, unknown
 from ..facts import FACTS
-from ..model import Finding, Report
+from ..model import Report
 from ..project import current_settings
+from ..render.failure import assertion_error
 from ..render.layout import render_layout
-from ..render.text import count, render_report
-from .given import Requests, SentRequest, exchanges_of, turns_of
+from .claims import TOO_MANY, nothing_compared, over_limit
+from .given import Given, RequestBody, Requests, SentRequest
 
 if TYPE_CHECKING:
     from ..conformance.command import Command
@@ -30,13 +29,11 @@ __all__ = [
     "assert_replay",
     "assert_stable_prefix",
     "check",
-    "fail_on",
     "layout_of",
 ]
 
 __tracebackhide__ = True
 
-_TOO_MANY = "too-many-breakpoints"
 _UNMARKED = "final-message-unmarked"
 _CHANGES = (
     "history-changed",
@@ -61,46 +58,46 @@ class Options(TypedDict, total=False):
 
 
 def check(requests: Requests, **options: Unpack[Options]) -> Report:
-    """Judge bodies as `assert_cacheable` does, or a Path as the command does. Only unusable input raises."""
-    report = _report(requests, *_asked(options, outright=not isinstance(requests, os.PathLike)))
-    for problem in report.problems:
+    """Judge bodies as `assert_cacheable` does, or recordings as the command does. Only unusable input raises."""
+    given = Given(requests, options.get("url", ""))
+    report = given.report(*_asked(options, outright=not given.paths))
+    if report.problems:
+        problem = report.problems[0]
         raise InputError(problem.message, problem.file, problem.line)
     return report
 
 
 def assert_cacheable(requests: Requests, **options: Unpack[Options]) -> Report:
     """Every rule: the provider accepts each request, its final message is marked, and it reuses the one before."""
-    url, settings, mode = _asked(options, outright=True)
-    return fail_on(_report(requests, url, settings, mode), strict=settings.strict)
+    settings, mode = _asked(options, outright=True)
+    return _passed(Given(requests, options.get("url", "")).report(settings, mode), settings)
 
 
 def assert_final_message_marked(requests: Requests, **options: Unpack[Options]) -> Report:
     """The last eligible block of each request's final message is marked, or automatic caching is on."""
     # A marker that the provider refuses marks nothing.
-    url, settings, mode = _asked(options, outright=True, select=(_UNMARKED, "malformed-marker", "unmarkable-block"))
-    return fail_on(_report(requests, url, _insisting(settings, _UNMARKED), mode), strict=settings.strict)
+    settings, mode = _asked(options, outright=True, select=(_UNMARKED, "malformed-marker", "unmarkable-block"))
+    return _passed(Given(requests, options.get("url", "")).report(_insisting(settings, _UNMARKED), mode), settings)
 
 
 def assert_max_breakpoints(
     requests: Requests, limit: int = FACTS.max_breakpoints, **options: Unpack[Options]
 ) -> Report:
     """No request has more than `limit` breakpoints, the top-level one and nested ones included."""
-    url, settings, mode = _asked(options, select=(_TOO_MANY,))
-    report = _report(requests, url, _insisting(settings, _TOO_MANY), mode)
-    if _TOO_MANY not in mode.ignore and not (report.findings and limit == FACTS.max_breakpoints):
-        report.findings = _over_limit(report, limit)
-    return fail_on(report)
+    settings, mode = _asked(options, select=(TOO_MANY,))
+    report = Given(requests, options.get("url", "")).report(_insisting(settings, TOO_MANY), mode)
+    if TOO_MANY not in mode.ignore:
+        report.findings = over_limit(report, limit)
+    return _passed(report, settings)
 
 
-def assert_stable_prefix(requests: Requests, *later: Requests, **options: Unpack[Options]) -> Report:
+def assert_stable_prefix(requests: Requests, *later: RequestBody, **options: Unpack[Options]) -> Report:
     """Each request continues the one before, and starts with all that it cached. A warning fails too."""
-    url, settings, mode = _asked({"strict": True, **options}, one_conversation=True, select=_CHANGES)
+    settings, mode = _asked({"strict": True, **options}, one_conversation=True, select=_CHANGES)
     mode = replace(mode, ignore=mode.ignore + settings.ignore)  # selecting a rule would otherwise turn it back on
-    given: Any = [requests, *later] if later else requests
-    if isinstance(given, Iterator):
-        given = list(exchanges_of(given, url))  # it is gone through twice
-    report = fail_on(_report(given, url, settings, mode), strict=settings.strict)
-    if reason := _nothing_compared(turns_of(given, url, settings, mode)):
+    given = Given([requests, *later] if later else requests, options.get("url", ""))
+    report = _passed(given.spare().report(settings, mode), settings)
+    if reason := nothing_compared(given.turns(settings, mode)):
         raise AssertionError(f"no prefix was shown to be stable: {reason}")
     return report
 
@@ -116,7 +113,7 @@ def assert_replay(
     """Replay recordings as the `replay` command does, and fail where it would. `max_cost_increase` is a percentage."""
     from ..replay import Options as ReplayOptions
     from ..replay import replay
-    from ..replay.text import render_text
+    from ..replay.text import extras
 
     if builder is None and min_hit_ratio is None and max_cost_increase is None:
         raise InputError("assert_replay has nothing to assert: give it a builder, min_hit_ratio or max_cost_increase")
@@ -129,26 +126,26 @@ def assert_replay(
     )
     result = replay(paths, current_settings(), options)
     if result.exit_code:
-        raise AssertionError(render_text(result))
+        raise assertion_error(result.report, extras(result, {"text"}))
     return result
 
 
 def layout_of(requests: Requests) -> str:
     """Where the requests put their breakpoints, as `cache_snapshot` stores it."""
-    turns = turns_of(requests, "", current_settings(), Mode())
+    turns = Given(requests).turns(current_settings(), Mode())
     if not turns:
         raise InputError("there is no layout: found no request to Claude")
     return render_layout(turn.prompt for turn in turns)
 
 
-def fail_on(report: Report, *, strict: bool = False, heading: str = "") -> Report:
+def _passed(report: Report, settings: Settings) -> Report:
     """Raise AssertionError if the report has a failure or unusable input, or saw no request."""
-    if report.exit_code(strict):
-        raise AssertionError("\n".join(filter(None, [heading, render_report(report)])))
+    if report.exit_code(settings.strict):
+        raise assertion_error(report)
     return report
 
 
-def _asked(options: Options, **how: Any) -> tuple[str, Settings, Mode]:
+def _asked(options: Options, **how: Any) -> tuple[Settings, Mode]:
     for name in options.keys() - Options.__optional_keys__:
         raise TypeError(unknown("argument", name, Options.__optional_keys__))
     settings, ignore = current_settings(), options.get("ignore", ())
@@ -157,42 +154,9 @@ def _asked(options: Options, **how: Any) -> tuple[str, Settings, Mode]:
         ignore=(ignore,) if isinstance(ignore, str) else tuple(ignore),
         **how,
     )
-    return options.get("url", ""), replace(settings, strict=options.get("strict", settings.strict)), mode
+    return replace(settings, strict=options.get("strict", settings.strict)), mode
 
 
 def _insisting(settings: Settings, rule: str) -> Settings:
     """An assertion that is named after one rule must be able to fail, whatever the project makes of that rule."""
     return replace(settings, severity=settings.severity | {rule: "error"}, per_path={})
-
-
-def _report(requests: Requests, url: str, settings: Settings, mode: Mode) -> Report:
-    if isinstance(requests, os.PathLike):
-        return check_paths([requests], settings, mode)
-    return audit(exchanges_of(requests, url), settings, mode)
-
-
-def _over_limit(report: Report, limit: int) -> list[Finding]:
-    over = [record for record in report.requests if record.breakpoints > limit]
-    return [
-        Finding(
-            rule=_TOO_MANY,
-            severity="error",
-            effect="rejected" if first.breakpoints > FACTS.max_breakpoints else "miss",
-            file=first.file,
-            line=first.line,
-            request=first.request,
-            also=tuple(record.request for record in others),
-            message=f"{count(first.breakpoints, 'breakpoint')}, the test allows {limit}",
-            fix="a marker caches everything before it; drop the earlier ones",
-        )
-        for _, (first, *others) in groupby(over, key=lambda record: record.file)
-    ]
-
-
-def _nothing_compared(turns: list[Turn]) -> str | None:
-    for turn in turns:
-        if turn.prompt.partial:
-            return f"request {turn.exchange.request + 1} continues a thread whose history is unknown"
-        if turn.parent and turn.parent.prompt.last_marked < 0:
-            return f"request {turn.parent.request + 1} has no breakpoint, so it cached nothing"
-    return None if any(turn.parent for turn in turns) else "it takes two requests to compare"

@@ -1,24 +1,27 @@
-"""Reads what a test hands to an assertion: bodies in any of their forms, or a path."""
+"""Reads what a test hands to an assertion: bodies in any of their forms, or paths."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, TypeAlias
+from copy import copy
+from itertools import chain, islice, tee
+from typing import Any, Self, TypeAlias
 
 from msgspec.structs import replace
 
-from ..audit import Audit, Mode, Turn
+from ..audit import Audit, Mode, Turn, audit
 from ..capture.arguments import body_for
+from ..checking import check_paths
 from ..config import Settings
 from ..conformance.raw import decode_blocks
 from ..dialects import is_model_request
 from ..errors import InputError
 from ..jsonio import thaw
-from ..model import Exchange
+from ..model import Exchange, Report
 from ..readers import NotARecording, exchange_from, find_recordings, read
 
 RequestBody: TypeAlias = Mapping[str, Any] | str | bytes
-Requests: TypeAlias = RequestBody | Iterable[RequestBody] | os.PathLike[str]
+Requests: TypeAlias = RequestBody | Iterable[RequestBody] | os.PathLike[str] | Iterable[os.PathLike[str]]
 
 
 class SentRequest(dict[str, Any]):
@@ -38,43 +41,61 @@ class SentRequest(dict[str, Any]):
         return self.exchange.origin
 
 
-def exchanges_of(requests: object, url: str) -> Iterator[Exchange]:
-    """Each body is frozen as it is reached, so a generator may yield one growing object. Raises InputError."""
-    several = isinstance(requests, Iterable) and not isinstance(requests, Mapping | str | bytes | bytearray)
-    bodies: Any = requests if several else [requests]
-    for number, body in enumerate(bodies):
-        exchange = _exchange(body, url)
-        # A log entry may be of other traffic. A bare body was meant as a request, and must not pass unread.
-        if exchange.url == url and not (exchange.body and is_model_request(exchange.body)):
-            raise InputError(f"request {number + 1} has no list of `messages`")
-        yield replace(exchange, request=number)
+class Given:
+    """Recordings or bodies. Bodies are read once, and frozen as they are reached: a generator may edit one object."""
+
+    def __init__(self, requests: object, url: str = "") -> None:
+        is_one = isinstance(requests, Mapping | str | bytes | bytearray)
+        items = iter(requests if isinstance(requests, Iterable) and not is_one else [requests])
+        leading: list[Any] = list(islice(items, 1))
+        if leading and isinstance(leading[0], os.PathLike):
+            leading += items
+        self.paths = leading if all(isinstance(item, os.PathLike) for item in leading) else []
+        bodies = () if self.paths else chain(leading, items)
+        self._exchanges: Iterator[Exchange] = (_numbered(body, number, url) for number, body in enumerate(bodies))
+
+    def spare(self) -> Self:
+        """A copy, for going through the requests a second time."""
+        spare = copy(self)
+        self._exchanges, spare._exchanges = tee(self._exchanges)
+        return spare
+
+    def report(self, settings: Settings, mode: Mode) -> Report:
+        return check_paths(self.paths, settings, mode) if self.paths else audit(self._exchanges, settings, mode)
+
+    def turns(self, settings: Settings, mode: Mode) -> list[Turn]:
+        """Each request to a model, in the light of those before it. Raises InputError."""
+
+        def turns_of(exchanges: Iterable[Exchange]) -> list[Turn]:
+            return list(filter(None, map(Audit(settings, mode).add, exchanges)))
+
+        turns = turns_of(self._exchanges)
+        for source in find_recordings(self.paths):
+            try:
+                turns += read(source, turns_of)
+            except NotARecording:
+                if source.named:
+                    raise
+        return turns
 
 
-def turns_of(requests: object, url: str, settings: Settings, mode: Mode) -> list[Turn]:
-    """Each request to a model, in the light of those before it. Raises InputError."""
-
-    def turns(exchanges: Iterable[Exchange]) -> list[Turn]:
-        return list(filter(None, map(Audit(settings, mode).add, exchanges)))
-
-    if not isinstance(requests, os.PathLike):
-        return turns(exchanges_of(requests, url))
-    found = []
-    for source in find_recordings([requests]):
-        with suppress(*[] if source.named else [NotARecording]):
-            found += read(source, turns)
-    return found
+def _numbered(body: object, number: int, url: str) -> Exchange:
+    exchange = _exchange(body, url)
+    # A log entry may be of other traffic. A bare body was meant as a request, and must not pass unread.
+    if exchange.url == url and not (exchange.body and is_model_request(exchange.body)):
+        raise InputError(f"request {number + 1} has no list of `messages`")
+    return replace(exchange, request=number)
 
 
 def _exchange(body: object, url: str) -> Exchange:
     if isinstance(body, Exchange):
         return body
+    if isinstance(body, SentRequest):  # the test may have edited it
+        return replace(body.exchange, body=_from_arguments(body, url).body, url=url or body.url)
     if isinstance(body, Mapping):
-        exchange = _from_arguments(body, url)
-        return (
-            replace(body.exchange, body=exchange.body, url=url or body.url)
-            if isinstance(body, SentRequest)
-            else exchange
-        )
+        return _from_arguments(body, url)
+    if isinstance(body, os.PathLike):
+        raise InputError("give either paths or bodies, not both")
     if not isinstance(body, str | bytes | bytearray):
         raise InputError(f"a request is a dict, JSON text or bytes, not {type(body).__name__}")
     if isinstance(body, str) and not body.lstrip().startswith("{"):

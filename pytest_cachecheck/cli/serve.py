@@ -80,7 +80,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
 
     with desk.lock:
         report = ledger.complete(provider.audit.report())
-        if report.findings and args.format == "text":
+        if (report.findings or report.problems) and args.format == "text":
             console.write("Stopped. Over the whole run:\n")
         common.emit(args, report, Extras(text=ledger.totals()))
     return report.exit_code(settings.strict)

@@ -54,6 +54,10 @@ def pytest_configure(config: pytest.Config) -> None:
     config.add_cleanup(project.leave)
     if config.option.help:
         return
+    if config.getoption("xmlpath", None):
+        from . import junit
+
+        config.pluginmanager.register(junit, "cachecheck-junit")
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Tallies(config), "cachecheck-tallies")
     if config.option.cachecheck or config.option.cachecheck_cassettes or _may_list_cassettes(config):

@@ -1,25 +1,17 @@
-"""Recordings as tests: `--cachecheck-cassettes`, and `cassettes` in the settings."""
+"""Which recordings become tests: `--cachecheck-cassettes`, and `cassettes` in the settings."""
 
 import os
 import re
-from collections import defaultdict
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import pytest
 
-from ..audit import Mode
-from ..baseline import Baseline
-from ..checking import check_source
-from ..config import Settings
 from ..errors import InputError
-from ..model import Report
 from ..readers import NotARecording, Source, find_recordings, read
+from .recordings import RecordingFile, RecordingTest, baselines_by_file, relative
 from .settings import settings_of
-from .totals import Tally
-from .verdict import failure_text
 
 _LIKELY_RECORDING = re.compile(rb'(?m)^(http_)?interactions:|"(interactions|entries|messages)"')
 _GLANCE_BYTES = 4096
@@ -32,14 +24,14 @@ class Cassettes:
     """
 
     def __init__(self, config: pytest.Config) -> None:
-        self.settings = settings_of(config)
+        settings = settings_of(config)
         given = [config.invocation_params.dir / path for path in config.option.cachecheck_cassettes]
-        self._paths = [os.path.normpath(path) for path in given or map(self.settings.resolve, self.settings.cassettes)]
-        self._asked_outright = bool(given)
+        self._paths = [os.path.normpath(path) for path in given or map(settings.resolve, settings.cassettes)]
+        self._from_option = bool(given)
         self._sources: dict[Path, Source] = {}
         self._collect_all = False
         try:
-            self.baselines = _baselines_by_file(self.settings)
+            self._baselines = baselines_by_file(settings)
         except InputError as error:
             raise pytest.UsageError(str(error)) from None
         for path in self._paths:
@@ -57,7 +49,7 @@ class Cassettes:
         picks_a_recording = any(path.suffix != ".py" for path in named & self._sources.keys())
         no_arguments = config.args_source != pytest.Config.ArgsSource.ARGS
         whole_project = no_arguments and config.invocation_params.dir == config.rootpath
-        self._collect_all = whole_project or (self._asked_outright and not picks_a_recording)
+        self._collect_all = whole_project or (self._from_option and not picks_a_recording)
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
         source = None if self._collect_all else self._sources.get(file_path)
@@ -74,10 +66,10 @@ class Cassettes:
             ]
         return report
 
-    def _collector(self, parent: pytest.Collector, source: Source) -> "RecordingFile":
+    def _collector(self, parent: pytest.Collector, source: Source) -> RecordingFile:
         path = Path(source.name)
-        nodeid = _relative(path, parent.config.rootpath)
-        return RecordingFile.from_parent(parent, path=path, nodeid=nodeid, source=source, cassettes=self)
+        nodeid, baseline = relative(path, parent.config.rootpath), self._baselines.get(path.resolve())
+        return RecordingFile.from_parent(parent, path=path, nodeid=nodeid, named=source.named, baseline=baseline)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
@@ -85,17 +77,6 @@ class Cassettes:
         if isinstance(item, RecordingTest) and report.when == "teardown" and item.tally:
             item.tally.attach(report)
         return report
-
-
-def _baselines_by_file(settings: Settings) -> dict[Path, Baseline]:
-    """Split up, so that a recording's test does not take longer the more entries the others have."""
-    if not settings.baseline:
-        return {}
-    whole = Baseline.load(settings.resolve(settings.baseline))
-    entries = defaultdict(list)
-    for entry in whole.entries:
-        entries[(whole.path.parent / entry.file).resolve()].append(entry)
-    return {file: Baseline(whole.path, some) for file, some in entries.items()}
 
 
 def _is_recording(source: Source) -> bool:
@@ -113,53 +94,3 @@ def _is_recording(source: Source) -> bool:
     except InputError as error:  # a damaged recording is collected, and fails
         return not isinstance(error, NotARecording)
     return True
-
-
-def _relative(path: Path, start: Path) -> str:
-    return (Path(os.path.relpath(path, start)) if path.drive == start.drive else path).as_posix()
-
-
-class RecordingFile(pytest.File):
-    def __init__(self, *, source: Source, cassettes: Cassettes, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.source = source
-        self.cassettes = cassettes
-
-    def collect(self) -> Iterator[pytest.Item]:
-        yield RecordingTest.from_parent(self, name="cachecheck")
-
-
-class RecordingTest(pytest.Item):
-    parent: RecordingFile
-    tally: Tally | None = None
-
-    def runtest(self) -> None:
-        settings = self.parent.cassettes.settings
-        source = Source(_relative(self.path, Path.cwd()), self.parent.source.named)
-        report, notes = self._against_baseline(check_source(source, settings, Mode(sizes=settings.check_minimum_size)))
-        self.tally = Tally.of(report, self.nodeid, watched=False, notes=notes)
-        if failure := failure_text(self.config, report, settings.strict):
-            pytest.fail(failure, pytrace=False)
-        if not report.requests:
-            pytest.skip("no request to Claude in this file")
-
-    def _against_baseline(self, report: Report) -> tuple[Report, list[str]]:
-        settings, baseline = self.parent.cassettes.settings, self.parent.cassettes.baselines.get(self.path.resolve())
-        if baseline is None:
-            return report, []
-
-        def looked_for(file: str, rule: str) -> bool:
-            return settings.choices_for(file).allows(rule) and (
-                rule != "too-short-to-cache" or settings.check_minimum_size
-            )
-
-        notes = [
-            f"stale entry in {settings.baseline}: {entry.file} no longer has this {entry.rule} {entry.severity}"
-            for entry in baseline.stale(report, [], looked_for)
-        ]
-        remaining = baseline.admit(report)
-        remaining.ignored += len(report.findings) - len(remaining.findings)
-        return remaining, notes
-
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, f"recording {self.path.name}"

@@ -1,13 +1,23 @@
-"""How a Report reads when it fails a test."""
+"""How the plugin fails a test for a Report: with no traceback, since the fault is in none of those frames."""
+
+from typing import NoReturn
 
 import pytest
 
 from ..model import Report
+from ..render.failure import publishable
 from ..render.text import render_report
 
 
-def failure_text(config: pytest.Config, report: Report, strict: bool) -> str | None:
-    if not (report.problems or report.failures(strict)):
-        return None
-    # A JUnit file gets published, and holds the same text as the terminal.
-    return render_report(report, quotes=not config.getoption("xmlpath", None))
+def fails(report: Report, strict: bool) -> bool:
+    return bool(report.problems or report.failures(strict))
+
+
+def fail_for(report: Report) -> NoReturn:
+    error = pytest.fail.Exception(render_report(report), pytrace=False)
+    raise publishable(error, render_report(report, quotes=False))
+
+
+def fail_with(message: str) -> NoReturn:
+    """pytest adds a line of complaint unless one frame is visible, as this one is."""
+    raise pytest.fail.Exception(message, pytrace=False) from None

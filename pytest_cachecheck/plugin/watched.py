@@ -6,9 +6,8 @@ from msgspec.structs import asdict, replace
 
 from .. import dialects
 from ..assertions import SentRequest, layout_of
-from ..audit import Mode, audit
 from ..capture import Traffic
-from ..capture.drift import RULE, drift
+from ..capture.auditing import audit_traffic
 from ..config import RuleChoices, Settings
 from ..model import Report
 from .marker import Marked
@@ -19,8 +18,9 @@ class Watched:
 
     def __init__(self, traffic: Traffic, test_file: Path, settings: Settings, marked: Marked | None) -> None:
         self._traffic = traffic
-        self._settings = settings
-        self._choices = settings.choices_for(str(test_file)).then(RuleChoices(ignore=marked.ignore if marked else ()))
+        # Chosen now, since the test may change the working folder.
+        choices = settings.choices_for(str(test_file)).then(RuleChoices(ignore=marked.ignore if marked else ()))
+        self._settings = replace(settings, per_path={}, **asdict(choices))
         self._outright = marked is not None
 
     @property
@@ -34,15 +34,7 @@ class Watched:
 
     @property
     def report(self) -> Report:
-        # The choices were made for the test's file before it could change the working folder.
-        settings = replace(self._settings, per_path={}, **asdict(self._choices))
-        report = audit(self._traffic, settings, Mode(outright=self._outright, sizes=settings.check_minimum_size), "")
-        drifted = drift(self._traffic, settings)
-        if settings.allows(RULE):
-            report.findings += drifted
-        else:
-            report.ignored += len(drifted)
-        return report
+        return audit_traffic(self._traffic, self._settings, outright=self._outright)
 
     @property
     def layout(self) -> str:

@@ -8,10 +8,11 @@ import pytest
 from ..capture import watch
 from ..errors import InputError
 from ..model import Report
+from ..render.text import render_report
 from .marker import read_markers
 from .settings import settings_of
 from .totals import NOTHING_SEEN, Tally
-from .verdict import failure_text
+from .verdict import fail_for, fail_with, fails
 from .watched import Watched
 
 _NAME = "cachecheck-watching"
@@ -29,7 +30,6 @@ def watch_test(item: pytest.Item) -> Watched:
 class _Test:
     def __init__(self, item: pytest.Item) -> None:
         settings, marked = settings_of(item.config), read_markers(item)
-        self.item = item
         self.marked = marked is not None
         self.gated: bool = self.marked or item.config.option.cachecheck
         self.strict = marked.strict if marked and marked.strict is not None else settings.strict
@@ -37,14 +37,14 @@ class _Test:
         self.traffic = self.hooks.enter_context(watch())
         self.watched = Watched(self.traffic, item.path, settings, marked)
         self.report = Report()
-        self.judged = 0
+        self._judged = 0
         self.failed = False
 
-    def verdict(self) -> str | None:
-        """Why the test fails for what it has sent so far, if it does."""
-        if len(self.traffic) > self.judged:
-            self.judged, self.report = len(self.traffic), self.watched.report
-        return failure_text(self.item.config, self.report, self.strict)
+    def is_at_fault(self) -> bool:
+        """Bring the report up to date with what the test has sent, and say whether it fails the test."""
+        if len(self.traffic) > self._judged:
+            self._judged, self.report = len(self.traffic), self.watched.report
+        return fails(self.report, self.strict)
 
 
 class Watching:
@@ -58,9 +58,9 @@ class Watching:
             try:
                 self._tests[item] = _Test(item)
             except pytest.UsageError as error:
-                raise pytest.fail.Exception(str(error), pytrace=False) from None
+                fail_with(str(error))
             except InputError as error:
-                raise pytest.fail.Exception(f"@pytest.mark.cachecheck: {error}", pytrace=False) from None
+                fail_with(f"@pytest.mark.cachecheck: {error}")
         return self._tests[item].watched
 
     @pytest.hookimpl(wrapper=True)
@@ -73,13 +73,13 @@ class Watching:
             result = yield
         except (Exception, pytest.fail.Exception):
             # The test's own failure stands, but a finding may be what caused it.
-            item.add_report_section("call", "cachecheck", test.verdict() or "")
+            if test.is_at_fault():
+                item.add_report_section("call", "cachecheck", render_report(test.report))
             raise
-        failure = test.verdict()
-        if not failure and test.marked and not test.report.requests:
-            failure = f"the test is marked cachecheck, but {NOTHING_SEEN}"
-        if failure:
-            pytest.fail(failure, pytrace=False)
+        if test.is_at_fault():
+            fail_for(test.report)
+        if test.marked and not test.report.requests:
+            fail_with(f"the test is marked cachecheck, but {NOTHING_SEEN}")
         return result
 
     @pytest.hookimpl(wrapper=True)
@@ -91,8 +91,8 @@ class Watching:
         with test.hooks:
             result = yield
         # pytest has reported the call by now, so a fault that first shows here can only be an error at teardown.
-        if test.gated and (failure := test.verdict()) and not test.failed:
-            pytest.fail(failure, pytrace=False)
+        if test.gated and test.is_at_fault() and not test.failed:
+            fail_for(test.report)
         return result
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from ..audit import Audit, Mode
 from ..cache.simulator import Cache, usage
 from ..config import Settings
-from ..jsonio import Body, dumps
+from ..jsonio import Body, dumps, thaw
 from ..model import Exchange, Prompt, Reply, Usage
 from .apis import bedrock, messages
 from .endpoints import Endpoint
@@ -90,4 +90,4 @@ class Provider:
 
 def _estimate(value: object) -> int:
     """Tokens in what the engine does not measure."""
-    return len(dumps(value)) // _BYTES_PER_TOKEN
+    return len(dumps(thaw(value))) // _BYTES_PER_TOKEN

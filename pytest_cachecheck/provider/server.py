@@ -4,27 +4,21 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
-from ..audit import Mode, audit
+from ..audit import Mode
 from ..config import Settings
 from ..errors import InputError
 from ..jsonio import thaw
-from ..model import Exchange, Report, Usage
+from ..model import Report, Usage
+from ..render import Extras
+from ..render.failure import assertion_error
 from .core import Provider
 from .desk import Desk
 from .environment import client_variables
-from .ledger import Ledger
 from .listener import Listener
 from .script import Script
+from .transcript import Transcript
 
-
-class _Recording(Ledger):
-    def __init__(self) -> None:
-        super().__init__()
-        self.exchanges: list[Exchange] = []
-
-    def finished(self, exchange: Exchange) -> None:
-        super().finished(exchange)
-        self.exchanges.append(exchange)
+_ONE_SHOTS = "if these questions are never followed up, pass one_shots=True"
 
 
 class CacheServer:
@@ -32,7 +26,7 @@ class CacheServer:
 
     def __init__(self, settings: Settings = Settings()) -> None:
         self._settings = settings
-        self._ledger = _Recording()
+        self._ledger = Transcript()
         self._provider = Provider(settings, Mode(sizes=settings.check_minimum_size), self._ledger)
         started = float(int(time.time()))
         self._desk = Desk(self._provider, clock=lambda: started)
@@ -93,40 +87,30 @@ class CacheServer:
         """The sum of every answer's."""
         return self._ledger.usage
 
-    def report(self, *, ignore: Iterable[str] = ()) -> Report:
-        """The findings so far.
-
-        A request may leave its last message unmarked on purpose, as one of many behind a shared prefix. Only
-        cache reads can show that, so without any, every final message must be marked.
-        """
+    def report(self, *, ignore: str | Iterable[str] = (), one_shots: bool = False) -> Report:
+        """The findings so far. The arguments are those of `assert_cached`."""
+        rules = (ignore,) if isinstance(ignore, str) else tuple(ignore)
         with self._desk.lock:
-            rules = (ignore,) if isinstance(ignore, str) else tuple(ignore)
-            mode = Mode(outright=not self.usage.cache_read, sizes=self.minimum_sizes, ignore=rules)
-            return self._ledger.complete(audit(self._ledger.exchanges, self._settings, mode))
+            return self._ledger.report(self._settings, Mode(sizes=self.minimum_sizes, ignore=rules), one_shots)
 
     def assert_cached(
-        self, min_hit_ratio: float | None = None, *, ignore: Iterable[str] = (), strict: bool | None = None
+        self,
+        min_hit_ratio: float | None = None,
+        *,
+        ignore: str | Iterable[str] = (),
+        one_shots: bool = False,
+        strict: bool | None = None,
     ) -> Report:
-        """Fail for an error finding, a refused request, no request at all, or a hit ratio under `min_hit_ratio`."""
-        __tracebackhide__ = True
-        from ..render import Extras
-        from ..render.text import render_report
+        """Fail for an error finding, a refused request, no request at all, or a hit ratio under `min_hit_ratio`.
 
+        Every final message must be marked, unless `one_shots` allows questions that are never followed up.
+        """
+        __tracebackhide__ = True
         if min_hit_ratio is not None and not 0 <= min_hit_ratio <= 1:
             raise InputError("min_hit_ratio is a share of the prompt's tokens, from 0 to 1")
-        report = self.report(ignore=ignore)
-        failures = tuple(self._shortfalls(min_hit_ratio)) if report.requests else ()
+        report = self.report(ignore=ignore, one_shots=one_shots)
+        failures = tuple(self._ledger.shortfalls(self._provider.script, min_hit_ratio)) if report.requests else ()
         if failures or report.exit_code(self._settings.strict if strict is None else strict):
-            raise AssertionError(render_report(report, Extras(failures=failures, text=self._ledger.totals())))
+            notes = (_ONE_SHOTS,) if report.errors and not self.report(ignore=ignore, one_shots=True).errors else ()
+            raise assertion_error(report, Extras(failures=failures, notes=notes, text=self._ledger.totals()))
         return report
-
-    def _shortfalls(self, min_hit_ratio: float | None) -> Iterable[str]:
-        answers = [exchange.reply for exchange in self._ledger.exchanges if exchange.reply and exchange.reply.usage]
-        if not answers:
-            yield "no request was answered, so nothing was cached"
-            return
-        if min_hit_ratio and self.usage.hit_ratio < min_hit_ratio:
-            yield f"the hit ratio is {self.usage.hit_ratio:.1%}, under the required {min_hit_ratio:.1%}"
-        called = any(block["type"] == "tool_use" for reply in answers for block in reply.content or ())
-        if self._provider.script.tool_turns and not called:
-            yield "the script has tool turns, but no request offered a tool that it could call"

@@ -1,17 +1,17 @@
 """Where requests put their breakpoints, as a few lines to keep in a snapshot. No prompt text, and no sizes.
 
-Users commit this text. Any change to it needs a new version.
+Users commit this text. Any change to it needs a new version in the heading.
 """
 
 from collections.abc import Iterable
 
 from ..model import Breakpoint, Prompt, readable
 
-VERSION = 1
+HEADING = "cachecheck layout 1"
 
 
 def render_layout(prompts: Iterable[Prompt]) -> str:
-    lines = [f"cachecheck layout {VERSION}"]
+    lines = [HEADING]
     for number, prompt in enumerate(prompts, 1):
         points = ", ".join(_breakpoint(prompt, point) for point in prompt.breakpoints)
         lines.append(f"request {number}: {points or 'no breakpoints'}")

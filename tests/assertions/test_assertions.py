@@ -56,6 +56,14 @@ def test_a_path(log):
         assert_cacheable(log(turn(1), turn(2, final=False)))
 
 
+def test_several_paths_each_have_a_cache_of_their_own(log, tmp_path):
+    log(turn(1)).rename(tmp_path / "other.jsonl")
+    path = log(turn(2, system="You are wordy."))
+    assert assert_cacheable(tmp_path.glob("*.jsonl")).files == 2
+    with pytest.raises(AssertionError, match="either paths or bodies"):
+        assert_cacheable([path, five_markers()])
+
+
 def test_sdk_arguments_with_the_sdks_own_objects(tmp_path):
     (tmp_path / "a.png").write_bytes(b"\x89PNG")
     file = io.BytesIO(b"\x89PNG")

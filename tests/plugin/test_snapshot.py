@@ -23,3 +23,28 @@ def test_without_syrupys_plugin_it_says_so(run):
     result = run(tests="def test_it(cache_snapshot): pass")
     result.assert_outcomes(errors=1)
     result.stdout.fnmatch_lines(["cache_snapshot needs syrupy*"])
+
+
+def test_a_watched_tests_layout_is_the_snapshot_of_its_requests(run):
+    def comparing(what, *args):
+        tests = f"""
+        def test_it(cachecheck, cache_snapshot):
+            client.post(URL, json=turn())
+            assert cachecheck.{what} == cache_snapshot
+        """
+        return run("-p", "syrupy", *args, tests=tests)
+
+    comparing("requests", "--snapshot-update").assert_outcomes(passed=1)
+    comparing("layout").assert_outcomes(passed=1)
+
+
+def test_model_ids_as_parameters(run, pytester):
+    tests = """
+    @pytest.mark.parametrize("model", ["anthropic/claude-sonnet-4.6", "us.anthropic.claude-haiku-4-5-20251001-v1:0"])
+    def test_it(model, cache_snapshot):
+        assert turn() | {"model": model} == cache_snapshot
+    """
+    assert run("-p", "syrupy", "--snapshot-update", tests=tests).ret == 0
+    assert run("-p", "syrupy", "--snapshot-update", "-k", "sonnet").ret == 0
+    assert run("-p", "syrupy").ret == 0
+    assert len(list(pytester.path.rglob("*.layout"))) == 2

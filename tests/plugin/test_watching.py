@@ -43,6 +43,7 @@ def test_the_option_fails_the_test_that_sent_it_and_names_the_line(run):
             "checked 3 requests with 9 breakpoints in 2 tests: 1 error, 0 warnings",
         ]
     )
+    result.stdout.no_fnmatch_line("*traceback*")
     assert httpx.Client.send is send
 
 
@@ -216,17 +217,6 @@ def test_the_fixture_gives_requests_report_and_layout_and_fails_nothing_by_itsel
         assert not hasattr(httpx.Client.send, "__wrapped__")
     """
     run(tests=tests).assert_outcomes(passed=3)
-
-
-def test_junit_xml_quotes_no_prompt(run, pytester):
-    tests = """
-    def test_it():
-        for n in (1, 2):
-            client.post(URL, json=turn(n, system=f"Confidential 10:04:0{n}"))
-    """
-    run("--cachecheck", tests=tests).stdout.fnmatch_lines(["*request 2 | *Confidential*"])
-    run("--cachecheck", "--junitxml=out.xml").assert_outcomes(failed=1)
-    assert "Confidential" not in (pytester.path / "out.xml").read_text(encoding="utf-8")
 
 
 def test_an_unchanged_vcr_test_goes_red_for_a_lost_marker_and_stays_green_when_reworded(run, pytester, monkeypatch):

@@ -131,13 +131,38 @@ def test_an_agent_that_leaves_its_history_unmarked_fails_whatever_its_size(cache
     assert cache_server.assert_cached(ignore=["final-message-unmarked"]).ignored == 1
 
 
-def test_an_unmarked_question_passes_only_once_its_prefix_proves_to_be_shared(cache_server):
+def test_an_unmarked_question_passes_only_as_a_one_shot_whose_prefix_proves_to_be_shared(cache_server):
     shared = [text(HANDBOOK, MARKER)]
     answer(cache_server.url, request(user(text("Refunds?")), system=shared))
     with pytest.raises(AssertionError, match="final-message-unmarked"):
-        cache_server.assert_cached()
+        cache_server.assert_cached(one_shots=True)
     answer(cache_server.url, request(user(text("Opening hours?")), system=shared))
-    cache_server.assert_cached()
+    with pytest.raises(AssertionError, match=r"(?s)final-message-unmarked.*pass one_shots=True"):
+        cache_server.assert_cached()
+    cache_server.assert_cached(0.4, one_shots=True)
+
+
+@pytest.mark.parametrize("one_shots", [False, True])
+@pytest.mark.parametrize("marked_turns", [0, 1, 4])
+def test_an_agent_that_stops_marking_fails_at_a_good_hit_ratio(cache_server, marked_turns, one_shots):
+    def build(history):
+        marker = MARKER if len(history) // 2 < marked_turns else None
+        return request(*history, system=[text(HANDBOOK, MARKER)], tools=[TOOL], cache_control=marker)
+
+    cache_server.script(tool_turns=4)
+    run_agent(cache_server.url, build=build)
+    assert cache_server.usage.hit_ratio > 0.7
+    with pytest.raises(AssertionError, match=r"final-message-unmarked|marker-dropped") as failure:
+        cache_server.assert_cached(0.7, one_shots=one_shots)
+    assert "one_shots" not in str(failure.value)
+
+
+def test_one_agents_reads_do_not_excuse_another_that_marks_nothing(cache_server):
+    cache_server.script(tool_turns=2)
+    run_agent(cache_server.url)
+    run_agent(cache_server.url, system="Be brief.", tools=[TOOL | {"name": "other"}], cache_control=None)
+    with pytest.raises(AssertionError, match="final-message-unmarked"):
+        cache_server.assert_cached()
 
 
 def test_a_clock_in_the_system_prompt_is_named(cache_server):

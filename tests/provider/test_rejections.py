@@ -232,3 +232,15 @@ def test_a_wrong_type_anywhere_is_answered_or_refused_but_never_breaks_the_serve
     assert {case: status for case, status in statuses.items() if status not in (200, 400)} == {}
     assert {statuses[place, "1.5"] for place in places(body) if place[-1] in ("messages", "role", "content")} == {400}
     assert cache_server.report().errors or cache_server.report().problems
+
+
+def test_a_lone_surrogate_in_a_request_that_the_engine_does_not_measure(cache_server):
+    """Found by fuzzing."""
+    body = {"model": "gpt-5", "messages": [user(text("Hello"))], "user": "\ud800"}
+    assert answer(cache_server.url, body, "/v1/chat/completions")["usage"]["prompt_tokens"] > 0
+
+
+def test_a_message_without_blocks_does_not_break_the_next_request(cache_server):
+    """Found by fuzzing."""
+    post(cache_server.url, request(user()))
+    answer(cache_server.url, request(user(text("Refunds?")), assistant(text("Yes.")), user(text("How?", MARKER))))

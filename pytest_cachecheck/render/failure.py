@@ -1,0 +1,25 @@
+"""A Report as the exception that fails a test."""
+
+from typing import TypeVar
+
+from ..model import Report
+from . import NO_EXTRAS, Extras
+from .text import render_report
+
+_Error = TypeVar("_Error", bound=BaseException)
+_UNQUOTED = "cachecheck_unquoted"
+
+
+def assertion_error(report: Report, extras: Extras = NO_EXTRAS) -> AssertionError:
+    return publishable(AssertionError(render_report(report, extras)), render_report(report, extras, quotes=False))
+
+
+def publishable(error: _Error, without_quotes: str) -> _Error:
+    """`error`, whose message may quote prompts, with the one to use where it gets published."""
+    setattr(error, _UNQUOTED, without_quotes)
+    return error
+
+
+def published_message(error: BaseException) -> str | None:
+    """None for an exception that is not ours."""
+    return vars(error).get(_UNQUOTED)
