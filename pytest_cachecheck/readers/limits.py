@@ -31,11 +31,23 @@ def too_large(what: str = "an entry", line: int | None = None) -> PastLimit:
     return PastLimit(f"{what} is larger than the limit of {ENTRY_BYTES // MB} MB", line)
 
 
+def too_many_values() -> PastLimit:
+    return PastLimit(f"an entry holds more than the limit of {ENTRY_VALUES:,} values")
+
+
 def check_values(text: bytes) -> None:
-    """Refuse JSON text of too many values before they are built: each takes far more memory than text."""
-    if len(text) <= 2 * ENTRY_VALUES or text.count(b",") < ENTRY_VALUES:
+    """Refuse JSON text of too many values before they are built: each takes far more memory than its text."""
+    if len(text) <= 2 * ENTRY_VALUES:
         return
-    # Every value but the first follows a comma, and has at most four quotes: its key's and its own.
-    pieces = text.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"', 4 * ENTRY_VALUES)
-    if len(pieces) > 4 * ENTRY_VALUES or b"".join(pieces[::2]).count(b",") >= ENTRY_VALUES:
-        raise PastLimit(f"an entry holds more than the limit of {ENTRY_VALUES:,} values")
+    # Nearly all text this long is images. A sixteenth of it shows that, and counting it all would slow every check.
+    sample = b"".join([text[start : start + 256] for start in range(0, len(text), 16 * 256)])
+    if 16 * _values_in(sample) < ENTRY_VALUES / 2:
+        return
+    most_quotes = 4 * ENTRY_VALUES  # a value's own, and its key's
+    pieces = text.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"', most_quotes)
+    if len(pieces) > most_quotes or _values_in(b"".join(pieces[::2])) > ENTRY_VALUES:
+        raise too_many_values()
+
+
+def _values_in(syntax: bytes) -> int:
+    return sum(map(syntax.count, (b",", b"[", b"{")))

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..jsonio import Body, loads
 from ..model import Reply, Usage
+from . import limits
 from .bodies import as_bytes, decompressed
 
 _SERVER_WORK = ("server_tool_use", "mcp_tool_use", "compaction")
@@ -49,6 +50,7 @@ def read_reply(response: object, request: Body | None = None) -> Reply | None:
 def _decoded(body: bytes, keep_content: bool) -> object:
     try:
         if body[:64].lstrip().startswith((b"{", b"[")) or body[:64].isspace():
+            limits.check_values(body)
             return loads(body)
     except ValueError:
         pass

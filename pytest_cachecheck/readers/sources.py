@@ -26,8 +26,11 @@ class Source(Struct, frozen=True):
         return Path(self.name.lower().removesuffix(".gz")).suffix
 
 
-def find_recordings(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Source]:
-    """Every file that may be a recording, once, in a fixed order. Only `read` can tell whether it is one."""
+def find_recordings(paths: Iterable[str | os.PathLike[str]], *, skip_unrelated: bool = False) -> Iterator[Source]:
+    """Every file that may be a recording, once, in a fixed order. Only `read` can tell whether it is one.
+
+    With `skip_unrelated`, no more is expected of a named file than of one that lay in a folder.
+    """
     names = [os.fspath(path) for path in paths]
     named = {os.path.realpath(name) for name in names}
     seen: set[str] = set()
@@ -44,7 +47,7 @@ def find_recordings(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Source]
                 continue
             seen.add(real)
             if children is None:
-                yield Source(name, real in named)
+                yield Source(name, real in named and not skip_unrelated)
             else:
                 # Joined as text, because Path would respell `./tapes`.
                 pending += (os.path.join(name, child) for child in sorted(children, reverse=True))  # noqa: PTH118

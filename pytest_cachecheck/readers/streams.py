@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..jsonio import loads
+from . import limits
 
 _PRELUDE, _CHECKSUM = 12, 4
 _APPENDED = {"text_delta": "text", "thinking_delta": "thinking", "input_json_delta": "partial_json"}
@@ -21,6 +22,8 @@ def events_in(stream: bytes, *, keep: tuple[bytes, ...] = ()) -> Iterator[Any]:
 
 
 def _data_fields(stream: bytes) -> Iterator[bytes]:
+    if max(stream.count(b"\n"), stream.count(b"\r")) > limits.ENTRY_VALUES:
+        raise limits.too_many_values()
     data: list[bytes] = []
     for line in (*stream.splitlines(), b""):
         if line.startswith(b"data:"):

@@ -63,6 +63,7 @@ class _Builder:
         self._next = self._loader.get_event
         while event := self._next():
             if type(event) is MappingStartEvent:
+                self._count_value()
                 while type(event := self._next()) is not MappingEndEvent:
                     yield from self._section(self._key(event, 1), self._next())
             elif isinstance(event, yaml.NodeEvent):
@@ -82,10 +83,8 @@ class _Builder:
         return self._node(event, depth)
 
     def _node(self, event: Any, depth: int) -> Any:
+        self._count_value()
         kind = type(event)
-        self._values += 1
-        if self._values > limits.YAML_VALUES:
-            raise limits.PastLimit(f"holds more than the limit of {limits.YAML_VALUES:,} YAML values", self.line)
         if kind is AliasEvent:
             return self._alias(event)
         weight_before = self._weight
@@ -113,6 +112,11 @@ class _Builder:
         if event.anchor:
             self._anchors[event.anchor] = value, self._weight - weight_before
         return value
+
+    def _count_value(self) -> None:
+        self._values += 1
+        if self._values > limits.YAML_VALUES:
+            raise limits.PastLimit(f"holds more than the limit of {limits.YAML_VALUES:,} YAML values", self.line)
 
     def _key(self, event: Any, depth: int) -> str:
         """Keys are text, as in JSON. aiohttp's header names come pickled, as a tagged list of one string."""

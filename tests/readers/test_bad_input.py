@@ -203,9 +203,23 @@ MANY = body() | {"messages": [{"role": "user", "content": [{}] * 3000}]}
         lambda: cassette(interaction(0, {"body": text(MANY)})),
         lambda: text({"log": {"entries": [har_entry() | {"extra": ["a"] * 3000}]}}),
         lambda: cassette(*[interaction() for _ in range(200)]),
-        lambda: cassette(interaction()) + "--- a\n" * 3000,
+        lambda: cassette(interaction()) + "--- a\n--- {}\n" * 600,
+        lambda: lines(entry(body=body() | {"messages": [json.loads("[" * 50 + "]" * 50)] * 60})),
+        lambda: lines(entry(response=text([{}] * 3000))),
+        lambda: lines(entry(response="data: {}" + "\n" * 3000)),
     ],
-    ids=["line", "body as text", "array item", "cassette body", "HAR entry", "YAML nodes", "YAML documents"],
+    ids=[
+        "line",
+        "body as text",
+        "array item",
+        "cassette body",
+        "HAR entry",
+        "YAML nodes",
+        "YAML documents",
+        "brackets",
+        "response",
+        "stream",
+    ],
 )
 def test_too_many_values(tmp_path, monkeypatch, write):
     monkeypatch.setattr(limits, "ENTRY_VALUES", 1000)
