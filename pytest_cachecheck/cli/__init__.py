@@ -54,6 +54,8 @@ def _dispatch(argv: list[str]) -> int:
     except Exception as error:
         if sys.flags.dev_mode:
             raise
+        if isinstance(error, OSError) and error.strerror:  # out of descriptors or disk, say, which is no bug
+            return common.refuse(args, InputError(error.strerror))
         # Python would exit 1, which says that the requests are at fault. The error's own words may quote a prompt.
         message = f"internal error ({type(error).__name__}); please report it, with the traceback from PYTHONDEVMODE=1"
         return common.refuse(args, InputError(message))

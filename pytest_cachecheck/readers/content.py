@@ -86,14 +86,15 @@ class Content:
         if self.source.name == STANDARD_INPUT:
             if sys.stdin is None:
                 raise OSError("standard input is closed")
-            file = sys.stdin.buffer
-        elif self.source.named or path.is_file() or path.is_dir() or not path.exists():
-            file = self._resources.enter_context(path.open("rb", buffering=_CHUNK))
+            self._pipe = sys.stdin.buffer
+        elif path.is_file():
+            if path.stat().st_size < _CHUNK:  # a shared cache has every file open at once, and descriptors are few
+                return io.BufferedReader(io.BytesIO(path.read_bytes()))
+            return self._resources.enter_context(path.open("rb", buffering=_CHUNK))
+        elif self.source.named or path.is_dir() or not path.exists():
+            self._pipe = self._resources.enter_context(path.open("rb"))
         else:
             raise NotARecording("not a regular file", self.source.name)  # opening a stray pipe would hang
-        if self.source.name != STANDARD_INPUT and path.is_file():
-            return file
-        self._pipe = file
         return self._temporary_file()
 
     def _temporary_file(self) -> Any:

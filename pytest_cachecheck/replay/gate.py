@@ -53,6 +53,8 @@ def _judge_cost(result: Result, before: Bill, after: Bill, limit: float) -> None
         unpriced = before.unpriced_calls or after.unpriced_calls
         change = f"{least:+.2g}%" if abs(least) < 1 else f"{least:+,.1f}%"
         amount = f"at least {change} at any known model's prices" if unpriced else change
+        if (before.usage, after.usage) != (result.comparison.before.usage, result.comparison.after.usage):
+            amount += ", leaving out writes that nothing was there to read"
         result.failures.append(f"{result.options.candidate} changes the cost by {amount}; the limit is {limit:+g}%")
     elif most > limit:
         result.undecided = (

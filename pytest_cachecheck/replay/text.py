@@ -1,15 +1,11 @@
 """A replay in the report formats: its tables and JSON keys, handed to the shared renderers."""
 
 from ..render import Extras, markdown
-from ..render.text import printable, render_report
+from ..render.text import printable
 from . import wording
 from .data import json_keys
 from .result import Result
 from .tables import Table, all_tables
-
-
-def render_text(result: Result) -> str:
-    return render_report(result.report, extras(result, {"text"}))
 
 
 def extras(result: Result, formats: set[str]) -> Extras:

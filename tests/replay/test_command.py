@@ -137,3 +137,15 @@ def test_a_policy_s_case_and_separators_do_not_matter(cli, spelling):
 
 def test_the_gate_s_finding_is_explained(cli):
     assert "got worse" in cli("explain", "cost-increase").out
+
+
+def test_more_files_can_share_a_cache_than_can_be_open(cli):
+    resource = pytest.importorskip("resource")
+    paths = [log(conversation(1), f"{number}.jsonl") for number in range(300)]
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
+    try:
+        done = cli("replay", *paths, "--shared-cache")
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert "replayed 300 requests" in done.out
