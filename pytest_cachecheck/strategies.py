@@ -5,7 +5,6 @@ Everything drawn is a request that the provider would take, apart from malformed
 
 import json
 from base64 import b64encode
-from contextlib import suppress
 from functools import cache
 from itertools import count
 from operator import add
@@ -16,26 +15,23 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 try:
-    import hypothesis
     from hypothesis import strategies as st
-    from hypothesis.errors import Flaky, NoSuchExample
 except ImportError as error:
     raise ImportError("generated conversations need Hypothesis: install pytest-cachecheck[hypothesis]") from error
 
 from .conformance.builder import Json
 from .conformance.builders import Target, open_builder
-from .conformance.cases import REQUIRED_FIELDS, Case, save
+from .conformance.case_files import REQUIRED_FIELDS
+from .conformance.cases import Case, save
 from .conformance.display import described
 from .conformance.raw import RawType
-from .conformance.suite import Options, Result, run_case
+from .conformance.search import Search
+from .conformance.suite import Options
 from .project import current_settings
 from .render.text import render_finding
 
 __all__ = ["assert_conforms_on_generated", "conversations", "requests", "texts", "tool_inputs"]
 
-_MOST_HANGS = 5
-_MOST_SHRINKS = 1000
-_PHASES = (hypothesis.Phase.generate, hypothesis.Phase.shrink)
 _TOOLS = ("find", "book", "quote")
 _PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC"
 _IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": _PIXEL}}
@@ -145,10 +141,6 @@ def _tool(name: str) -> Json:
     return {"name": name, "description": f"The {name} tool.", "input_schema": {"type": "object", "properties": {}}}
 
 
-class _SmallEnough(BaseException):
-    """Ends a shrink that would take minutes. Hypothesis would take an Exception for another failure."""
-
-
 def assert_conforms_on_generated(
     builder: Target,
     *,
@@ -163,30 +155,15 @@ def assert_conforms_on_generated(
     Every run tries the same conversations. `cases` replaces the default strategy, `conversations()`.
     """
     __tracebackhide__ = True
-    settings, options = current_settings(), Options(takes_raw=raw is not None)
-    failure: Result | None = None
-    judged = 0
+    takes_raw = raw is not None
+    with open_builder(builder, raw=raw, timeout=timeout) as opened:
+        search = Search(opened, current_settings(), Options(takes_raw=takes_raw), max_examples)
+        search.run(conversations(raw=takes_raw) if cases is None else cases)
 
-    def fails(case: Case) -> bool:
-        nonlocal failure, judged
-        if failure and (opened.patience.hangs >= _MOST_HANGS or judged >= max_examples + _MOST_SHRINKS):
-            raise _SmallEnough
-        result = run_case(case, opened, settings, options)
-        judged += result.outcome != "skipped"
-        failure = result if result.failed else failure
-        return result.failed
-
-    search = hypothesis.settings(
-        max_examples=max_examples, derandomize=True, database=None, deadline=None, phases=_PHASES
-    )
-    # A builder that fails only now and then has still failed, so its last failure stands.
-    with open_builder(builder, raw=raw, timeout=timeout) as opened, suppress(NoSuchExample, Flaky, _SmallEnough):
-        hypothesis.find(conversations(raw=raw is not None) if cases is None else cases, fails, settings=search)
-
-    if failure:
+    if failure := search.failure:
         saved = save(failure.case, Path(save_in))
         findings = described(replace(failure, case=saved), opened.source, rerun="")
         hint = f"saved as {saved.file}; list its folder as `cases` in [tool.cachecheck] to run it with the suite"
         raise AssertionError("\n\n".join([*map(render_finding, findings), hint]))
-    if not judged:
+    if not search.judged:
         raise AssertionError("nothing was checked: the builder supports none of the generated conversations")

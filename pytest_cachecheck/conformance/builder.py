@@ -23,26 +23,17 @@ class BuilderError(Exception):
 
     fix = "give a request for every input; `pytest-cachecheck explain builder-failed` says how to skip one"
 
-    def __init__(self, message: str, output: str = "") -> None:
+    def __init__(self, message: str, output: str = "", fix: str = "") -> None:
         super().__init__(message)
         self.message = message
         self.output = output
+        self.fix = fix or self.fix
 
 
 class Hung(BuilderError):
     """The builder gave no answer in time."""
 
     fix = "if the builder is only slow, raise the timeout; a command must end each answer with a newline and flush it"
-
-
-class Noisy(BuilderError):
-    """A command wrote more than its answers to stdout."""
-
-    fix = "log to stderr; stdout takes one line for each request, with that request's `id`"
-
-
-class NoisyAndHung(Noisy, Hung):
-    """It wrote something, but never its answer."""
 
 
 class Call(Struct, frozen=True):

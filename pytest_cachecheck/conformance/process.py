@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from ..bundled import violation
 from ..errors import InputError
 from ..jsonio import dumps
-from .builder import Builder, BuilderError, Built, Call, Hung, Json, Noisy, NoisyAndHung, Unsupported
+from .builder import Builder, BuilderError, Built, Call, Hung, Json, Unsupported
 from .child import Child
 from .command import Command
 from .patience import Patience
@@ -20,8 +20,10 @@ from .raw import decode_block, decode_blocks
 _SECONDS_AFTER_NOISE = 1.0
 _SECONDS_FOR_TRAILING_NOISE = 0.05
 _HOST_SECONDS = 2.0
-_NOISE_SHOWN = 400
+_LONGEST_QUOTE = 400
 _NOISE = "the builder wrote something other than its answer to stdout"
+_NOISE_FIX = "log to stderr; stdout takes one line for each request, with that request's `id`"
+_ANSWER_FIX = 'answer with {"id": ..., "body": {...}}, where the body is the request as an object, not as text'
 
 
 class _OutOfProcess(Builder):
@@ -60,14 +62,14 @@ class _OutOfProcess(Builder):
             answer = decode_block(line.decode("utf-8-sig", errors="replace"))
             if answer is not None and answer.get("id") == request_id:
                 if noise:
-                    raise Noisy(_NOISE, noise + child.stderr())
+                    raise BuilderError(_NOISE, noise + child.stderr(), _NOISE_FIX)
                 return answer
-            if not noise and (noise := _as_noise(line)):
+            if not noise and (noise := _quoted(line)):
                 deadline = min(deadline, time.monotonic() + _SECONDS_AFTER_NOISE)
 
         status, stderr = self._stop(child, gently=line is not None)
         if line is None and noise:
-            raise NoisyAndHung(_NOISE, noise + stderr)
+            raise Hung(_NOISE, noise + stderr, _NOISE_FIX)
         if line is None:
             raise Hung("the builder did not answer in time", stderr)
         raise BuilderError(f"the builder exited with status {status} before it answered", noise + stderr)
@@ -84,13 +86,13 @@ class Process(_OutOfProcess):
         is_new, child = self._child is None, self._running()
         answer = self._ask({"request": call.request}, _as_ascii, seconds)
         # Noise after an answer fails the next request, but there may be none. What is printed at exit is harmless.
-        if is_new and (noise := _as_noise(child.receive(_SECONDS_FOR_TRAILING_NOISE))):
-            raise Noisy(_NOISE, noise + self._stop(child, gently=False)[1])
+        if is_new and (noise := _quoted(child.receive(_SECONDS_FOR_TRAILING_NOISE))):
+            raise BuilderError(_NOISE, noise + child.stderr(), _NOISE_FIX)
         stderr = child.stderr()
         is_usual = answer.keys() == {"id", "body"} and isinstance(answer["body"], dict)
-        if not is_usual and (error := violation("builder-protocol", answer)):
+        if not is_usual and violation("builder-protocol", answer):
             message = "the builder's answer needs one of `body` (an object), `error` and `unsupported` (strings)"
-            raise BuilderError(message, f"{error.message[:_NOISE_SHOWN]}\n{stderr}")
+            raise BuilderError(message, _quoted(dumps(answer)) + stderr, _ANSWER_FIX)
         if answer.get("error"):
             raise BuilderError("the builder answered with an error", f"{stderr}{answer['error']}")
         if answer.get("body") is None:
@@ -126,7 +128,7 @@ def _as_ascii(question: Json) -> bytes:
     return line if line.isascii() else json.dumps(question).encode()
 
 
-def _as_noise(line: bytes | None) -> str:
-    """A blank line is none."""
+def _quoted(line: bytes | None) -> str:
+    """A line of stdout, as a failure shows it. Empty for a blank one, which is no noise."""
     text = (line or b"").decode(errors="replace").strip()
-    return text and f"stdout: {text[:_NOISE_SHOWN]}\n"
+    return text and f"stdout: {text[:_LONGEST_QUOTE]}\n"

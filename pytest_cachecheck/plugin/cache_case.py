@@ -17,6 +17,13 @@ from ..errors import InputError
 from ..render.text import render_finding
 
 
+class RepeatedFailure(pytest.fail.Exception, AssertionError):  # type: ignore[misc, name-defined]
+    """An AssertionError that pytest prints without the test's source."""
+
+    def __init__(self, message: str) -> None:
+        pytest.fail.Exception.__init__(self, message, pytrace=False)
+
+
 class CacheCase:
     def __init__(
         self,
@@ -67,19 +74,19 @@ class CacheCase:
         if result.failed and is_known:
             pytest.xfail(f"known-failing: {result.findings[0].rule}")
         if result.failed:
-            raise AssertionError(self._failure(result, opened.source))
+            raise self._failure(result, opened.source)
         if is_known:
             raise AssertionError(now_passes(self.name))
 
-    def _failure(self, result: Result, source: tuple[str, int] | None) -> str:
+    def _failure(self, result: Result, source: tuple[str, int] | None) -> AssertionError:
         """One fault can fail a hundred cases, so only the first is shown in full."""
-        function = self._rerun.replace(self.name, "")
-        first = self._first_failures.setdefault((function, source, fault_of(result)), self.name)
+        test_function = self._rerun.replace(self.name, "")
+        first = self._first_failures.setdefault((test_function, source, fault_of(result)), self.name)
         findings = described(result, source, self._rerun)
         if first == self.name:
-            return "\n\n".join(map(render_finding, findings))
+            return AssertionError("\n\n".join(map(render_finding, findings)))
         hint = f"like case {first}; run this one alone to see its input and output"
-        return render_finding(replace(findings[0], details=(hint,)), quotes=False)
+        return RepeatedFailure(render_finding(replace(findings[0], details=(hint,)), quotes=False))
 
     def __repr__(self) -> str:
         return f"<case {self.name}>"

@@ -33,6 +33,20 @@ def test_each_case_is_a_test_and_a_command_is_one_process(run, pytester):
     assert len(set((pytester.path / "pids").read_text(encoding="utf-8").split())) == 1
 
 
+def test_a_function_that_is_named_gets_a_process_of_its_own(run, pytester):
+    pytester.makepyfile(
+        app="""
+        from pytest_cachecheck import place_breakpoints
+
+        def build(request):
+            tools = {tool["name"]: tool for tool in request["tools"]}
+            return place_breakpoints(request | {"tools": [tools[name] for name in set(tools)]})
+        """
+    )
+    result = run('"app:build"', "-k", "turns-restart")
+    result.stdout.fnmatch_lines(["E*error[[]tools-changed[]]*"])
+
+
 def test_a_changed_environment_gets_a_process_of_its_own(tmp_path, monkeypatch):
     pool, builder = Pool(), command(tmp_path)
     first = pool.builder(builder, str, None)
@@ -70,7 +84,8 @@ def test_only_the_first_failure_of_a_kind_is_shown_in_full(run):
     result = run("lambda request: request", "-k", "final-user-string")
     result.assert_outcomes(failed=2, deselected=len(DEFAULT) - 2)
     assert sum(line.startswith("E") and "input  |" in line for line in result.outlines) == 1
-    result.stdout.fnmatch_lines(["E*like case final-user-string; *", "E*fix: mark the last eligible block*"])
+    result.stdout.fnmatch_lines(["   like case final-user-string; *", "  fix: mark the last eligible block*"])
+    assert sum("def test_builder" in line for line in result.outlines) == 1
 
 
 def test_an_option_adds_the_strict_cases_and_is_in_the_rerun_command(run):

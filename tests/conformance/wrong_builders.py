@@ -236,7 +236,7 @@ def writes_markers_into_the_history(request):
     for message in request["messages"]:
         message["content"] = [decode(item) for item in listed(message["content"])]
     for block in blocks_of(request):
-        if block.get("cache_control") != OWN_MARKER:
+        if block.get("cache_control") is not OWN_MARKER:
             block.pop("cache_control", None)
     for block in final(request)[::-1]:
         if not refusal(block, request):
@@ -244,15 +244,7 @@ def writes_markers_into_the_history(request):
             break
 
 
-class _Own(dict):
-    def __eq__(self, other):
-        return self is other
-
-    def __ne__(self, other):
-        return self is not other
-
-
-OWN_MARKER = _Own(MARKER)
+OWN_MARKER = dict(MARKER)
 
 
 @wrong("ttl-order")
