@@ -15,14 +15,13 @@ from ..project import current_settings
 from ..render.failure import assertion_error
 from ..render.layout import render_layout
 from .claims import TOO_MANY, nothing_compared, over_limit
-from .given import Given, RequestBody, Requests, SentRequest
+from .given import Given, RequestBody, Requests
 
 if TYPE_CHECKING:
     from ..conformance.command import Command
     from ..replay.result import Result
 
 __all__ = [
-    "SentRequest",
     "assert_cacheable",
     "assert_final_message_marked",
     "assert_max_breakpoints",

@@ -11,34 +11,17 @@ from msgspec.structs import replace
 
 from ..audit import Audit, Mode, Turn, audit
 from ..capture.arguments import body_for
+from ..capture.sent import SentRequest
 from ..checking import check_paths
 from ..config import Settings
 from ..conformance.raw import decode_blocks
 from ..dialects import is_model_request
 from ..errors import InputError
-from ..jsonio import thaw
 from ..model import Exchange, Report
 from ..readers import NotARecording, exchange_from, find_recordings, read
 
 RequestBody: TypeAlias = Mapping[str, Any] | str | bytes
 Requests: TypeAlias = RequestBody | Iterable[RequestBody] | os.PathLike[str] | Iterable[os.PathLike[str]]
-
-
-class SentRequest(dict[str, Any]):
-    """The body of a watched request. It remembers where it went, since some platforms name the model only there."""
-
-    def __init__(self, exchange: Exchange) -> None:
-        super().__init__(thaw(exchange.body))
-        self.exchange = exchange
-
-    @property
-    def url(self) -> str:
-        return self.exchange.url
-
-    @property
-    def origin(self) -> str | None:
-        """`file:line` of the code that sent it."""
-        return self.exchange.origin
 
 
 class Given:

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from io import BytesIO
 from typing import Any, NamedTuple
 
-from .origin import calling_line
+from .origin import calling_line, hypothesis_example
 
 # The statuses that the SDKs retry, besides 5xx.
 _RETRIED = frozenset({408, 409, 429})
@@ -26,6 +26,7 @@ class Call:
         self.url = url
         self.body = body
         self.caller = calling_line()
+        self.example = hypothesis_example()
         self.in_flight = False
         self.status: int | None = None
         self.reply: list[bytes] = []

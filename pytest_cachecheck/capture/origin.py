@@ -1,4 +1,4 @@
-"""Finds the line of the user's own code behind a request."""
+"""Where a request came from: the line of the user's own code, and the generated example that it was running."""
 
 import os
 import sys
@@ -18,6 +18,12 @@ def calling_line() -> tuple[str, int] | None:
             return frame.f_code.co_filename, frame.f_lineno
         frame = frame.f_back
     return None
+
+
+def hypothesis_example() -> object:
+    """What tells the example being run from the test's others. None outside Hypothesis, and in other threads."""
+    control = sys.modules.get("hypothesis.control")
+    return control.current_build_context() if control and control.currently_in_test_context() else None
 
 
 @cache

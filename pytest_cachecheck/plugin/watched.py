@@ -5,9 +5,10 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from .. import dialects
-from ..assertions import SentRequest, layout_of
+from ..assertions import layout_of
 from ..capture import Traffic
 from ..capture.auditing import audit_traffic
+from ..capture.sent import SentRequest
 from ..config import RuleChoices, Settings
 from ..model import Report
 from .marker import Marked

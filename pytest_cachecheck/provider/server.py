@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from ..audit import Mode
+from ..capture.sent import SentRequest
 from ..config import Settings
 from ..errors import InputError
-from ..jsonio import thaw
 from ..model import Report, Usage
 from ..render import Extras
 from ..render.failure import assertion_error
@@ -78,9 +78,9 @@ class CacheServer:
         self._desk.advance(seconds)
 
     @property
-    def requests(self) -> list[dict[str, Any]]:
+    def requests(self) -> list[SentRequest]:
         """The bodies that were served or rejected, in order."""
-        return [thaw(exchange.body) for exchange in self._ledger.exchanges.copy()]
+        return [SentRequest(exchange) for exchange in self._ledger.exchanges.copy()]
 
     @property
     def usage(self) -> Usage:

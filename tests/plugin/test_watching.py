@@ -134,6 +134,28 @@ def test_xfail_and_unittest(run):
     run("--cachecheck", tests=tests).assert_outcomes(failed=2, xfailed=1)
 
 
+def test_each_hypothesis_example_has_a_cache_of_its_own(run):
+    tests = """
+    from hypothesis import given, settings, strategies
+
+    examples = settings(database=None, deadline=None, derandomize=True)
+
+    @examples
+    @given(strategies.integers(1, 4), strategies.sampled_from(["Rule 1", "Rule 2"]))
+    def test_healthy(number, system):
+        client.post(URL, json=turn(number, system=system))
+
+    @examples
+    @given(strategies.integers(1, 4))
+    def test_faulty(number):
+        for each in (number, number + 1):
+            client.post(URL, json=turn(each, system=f"It is 10:04:0{each}"))
+    """
+    result = run("--cachecheck", tests=tests, apart=True)
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["*_ test_faulty _*", "error[[]system-changed*", "checked 8 requests: 1 error"])
+
+
 def test_an_interrupted_run_restores_the_clients(run, pytester):
     send = httpx.Client.send
     assert run("--cachecheck", tests="def test_it(): pytest.exit('stop')").ret == pytest.ExitCode.INTERRUPTED

@@ -5,7 +5,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from pytest_cachecheck import InputError
+from pytest_cachecheck import InputError, assert_stable_prefix
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.provider import memory
 from pytest_cachecheck.provider.server import CacheServer
@@ -110,6 +110,15 @@ def test_old_threads_are_forgotten_in_a_way_that_clients_recover_from(cache_serv
     ]
     assert statuses == [404, 200]
     cache_server.assert_cached()
+
+
+def test_the_servers_requests_bring_a_threads_history_to_an_assertion(cache_server):
+    first = answer(cache_server.url, request(thread={"type": "create"}))
+    thread = {"type": "continue", "previous_message_id": first["id"]}
+    body = {"model": MODEL, "max_tokens": 9, "messages": [user(text("And?", MARKER))], "thread": thread}
+    answer(cache_server.url, body)
+    assert cache_server.requests[1] == body
+    assert not assert_stable_prefix(cache_server.requests).not_judged
 
 
 def test_a_healthy_agent_passes_up_to_its_real_hit_ratio(cache_server):
