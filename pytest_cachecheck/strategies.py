@@ -23,12 +23,11 @@ from .conformance.builder import Json
 from .conformance.builders import Target, open_builder
 from .conformance.case_files import REQUIRED_FIELDS
 from .conformance.cases import Case, save
-from .conformance.display import described
+from .conformance.display import as_error, described
 from .conformance.raw import RawType
 from .conformance.search import Search
 from .conformance.suite import Options
 from .project import current_settings
-from .render.text import render_finding
 
 __all__ = ["assert_conforms_on_generated", "conversations", "requests", "texts", "tool_inputs"]
 
@@ -164,6 +163,6 @@ def assert_conforms_on_generated(
         saved = save(failure.case, Path(save_in))
         findings = described(replace(failure, case=saved), opened.source, rerun="")
         hint = f"saved as {saved.file}; list its folder as `cases` in [tool.cachecheck] to run it with the suite"
-        raise AssertionError("\n\n".join([*map(render_finding, findings), hint]))
+        raise as_error(findings, hint)
     if not search.judged:
         raise AssertionError("nothing was checked: the builder supports none of the generated conversations")

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from ..jsonio import dumps
 from ..model import Finding
-from ..render.text import count
+from ..render.failure import publishable
+from ..render.text import count, render_finding
 from .builder import Json
 from .suite import BUILDER_FAILED, Result
 
@@ -43,6 +44,13 @@ def described(result: Result, source: tuple[str, int] | None, rerun: str) -> lis
         )
         findings[-1] = replace(findings[-1], quotes=(*findings[-1].quotes, *evidence))
     return findings
+
+
+def as_error(findings: Sequence[Finding], *notes: str) -> AssertionError:
+    def text(*, quotes: bool) -> str:
+        return "\n\n".join([*(render_finding(finding, quotes) for finding in findings), *notes])
+
+    return publishable(AssertionError(text(quotes=True)), text(quotes=False))
 
 
 def fault_of(result: Result) -> object:

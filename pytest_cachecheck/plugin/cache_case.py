@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ..config import Settings
 from ..conformance.builders import Target
 from ..conformance.cases import Case, load_suite, named
-from ..conformance.display import described, fault_of
+from ..conformance.display import as_error, described, fault_of
 from ..conformance.pool import Pool
 from ..conformance.raw import RawType
 from ..conformance.suite import Options, Result, run_case
@@ -84,7 +84,7 @@ class CacheCase:
         first = self._first_failures.setdefault((test_function, source, fault_of(result)), self.name)
         findings = described(result, source, self._rerun)
         if first == self.name:
-            return AssertionError("\n\n".join(map(render_finding, findings)))
+            return as_error(findings)
         hint = f"like case {first}; run this one alone to see its input and output"
         return RepeatedFailure(render_finding(replace(findings[0], details=(hint,)), quotes=False))
 

@@ -88,6 +88,14 @@ def test_only_the_first_failure_of_a_kind_is_shown_in_full(run):
     assert sum("def test_builder" in line for line in result.outlines) == 1
 
 
+def test_junit_xml_quotes_no_prompt_and_the_terminal_still_does(run, pytester):
+    result = run("lambda request: request", "-k", "final-user-string", "--junitxml", "report.xml")
+    report = (pytester.path / "report.xml").read_text(encoding="utf-8")
+    assert "final-message-unmarked" in report
+    assert "parcel" not in report
+    assert "Where is my parcel?" in result.stdout.str()
+
+
 def test_an_option_adds_the_strict_cases_and_is_in_the_rerun_command(run):
     result = run("lambda request: request", "--cachecheck-strict-cases", "-k", "turns-next-day")
     result.assert_outcomes(failed=1, deselected=len(SUITE) - 1)
