@@ -34,7 +34,13 @@ def dumps(value: object, *, sort_keys: bool = False) -> bytes:
     try:
         return _encode_sorted(value) if sort_keys else _encode(value)
     except UnicodeError:
-        return json.dumps(value, separators=(",", ":"), sort_keys=sort_keys).encode()
+        return json.dumps(value, separators=(",", ":"), sort_keys=sort_keys, default=_unsliced).encode()
+
+
+def _unsliced(value: object) -> Any:
+    if not isinstance(value, Raw):
+        raise TypeError(f"Encoding objects of type {type(value).__name__} is unsupported")
+    return loads(value)
 
 
 def slice_text(text: bytes | str) -> Body:

@@ -41,14 +41,24 @@ def route(url: str, body: Body, settings: Settings = Settings()) -> Route | None
     dialect = endpoint.dialect or _dialect_by_shape(body, model)
     platform = endpoint.platform or _platform_by_shape(body, dialect, model)
     found = _resolve(dialect, platform.name, model, endpoint.counts_tokens, dumps(settings.models))
-    if found.facts.family == "claude" or dialect == "converse":
-        return found
-    if dialect == "chat":
-        # A gateway's alias may hide Claude; only the markers give it away.
-        markers_count = found.facts.family == "unknown" or not platform.rejects_extra_markers
-        return found if markers_count and _mentions_marker(body) else None
-    # InvokeModel passes other vendors' own formats through.
-    return None if endpoint.model and "anthropic_version" not in body else found
+    is_ours = found.facts.family == "claude" or _may_hide_claude(found, endpoint, body, has_url=bool(url))
+    return found if is_ours else None
+
+
+def _may_hide_claude(found: Route, endpoint: _Endpoint, body: Body, *, has_url: bool) -> bool:
+    """Whether to judge a request that does not name Claude. Plenty of JSON has `messages`."""
+    is_alias = found.facts.family == "unknown"
+    if found.dialect == "converse":
+        return endpoint.dialect is not None or not has_url or not _CONVERSE_KEYS.isdisjoint(body)
+    if found.dialect == "chat":
+        return (is_alias or not found.platform.rejects_extra_markers) and _mentions_marker(body)
+    if "anthropic_version" in body or _mentions_marker(body):
+        return True
+    if endpoint.model:
+        return False  # InvokeModel passes other vendors' own formats through
+    if endpoint.dialect:
+        return bool(found.model) or "max_tokens" in body or found.platform.name != "gateway"
+    return is_alias and not has_url
 
 
 def is_model_request(body: Body) -> bool:
@@ -139,5 +149,5 @@ def _platform_by_shape(body: Body, dialect: _Dialect, model: str) -> PlatformFac
 
 
 def _mentions_marker(body: Body) -> bool:
-    lists = (value for value in map(body.get, ("tools", "messages")) if isinstance(value, list))
+    lists = (value for value in map(body.get, ("tools", "system", "messages")) if isinstance(value, list))
     return bool(body.get("cache_control")) or any(b'"cache_control"' in b"".join(items) for items in lists)

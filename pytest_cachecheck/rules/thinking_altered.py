@@ -37,11 +37,14 @@ def _is_altered(old: Block, new: Block) -> bool:
 
 def _against_the_answer(turn: Turn, parent: Visit) -> Diagnosis | None:
     """A builder that tidies thinking does so before it first sends it, so no two requests ever differ."""
-    prompt, originals = turn.prompt, {block.ref: block for block in parent.thoughts}
+    prompt = turn.prompt
+    intact = {block.digest for block in parent.thoughts}
     for index in last_reply(prompt, asked_until(prompt)):
         block = prompt.blocks[index]
-        if index not in prompt.hidden and block.ref in originals and _is_altered(originals[block.ref], block):
-            return diagnose_edit(originals[block.ref], block, prompt.pointer(index))
+        if index not in prompt.hidden and block.digest not in intact:
+            for original in parent.thoughts:
+                if _is_altered(original, block):
+                    return diagnose_edit(original, block, prompt.pointer(index))
     return None
 
 

@@ -4,7 +4,20 @@ from benchmarks.traffic import requests
 from pytest_cachecheck.cache import recent
 from pytest_cachecheck.config import load_settings, parse_settings
 from pytest_cachecheck.errors import InputError
-from tests.traffic import MARKER, broken_rules, conversation, judge, marked, prose, request, result, text, user
+from tests.traffic import (
+    MARKER,
+    assistant,
+    broken_rules,
+    conversation,
+    judge,
+    marked,
+    prose,
+    request,
+    result,
+    text,
+    thinking,
+    user,
+)
 
 
 def with_clock(bodies):
@@ -159,3 +172,34 @@ def test_findings_that_wait_for_hindsight_are_all_kept_in_a_long_log():
 def test_a_request_without_messages_is_nobodys_parent():
     midway = conversation(2)[1]
     assert broken_rules(midway | {"messages": []}, midway) == []
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"url": "https://chat.example/post", "body": {"messages": ["a", "b"]}},
+        {"url": "https://sms.example/v1/messages", "body": {"messages": [{"to": "1", "text": "x"}]}},
+        {"url": "https://app.example/api/chat", "body": {"messages": [{"role": "bot", "content": [{"text": "x"}]}]}},
+        {"url": "http://localhost:11434/api/chat", "body": request(user("a"), model="phi4")},
+        request(user("a"), model="gpt-4o"),
+    ],
+)
+def test_other_services_also_send_messages(entry):
+    report = judge(entry)
+    assert (report.other_traffic, report.requests, report.findings) == (1, [], [])
+
+
+def test_a_signature_cut_before_its_first_replay_is_caught():
+    thought, fields = thinking("let me see"), {"thinking": {"type": "adaptive"}, "cache_control": MARKER}
+    answered = {"body": request(user("a"), **fields), "response": {"id": "m", "content": [thought, text("b")]}}
+    cut = request(user("a"), assistant(thought | {"signature": ""}, "b"), user("c"), **fields)
+    assert broken_rules(answered, cut, sizes=False) == ["thinking-altered"]
+
+
+def test_a_lone_surrogate_in_a_misshapen_system_prompt_is_a_finding():
+    body = request(user("a"), system={"type": "\ud800", "parts": [{"a": 1}]})
+    assert broken_rules(body) == ["invalid-block"]
+
+
+def test_a_misspelt_role_is_a_finding():
+    assert broken_rules(request(user("a") | {"role": "User"})) == ["invalid-block"]
