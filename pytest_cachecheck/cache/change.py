@@ -71,7 +71,7 @@ def _changed_setting(earlier: Prompt, later: Prompt, tier: Tier) -> tuple[Settin
     )
     for name in sorted(old.keys() | new.keys()):
         was, now = old.get(name), new.get(name)
-        if was is None or now is None or was.value != now.value:
+        if (was.value if was else "") != (now.value if now else ""):
             return was, now
     return None
 

@@ -125,7 +125,7 @@ def _head_trail(digests: tuple[int, ...]) -> tuple[int, ...]:
 @lru_cache(maxsize=64)
 def _seeds(model: str, platform: str, head: int, settings: tuple[Setting, ...]) -> tuple[int, int, int]:
     def seed(tier: Tier) -> int:
-        keyed = sorted((setting.name, setting.value) for setting in settings if setting.tier <= tier)
+        keyed = sorted((setting.name, setting.value) for setting in settings if setting.value and setting.tier <= tier)
         return hash((model, platform, head if tier == Tier.MESSAGES else 0, tier == Tier.MESSAGES, *keyed))
 
     return seed(Tier.TOOLS), seed(Tier.SYSTEM), seed(Tier.MESSAGES)

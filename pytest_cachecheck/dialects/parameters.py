@@ -60,7 +60,8 @@ def _settings(key: str, value: Any, pointer: str) -> Iterator[Setting]:
             del value["disable_parallel_tool_use"]
     elif isinstance(value, list):
         value = sorted(set(map(str, value)))
-    if value not in (None, {}, []) and value not in _DEFAULTS.get(name, ()):
+    if value not in (None, {}, []):
         # Which tiers survive a change of speed is disputed; the safest reading is none.
         tier = Tier.TOOLS if name == "speed" else Tier.MESSAGES
-        yield Setting(name, tier, pointer, dumps(value, sort_keys=True).decode())
+        is_default = value in _DEFAULTS.get(name, ())
+        yield Setting(name, tier, pointer, "" if is_default else dumps(value, sort_keys=True).decode())

@@ -95,13 +95,14 @@ class Segment(Struct, frozen=True, gc=False):
 
 
 class Setting(Struct, frozen=True, gc=False):
-    """A request parameter that enters the cache key. One left at its default is not listed."""
+    """A request parameter that enters the cache key."""
 
     name: str
     tier: Tier
     """The first tier that a change loses."""
     pointer: str
     value: str
+    """As JSON; empty if it spells out the default."""
 
 
 class Route(Struct, frozen=True, gc=False):

@@ -203,3 +203,18 @@ def test_a_lone_surrogate_in_a_misshapen_system_prompt_is_a_finding():
 
 def test_a_misspelt_role_is_a_finding():
     assert broken_rules(request(user("a") | {"role": "User"})) == ["invalid-block"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "severities"),
+    [
+        ({"thinking": {"type": "adaptive"}}, {"thinking": {"type": "disabled"}}, ["error"]),
+        ({"thinking": {"type": "adaptive"}}, {}, ["warning"]),
+        ({"output_config": {"effort": "high"}}, {"output_config": {"effort": "medium"}}, ["error"]),
+        ({}, {"output_config": {"effort": "low"}}, ["error"]),
+        ({}, {"output_config": {"effort": "high"}}, []),
+    ],
+)
+def test_only_what_may_be_a_new_models_default_is_a_guess(before, after, severities):
+    first, second = conversation(2, model="claude-opus-5")
+    assert [finding.severity for finding in judge(first | before, second | after).findings] == severities
