@@ -44,13 +44,13 @@ class Rebuilder:
         except Unsupported:
             raise Skipped("a request that the builder does not support") from None
         except BuilderError as error:
-            raise self.fail(error.message, recorded, file, error.output) from None
+            raise self.fail(error, recorded, file) from None
         if not dialects.is_model_request(built.body):
-            raise self.fail("what the builder returned has no list of messages", recorded, file)
+            raise self.fail(BuilderError("what the builder returned has no list of messages"), recorded, file)
         url = _destination(built, recorded.url, route)
         return exchange_from(built.body, url, request=recorded.request, line=recorded.line, time=recorded.time)
 
-    def fail(self, message: str, recorded: Exchange, file: str, output: str = "") -> Skipped:
+    def fail(self, error: BuilderError, recorded: Exchange, file: str) -> Skipped:
         self.failure = Finding(
             rule="builder-failed",
             severity="error",
@@ -58,9 +58,9 @@ class Rebuilder:
             file=file,
             line=recorded.line,
             request=recorded.request,
-            message=message,
-            fix="the builder must take any recorded request, Anthropic-shaped and without its markers",
-            quotes=tuple(("builder", line) for line in output.splitlines()[-_LINES_OF_OUTPUT:]),
+            message=error.message,
+            fix=error.fix,
+            quotes=tuple(("builder", line) for line in error.output.splitlines()[-_LINES_OF_OUTPUT:]),
         )
         return Skipped("a request on which the builder failed")
 

@@ -95,12 +95,14 @@ class Session:
     def _through_builder(
         self, rebuilder: "Rebuilder", recording: Recording, call: Call, turn: Turn, request: Sized
     ) -> Pair | None:
+        from ..conformance.builder import BuilderError
         from .rebuilding import Skipped
 
         try:
             rebuilt = recording.judge(recording.rebuilt, rebuilder.rebuild(turn, recording.name))
             if rebuilt is None:
-                raise rebuilder.fail("the builder's request is not one for Claude", turn.exchange, recording.name)
+                error = BuilderError("the builder's request is not one for Claude")
+                raise rebuilder.fail(error, turn.exchange, recording.name)
         except Skipped as skipped:
             recording.skip(str(skipped))
             return None
