@@ -177,3 +177,17 @@ def test_running_out_of_memory_names_the_file(cli, repository, monkeypatch, comm
     assert done.code == 2
     assert done.err.startswith("error: a.json")
     assert "memory" in done.err
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("tsconfig.json", '{\n  // strict\n  "compilerOptions": {},\n}\n'),
+        ("chart.yaml", "resources:\n  requests:\n    cpu: {{ .Values.cpu }}\n{{- end }}\n"),
+        ("bot.yaml", "responses:\n- Hello\n"),
+    ],
+    ids=["comments", "template", "a cassette's key"],
+)
+def test_skip_unrelated_forgives_other_files_whatever_their_syntax(cli, name, content):
+    Path(name).write_text(content, encoding="utf-8")
+    assert cli("check", "--skip-unrelated", name).code == 0
