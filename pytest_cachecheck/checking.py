@@ -20,35 +20,33 @@ def check_paths(
     """Check files, folders and `-`. With `skip_unrelated`, even a named file may prove to be no recording."""
     check_rule_names(settings, mode)
     report = Report()
-    for source in find_recordings(paths):
-        report.extend(check_source(source, settings, mode, skip_unrelated=skip_unrelated))
+    for source in find_recordings(paths, skip_unrelated=skip_unrelated):
+        report.extend(check_source(source, settings, mode))
     return report
 
 
-def check_source(source: Source, settings: Settings, mode: Mode = Mode(), *, skip_unrelated: bool = False) -> Report:
+def check_source(source: Source, settings: Settings, mode: Mode = Mode()) -> Report:
     """Check one file, with an empty cache of its own."""
     report = Report()
     consume = partial(audit, settings=settings, mode=mode, file=source.name)
-    if found := read_counted(source, consume, report, skip_unrelated=skip_unrelated):
+    if found := read_counted(source, consume, report):
         report.extend(found)
     return report
 
 
-def read_counted(
-    source: Source, consume: Callable[[Iterable[Exchange]], T], report: Report, *, skip_unrelated: bool = False
-) -> T | None:
+def read_counted(source: Source, consume: Callable[[Iterable[Exchange]], T], report: Report) -> T | None:
     """`readers.read`, with the file counted in `report` as read, passed over or unusable."""
     try:
         result = read(source, consume)
     except InputError as error:
-        count_unread(source, error, report, skip_unrelated=skip_unrelated)
+        count_unread(source, error, report)
         return None
     report.files += 1
     return result
 
 
-def count_unread(source: Source, error: InputError, report: Report, *, skip_unrelated: bool = False) -> None:
-    if isinstance(error, NotARecording) and (skip_unrelated or not source.named):
+def count_unread(source: Source, error: InputError, report: Report) -> None:
+    if isinstance(error, NotARecording) and not source.named:
         report.passed_over += 1
     else:
         report.problems.append(Problem(error.message, error.file or source.name, error.line))

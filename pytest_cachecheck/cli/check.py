@@ -4,12 +4,11 @@ import argparse
 
 import msgspec
 
-from ..audit import Mode, check_rule_names
-from ..checking import check_source
+from ..audit import Mode
+from ..checking import check_paths
 from ..config import RuleChoices, Settings
 from ..errors import InputError
 from ..model import Problem, Report
-from ..readers import find_recordings
 from ..render import NO_EXTRAS, Extras
 from ..render.text import count
 from . import common
@@ -36,10 +35,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if args.update_baseline and not args.baseline:
         raise InputError("--update-baseline needs --baseline FILE, or `baseline` in [tool.cachecheck]")
     mode = common.mode_of(args)
-    check_rule_names(settings, mode)
-    report, extras = Report(), NO_EXTRAS
-    for source in find_recordings(paths, skip_unrelated=args.skip_unrelated):
-        report.extend(check_source(source, settings, mode))
+    report, extras = check_paths(paths, settings, mode, skip_unrelated=args.skip_unrelated), NO_EXTRAS
     if args.baseline:
         try:
             report, extras = _against_baseline(args.baseline, report, paths, settings, mode, args.update_baseline)
