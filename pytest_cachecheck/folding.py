@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from .model import Finding
 
-
 _MOST_PROVISIONAL = 1024
 
 

@@ -48,7 +48,7 @@ class Draft:
         unmarkable: str | None = None,
         rendered: bool = True,
     ) -> None:
-        """Add a block. `meaning` is what is rendered besides `ref`, in any key order; `ordered` is (path, user data)."""
+        """Add a block. `meaning` is what is rendered besides `ref`, in any key order; `ordered` is (path, data)."""
         content = dumps((self.role, kind, meaning), sort_keys=True)
         if ordered:
             content += dumps(ordered[1])

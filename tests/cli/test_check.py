@@ -46,7 +46,7 @@ def test_bad_settings_still_give_json_and_sarif(cli):
 
 
 def test_a_fault_of_ours_is_not_blamed_on_the_requests(cli, monkeypatch):
-    monkeypatch.setattr("pytest_cachecheck.cli.check.check_source", lambda *_, **__: {}["private words"])
+    monkeypatch.setattr("pytest_cachecheck.cli.check.check_paths", lambda *_, **__: {}["private words"])
     done = cli("check", "log.jsonl", JSON)
     assert done.code == 2
     assert "internal error (KeyError)" in done.json["problems"][0]["message"]
