@@ -22,8 +22,11 @@ class Entry(Struct, gc=False):
     """When it was last written or read."""
     writer: int
 
+    def idle(self, time: float | None) -> float:
+        return 0 if time is None or self.used is None else time - self.used
+
     def is_live(self, time: float | None) -> bool:
-        return time is None or self.used is None or time - self.used <= self.ttl
+        return self.idle(time) <= self.ttl
 
 
 class Lapse(Struct, frozen=True, gc=False):
@@ -74,6 +77,14 @@ class Cache:
         if len(entries) > _MOST_ENTRIES:
             self._entries = dict(islice(entries.items(), _MOST_ENTRIES // 2, None))
 
+    def idle_since_expiry(self, prompt: Prompt, start: int, time: float | None) -> float | None:
+        """If every entry that this prompt marked from `start` on has expired, how long the last has been idle."""
+        keys = (prompt.key(point.index) for point in prompt.breakpoints if point.index >= start)
+        entries = list(filter(None, map(self._entries.get, keys)))
+        if not entries or any(entry.is_live(time) for entry in entries):
+            return None
+        return min(entry.idle(time) for entry in entries)
+
     def writer_of(self, prompt: Prompt, index: int) -> int | None:
         """Who first marked the prefix that ends with this block."""
         entry = self._entries.get(prompt.key(index)) if index >= 0 else None
@@ -89,7 +100,7 @@ class Cache:
                 if entry := self._entries.get(prompt.key(index)):
                     if entry.is_live(time):
                         return index, lapse
-                    lapse = lapse or Lapse(index, entry.ttl, (time or 0) - (entry.used or 0))
+                    lapse = lapse or Lapse(index, entry.ttl, entry.idle(time))
         return -1, lapse
 
 

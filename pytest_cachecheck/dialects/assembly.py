@@ -76,6 +76,9 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
     if (automatic := body.get("cache_control")) is not None:
         _place_automatic(route, thaw(automatic), blocks, breakpoints, flaws)
 
+    if body.get("diagnostics") is not None:
+        flaws.append(Flaw("diagnostics", "/diagnostics", "cache diagnostics"))
+
     digests = [block.digest for block in blocks]
     for index in hidden:
         digests[index] = 0

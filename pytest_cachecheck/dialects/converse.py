@@ -59,14 +59,15 @@ def _read_list(items: list[Any], base: str, draft: Draft, add: Callable[[str, An
             alone = all(isinstance(other, dict) and MARKER in other for other in items)
             draft.flaw("misplaced", f"{path}/{MARKER}", "in a list with nothing before it to cache", certain=alone)
         if marker is not None:
-            if draft.blocks and _takes_marker_after_all(draft.blocks[-1]):
+            if _takes_marker_after_all(draft.blocks):
                 draft.tolerate_marker()
             draft.mark(f"{path}/{MARKER}", marker, schema="cache-point")
 
 
-def _takes_marker_after_all(block: Block) -> bool:
-    """Bedrock is recorded taking one after whitespace. After a video it is only rumoured not to."""
-    return block.kind == "video" or (block.kind == "text" and (block.text or "").isspace())
+def _takes_marker_after_all(blocks: list[Block]) -> bool:
+    """Bedrock is recorded taking one after whitespace that pads a document, and only rumoured to mind a video."""
+    kinds = [block.kind for block in blocks[-2:]]
+    return kinds[-1:] == ["video"] or (kinds == ["document", "text"] and (blocks[-1].text or "").isspace())
 
 
 def _add_tool(name: str, member: Any, path: str, draft: Draft) -> None:

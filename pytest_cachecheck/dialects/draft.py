@@ -1,6 +1,6 @@
 """A segment under construction: what every dialect does once it knows what a piece of JSON means."""
 
-from typing import Any, Literal
+from typing import Any
 
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
@@ -8,6 +8,7 @@ from xxhash import xxh3_64_intdigest
 from ..facts import FACTS
 from ..jsonio import dumps
 from ..model import Block, Breakpoint, Flaw, Segment
+from ..model.prompt import FlawKind
 from .shapes import marker_fault
 
 _CHARACTERS_PER_TOKEN = 4
@@ -114,14 +115,7 @@ class Draft:
                 self.flaw("scope", f"{pointer}/scope", "a marker's `scope`")
         self.breakpoints.append(Breakpoint(len(self.blocks) - 1 + ahead, ttl, pointer))
 
-    def flaw(
-        self,
-        kind: Literal["invalid", "malformed", "misplaced", "nested", "scope"],
-        pointer: str,
-        what: str,
-        *,
-        certain: bool = True,
-    ) -> None:
+    def flaw(self, kind: FlawKind, pointer: str, what: str, *, certain: bool = True) -> None:
         self.flaws.append(Flaw(kind, pointer, what, certain))
 
     def note(self, trait: str) -> None:

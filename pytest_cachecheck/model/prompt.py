@@ -6,11 +6,13 @@ Blocks are shared between all the requests that repeat them, so nothing here may
 from bisect import bisect_right
 from enum import IntEnum
 from itertools import accumulate
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
 from ..facts import ModelFacts, PlatformFacts
+
+FlawKind: TypeAlias = Literal["invalid", "malformed", "misplaced", "nested", "scope", "diagnostics"]
 
 
 class Tier(IntEnum):
@@ -70,7 +72,7 @@ class Breakpoint(Struct, frozen=True, gc=False):
 class Flaw(Struct, frozen=True, gc=False):
     """Something that a dialect saw and could not express as blocks and breakpoints. Rules judge it."""
 
-    kind: Literal["invalid", "malformed", "misplaced", "nested", "scope"]
+    kind: FlawKind
     pointer: str
     what: str
     """In words that quote no prompt."""

@@ -33,8 +33,6 @@ class Endpoint(Struct, frozen=True):
             if body.get(field) in (None, ""):
                 raise Refusal(f"{field}: Field required")
         wishes = self.api.wishes(body)
-        if wishes.diagnostics and not PLATFORMS[self.platform].takes_diagnostics:
-            raise Refusal("diagnostics: Extra inputs are not permitted")
         if self.stream and body.get("max_tokens") == 0:
             raise Refusal("a stream cannot be combined with max_tokens: 0")
         return wishes

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..cache.estimate import about
 from ..cache.kinship import is_side_call, replaces_system
+from ..facts import FACTS
 from ..model import Finding, Severity
 from ._turn import Claim, Turn
 
@@ -40,13 +41,21 @@ def changed(
         return
     diagnosis = change.diagnosis
     cause = diagnosis.cause
+    # Editing a cold cache costs nothing, and is good practice. An accident would still spoil a one-hour marker.
+    idle = (
+        None
+        if turn.mode.one_conversation
+        else turn.cache.idle_since_expiry(parent.prompt, change.before, turn.exchange.time)
+    )
+    if idle is not None and (cause not in ACCIDENTS or idle > FACTS.ttl_seconds["1h"]):
+        return
     ours, theirs = f"request {turn.exchange.request + 1}", f"request {parent.request + 1}"
     # Asking the same again in other words may be an experiment.
     guessed = not (turn.answered or turn.mode.one_conversation or cause in ACCIDENTS)
     if turn.prompt.route.facts.thinking_binding == "by-account" and edits_before_thinking(turn):
         details += ("thinking is replayed after this place, so some accounts get a 400 instead",)
     finding = Finding(
-        severity="warning" if guessed or cause in _DISPUTED else severity,
+        severity="warning" if guessed or idle is not None or cause in _DISPUTED else severity,
         reason=change.reason,
         pointer=diagnosis.pointer,
         message=f"{what}, so {ours} cannot reuse what {theirs} cached ({about(change.tokens_lost)})",

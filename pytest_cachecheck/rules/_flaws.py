@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from ..model import Finding
+from ..model.prompt import FlawKind
 from ._turn import Turn
 
 
-def flawed(turn: Turn, kind: str, message: str, fix: str) -> Iterator[Finding]:
+def flawed(turn: Turn, kind: FlawKind, message: str, fix: str) -> Iterator[Finding]:
     """A finding for each flaw of this kind. `{}` in the message stands for the flaw's own words."""
     for flaw in turn.prompt.flaws:
         if flaw.kind == kind:

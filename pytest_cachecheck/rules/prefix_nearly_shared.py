@@ -12,7 +12,7 @@ from functools import partial
 from operator import contains
 
 from ..cache.change import Change, compare
-from ..cache.estimate import USUAL_MINIMUM, about
+from ..cache.estimate import USUAL_MINIMUM, about, shared_start
 from ..cache.text import is_like
 from ..cache.visit import Visit
 from ..jsonio import dumps
@@ -32,15 +32,20 @@ def check(turn: Turn) -> Iterator[Claim]:
         return
     end = min(prompt.last_marked, prompt.messages_start - 1)
     unread = prompt.tokens(end) - prompt.tokens(hit)
-    if unread < (prompt.route.facts.minimum or USUAL_MINIMUM):
+    minimum = prompt.route.facts.minimum or USUAL_MINIMUM
+    if unread < minimum:
         return
     for other in turn.lineage.recent.openers():
-        if other.prompt.route == prompt.route and _nearly_holds(other.prompt, prompt, hit + 1, end + 1):
+        if other.prompt.route != prompt.route:
+            continue
+        nearly_all = _nearly_holds(other.prompt, prompt, hit + 1, end + 1)
+        shareable = unread if nearly_all else _shared_system_start(other.prompt, prompt, hit + 1, end + 1)
+        if shareable >= minimum:
             change = compare(other.prompt, prompt)
             if change and change.tokens_lost and change.after <= end and _is_a_detail(change):
                 # If the same part also changes within conversations, that is the finding.
                 is_volatile = partial(contains, turn.lineage.changed_parts, change.part)
-                yield Claim(_finding(turn, other, change, unread), unless=is_volatile)
+                yield Claim(_finding(turn, other, change, shareable), unless=is_volatile)
                 return
 
 
@@ -52,6 +57,17 @@ def _nearly_holds(earlier: Prompt, later: Prompt, start: int, stop: int) -> bool
     allowance = _SLIGHT * sum([block.tokens for block in new]) / max(sum([block.tokens for block in edited]), 1)
     replaced = [block for block in old if block.digest not in now]
     return allowance >= 1 or is_like(_prose(replaced), _prose(edited), 1 - allowance)
+
+
+def _shared_system_start(earlier: Prompt, later: Prompt, start: int, stop: int) -> int:
+    """Tokens with which both system prompts begin, among these blocks."""
+    start = max(start, later.system_start)
+    shared = 0
+    for old, new in zip(earlier.blocks[start : earlier.messages_start], later.blocks[start:stop], strict=False):
+        shared += shared_start(old, new)
+        if old.digest != new.digest:
+            break
+    return shared
 
 
 def _is_a_detail(change: Change) -> bool:
@@ -70,7 +86,7 @@ def _finding(turn: Turn, other: Visit, change: Change, unread: int) -> Finding:
     return Finding(
         severity="warning",
         pointer=diagnosis.pointer,
-        message=f"a small difference keeps this conversation from sharing {about(unread)} with an earlier one",
+        message=f"a detail in the prompt keeps this conversation from sharing {about(unread)} with an earlier one",
         fix=FIXES[diagnosis.cause] if diagnosis.cause in ("list-order", "key-order") else fix,
         fault=change.part,
         cause=diagnosis.cause,

@@ -13,8 +13,7 @@ is joined to the question in one block has to be split from it first.
 
 from collections.abc import Iterator
 
-from ..cache.estimate import MARGIN, about
-from ..cache.text import common_start
+from ..cache.estimate import MARGIN, about, shared_start
 from ..model import Finding, Prompt
 from ._turn import Claim, Turn
 
@@ -67,5 +66,4 @@ def _shared_inside(earlier: Prompt, later: Prompt, index: int) -> int:
     before = index - later.messages_start + earlier.messages_start
     if index >= len(later.blocks) or before >= len(earlier.blocks):
         return 0
-    old, new = earlier.blocks[before], later.blocks[index]
-    return new.tokens * common_start(old.text, new.text) // len(new.text) if old.text and new.text else 0
+    return shared_start(earlier.blocks[before], later.blocks[index])

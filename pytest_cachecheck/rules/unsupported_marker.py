@@ -2,7 +2,7 @@
 
 | Request | Refused by |
 |---|---|
-| A marker with `scope` | Bedrock, Vertex |
+| A marker with `scope`, or the `diagnostics` field | Bedrock, Vertex |
 | The top-level marker | Bedrock InvokeModel, on models before Opus 4.7 |
 | A cache point in the tool list | Amazon Nova |
 | `"ttl": "1h"` | Bedrock, on 3.7 Sonnet and 3.5 Sonnet (a warning: it may fail) |
@@ -26,6 +26,10 @@ def check(turn: Turn) -> Iterator[Finding | Claim]:
     platform, facts = prompt.route.platform, prompt.route.facts
     if not platform.takes_scope:
         yield from flawed(turn, "scope", f"{platform.name} does not take {{}}", "remove `scope` on this route")
+    if not platform.takes_diagnostics:
+        yield from flawed(
+            turn, "diagnostics", f"{platform.name} does not take {{}}", "remove `diagnostics` on this route"
+        )
     if prompt.breakpoints and (platform.name, prompt.route.dialect) == ("anthropic", "chat"):
         message = "Anthropic's OpenAI-compatible endpoint does not cache, and ignores markers"
         finding = Finding(pointer=prompt.breakpoints[0].pointer, message=message, fix="use /v1/messages", fault="chat")

@@ -218,3 +218,39 @@ def test_a_misspelt_role_is_a_finding():
 def test_only_what_may_be_a_new_models_default_is_a_guess(before, after, severities):
     first, second = conversation(2, model="claude-opus-5")
     assert [finding.severity for finding in judge(first | before, second | after).findings] == severities
+
+
+@pytest.mark.parametrize(
+    ("later", "clock", "expected"),
+    [("09:04", False, ["error"]), ("09:20", False, []), ("09:20", True, ["warning"]), ("23:00", True, [])],
+)
+def test_a_change_under_an_expired_entry_loses_nothing(later, clock, expected):
+    first, second = with_clock(conversation(2)) if clock else conversation(2)
+    entries = (
+        {"body": first, "time": "2027-01-02T09:00:00Z"},
+        {"body": second if clock else edited(second, 0), "time": f"2027-01-02T{later}:00Z"},
+    )
+    assert [finding.severity for finding in judge(*entries).findings if finding.reason] == expected
+
+
+@pytest.mark.parametrize(("fixed", "rules"), [(text, ["prefix-nearly-shared"]), (lambda it: marked(text(it)), [])])
+def test_fixed_instructions_ahead_of_a_long_varying_block_need_their_own_marker(fixed, rules):
+    systems = [[fixed(prose("rules", 6000)), marked(text(prose(seed, 6000)))] for seed in "ab"]
+    assert broken_rules(*[conversation(1, seed=n, system=system)[0] for n, system in enumerate(systems)]) == rules
+
+
+@pytest.mark.parametrize(
+    ("before", "rules"),
+    [({"document": {"format": "txt", "source": {"bytes": "QQ=="}}}, []), ({"text": "a"}, ["unmarkable-block"])],
+)
+def test_converse_takes_a_cache_point_after_whitespace_only_as_a_documents_padding(before, rules):
+    content = [before, {"text": "\n"}, {"cachePoint": {"type": "default"}}]
+    body = {"modelId": "anthropic.claude-sonnet-4-6", "messages": [{"role": "user", "content": content}]}
+    assert broken_rules(body, sizes=False) == rules
+
+
+@pytest.mark.parametrize(
+    ("model", "rules"), [("anthropic.claude-opus-5", ["unsupported-marker"]), ("claude-opus-5", [])]
+)
+def test_bedrock_refuses_cache_diagnostics(model, rules):
+    assert broken_rules(*conversation(1, model=model, diagnostics={"previous_message_id": None})) == rules
