@@ -39,10 +39,10 @@ def read_reply(response: object, request: Body | None = None) -> Reply | None:
     counts, identifier, content = _mapping(response, "usage"), response.get("id"), response.get("content")
     usage = _usage(counts)
     identifier = identifier if isinstance(identifier, str) else None
-    if usage is None and identifier is None:
+    content = content if keep_content and isinstance(content, list) else None
+    if usage is None and identifier is None and not content:
         return None
     parts = _parts(response) if parts is None else parts
-    content = content if keep_content and isinstance(content, list) else None
     thought = _count(_mapping(counts, "output_tokens_details"), "thinking_tokens") > 0 or any(map(_is_thinking, parts))
     return Reply(usage, _iterated(counts, parts), identifier, content, thought)
 

@@ -8,7 +8,8 @@ requests turns into a conversation. Pre-warming that marks only its placeholder 
 and an error at once.
 
 Put a marker on the last block that the requests share, and none on the question. Shared text that
-is joined to the question in one block has to be split from it first.
+is joined to the question in one block has to be split from it first, and a shared document has to
+come before the question.
 """
 
 from collections.abc import Iterator
@@ -33,27 +34,51 @@ def check(turn: Turn) -> Iterator[Claim]:
     warmed_in_vain = sibling.prompt.prewarm and sibling.prompt.marks_history
     if family.continued and not warmed_in_vain:
         return
+    if prompt.partial or turn.cache_unasked or sibling.fate.continued:
+        return
     shared = _last_shared(sibling.prompt, prompt)
+    recurs = warmed_in_vain or family.conversations > 2
+    finding = _uncovered(turn, sibling.prompt, shared, minimum, recurs) or _displaced(
+        sibling.prompt, prompt, shared, minimum
+    )
+    if finding:
+        yield Claim(finding, unless=None if warmed_in_vain else lambda: family.continued)
+
+
+def _uncovered(turn: Turn, earlier: Prompt, shared: int, minimum: int, recurs: bool) -> Finding | None:
+    """The requests start alike for longer than any marker reaches."""
+    prompt = turn.prompt
     covered = max([turn.outcome.hit, *[point.index for point in prompt.breakpoints if point.index <= shared]])
-    lost = prompt.tokens(shared) - prompt.tokens(covered) if covered < shared else 0
-    inside = _shared_inside(sibling.prompt, prompt, shared + 1)
-    lost += inside
-    if lost < minimum or prompt.partial or turn.cache_unasked or sibling.fate.continued:
-        return
-    wasted = prompt.last_marked > shared
-    if not wasted and lost < minimum * MARGIN:
-        return
+    inside = _shared_inside(earlier, prompt, shared + 1)
+    lost = inside + (prompt.tokens(shared) - prompt.tokens(covered) if covered < shared else 0)
+    wasted, is_certain = prompt.last_marked > shared, lost >= minimum * MARGIN
+    if lost < minimum or not (wasted or is_certain):
+        return None
     where = "the only marker after them is on a part that never recurs" if wasted else "no marker caches them"
-    finding = Finding(
-        severity="error"
-        if wasted and (warmed_in_vain or family.conversations > 2) and lost >= minimum * MARGIN
-        else "warning",
+    return Finding(
+        severity="error" if wasted and recurs and is_certain else "warning",
         pointer=prompt.breakpoints[-1].pointer if wasted else prompt.pointer(shared + (inside >= minimum)),
         message=f"one-shot requests share {about(lost)}, but {where}",
         fix=_SPLIT if inside >= minimum else _MARK,
         tokens_lost=lost,
     )
-    yield Claim(finding, unless=None if warmed_in_vain else lambda: family.continued)
+
+
+def _displaced(earlier: Prompt, later: Prompt, shared: int, minimum: int) -> Finding | None:
+    """What the requests share is marked, but comes after what they do not."""
+    marked = later.blocks[shared + 2 : later.last_marked + 1]
+    known = {block.digest for block in earlier.blocks} if marked else set()
+    lost = sum([block.tokens for block in marked if block.digest in known])
+    if lost < minimum:
+        return None
+    return Finding(
+        severity="warning",
+        pointer=later.pointer(shared + 1),
+        message=f"one-shot requests share {about(lost)}, but this block differs ahead of them",
+        fix="put what the requests share first, mark it, and let the question follow",
+        fault="order",
+        tokens_lost=lost,
+    )
 
 
 def _last_shared(earlier: Prompt, later: Prompt) -> int:

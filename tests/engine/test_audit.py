@@ -191,7 +191,7 @@ def test_other_services_also_send_messages(entry):
 
 def test_a_signature_cut_before_its_first_replay_is_caught():
     thought, fields = thinking("let me see"), {"thinking": {"type": "adaptive"}, "cache_control": MARKER}
-    answered = {"body": request(user("a"), **fields), "response": {"id": "m", "content": [thought, text("b")]}}
+    answered = {"body": request(user("a"), **fields), "response": {"content": [thought, text("b")]}}
     cut = request(user("a"), assistant(thought | {"signature": ""}, "b"), user("c"), **fields)
     assert broken_rules(answered, cut, sizes=False) == ["thinking-altered"]
 
@@ -254,3 +254,9 @@ def test_converse_takes_a_cache_point_after_whitespace_only_as_a_documents_paddi
 )
 def test_bedrock_refuses_cache_diagnostics(model, rules):
     assert broken_rules(*conversation(1, model=model, diagnostics={"previous_message_id": None})) == rules
+
+
+def test_a_shared_document_must_come_before_the_question():
+    document, questions = marked(text(prose("contract", 9000))), ("Who signs?", "When does it end?")
+    assert broken_rules(*[request(user(question, document)) for question in questions]) == ["shared-prefix-uncached"]
+    assert broken_rules(*[request(user(document, question)) for question in questions]) == []
