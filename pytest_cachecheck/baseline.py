@@ -18,6 +18,7 @@ from msgspec import Struct
 
 from .errors import InputError
 from .model import Finding, Report, Severity
+from .paths import relative
 from .readers.sources import STANDARD_INPUT
 
 VERSION: Final = 1
@@ -34,6 +35,9 @@ class Entry(Struct, frozen=True, order=True, forbid_unknown_fields=True):
     @property
     def key(self) -> tuple[str, str, str]:
         return self.file, self.rule, self.fault
+
+    def as_stale_in(self, baseline: str | None) -> str:
+        return f"stale entry in {baseline}: {self.file} no longer has this {self.rule} {self.severity}"
 
 
 class _Stored(Struct, forbid_unknown_fields=True):
@@ -119,10 +123,7 @@ class Baseline:
         return known is not None and known.severity in ("error", finding.severity)
 
     def _spelling(self, file: str) -> str:
-        if file == STANDARD_INPUT:
-            return file
-        path = _locate(file)
-        return (Path(os.path.relpath(path, self._folder)) if path.drive == self._folder.drive else path).as_posix()
+        return file if file == STANDARD_INPUT else relative(_locate(file), self._folder).as_posix()
 
 
 def _locate(file: str) -> Path:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from .errors import InputError, unknown
 from .facts import MODELS, ModelFacts, Prices, canonical_id
+from .paths import shortened
 
 
 class RuleChoices(Struct, frozen=True, rename="kebab"):
@@ -55,8 +56,7 @@ class Settings(RuleChoices, frozen=True, rename="kebab"):
     def choices_for(self, file: str) -> RuleChoices:
         choices = RuleChoices(self.select, self.ignore, self.severity)
         if file and self.per_path:
-            path, root = Path(file).resolve(), self.resolve("").resolve()
-            relative = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+            relative = shortened(Path(file).resolve(), self.resolve("").resolve()).as_posix()
             for pattern, later in self.per_path.items():
                 pattern = pattern.replace("\\", "/").removeprefix("./").rstrip("/").removesuffix(".") or "*"
                 # `**/` also stands for no folder at all.

@@ -3,16 +3,13 @@
 A cassette replays green whatever the body holds, so this is the only sign that a builder has changed.
 """
 
-from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from .. import dialects
 from ..config import Settings
 from ..facts import FACTS
+from ..folding import Folds
 from ..model import Exchange, Finding, Prompt, Severity, Tier, readable
 from ..readers import exchange_from
 from .watcher import Traffic
@@ -45,13 +42,11 @@ class _Replayed(NamedTuple):
 
 def drift(traffic: Traffic, settings: Settings) -> list[Finding]:
     """One finding for each kind of drift. Whether the rule is turned off is for the caller to apply."""
-    folded: dict[str, Finding] = {}
+    folds = Folds()
     for replayed in _unexplained(list(_replayed(traffic, settings))):
         for finding in _findings(replayed, settings):
-            first = folded.setdefault(finding.fault, finding)
-            if finding.request not in (first.request, *first.also[-1:]):
-                folded[finding.fault] = replace(first, also=(*first.also, finding.request))
-    return list(folded.values())
+            folds.add(finding)
+    return folds.findings()
 
 
 def _replayed(traffic: Traffic, settings: Settings) -> Iterator[_Replayed]:
@@ -73,12 +68,10 @@ def _places(prompt: Prompt) -> list[_Place]:
 
 
 def _place(prompt: Prompt, index: int, ttl: str) -> _Place:
-    ends = list(accumulate(len(segment.blocks) for segment in prompt.segments))
-    segment = bisect_right(ends, index)
-    after = ends[segment] - 1 - index
-    before = len(prompt.segments[segment].blocks) - 1 - after
+    segment, before = prompt.locate(index)
+    after = len(prompt.segments[segment].blocks) - 1 - before
     tier = prompt.tier(index)
-    later_messages = len(ends) - 1 - segment if tier == Tier.MESSAGES else 0
+    later_messages = len(prompt.segments) - 1 - segment if tier == Tier.MESSAGES else 0
     return _Place(tier, (segment, before), (later_messages, after), ttl, prompt.pointer(index))
 
 

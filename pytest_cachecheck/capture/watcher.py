@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..model import Exchange, Reply
+from ..paths import shortened
 from ..readers import exchange_from
 from ..readers.responses import read_reply
 from .calls import Call, CallLog, logs
@@ -35,8 +36,7 @@ class Traffic(Sequence[Exchange]):
 
     def shortened(self, file: str) -> str:
         """A path as it would be written in the folder where the watch began."""
-        path = Path(file)
-        return (path.relative_to(self._folder) if path.is_relative_to(self._folder) else path).as_posix()
+        return shortened(Path(file), self._folder).as_posix()
 
     def _exchange(self, number: int) -> Exchange:
         call = self.calls[number]

@@ -62,11 +62,7 @@ def _against_baseline(
         notes = [f"updated {file}: {added:,} added, {len(stale):,} removed, {len(baseline.entries):,} in all"]
         stale = []
     else:
-        notes = [
-            f"stale entry in {file}: {entry.file} no longer has this {entry.rule} {entry.severity}; "
-            "--update-baseline removes it"
-            for entry in stale
-        ]
+        notes = [f"{entry.as_stale_in(file)}; --update-baseline removes it" for entry in stale]
     remaining = baseline.admit(report)
     admitted = len(report.findings) - len(remaining.findings)
     data = {"file": file, "admitted": admitted, "stale": msgspec.to_builtins(stale)}

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ..config import Settings
 from ..errors import InputError
 from ..model import Problem, Report
+from ..paths import relative
 from ..render import FORMATS, NO_EXTRAS, Extras, render, text
 from ..rules import Mode
 from . import console
@@ -36,8 +37,7 @@ def paths_of(args: argparse.Namespace, settings: Settings) -> list[str]:
 
 def from_settings(path: str, settings: Settings) -> str:
     """A path from the settings, as the user would have typed it here."""
-    resolved = settings.resolve(path)
-    return os.path.relpath(resolved) if resolved.drive == Path.cwd().drive else str(resolved)
+    return str(relative(settings.resolve(path), Path.cwd()))
 
 
 def add_builder_options(parser: argparse.ArgumentParser) -> None:

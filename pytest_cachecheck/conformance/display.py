@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ..jsonio import dumps
 from ..model import Finding
+from ..paths import shortened
 from ..render.failure import publishable
 from ..render.text import count, render_finding
 from .builder import Json
@@ -72,7 +73,7 @@ def with_repeats(finding: Finding, names: Sequence[str]) -> Finding:
 
 def _as_typed(file: str) -> str:
     """Relative, if it can be: an annotation needs that."""
-    return str(Path(file).relative_to(Path.cwd())) if Path(file).is_relative_to(Path.cwd()) else file
+    return str(shortened(Path(file), Path.cwd())) if Path(file).is_absolute() else file
 
 
 def _labelled(label: str, lines: Sequence[str]) -> list[tuple[str, str]]:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from ..jsonio import Body, thaw
-from ..model import Block, Breakpoint, Flaw, Prompt, Route, Segment, Setting, Tier
+from ..model import Block, Breakpoint, Flaw, Prompt, Route, Segment, Setting, Tier, last_markable
 from ..model.prompt import segment_pointer
 from . import chat, converse, messages
 from .draft import Draft, refuse_too_many
@@ -110,7 +110,7 @@ def _place_automatic(
         return
     draft = Draft("")
     draft.mark("/cache_control", marker)
-    target = next((index for index in range(len(blocks) - 1, -1, -1) if not blocks[index].unmarkable), -1)
+    target = last_markable(blocks)
     breakpoints.append(replace(draft.breakpoints[0], index=target, automatic=True))
     flaws += draft.flaws
 

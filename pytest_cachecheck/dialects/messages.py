@@ -10,6 +10,7 @@ from ..model import Segment
 from ..model.pointer import step
 from .draft import Draft, blankness, json_type, without
 from .shapes import block_fault
+from .visibility import compacts
 
 MARKER = "cache_control"
 
@@ -142,10 +143,10 @@ def _add_block(value: dict[str, Any], path: str, draft: Draft) -> None:
         thought = (value["thinking"], value["signature"])
         draft.add(kind, path, value, thought, text=thought[0], ref=thought[1])
     else:
-        if kind == "compaction" and ("content" in value or "encrypted_content" in value):
-            draft.note("compaction")
         ref = value.get("tool_use_id")
         draft.add(kind, path, value, value, ref=ref, unmarkable=_NO_MARKER_FIELD.get(kind), rendered=kind != "fallback")
+        if compacts(draft.blocks[-1]):
+            draft.note("compaction")
 
 
 def _unmarked(block: dict[str, Any], path: str, draft: Draft) -> dict[str, Any]:

@@ -23,13 +23,13 @@ def hidden_blocks(
     if "unrendered" in traits:
         hidden += [index for index, block in enumerate(blocks) if not block.rendered]
     if "compaction" in traits:
-        hidden += range(messages_start, next((index for index in backwards if _compacts(blocks[index])), 0))
+        hidden += range(messages_start, next((index for index in backwards if compacts(blocks[index])), 0))
     if "thinking" in traits and facts.keeps_thinking is False:
         turn_start = next((index for index in backwards if blocks[index].starts_turn), 0)
         hidden += [index for index in range(messages_start, turn_start) if blocks[index].is_thinking]
     return frozenset(hidden)
 
 
-def _compacts(block: Block) -> bool:
+def compacts(block: Block) -> bool:
     """A compaction that failed has no content, and drops nothing."""
     return block.kind == "compaction" and ("content" in block.value or "encrypted_content" in block.value)

@@ -2,7 +2,7 @@
 
 from .exchange import Exchange, Reply, Usage
 from .pointer import readable
-from .prompt import Block, Breakpoint, Flaw, Prompt, Route, Segment, Setting, Tier
+from .prompt import Block, Breakpoint, Flaw, Prompt, Route, Segment, Setting, Tier, last_markable
 from .report import Effect, Finding, Problem, Report, RequestRecord, Severity
 
 __all__ = [
@@ -23,5 +23,6 @@ __all__ = [
     "Severity",
     "Tier",
     "Usage",
+    "last_markable",
     "readable",
 ]

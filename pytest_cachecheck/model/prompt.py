@@ -54,6 +54,11 @@ class Block(Struct, frozen=True, gc=False):
         return self.kind in ("thinking", "redacted_thinking")
 
     @property
+    def is_server_result(self) -> bool:
+        """The result of a tool that the provider ran itself."""
+        return self.kind.endswith("_tool_result")
+
+    @property
     def starts_turn(self) -> bool:
         """The user speaks, as opposed to returning a tool's result."""
         return self.role == "user" and self.kind != "tool_result"
@@ -190,18 +195,24 @@ class Prompt(Struct, frozen=True, gc=False):
         estimate -= sum(self.blocks[hidden].tokens for hidden in self.hidden if hidden < end)
         return self.route.facts.scale(estimate, with_tools=bool(self.system_start and end))
 
-    def last_markable(self, start: int = 0) -> int:
-        """Index of the last block from `start` on that can take a marker; -1 if there is none."""
-        for index in range(len(self.blocks) - 1, start - 1, -1):
-            if not self.blocks[index].unmarkable:
-                return index
-        return -1
+    def locate(self, index: int) -> tuple[int, int]:
+        """The position of a block's segment in `segments`, and the block's own within it."""
+        starts = [0, *accumulate([len(segment.blocks) for segment in self.segments])]
+        position = bisect_right(starts, index) - 1
+        return position, index - starts[position]
 
     def pointer(self, index: int) -> str:
         """JSON Pointer to a block in the user's body."""
-        ends = list(accumulate([len(segment.blocks) for segment in self.segments]))
-        base = segment_pointer(self.route, bisect_right(ends, index), self.inherited)
+        base = segment_pointer(self.route, self.locate(index)[0], self.inherited)
         return base if base == "/thread" else base + self.blocks[index].path
+
+
+def last_markable(blocks: list[Block], start: int = 0, stop: int | None = None) -> int:
+    """Index of the last block in this range that can take a marker; -1 if there is none."""
+    for index in reversed(range(start, len(blocks) if stop is None else stop)):
+        if not blocks[index].unmarkable:
+            return index
+    return -1
 
 
 def segment_pointer(route: Route, position: int, inherited: int) -> str:

@@ -57,7 +57,8 @@ def _settings(config: pytest.Config) -> "Settings":
 def _rerun(request: pytest.FixtureRequest) -> str:
     import shlex
 
-    file, folder = request.path, request.config.invocation_params.dir
-    file = file.relative_to(folder) if file.is_relative_to(folder) else file
+    from ..paths import shortened
+
+    file = shortened(request.path, request.config.invocation_params.dir)
     options = ["--cachecheck-strict-cases"] if request.config.option.cachecheck_strict_cases else []
     return shlex.join(["pytest", f"{file}::{request.node.nodeid.partition('::')[2]}", *options])

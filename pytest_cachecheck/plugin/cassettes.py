@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from ..errors import InputError
+from ..paths import relative
 from ..readers import NotARecording, Source, find_recordings, read
-from .recordings import RecordingFile, RecordingTest, baselines_by_file, relative
+from .recordings import RecordingFile, RecordingTest, baselines_by_file
 from .settings import settings_of
 
 _LIKELY_RECORDING = re.compile(rb'(?m)^(http_)?interactions:|"(interactions|entries|messages)"')
@@ -68,7 +69,7 @@ class Cassettes:
 
     def _collector(self, parent: pytest.Collector, source: Source) -> RecordingFile:
         path = Path(source.name)
-        nodeid, baseline = relative(path, parent.config.rootpath), self._baselines.get(path.resolve())
+        nodeid, baseline = relative(path, parent.config.rootpath).as_posix(), self._baselines.get(path.resolve())
         return RecordingFile.from_parent(parent, path=path, nodeid=nodeid, named=source.named, baseline=baseline)
 
     @pytest.hookimpl(wrapper=True)

@@ -1,6 +1,5 @@
 """One recording as a test."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +12,7 @@ from ..baseline import Baseline
 from ..checking import check_source
 from ..config import Settings
 from ..model import Report
+from ..paths import relative
 from ..readers import Source
 from .settings import settings_of
 from .totals import Tally
@@ -35,7 +35,7 @@ class RecordingTest(pytest.Item):
 
     def runtest(self) -> None:
         settings = settings_of(self.config)
-        source = Source(relative(self.path, Path.cwd()), self.parent.named)
+        source = Source(relative(self.path, Path.cwd()).as_posix(), self.parent.named)
         report, notes = check_source(source, settings, Mode(sizes=settings.check_minimum_size)), []
         if baseline := self.parent.baseline:
             notes = _stale_entries(baseline, report, settings)
@@ -66,12 +66,4 @@ def _stale_entries(baseline: Baseline, report: Report, settings: Settings) -> li
     def looked_for(file: str, rule: str) -> bool:
         return settings.choices_for(file).allows(rule) and (rule != "too-short-to-cache" or settings.check_minimum_size)
 
-    return [
-        f"stale entry in {settings.baseline}: {entry.file} no longer has this {entry.rule} {entry.severity}"
-        for entry in baseline.stale(report, [], looked_for)
-    ]
-
-
-def relative(path: Path, start: Path) -> str:
-    """Absolute where Windows has no way from one drive to another."""
-    return (Path(os.path.relpath(path, start)) if path.drive == start.drive else path).as_posix()
+    return [entry.as_stale_in(settings.baseline) for entry in baseline.stale(report, [], looked_for)]

@@ -5,7 +5,7 @@ Users commit this text. Any change to it needs a new version in the heading.
 
 from collections.abc import Iterable
 
-from ..model import Breakpoint, Prompt, readable
+from ..model import Breakpoint, Prompt, last_markable, readable
 
 HEADING = "cachecheck layout 1"
 
@@ -25,5 +25,5 @@ def _breakpoint(prompt: Prompt, point: Breakpoint) -> str:
         return f"before any block {point.ttl}"
     # Named for its role, so that adding a tool is no change unless it leaves the marker behind.
     place = "last tool" if point.index == prompt.system_start - 1 else readable(prompt.pointer(point.index))
-    final = " (final)" if point.index == prompt.last_markable(prompt.messages_start) else ""
+    final = " (final)" if point.index == last_markable(prompt.blocks, prompt.messages_start) else ""
     return f"{place} {point.ttl}{final}"

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from msgspec import Struct, structs
 
-from ..model import Breakpoint, Prompt
+from ..cache.kinship import last_reply
+from ..model import Breakpoint, Prompt, last_markable
 
 
 def _nowhere(prompt: Prompt) -> list[int]:
@@ -12,13 +13,16 @@ def _nowhere(prompt: Prompt) -> list[int]:
 
 
 def _head(prompt: Prompt) -> list[int]:
-    return [_markable_before(prompt, prompt.system_start), _markable_before(prompt, prompt.messages_start)]
+    return [
+        last_markable(prompt.blocks, stop=prompt.system_start),
+        last_markable(prompt.blocks, stop=prompt.messages_start),
+    ]
 
 
 def _end(prompt: Prompt) -> list[int]:
     # A pre-warming request ends with a placeholder that no real request repeats.
     placeholder = len(prompt.segments[-1].blocks) if prompt.prewarm and len(prompt.segments) > 2 else 0
-    return [_markable_before(prompt, len(prompt.blocks) - placeholder)]
+    return [last_markable(prompt.blocks, stop=len(prompt.blocks) - placeholder)]
 
 
 def _head_and_end(prompt: Prompt) -> list[int]:
@@ -27,16 +31,8 @@ def _head_and_end(prompt: Prompt) -> list[int]:
 
 def _head_and_last_two_turns(prompt: Prompt) -> list[int]:
     """The previous request ended just before the assistant last spoke."""
-    blocks, index = prompt.blocks, len(prompt.blocks)
-    while index > prompt.messages_start and blocks[index - 1].role != "assistant":
-        index -= 1
-    while index > prompt.messages_start and blocks[index - 1].role == "assistant":
-        index -= 1
-    return [*_head_and_end(prompt), _markable_before(prompt, index)]
-
-
-def _markable_before(prompt: Prompt, end: int) -> int:
-    return next((index for index in range(end - 1, -1, -1) if not prompt.blocks[index].unmarkable), -1)
+    reply = last_reply(prompt, len(prompt.blocks) - 1)
+    return [*_head_and_end(prompt), last_markable(prompt.blocks, stop=reply.start)]
 
 
 class Policy(Struct, frozen=True):

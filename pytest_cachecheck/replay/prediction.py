@@ -8,7 +8,7 @@ from ..audit import Turn
 from ..cache.simulator import Cache, Outcome, Size, usage
 from ..model import Prompt, Usage
 from .result import Difference
-from .server_tools import ServerTurns, is_server_result
+from .server_tools import ServerTurns
 from .sizes import Ruler, Sizes
 
 
@@ -87,7 +87,7 @@ class Predictor:
         guessed = outcome.hit >= 0 and not self._sizes.is_measured(turn.prompt, outcome.hit)
         if recorded.cache_read == predicted.cache_read or (guessed and recorded.cache_read):
             return "size-estimated"
-        if any(map(is_server_result, turn.prompt.blocks[: outcome.hit + 1])):
+        if any(block.is_server_result for block in turn.prompt.blocks[: outcome.hit + 1]):
             return "server-tools"
         return "started-warm" if recorded.cache_read > predicted.cache_read else "not-served"
 

@@ -7,7 +7,7 @@ only the next request, which carries the answer back, shows where the results li
 from typing import NamedTuple
 
 from ..cache.simulator import Cache, Outcome
-from ..model import Block, Breakpoint, Prompt, Usage
+from ..model import Breakpoint, Prompt, Usage
 from .sizes import Sizes
 
 
@@ -23,7 +23,7 @@ class ServerTurns(NamedTuple):
     def enter(self, earlier: Prompt, prompt: Prompt, cache: Cache, sizes: Sizes) -> int:
         """Put the server's entry in the cache, now that `prompt` holds the answer to `earlier`. Its index, or -1."""
         answer = range(len(earlier.blocks), len(prompt.blocks))
-        results = [index for index in answer if is_server_result(prompt.blocks[index])]
+        results = [index for index in answer if prompt.blocks[index].is_server_result]
         if not results:
             return -1
         # Each token is written once, and the second turn reads what the first marked.
@@ -38,7 +38,3 @@ class ServerTurns(NamedTuple):
             sizes.note(prompt, results[-1], end)
         cache.commit(prompt, self.time, Outcome(-1, (), (Breakpoint(results[-1]),)))
         return results[-1]
-
-
-def is_server_result(block: Block) -> bool:
-    return block.kind.endswith("_tool_result")

@@ -19,7 +19,7 @@ from ..cache.estimate import MARGIN, USUAL_MINIMUM, about, prompt_size
 from ..cache.kinship import asked_until, last_reply
 from ..cache.visit import Visit
 from ..facts import FACTS
-from ..model import Finding, Prompt, Severity
+from ..model import Finding, Prompt, Severity, last_markable
 from ._turn import Claim, Turn
 
 EFFECT = "miss"
@@ -29,7 +29,7 @@ YIELDS_TO = ("marker-dropped", "misplaced-marker", "malformed-marker", "unmarkab
 def check(turn: Turn) -> Iterator[Finding | Claim]:
     prompt, parent = turn.prompt, turn.parent
     if turn.mode.outright:
-        target = prompt.last_markable(_final_message_start(prompt))
+        target = last_markable(prompt.blocks, _final_message_start(prompt))
         if target > prompt.last_marked and _should_mark(prompt):
             yield Finding(pointer=prompt.pointer(target), message="the final message is not marked", fix=_fix(prompt))
     elif parent and turn.answered and parent.prompt.last_marked < len(parent.prompt.blocks) - 1:

@@ -26,7 +26,7 @@ def check(turn: Turn) -> Iterator[Finding]:
     if nearest is None or min(window(prompt, nearest.index), default=0) <= reusable.index:
         return
     between = prompt.blocks[reusable.index + 1 : nearest.index + 1]
-    if any(block.kind.endswith("_tool_result") for block in between):
+    if any(block.is_server_result for block in between):
         return  # the provider adds breakpoints of its own after its tools' results
     lost = prompt.tokens(reusable.index) - prompt.tokens(turn.outcome.hit)
     yield Finding(

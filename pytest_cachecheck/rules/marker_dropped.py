@@ -11,7 +11,7 @@ Mark the final message on every path.
 from collections.abc import Iterator
 
 from ..cache.estimate import about
-from ..model import Finding
+from ..model import Finding, last_markable
 from ._turn import Turn
 
 EFFECT = "miss"
@@ -27,7 +27,7 @@ def check(turn: Turn) -> Iterator[Finding]:
     lost = prompt.tokens(reusable.index) - prompt.tokens(turn.outcome.hit)
     yield Finding(
         severity="error" if turn.answered or turn.mode.one_conversation else "warning",
-        pointer=prompt.pointer(max(prompt.last_markable(), reusable.index)),
+        pointer=prompt.pointer(max(last_markable(prompt.blocks), reusable.index)),
         message=f"no marker reaches what an earlier request cached, so {about(lost)} are paid for again",
         fix="mark the last eligible block of the final message on every code path",
         tokens_lost=lost,

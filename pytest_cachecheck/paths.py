@@ -1,0 +1,14 @@
+"""Paths as a user would write them from a given folder."""
+
+import os
+from pathlib import Path
+
+
+def relative(path: Path, start: Path) -> Path:
+    """With `..` if need be. It stays as it is where Windows has no way from one drive to another."""
+    return Path(os.path.relpath(path, start)) if path.drive == start.drive else path
+
+
+def shortened(path: Path, folder: Path) -> Path:
+    """Relative only if it lies within `folder`."""
+    return path.relative_to(folder) if path.is_relative_to(folder) else path
