@@ -67,22 +67,22 @@ def changed(
         details=details,
         quotes=diagnosis.quoted(theirs, ours),
     )
-    yield unless_sidelined(turn, finding)
+    yield from unless_sidelined(turn, finding)
 
 
-def unless_sidelined(turn: Turn, finding: Finding) -> Claim:
+def unless_sidelined(turn: Turn, finding: Finding) -> Iterator[Claim]:
     """If the parent also goes on under its own setup, this was a side call, or another conversation's twin start."""
     change, parent = turn.change, turn.parent
     if change is None or parent is None or turn.mode.one_conversation or change.part == "parameters":
-        return Claim(finding)
+        yield Claim(finding)
+        return
     fate = parent.fate
     if change.part == "messages":
         other_opening = change.before == parent.prompt.messages_start and change.diagnosis.cause != "dropped-turns"
-        return Claim(finding, unless=(lambda: fate.extended) if other_opening else None)
-    if is_side_call(parent.prompt, turn.prompt) and not parent.changed:
-        return Claim(finding, unless=lambda: True)
-    may_be_apart = parent.opens or change.part == "model" or replaces_system(parent.prompt, turn.prompt)
-    return Claim(finding, unless=(lambda: fate.continued) if may_be_apart else None)
+        yield Claim(finding, unless=(lambda: fate.extended) if other_opening else None)
+    elif parent.changed or not is_side_call(parent.prompt, turn.prompt):  # one side call is no fault
+        may_be_apart = parent.opens or change.part == "model" or replaces_system(parent.prompt, turn.prompt)
+        yield Claim(finding, unless=(lambda: fate.continued) if may_be_apart else None)
 
 
 def edits_before_thinking(turn: Turn) -> bool:

@@ -38,4 +38,4 @@ def check(turn: Turn) -> Iterator[Claim]:
         character=diagnosis.character,
         quotes=diagnosis.quoted(f"request {turn.parent.request + 1}", f"request {turn.exchange.request + 1}"),
     )
-    yield unless_sidelined(turn, finding)
+    yield from unless_sidelined(turn, finding)

@@ -1,9 +1,11 @@
 import pytest
 
 from benchmarks.traffic import requests
+from pytest_cachecheck.audit import Audit
 from pytest_cachecheck.cache import recent
-from pytest_cachecheck.config import load_settings, parse_settings
+from pytest_cachecheck.config import Settings, load_settings, parse_settings
 from pytest_cachecheck.errors import InputError
+from pytest_cachecheck.readers import exchange_from
 from tests.traffic import (
     MARKER,
     assistant,
@@ -16,6 +18,7 @@ from tests.traffic import (
     result,
     text,
     thinking,
+    tool,
     user,
 )
 
@@ -260,3 +263,13 @@ def test_a_shared_document_must_come_before_the_question():
     document, questions = marked(text(prose("contract", 9000))), ("Who signs?", "When does it end?")
     assert broken_rules(*[request(user(question, document)) for question in questions]) == ["shared-prefix-uncached"]
     assert broken_rules(*[request(user(document, question)) for question in questions]) == []
+
+
+def test_one_side_call_raises_nothing_even_for_a_moment():
+    """`serve` prints a turn's findings as they come."""
+    first, second = conversation(2, tools=[tool("search")])
+    side_call = second | {"system": [marked(text(prose("rubric", 8000)))], "tools": [tool("grade")]}
+    running = Audit(Settings())
+    running.add(exchange_from(first))
+    turn = running.add(exchange_from(side_call, request=1))
+    assert (turn.change.part, turn.findings) == ("tools", ())
