@@ -32,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _dispatch(argv: list[str]) -> int:
     # Imported here so that Ctrl-C is quiet during start-up too.
-    from ..config import load_settings
+    from ..config import Settings, load_settings
     from ..errors import InputError
     from . import common, console
 
@@ -45,7 +45,10 @@ def _dispatch(argv: list[str]) -> int:
     subcommand.configure(parser)
     args = common.parse(parser, argv[1:])
     try:
-        exit_code: int = subcommand.run(args, common.with_options(load_settings(), args))
+        common.check_outputs(args, Settings())  # first, since even unusable settings are reported to the outputs
+        settings = common.with_options(load_settings(), args)
+        common.check_outputs(args, settings)
+        exit_code: int = subcommand.run(args, settings)
     except InputError as error:
         return common.refuse(args, error)
     except BrokenPipeError:

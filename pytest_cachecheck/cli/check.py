@@ -1,6 +1,8 @@
 """`check`: judge recordings, against a baseline if there is one."""
 
 import argparse
+import os
+from pathlib import Path
 
 import msgspec
 
@@ -11,7 +13,7 @@ from ..errors import InputError
 from ..model import Problem, Report
 from ..render import NO_EXTRAS, Extras
 from ..render.text import count
-from . import common
+from . import common, outputs
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +36,9 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         args.baseline = common.from_settings(settings.baseline, settings)
     if args.update_baseline and not args.baseline:
         raise InputError("--update-baseline needs --baseline FILE, or `baseline` in [tool.cachecheck]")
+    if args.update_baseline:
+        with common.saving_nothing_if_refused(args):
+            _check_replaceable(args.baseline, paths)
     mode = common.mode_of(args)
     report, extras = check_paths(paths, settings, mode, skip_unrelated=args.skip_unrelated), NO_EXTRAS
     if args.baseline:
@@ -45,6 +50,16 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if args.skip_unrelated and not report.requests and not report.problems:
         return 0
     return report.exit_code(settings.strict)
+
+
+def _check_replaceable(baseline: str, paths: list[str]) -> None:
+    from ..baseline import Baseline
+
+    if outputs.is_among(baseline, paths):
+        raise InputError("cannot write the baseline: it would replace a recording", baseline)
+    if os.path.lexists(os.path.realpath(baseline)) and not Path(baseline).is_file():  # saving renames a draft over it
+        raise InputError("cannot write the baseline: it is not a regular file", baseline)
+    Baseline.load(baseline, missing_ok=True)
 
 
 def _against_baseline(

@@ -1,7 +1,8 @@
 """The options that subcommands share, and the one way in which they print a report."""
 
 import argparse
-import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from ..model import Problem, Report
 from ..paths import relative
 from ..render import FORMATS, NO_EXTRAS, Extras, render, text
 from ..rules import Mode
-from . import console
+from . import console, outputs
 
 if TYPE_CHECKING:
     from ..conformance.command import Command
@@ -127,7 +128,7 @@ def with_options(settings: Settings, args: argparse.Namespace) -> Settings:
 def emit(args: argparse.Namespace, report: Report, extras: Extras = NO_EXTRAS) -> None:
     """Print and save the report as the output options ask. It may gain a problem, so take the exit code after."""
     for format, file in args.save:
-        save(args, file, render(report, format, extras, quotes=bool(args.quotes)) + "\n", report)
+        save(file, format, render(report, format, extras, quotes=bool(args.quotes)), report)
     if args.format != "github":  # where they are annotations, in the same log
         for problem in report.problems:
             console.write(text.render_problem(problem), error=True)
@@ -139,18 +140,33 @@ def emit(args: argparse.Namespace, report: Report, extras: Extras = NO_EXTRAS) -
         console.write(render(report, args.format, extras, quotes=bool(args.quotes)))
 
 
-def save(args: argparse.Namespace, file: str, content: str, report: Report) -> None:
+def save(file: str, format: str, content: str, report: Report) -> None:
     """Write a file about the report. A failure joins `report.problems`."""
-    inputs = {record.file for record in report.requests} | {problem.file for problem in report.problems}
-    inputs.update(getattr(args, "paths", ()), [getattr(args, "baseline", None)])
-    if os.path.realpath(file) in map(os.path.realpath, filter(None, inputs)):
-        report.problems.append(Problem("cannot save the report: it would replace a recording or other input", file))
-        return
     try:
-        Path(file).parent.mkdir(parents=True, exist_ok=True)
-        Path(file).write_text(content, encoding="utf-8")
-    except OSError as error:
-        report.problems.append(Problem(f"cannot save the report: {error.strerror}", file))
+        outputs.write(file, format, content)
+    except InputError as error:
+        report.problems.append(Problem(error.message, error.file))
+
+
+def check_outputs(args: argparse.Namespace, settings: Settings) -> None:
+    """Refuse, before any work, a run that would replace a file of the user's."""
+    given = vars(args)
+    configured = filter(None, (*settings.cassettes, *settings.cases, settings.baseline))
+    inputs = [*given.get("paths", ()), *given.get("cases", ()), *filter(None, [given.get("baseline")])]
+    inputs += [str(settings.resolve(path)) for path in (*configured, "pyproject.toml")]
+    with saving_nothing_if_refused(args):
+        for file in filter(None, (given.get("html"), *(file for _, file in given.get("save", ())))):
+            outputs.check(file, inputs)
+
+
+@contextmanager
+def saving_nothing_if_refused(args: argparse.Namespace) -> Iterator[None]:
+    """Other refusals are saved as reports. One that is about an output leaves every file as it was."""
+    try:
+        yield
+    except InputError:
+        args.save = []
+        raise
 
 
 def refuse(args: argparse.Namespace, error: InputError) -> int:

@@ -61,7 +61,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if options.page:
         from ..replay.page import render_page
 
-        common.save(args, args.html, render_page(result, quotes=bool(args.quotes)), result.report)
+        common.save(args.html, "html", render_page(result, quotes=bool(args.quotes)), result.report)
     common.emit(args, result.report, extras(result, {args.format, *(format for format, _ in args.save)}))
     return result.exit_code
 

@@ -141,8 +141,9 @@ def test_a_failed_write_leaves_the_old_file_whole(cli, monkeypatch, repository):
 )
 def test_a_file_that_is_no_baseline_is_refused_and_left_alone(cli, content, complaint):
     Path("known.json").write_text(content, encoding="utf-8")
-    done = cli("check", "tapes", BASELINE, UPDATE, JSON)
-    assert (done.code, len(done.rules)) == (2, 2)
+    done = cli("check", "tapes", BASELINE, UPDATE, JSON, "--save=json=report.json")
+    assert (done.code, done.rules, Path("report.json").exists()) == (2, [], False)
+    assert len(cli("check", "tapes", BASELINE, JSON).rules) == 2
     assert complaint in done.err
     assert Path("known.json").read_text(encoding="utf-8") == content
 

@@ -1,0 +1,101 @@
+"""Writing a report to a file that the user named, which must never cost them another file."""
+
+import os
+import re
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..errors import InputError
+
+_SIGNATURE = "saved by pytest-cachecheck"
+# The last line of each format whose other lines are wording, which may change. These may not.
+_LAST_LINES = {
+    "text": f"({_SIGNATURE})",
+    "github": f"({_SIGNATURE})",
+    "markdown": f"<!-- {_SIGNATURE} -->",
+    "html": f"<!-- {_SIGNATURE} -->",
+}
+_JSON_OR_SARIF = re.compile(
+    r"""\{\s* "version":\s*\d+,\s* "summary":\s*\{\s* "files":\s*\d+,\s* "requests":
+      | \{\s* "\$schema":\s*"[^"]*",\s* "version":\s*"2\.1\.0",\s* "runs":\s*\[\s*\{\s*
+        "tool":\s*\{\s* "driver":\s*\{\s* "name":\s*"pytest-cachecheck" """,
+    re.X,
+)
+_SAMPLE_BYTES = 1 << 16
+
+# Version 0.1.0 signed nothing, so its reports are known by how they begin and end.
+_OLD_VERDICT = (
+    r"(?:(?:checked|replayed) [\d,]+ requests?(?: in [\d,]+ files?)?: |[\d,]+ cases?: \d|no verdict: "
+    r"|nothing was checked(?=\n|: found no | \(\d))"
+)
+_OLD_TEXT_START = re.compile(
+    rf"{_OLD_VERDICT}|(?:error|warning)(?:\[[a-z-]+\])?: |note: |::(?:error|warning|notice) |hit ratio \d"
+    r"|(?:passed|wrong|errored|skipped|known-failing) +\S+\n|.* calls  .*\n"
+)
+_OLD_TEXT_END = re.compile(
+    rf"(?:\A|\n){_OLD_VERDICT}.*\n"
+    r"(?: *(?:unusable|passed over|ignored|admitted by the baseline|not judged|skipped): .*\n)*\Z"
+)
+_OLD_MARKDOWN = re.compile(rf"### Prompt cache: {_OLD_VERDICT}")
+_OLD_PAGE = re.compile(
+    r'\s*<!doctype html>\n<html lang="en">\n<head>\n(?:<meta .*\n){3}<title>Prompt cache replay</title>'
+)
+
+
+def check(file: str, inputs: Iterable[str]) -> None:
+    """Raises InputError unless `file` is new, empty, a device or an earlier report, and none of the `inputs`."""
+    if is_among(file, inputs):
+        raise _cannot_save("it would replace a recording or other input", file)
+    path = Path(os.path.realpath(file))  # `new/../old` names a file only once `new` has been made
+    try:
+        mode = path.stat().st_mode
+        replaceable = stat.S_ISCHR(mode) or stat.S_ISFIFO(mode) or _is_empty_or_a_report(path)
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise _cannot_save(error.strerror, file) from None
+    if not replaceable:
+        raise _cannot_save("it would replace a file that is not an earlier report; delete it, or name another", file)
+
+
+def is_among(file: str, others: Iterable[str]) -> bool:
+    """By any name or link, and whether or not it exists yet."""
+    return _identity(file) in map(_identity, others)
+
+
+def write(file: str, format: str, content: str) -> None:
+    """`format` is one of the report's, or `html`. Raises InputError."""
+    check(file, ())  # again, since a run can be long
+    lines = filter(None, (content.rstrip("\n"), _LAST_LINES.get(format)))
+    try:
+        Path(file).parent.mkdir(parents=True, exist_ok=True)
+        Path(file).write_text("\n\n".join(lines) + "\n", encoding="utf-8")
+    except OSError as error:
+        raise _cannot_save(error.strerror, file) from None
+
+
+def _cannot_save(why: str | None, file: str) -> InputError:
+    return InputError(f"cannot save the report: {why}", file)
+
+
+def _identity(file: str) -> object:
+    real = os.path.realpath(file)
+    try:
+        status = Path(real).stat()
+    except OSError:
+        return real
+    return status.st_dev, status.st_ino
+
+
+def _is_empty_or_a_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        first = file.read(_SAMPLE_BYTES)
+        file.seek(max(file.seek(0, os.SEEK_END) - _SAMPLE_BYTES, 0))
+        start, end = (sample.decode("utf-8", "replace").replace("\r\n", "\n") for sample in (first, file.read()))
+    return bool(
+        not start
+        or end.rstrip().rpartition("\n")[2] in _LAST_LINES.values()
+        or any(opening.match(start) for opening in (_JSON_OR_SARIF, _OLD_MARKDOWN, _OLD_PAGE))
+        or (_OLD_TEXT_START.match(start) and _OLD_TEXT_END.search(end))
+    )
