@@ -4,10 +4,12 @@ vcrpy applies these filters again on replay, to today's request and to the loade
 """
 
 import json
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from inspect import signature
 from typing import Any
 from urllib.parse import urlsplit
+
+from .secrets import Secrets
 
 # Lists of what may be stored, since no list of secrets is ever complete.
 _HEADERS = frozenset(
@@ -30,27 +32,8 @@ _HEADERS = frozenset(
     }
 )
 _PARAMETERS = frozenset({"after_id", "alt", "api-version", "before_id", "beta", "limit", "page"})
-
-_HIDDEN = "REDACTED"
-_ACCOUNTS = (
-    (re.compile(r"(?i)(arn(?::|%3A)aws[\w-]*(?:(?::|%3A)[\w-]*){2}(?::|%3A)|<Account>)\d{12}"), r"\g<1>000000000000"),
-    (re.compile(r"(\bprojects/)[^/\s\"]+(?=/locations/)"), rf"\1{_HIDDEN}"),
-    (re.compile(r"(gateway\.ai\.cloudflare\.com/v1/)[^/\s\"]+"), rf"\1{_HIDDEN}"),
-)
-# Cloud clients trade one credential for another (OAuth, STS) before they call the model: in JSON, XML or a form.
-_CREDENTIAL_FIELD = re.compile(
-    r"""(?ix) ( (?<![\w/])
-    (?: (?:access|id|refresh|session|subject|identity|web_?identity)_?token | (?:client_?)?(?:secret|assertion)
-        | api_?key | secret_?access_?key | access_?key_?id | password | (?:organization|workspace|account)_?id )
-    (?: "\s*:\s*" | [=>] ) ) [^"&<\s]+"""
-)
-# The parameters of a model's request or answer that are private. In a prompt's text the quotes would be escaped.
-_PRIVATE_PARAMETER = re.compile(rb'("(?:authorization_token|bucketOwner)"\s*:\s*")(?:[^"\\]|\\.)+')
-_RESOURCE_PARAMETER = re.compile(
-    rb'("(?:model|modelId|invokedModelId|guardrailIdentifier|guardrailArn)"\s*:\s*"arn:(?:[\w-]*:){3})\d{12}'
-)
-_CREDENTIAL_HEADER = re.compile(r"auth|key|token|secret|cookie|organi[sz]ation|workspace|account")
-_SHORTEST_SECRET = 8
+_VCR_FILTERS = ("filter_headers", "filter_query_parameters", "filter_post_data_parameters")
+_UNREADABLE_ENCODINGS = ("br", "zstd")
 
 
 def vcr_config(
@@ -60,16 +43,25 @@ def vcr_config(
 
     Other `options` are passed on. Record hooks among them run first, and never replace the ones here.
     """
+    from vcr import VCR
+
     scrubber = _Scrubber(_HEADERS | {name.lower() for name in allow_headers}, _PARAMETERS | set(allow_parameters))
-    return {
+    # vcrpy runs its own filters ahead of every hook, where they would take a key away before it had been seen.
+    filters = {name: options.pop(name) for name in _VCR_FILTERS if name in options}
+    filtered = [VCR(**filters).get_merged_config()["before_record_request"]] if filters else []
+    given = _hooks(options.get("before_record_request"))
+    config = {
         **options,
         "decode_compressed_response": True,
-        "before_record_request": [*_hooks(options.get("before_record_request")), scrubber.request],
+        "before_record_request": [scrubber.note, *filtered, *given, scrubber.request],
         "before_record_response": [*_hooks(options.get("before_record_response")), scrubber.response],
     }
+    if "before_save_interaction" in signature(VCR).parameters:
+        config["before_save_interaction"] = [*_hooks(options.get("before_save_interaction")), scrubber.interaction]
+    return config
 
 
-def _hooks(given: Any) -> list[Callable[[Any], Any]]:
+def _hooks(given: Any) -> list[Callable[..., Any]]:
     return [given] if callable(given) else list(given or ())
 
 
@@ -77,56 +69,71 @@ class _Scrubber:
     def __init__(self, headers: frozenset[str], parameters: frozenset[str]) -> None:
         self._headers = headers
         self._parameters = parameters
-        self._secrets: set[str] = set()
-        """Credentials seen in requests, which an error message may repeat."""
+        self._secrets = Secrets()
 
-    def request(self, request: Any) -> Any:
-        for name in [name for name in request.headers if name.lower() not in self._headers]:
-            value = request.headers.pop(name)
-            if _CREDENTIAL_HEADER.search(name.lower()):
-                secret = (value.decode("latin-1") if isinstance(value, bytes) else str(value)).rpartition(" ")[2]
-                if len(secret) >= _SHORTEST_SECRET:
-                    self._secrets.add(secret)
-        request.uri = self._url(request.uri)
-        if isinstance(request.body, dict):
-            # aiohttp's `json=` would be stored as a mapping with sorted keys, and key order is part of a prompt.
-            request.body = json.dumps(request.body, default=str)
-        if isinstance(request.body, bytes):
-            to_model = b'"messages"' in request.body
-            request.body = _model_body(request.body) if to_model else self._other_body(request.body)
+    def note(self, request: Any) -> Any:
+        self._note_headers_and_url(request)
+        self._secrets.scrub_body(_body_of(request) or b"")
         return request
 
+    def request(self, request: Any) -> Any:
+        self._note_headers_and_url(request)  # a hook may have added to them
+        headers = {
+            name: self._header(value) for name, value in request.headers.items() if name.lower() in self._headers
+        }
+        body = _body_of(request)
+        # A new one, since a request that was given a file or an iterator would store its body as such.
+        return type(request)(request.method, self._url(request.uri), body and self._secrets.scrub_body(body), headers)
+
     def response(self, response: dict[str, Any]) -> dict[str, Any]:
+        body = response.get("body", {}).get("string")
+        if isinstance(body, bytes):
+            response["body"]["string"] = self._secrets.scrub_body(body)
+        elif isinstance(body, str):
+            response["body"]["string"] = self._secrets.scrub_body(body.encode()).decode()
         response["headers"] = {
-            name: [self._url(value) for value in values] if name.lower() == "location" else values
+            name: list(map(self._url if name.lower() == "location" else self._header, values))
             for name, values in response["headers"].items()
             if name.lower() in self._headers
         }
         if "url" in response:
             response["url"] = self._url(response["url"])
-        body = response.get("body", {}).get("string")
-        if isinstance(body, bytes) and b":event-type" not in body:  # AWS's event streams carry checksums
-            response["body"]["string"] = _model_body(body) if b'"usage"' in body else self._other_body(body)
+        if "message" in response.get("status", ()):
+            response["status"]["message"] = self._header(response["status"]["message"])
         return response
 
+    def interaction(self, request: Any, response: dict[str, Any], *_: Any) -> tuple[Any, dict[str, Any]]:
+        """Once more on saving, for a secret that was stored before any request had shown it to be one."""
+        return self.request(request), self.response(response)
+
+    def _note_headers_and_url(self, request: Any) -> None:
+        for name, value in request.headers.items():
+            if name.lower() not in self._headers:
+                self._secrets.note_header(name, value.decode("latin-1") if isinstance(value, bytes) else str(value))
+        self._secrets.note_url(request.uri, self._parameters)
+
+    def _header(self, value: Any) -> Any:
+        if isinstance(value, bytes):
+            return self._secrets.scrub_header(value.decode("latin-1")).encode("latin-1")
+        return self._secrets.scrub_header(value) if isinstance(value, str) else value
+
     def _url(self, url: str) -> str:
+        self._secrets.note_url(url, self._parameters)
         parts = urlsplit(url)
         query = "&".join(pair for pair in parts.query.split("&") if pair.partition("=")[0] in self._parameters)
-        return _without_accounts(parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query).geturl())
-
-    def _other_body(self, body: bytes) -> bytes:
-        text = _CREDENTIAL_FIELD.sub(rf"\1{_HIDDEN}", _without_accounts(body.decode("latin-1")))
-        for secret in sorted(self._secrets, key=len, reverse=True):
-            text = text.replace(secret, _HIDDEN)
-        return text.encode("latin-1")
+        return self._secrets.scrub_url(parts._replace(query=query).geturl())
 
 
-def _model_body(body: bytes) -> bytes:
-    """Prompts and answers are left as they are, since one changed byte in a history is a finding."""
-    return _RESOURCE_PARAMETER.sub(rb"\g<1>000000000000", _PRIVATE_PARAMETER.sub(rb"\1" + _HIDDEN.encode(), body))
-
-
-def _without_accounts(text: str) -> str:
-    for pattern, replacement in _ACCOUNTS:
-        text = pattern.sub(replacement, text)
-    return text
+def _body_of(request: Any) -> bytes | None:
+    """None also for a body that cannot be searched for secrets. A cassette replays without it."""
+    body = request.body
+    if request.headers.get("content-encoding") in _UNREADABLE_ENCODINGS:
+        return None
+    if isinstance(body, dict | list):
+        # aiohttp's `json=` would be stored as a mapping with sorted keys, and key order is part of a prompt.
+        return json.dumps(body, default=str).encode()
+    if hasattr(body, "read"):
+        body = body.read()
+    if isinstance(body, Iterator):
+        return b"".join(chunk.encode() if isinstance(chunk, str) else chunk for chunk in body)
+    return bytes(body) if isinstance(body, bytes | bytearray | memoryview) else None

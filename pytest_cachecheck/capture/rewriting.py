@@ -1,0 +1,95 @@
+"""Changing the text inside a body, so that its client can still read it. What is not changed keeps its bytes."""
+
+import gzip
+import io
+import json
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from importlib import import_module
+from types import ModuleType
+
+Keys = tuple[str, ...]
+
+_PRELUDE, _CHECKSUM = 12, 4
+# vcrpy leaves Zstandard as it is. A client asks for it only if it has one of these.
+_ZSTD_MODULES = ("compression.zstd", "backports.zstd", "zstandard")
+_JSON_TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*:)?|[\[\]{}]')
+
+
+def inside_compression(body: bytes, change: Callable[[bytes], bytes]) -> bytes | None:
+    """None unless the body is compressed. Recorders keep a Content-Encoding after undoing it, so the bytes decide."""
+    codec = _codec(body)
+    try:
+        plain = zlib.decompress(body) if codec is zlib else codec.open(io.BytesIO(body)).read()
+    except Exception:  # each codec has errors of its own
+        return None
+    changed = change(plain)
+    return body if changed == plain else _compressed(changed, codec)
+
+
+def _compressed(plain: bytes, codec: ModuleType) -> bytes:
+    # Without the time of day, so that the same request is the same bytes on replay.
+    return gzip.compress(plain, mtime=0) if codec is gzip else bytes(codec.compress(plain))
+
+
+def _codec(body: bytes) -> ModuleType:
+    if body.startswith(b"\x28\xb5\x2f\xfd"):
+        for name in _ZSTD_MODULES:
+            with suppress(ImportError):
+                return import_module(name)
+    return gzip if body.startswith(b"\x1f\x8b") else zlib
+
+
+def aws_events(stream: bytes) -> tuple[list[tuple[bytes, bytes]], bytes]:
+    """The headers and payload of each whole frame of an AWS event stream, and the bytes that follow the last."""
+    events, start = [], 0
+    while _with_checksum(stream[start : start + 8]) == stream[start : start + _PRELUDE]:
+        end = start + int.from_bytes(stream[start : start + 4])
+        payload = start + _PRELUDE + int.from_bytes(stream[start + 4 : start + 8])
+        if not payload + _CHECKSUM <= end <= len(stream):
+            break
+        events.append((stream[start + _PRELUDE : payload], stream[payload : end - _CHECKSUM]))
+        start = end
+    return events, stream[start:]
+
+
+def aws_frame(headers: bytes, payload: bytes) -> bytes:
+    size = _PRELUDE + len(headers) + len(payload) + _CHECKSUM
+    return _with_checksum(_with_checksum(size.to_bytes(4) + len(headers).to_bytes(4)) + headers + payload)
+
+
+def _with_checksum(data: bytes) -> bytes:
+    return data + zlib.crc32(data).to_bytes(4)
+
+
+def is_json(text: str) -> bool:
+    """Whether `text` is one JSON object or array."""
+    with suppress(ValueError, RecursionError):
+        return text.lstrip().startswith(("{", "[")) and json.loads(text) is not None
+    return False
+
+
+def inside_json(document: str, change: Callable[[str, Keys], str]) -> str:
+    """Each string becomes `change(string, the keys that lead to it)`. For a key itself, the last of those is empty."""
+    keys: list[str] = []
+
+    def rewrite(token: re.Match[str]) -> str:
+        literal, colon = token.groups("")
+        if not literal:
+            keys[:] = [*keys, ""] if token[0] in "[{" else keys[:-1]
+            return token[0]
+        string = json.loads(literal) if "\\" in literal else literal[1:-1]
+        changed = change(string, (*keys[:-1], "") if colon else tuple(filter(None, keys)))
+        if colon:
+            keys[-1] = string
+        return token[0] if changed == string else json.dumps(changed) + colon
+
+    return _JSON_TOKEN.sub(rewrite, document)
+
+
+def lines_of(text: str) -> Iterator[tuple[str, str]]:
+    """Each line with its ending, as the `data:` of a server-sent event, if it has one, and the rest."""
+    for line in re.split(r"(?<=\n)", text):
+        yield ("data:", line[5:]) if line.startswith("data:") else ("", line)

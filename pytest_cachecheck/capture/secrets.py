@@ -1,0 +1,206 @@
+"""Finds the credentials in HTTP traffic, and removes them from whatever is to be stored.
+
+A credential is known by where it travels: a header, query parameter or field that is named as one. From then on it is
+known by its value, wherever that turns up. Scrubbing what has been scrubbed changes nothing.
+"""
+
+import html
+import json
+import re
+from base64 import b64decode, b64encode
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from urllib.parse import quote, quote_plus, unquote, unquote_plus, urlsplit
+
+from . import rewriting
+from .rewriting import Keys
+
+HIDDEN = "REDACTED"
+
+_SHORTEST_SECRET = 8
+# A stand-in such as `test-key` or `password` is also ordinary text, which a prompt or a URL may hold by chance.
+_PLAIN_WORDS = re.compile(r"[A-Z]?[a-z_ -]{,19}|[A-Z_]{,19}")
+
+_CREDENTIAL = r"""token | secret | assertion | password | passwd | authorization
+    | (?:api|access|secret|private|subscription)[_-]?key | access_?key_?id"""
+_OWNER = r"(?:organi[sz]ation|workspace|account)_?id"
+_FIELD = rf"(?: [\w-]{{,40}}? (?:{_CREDENTIAL}) | {_OWNER} )"
+_FIELD_NAME = re.compile(_FIELD, re.I | re.X)
+# Cloud clients trade one credential for another (OAuth, STS) before they call the model: in JSON, XML or a form.
+_FIELD_IN_TEXT = re.compile(rf"""(?<![\w/-]) ({_FIELD}) ("\s*:\s*" | [=>]) ([^"&<\s]+)""", re.I | re.X)
+_FIELD_IN_MULTIPART = re.compile(rf"""(?<=;\ name=") ({_FIELD}) ("\r\n (?:.+\n)*? \r\n) ([^\r]+)""", re.I | re.X)
+_FORM_OR_XML = re.compile(r"[\w.%-]+=\S*\s*\Z|\s*<")
+_HEADER_OR_PARAMETER = re.compile(r"auth(?!or(?!i[sz]))|key|token(?!s)|secret|passw|cookie|credential|signature|^sig$")
+_OWNER_NAME = re.compile(r"(?:organi[sz]ation|workspace|account)(?!.*(?:key|token|secret))", re.I)
+_NO_CREDENTIAL = re.compile(
+    r"(?:idempotency|cache|routing|partition|page|next|continuation|eos|stop)[_-]?(?:key|token)$"
+)
+
+# Where a model's request or answer holds what people and the model wrote. A field there is data, whatever its name.
+_CONVERSATION = frozenset(
+    "messages system tools toolConfig output_config output_format response_format "
+    "content content_block delta choices output".split()
+)
+_PRIVATE_PARAMETERS = ("authorization_token", "bucketOwner")
+_RESOURCE_PARAMETERS = ("model", "modelId", "invokedModelId", "guardrailIdentifier", "guardrailArn")
+_ACCOUNTS = (
+    (re.compile(r"(?i)(arn(?::|%3A)aws[\w-]*(?:(?::|%3A)[\w-]*){2}(?::|%3A)|<Account>)\d{12}"), r"\g<1>000000000000"),
+    (re.compile(r"(\bprojects/)[^/\s\"]+(?=/locations/)"), rf"\1{HIDDEN}"),
+    (re.compile(r"(gateway\.ai\.cloudflare\.com/v1/)[^/\s\"]+"), rf"\1{HIDDEN}"),
+)
+
+
+class Secrets:
+    """The credentials seen so far. Show it a request's headers and URL, then pass all that is stored through it."""
+
+    def __init__(self) -> None:
+        # Each is replaced whole and never changed, so that other threads can go on reading it.
+        self._unmistakable: tuple[str, ...] = ()
+        self._ambiguous: tuple[str, ...] = ()
+        """Plain words, and the ids of accounts. These stay in prompts, answers and URLs."""
+
+    def note_header(self, name: str, value: str) -> None:
+        name = name.lower()
+        if _carries_credential(name) or _OWNER_NAME.search(name) or value.startswith(("Bearer ", "sk-")):
+            self._note(name, _cookies(value) if "cookie" in name else _credentials_in(value))
+
+    def note_url(self, url: str, public: Container[str] = ()) -> None:
+        """`public` names the query parameters that are no secret, whatever they are called."""
+        parts = urlsplit(url)
+        self._note("password", [unquote(parts.password or parts.username or "")])
+        for name, _, value in (pair.partition("=") for pair in parts.query.split("&")):
+            if name not in public and _carries_credential(name.lower()):
+                self._note(name, [value, unquote(value), unquote_plus(value)])
+
+    def scrub_url(self, url: str) -> str:
+        """Without user and password. The host is kept, since it tells the platform."""
+        parts = urlsplit(_without_accounts(url))
+        path, query, fragment = map(self._without_unmistakable, parts[2:])
+        return parts._replace(
+            netloc=parts.netloc.rpartition("@")[2], path=path, query=query, fragment=fragment
+        ).geturl()
+
+    def scrub_header(self, value: str) -> str:
+        return self._without_unmistakable(value)
+
+    def scrub_body(self, body: bytes) -> bytes:
+        """A request's or a response's body. The credentials in its fields are noted too."""
+        known = len(self._unmistakable), len(self._ambiguous)
+        scrubbed = self._body(body)
+        # An echo may stand before the field that gives it away.
+        return scrubbed if known == (len(self._unmistakable), len(self._ambiguous)) else self._body(body)
+
+    def _note(self, name: str, values: Iterable[str]) -> None:
+        for value in values:
+            if len(value) < _SHORTEST_SECRET or value == HIDDEN or value in self._unmistakable:
+                continue
+            if _PLAIN_WORDS.fullmatch(value) or _OWNER_NAME.search(name):
+                self._ambiguous = _longest_first({*self._ambiguous, value})
+            else:
+                self._unmistakable = _longest_first({*self._unmistakable, *_spellings(value)})
+
+    def _body(self, body: bytes, *, of_model: bool = False) -> bytes:
+        if (recompressed := rewriting.inside_compression(body, self._body)) is not None:
+            return recompressed
+        events, rest = rewriting.aws_events(body)
+        frames = b"".join(self._aws_frame(headers, payload) for headers, payload in events)
+        text = rest.decode("utf-8", "surrogateescape")
+        of_model = of_model or '"messages"' in text or '"usage"' in text
+        return frames + self._document(text, of_model).encode("utf-8", "surrogateescape")
+
+    def _aws_frame(self, headers: bytes, payload: bytes) -> bytes:
+        for secret in (secret.encode("utf-8", "replace") for secret in self._unmistakable):
+            headers = headers.replace(secret, b"*" * len(secret))  # each header states its own length
+        return rewriting.aws_frame(headers, self._body(payload, of_model=b":event-type" in headers))
+
+    def _document(self, text: str, of_model: bool) -> str:
+        if rewriting.is_json(text):
+            return rewriting.inside_json(text, partial(self._json_string, of_model))
+        text = _FIELD_IN_MULTIPART.sub(self._noted_and_hidden, text)
+        if _FORM_OR_XML.match(text):
+            text = _FIELD_IN_TEXT.sub(self._noted_and_hidden, text)
+        return "".join(
+            prefix + rewriting.inside_json(line, partial(self._json_string, of_model or bool(prefix)))
+            if rewriting.is_json(line)
+            else prefix + self._text(line)
+            for prefix, line in rewriting.lines_of(text)
+        )
+
+    def _noted_and_hidden(self, field: re.Match[str]) -> str:
+        name, separator, value = field.groups()
+        # In a page of markup, `api_key=...` is as likely to be sample code, which a prompt may quote.
+        if not (separator == "=" and field.string.lstrip().startswith("<")) and not _NO_CREDENTIAL.search(name.lower()):
+            self._note(name, [value, unquote_plus(value), html.unescape(value)])
+        return name + separator + HIDDEN
+
+    def _json_string(self, of_model: bool, string: str, keys: Keys) -> str:
+        """Prompts and answers lose only what is certainly a secret: one changed byte in a history is a finding."""
+        name = keys[-1] if keys else ""
+        in_conversation = of_model and not _CONVERSATION.isdisjoint(keys)
+        if string and name and not in_conversation and _is_credential_field(name):
+            self._note(name, _credentials_in(string))
+            return HIDDEN
+        if string and name in _PRIVATE_PARAMETERS:
+            return HIDDEN
+        if of_model and keys == ("bytes",):  # InvokeModel wraps each of the model's own events
+            with suppress(ValueError):
+                return b64encode(self._body(b64decode(string, validate=True), of_model=True)).decode()
+        if name and not in_conversation and (not of_model or "error" in keys):
+            return self._text(string)
+        is_resource = name in _RESOURCE_PARAMETERS and string.startswith("arn:")
+        return self._without_unmistakable(_without_accounts(string) if is_resource else string)
+
+    def _text(self, text: str) -> str:
+        text = _FIELD_IN_TEXT.sub(rf"\1\2{HIDDEN}", self._without_unmistakable(_without_accounts(text)))
+        for secret in self._ambiguous:
+            if secret in text:  # as a whole word, and not as the name of a field
+                text = re.sub(rf"(?<![\w-]){re.escape(secret)}(?![\w=>-])", HIDDEN, text)
+        return text
+
+    def _without_unmistakable(self, text: str) -> str:
+        for secret in self._unmistakable:
+            text = text.replace(secret, HIDDEN)
+        return text
+
+
+def _carries_credential(name: str) -> bool:
+    return bool(_HEADER_OR_PARAMETER.search(name)) and not _NO_CREDENTIAL.search(name)
+
+
+def _is_credential_field(name: str) -> bool:
+    return bool(_FIELD_NAME.fullmatch(name)) and not _NO_CREDENTIAL.search(name.lower())
+
+
+def _cookies(header: str) -> list[str]:
+    return [cookie.partition("=")[2].strip('" ') for cookie in header.split(";")]
+
+
+def _credentials_in(value: str) -> Iterator[str]:
+    """What may be repeated of a value such as `Bearer KEY`."""
+    scheme, _, credential = value.strip().partition(" ")
+    if scheme.startswith("AWS4-"):
+        yield from re.findall(r"(?<=Credential=)[^/]+|(?<=Signature=)[^,\s]+", credential)
+        return
+    yield credential if credential and scheme.replace("-", "").isalpha() else value.strip()
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            user, _, password = b64decode(credential).decode().partition(":")
+            yield password or user
+
+
+def _spellings(secret: str) -> set[str]:
+    """As it is, and as a URL, a page, or JSON within JSON would hold it."""
+    raw, escaped = secret.encode("utf-8", "replace"), json.dumps(secret)[1:-1]
+    return {secret, quote(raw), quote_plus(raw), html.escape(secret), escaped, escaped.replace("/", r"\/")}
+
+
+def _longest_first(secrets: set[str]) -> tuple[str, ...]:
+    """So that a secret that holds another goes whole."""
+    return tuple(sorted(secrets, key=lambda secret: (-len(secret), secret)))
+
+
+def _without_accounts(text: str) -> str:
+    for pattern, replacement in _ACCOUNTS:
+        text = pattern.sub(replacement, text)
+    return text

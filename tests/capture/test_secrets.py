@@ -1,0 +1,184 @@
+"""A credential that a request carries is stored nowhere, and everything else is stored as it was."""
+
+import gzip
+import io
+import json
+import zlib
+from base64 import b64decode, b64encode
+from inspect import signature
+from urllib.parse import quote
+
+import pytest
+import requests
+import vcr
+import yaml
+import zstandard
+from botocore.eventstream import EventStreamBuffer
+
+from pytest_cachecheck import check, vcr_config
+from pytest_cachecheck.capture.rewriting import aws_frame
+from pytest_cachecheck.capture.secrets import Secrets
+from tests.capture.bodies import reply, turn
+from tests.capture.senders import serving
+
+KEY = "made/up+SECRET0123="
+WITH_KEY = {"headers": {"x-api-key": KEY}}
+MCP = json.dumps(turn() | {"mcp_servers": [{"name": "tracker", "authorization_token": KEY}]}).encode()
+ERROR = json.dumps({"error": {"message": f"{KEY} is wrong", "usage": 1}}).encode()
+
+
+@pytest.fixture
+def tape(tmp_path):
+    return tmp_path / "tape.yaml"
+
+
+def stored(tape):
+    return yaml.safe_load(tape.read_text(encoding="utf-8"))["interactions"]
+
+
+def record_and_replay(tape, send, content=b"{}", headers=None, **options):
+    """The replayed response. Bodies must match too, which shows that scrubbing them twice changes nothing."""
+    options["match_on"] = ["method", "uri", "raw_body"]
+    with serving(lambda _: (200, headers or {}, content)) as base, vcr.use_cassette(tape, **vcr_config(**options)):
+        send(base)
+    assert "SECRET" not in repr(stored(tape))
+    with vcr.use_cassette(tape, **vcr_config(record_mode="none", **options)):
+        return send(base)
+
+
+def knowing(key):
+    secrets = Secrets()
+    secrets.note_header("x-api-key", key)
+    return secrets
+
+
+@pytest.mark.parametrize(
+    "carried",
+    [
+        WITH_KEY,
+        {"headers": {"x-unheard-of": f"Bearer {KEY}"}},
+        {"headers": {"cookie": f"session={KEY}; theme=dark"}},
+        {"headers": {"authorization": f"AWS4-HMAC-SHA256 Credential=AKIA0/2027, Signature={KEY}"}},
+        {"auth": ("user", KEY)},
+        {"params": {"key": KEY}},
+        {"json": turn() | {"api_key": KEY}},
+        {"json": turn() | {"extra_headers": {"Authorization": f"Bearer {KEY}"}}},
+        {"data": {"client_secret": KEY}},
+        {"data": f"<Login><Password>{KEY}</Password></Login>"},
+        {"data": f'--b\r\nContent-Disposition: form-data; name="api_key"\r\n\r\n{KEY}\r\n--b--\r\n'},
+    ],
+)
+def test_an_echo_is_removed_however_the_key_was_carried(tape, carried):
+    assert "REDACTED is wrong" in record_and_replay(tape, lambda base: requests.post(base, **carried), ERROR).text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps(reply() | {"content": [{"type": "text", "text": KEY}]}),
+        json.dumps({KEY: "unknown"}).replace("/", r"\/"),
+        json.dumps({"detail": json.dumps({"got": KEY}).replace("/", r"\/")}),
+        f'event: error\ndata: {{"message": "{KEY}"}}\n\n',
+        f"<p>No such page: /?k={quote(KEY, safe='')}</p>",
+        f'{{"usage": 1, "cut": "{KEY}',
+    ],
+)
+def test_an_echo_is_removed_from_a_body_of_any_shape(tape, content):
+    assert "REDACTED" in record_and_replay(tape, lambda base: requests.post(base, **WITH_KEY), content.encode()).text
+
+
+def test_an_echo_is_removed_from_urls_and_headers(tape):
+    def send(base):
+        return requests.post(f"{base}/keys/{quote(KEY)}", params={"page": KEY}, **WITH_KEY)
+
+    replayed = record_and_replay(tape, send, headers={"location": f"/new/{KEY}", "x-amzn-errortype": KEY})
+    assert (replayed.headers["location"], replayed.headers["x-amzn-errortype"]) == ("/new/REDACTED", "REDACTED")
+
+
+@pytest.mark.parametrize("shape", [io.BytesIO, bytearray, gzip.compress, zlib.compress])
+def test_a_request_of_any_shape_is_scrubbed_and_can_be_checked(tape, shape):
+    record_and_replay(tape, lambda base: requests.post(f"{base}/v1/messages", data=shape(MCP)), ERROR)
+    assert [record.breakpoints for record in check(tape).requests] == [2]
+
+
+def test_a_key_that_is_split_between_the_chunks_of_an_iterator(tape):
+    cut = MCP.index(b"CRET")
+    with vcr.use_cassette(tape, **vcr_config()) as cassette:
+        request = vcr.request.Request("POST", "http://127.0.0.1:9/", iter([MCP[:cut], MCP[cut:]]), {})
+        cassette.append(request, {"status": {"code": 200, "message": KEY}, "headers": {}, "body": {"string": b""}})
+    assert stored(tape)[0]["request"]["body"] == MCP.decode().replace(KEY, "REDACTED")
+    assert "SECRET" not in repr(stored(tape))
+
+
+@pytest.mark.parametrize("codec", [gzip, zlib, zstandard])
+def test_a_compressed_body_stays_compressed(codec):
+    scrubbed = knowing(KEY).scrub_body(codec.compress(ERROR))
+    assert codec.decompress(scrubbed) == ERROR.replace(KEY.encode(), b"REDACTED")
+
+
+def test_an_aws_event_stream_keeps_valid_checksums(tape):
+    def frame(name, value, payload):
+        headers = bytes([len(name)]) + name + b"\x07" + len(value).to_bytes(2) + value
+        return aws_frame(headers, json.dumps(payload).encode())
+
+    def delta(words):
+        return {"delta": {"text": f"password=x {words}"}}
+
+    stream = [
+        frame(b":event-type", b"contentBlockDelta", delta(KEY)),
+        frame(b":event-type", b"chunk", {"bytes": b64encode(json.dumps(delta(KEY)).encode()).decode()}),
+        frame(b":error-message", KEY.encode(), {"message": f"arn:aws:iam::123456789012:user/a {KEY}"}),
+    ]
+    decoder = EventStreamBuffer()  # which checks both checksums
+    decoder.add_data(record_and_replay(tape, lambda base: requests.post(base, **WITH_KEY), b"".join(stream)).content)
+    plain, wrapped, error = (json.loads(event.payload) for event in decoder)
+    assert plain == json.loads(b64decode(wrapped["bytes"])) == delta("REDACTED")
+    assert error == {"message": "arn:aws:iam::000000000000:user/a REDACTED"}
+
+
+def test_container_credentials(tape):
+    content = json.dumps({"AccessKeyId": "SECRET", "Token": KEY, "Expiration": "2027-01-01T00:00:00Z"}).encode()
+    replayed = record_and_replay(tape, requests.post, content).json()
+    assert replayed == {"AccessKeyId": "REDACTED", "Token": "REDACTED", "Expiration": "2027-01-01T00:00:00Z"}
+
+
+def test_a_key_is_removed_from_later_prompts_alike(tape):
+    def send(base):
+        requests.post(base, **WITH_KEY)
+        for number in (1, 2):
+            requests.post(f"{base}/v1/messages", json=turn(number, ask=f"Is {KEY} valid?"))
+
+    record_and_replay(tape, send)
+    assert json.loads(stored(tape)[2]["request"]["body"]) == turn(2, ask="Is REDACTED valid?")
+
+
+@pytest.mark.skipif("before_save_interaction" not in signature(vcr.VCR).parameters, reason="needs a newer vcrpy")
+def test_a_key_is_removed_from_earlier_exchanges(tape):
+    def send(base):
+        return requests.post(f"{base}/issue"), requests.post(f"{base}/use", **WITH_KEY)
+
+    assert record_and_replay(tape, send, json.dumps({"value": KEY}).encode())[0].json() == {"value": "REDACTED"}
+
+
+@pytest.mark.parametrize(
+    "options", [{"filter_headers": ["x-api-key"]}, {"before_record_request": lambda r: r.headers.clear() or r}]
+)
+def test_a_key_is_seen_before_the_users_own_filters_remove_it(tape, options):
+    assert "REDACTED" in record_and_replay(tape, lambda base: requests.post(base, **WITH_KEY), ERROR, **options).text
+
+
+@pytest.mark.parametrize("key", ["x", "test-key", "password", "anthropic", "ephemeral"])
+def test_a_stand_in_key_mangles_no_prompt(key):
+    body = turn(ask=f"Is {key} a good password=x?") | {"model": "anthropic/claude-sonnet-4.6", "max_tokens": 12345678}
+    body["tools"] = [{"name": "log_in", "input_examples": [{"api_key": "abc123456"}]}]
+    body["messages"].append({"role": "assistant", "content": [{"type": "tool_use", "input": {"token": "abc123456"}}]})
+    sent, url = json.dumps(body, indent=1).encode(), f"https://example.com/publishers/{key}/models"
+    secrets = knowing(key)
+    secrets.note_header("cookie", "seen=12345678")
+    secrets.note_header("idempotency-key", "abc123456")
+    assert (secrets.scrub_body(sent), secrets.scrub_url(url)) == (sent, url)
+
+
+def test_a_stand_in_key_is_still_removed_from_an_error():
+    error = b'{"usage": 1, "error": {"message": "Not test-key."}}'
+    assert knowing("test-key").scrub_body(error) == error.replace(b"test-key", b"REDACTED")
