@@ -9,8 +9,8 @@ from pathlib import Path
 from vcr.serialize import deserialize
 from vcr.serializers import yamlserializer
 
-from pytest_cachecheck.checking import check_paths
 from pytest_cachecheck.config import Settings
+from pytest_cachecheck.engine.files import check_paths
 
 from .traffic import URL, requests
 

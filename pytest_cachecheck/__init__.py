@@ -15,12 +15,12 @@ if TYPE_CHECKING:
     from .assertions import assert_stable_prefix as assert_stable_prefix
     from .assertions import check as check
     from .capture.recording import vcr_config as vcr_config
-    from .conformance.command import Command as Command
+    from .conformance.builders.command import Command as Command
     from .errors import InputError as InputError
     from .reference import place_breakpoints as place_breakpoints
 
 _HOMES = {
-    "Command": ".conformance.command",
+    "Command": ".conformance.builders.command",
     "InputError": ".errors",
     "assert_cacheable": ".assertions",
     "assert_final_message_marked": ".assertions",

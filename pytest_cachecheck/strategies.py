@@ -5,6 +5,7 @@ Everything drawn is a request that the provider would take, apart from malformed
 
 import json
 from base64 import b64encode
+from contextlib import suppress
 from functools import cache
 from itertools import count
 from operator import add
@@ -14,22 +15,27 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from .config import Settings
+from .conformance.builders import Builder, Target, open_builder
+from .conformance.cases import REQUIRED_FIELDS, Case, save
+from .conformance.raw import Json, RawType
+from .conformance.report import as_error, described
+from .conformance.suite import Options, Result, run_case
+from .engine.project import current_settings
+
 try:
+    import hypothesis
     from hypothesis import strategies as st
+    from hypothesis.errors import Flaky, NoSuchExample
 except ImportError as error:
     raise ImportError("generated conversations need Hypothesis: install pytest-cachecheck[hypothesis]") from error
 
-from .conformance.builder import Json
-from .conformance.builders import Target, open_builder
-from .conformance.case_files import REQUIRED_FIELDS
-from .conformance.cases import Case, save
-from .conformance.display import as_error, described
-from .conformance.raw import RawType
-from .conformance.search import Search
-from .conformance.suite import Options
-from .project import current_settings
-
 __all__ = ["assert_conforms_on_generated", "conversations", "requests", "texts", "tool_inputs"]
+
+_MOST_HANGS = 5
+_MOST_SHRINKS = 1000
+_PHASES = (hypothesis.Phase.generate, hypothesis.Phase.shrink)
+
 
 _TOOLS = ("find", "book", "quote")
 _PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC"
@@ -166,3 +172,35 @@ def assert_conforms_on_generated(
         raise as_error(findings, hint)
     if not search.judged:
         raise AssertionError("nothing was checked: the builder supports none of the generated conversations")
+
+
+class _SmallEnough(BaseException):
+    """Ends a shrink that would take minutes. Hypothesis would take an Exception for another failure."""
+
+
+class Search:
+    def __init__(self, builder: Builder, settings: Settings, options: Options, max_examples: int) -> None:
+        self._builder = builder
+        self._settings = settings
+        self._options = options
+        self._max_examples = max_examples
+        self.failure: Result | None = None
+        self.judged = 0
+
+    def run(self, cases: st.SearchStrategy[Case]) -> None:
+        repeatable = hypothesis.settings(
+            max_examples=self._max_examples, derandomize=True, database=None, deadline=None, phases=_PHASES
+        )
+        # A builder that fails only now and then has still failed, so its last failure stands.
+        with suppress(NoSuchExample, Flaky, _SmallEnough):
+            hypothesis.find(cases, self._fails, settings=repeatable)
+
+    def _fails(self, case: Case) -> bool:
+        is_slow = self._builder.patience.hangs >= _MOST_HANGS or self.judged >= self._max_examples + _MOST_SHRINKS
+        if self.failure and is_slow:
+            raise _SmallEnough
+        result = run_case(case, self._builder, self._settings, self._options)
+        self.judged += result.outcome != "skipped"
+        if result.failed:
+            self.failure = result
+        return result.failed

@@ -2,9 +2,10 @@
 
 import random
 
-from pytest_cachecheck.audit import Mode, audit
 from pytest_cachecheck.config import Settings
+from pytest_cachecheck.engine.audit import audit
 from pytest_cachecheck.readers import exchange_from
+from pytest_cachecheck.rules import Mode
 
 MODEL = "claude-sonnet-4-6"
 MARKER = {"type": "ephemeral"}

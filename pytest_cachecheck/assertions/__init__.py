@@ -2,23 +2,24 @@
 
 import os
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from msgspec.structs import replace
 
-from ..audit import Mode
 from ..config import Settings
+from ..engine.project import current_settings
 from ..errors import InputError, unknown
 from ..facts import FACTS
-from ..model import Report
-from ..project import current_settings
+from ..model import Finding, Report
 from ..render.failure import assertion_error
 from ..render.layout import render_layout
-from .claims import TOO_MANY, nothing_compared, over_limit
-from .given import Given, RequestBody, Requests
+from ..render.text import count
+from ..rules import Mode, Turn
+from .inputs import Given, RequestBody, Requests
 
 if TYPE_CHECKING:
-    from ..conformance.command import Command
+    from ..conformance.builders.command import Command
     from ..replay.result import Result
 
 __all__ = [
@@ -112,7 +113,7 @@ def assert_replay(
     """Replay recordings as the `replay` command does, and fail where it would. `max_cost_increase` is a percentage."""
     from ..replay import Options as ReplayOptions
     from ..replay import replay
-    from ..replay.text import extras
+    from ..replay.report import extras
 
     if builder is None and min_hit_ratio is None and max_cost_increase is None:
         raise InputError("assert_replay has nothing to assert: give it a builder, min_hit_ratio or max_cost_increase")
@@ -159,3 +160,36 @@ def _asked(options: Options, **how: Any) -> tuple[Settings, Mode]:
 def _insisting(settings: Settings, rule: str) -> Settings:
     """An assertion that is named after one rule must be able to fail, whatever the project makes of that rule."""
     return replace(settings, severity=settings.severity | {rule: "error"}, per_path={})
+
+
+TOO_MANY = "too-many-breakpoints"
+
+
+def over_limit(report: Report, limit: int) -> list[Finding]:
+    """One finding for each file with requests over `limit`. At the provider's own limit, the rule says it better."""
+    if report.findings and limit == FACTS.max_breakpoints:
+        return report.findings
+    over = [record for record in report.requests if record.breakpoints > limit]
+    return [
+        Finding(
+            rule=TOO_MANY,
+            effect="rejected" if first.breakpoints > FACTS.max_breakpoints else "miss",
+            file=first.file,
+            line=first.line,
+            request=first.request,
+            also=tuple(record.request for record in others),
+            message=f"{count(first.breakpoints, 'breakpoint')}, the test allows {limit}",
+            fix="a marker caches everything before it; drop the earlier ones",
+        )
+        for _, (first, *others) in groupby(over, key=lambda record: record.file)
+    ]
+
+
+def nothing_compared(turns: list[Turn]) -> str | None:
+    """Why the want of a finding does not show that the prefix is stable."""
+    for turn in turns:
+        if turn.prompt.partial:
+            return f"request {turn.exchange.request + 1} continues a thread whose history is unknown"
+        if turn.parent and turn.parent.prompt.last_marked < 0:
+            return f"request {turn.parent.request + 1} has no breakpoint, so it cached nothing"
+    return None if any(turn.parent for turn in turns) else "it takes two requests to compare"

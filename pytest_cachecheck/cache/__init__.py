@@ -1,1 +1,1 @@
-"""What the provider keeps, and how requests relate to each other. No I/O: time is an argument."""
+"""What the provider keeps, and what it charges for. No I/O: time is an argument."""

@@ -1,8 +1,7 @@
 """How far a token estimate can be trusted. Exact counts cannot be computed offline."""
 
 from ..facts import FACTS
-from ..model import Block, Prompt, Usage
-from .text import common_start
+from ..model import Prompt, Usage
 
 MARGIN = 1.5
 USUAL_MINIMUM = 1024
@@ -28,11 +27,6 @@ def at_most(prompt: Prompt, index: int) -> float:
         return float("inf")
     fewest, most = FACTS.tool_overhead if prompt.system_start else (0, 0)
     return (prompt.tokens(index) - fewest) * _GREATEST_UNDERESTIMATE + most
-
-
-def shared_start(old: Block, new: Block) -> int:
-    """Tokens with which two blocks of text both begin."""
-    return new.tokens * common_start(old.text, new.text) // len(new.text) if old.text and new.text else 0
 
 
 def about(tokens: int) -> str:

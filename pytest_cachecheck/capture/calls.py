@@ -1,12 +1,42 @@
 """What the hooks in the clients write down. They only take notes: parsing and judging come afterwards."""
 
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import cache
 from io import BytesIO
+from pathlib import Path
+from types import FrameType
 from typing import Any, NamedTuple
 
-from .origin import calling_line, hypothesis_example
+_NOT_THE_USERS = (Path(os.__file__).parent, Path(__file__).parents[1])
+
+
+def calling_line() -> tuple[str, int] | None:
+    """The innermost caller outside any library. A thread that runs library code alone has none."""
+    frame: FrameType | None = sys._getframe(1)
+    # Beyond pytest's own frames lies only the script that started it.
+    while frame and frame.f_globals.get("__package__") != "_pytest":
+        if _is_users(frame.f_code.co_filename):
+            return frame.f_code.co_filename, frame.f_lineno
+        frame = frame.f_back
+    return None
+
+
+def hypothesis_example() -> object:
+    """What tells the example being run from the test's others. None outside Hypothesis, and in other threads."""
+    control = sys.modules.get("hypothesis.control")
+    return control.current_build_context() if control and control.currently_in_test_context() else None
+
+
+@cache
+def _is_users(filename: str) -> bool:
+    path = Path(filename)
+    installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    return not (installed or filename.startswith("<") or any(map(path.is_relative_to, _NOT_THE_USERS)))
+
 
 # The statuses that the SDKs retry, besides 5xx.
 _RETRIED = frozenset({408, 409, 429})

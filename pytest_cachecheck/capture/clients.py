@@ -4,11 +4,47 @@ A hook must not raise, because an SDK would retry and then report a connection e
 """
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, Self
 
 from .calls import Call, Played, current_call, sending
 from .patching import Hook, Method
-from .replies import copy_of
+
+
+def copy_of(response: Any) -> list[bytes]:
+    """The chunks of the body. For a stream, the list fills as they are read."""
+    with suppress(RuntimeError):  # httpx.ResponseNotRead
+        return [response.content]
+    copy: list[bytes] = []
+    iter_bytes, aiter_bytes = response.iter_bytes, response.aiter_bytes
+    response.iter_bytes = lambda *args, **kwargs: _Copying(iter_bytes(*args, **kwargs), copy)
+    response.aiter_bytes = lambda *args, **kwargs: _Copying(aiter_bytes(*args, **kwargs), copy)
+    return copy
+
+
+class _Copying:
+    """Stands in for a generator of chunks, sync or async. A second generator would change how the first is closed."""
+
+    def __init__(self, chunks: Any, copy: list[bytes]) -> None:
+        self._chunks = chunks
+        self._copy = copy
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._chunks, name)
+
+    def __iter__(self) -> Self:
+        return self
+
+    __aiter__ = __iter__
+
+    def __next__(self) -> bytes:
+        return self._copied(next(self._chunks))
+
+    async def __anext__(self) -> bytes:
+        return self._copied(await anext(self._chunks))
+
+    def _copied(self, chunk: bytes) -> bytes:
+        self._copy.append(chunk)
+        return chunk
 
 
 def _httpx_send(send: Method) -> Method:

@@ -1,17 +1,17 @@
-"""Compares today's breakpoints with those of the recorded requests that a cassette played in answer.
-
-A cassette replays green whatever the body holds, so this is the only sign that a builder has changed.
-"""
+"""Compares today's breakpoints with those of the recorded requests that a cassette played in answer."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from .. import dialects
 from ..config import Settings
+from ..engine.audit import audit
+from ..engine.findings import Folds
 from ..facts import FACTS
-from ..folding import Folds
-from ..model import Exchange, Finding, Prompt, Severity, Tier, readable
+from ..model import Exchange, Finding, Prompt, Report, Severity, Tier, readable
 from ..readers import exchange_from
+from ..rules import Mode
 from .watcher import Traffic
 
 RULE = "cassette-drift"
@@ -126,3 +126,26 @@ def _findings(replayed: _Replayed, settings: Settings) -> Iterator[Finding]:
             ),
             origin=replayed.exchange.origin,
         )
+
+
+def audit_traffic(traffic: Traffic, settings: Settings, *, outright: bool) -> Report:
+    report, mode = Report(), Mode(outright=outright, sizes=settings.check_minimum_size)
+    for exchanges in _by_example(traffic):
+        known = {(finding.rule, finding.fault, finding.severity) for finding in report.findings}
+        part = audit(exchanges, settings, mode)
+        part.findings = [each for each in part.findings if (each.rule, each.fault, each.severity) not in known]
+        report.extend(part)
+    drifted = drift(traffic, settings)
+    if settings.allows(RULE):
+        report.findings += drifted
+    else:
+        report.ignored += len(drifted)
+    return report
+
+
+def _by_example(traffic: Traffic) -> Iterator[Iterator[Exchange]]:
+    """Hypothesis's examples are unrelated runs, yet so alike that each looks like a broken turn of the last."""
+    examples = [(number, call.example) for number, call in enumerate(traffic.calls) if call.example is not None]
+    starts = [number for (_, earlier), (number, example) in pairwise(examples) if example is not earlier]
+    for start, end in pairwise([0, *starts, len(traffic)]):
+        yield (traffic[number] for number in range(start, end))

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import msgspec
 
-from ..audit import Mode
-from ..checking import check_paths
 from ..config import RuleChoices, Settings
+from ..engine.files import check_paths
 from ..errors import InputError
 from ..model import Problem, Report
 from ..render import NO_EXTRAS, Extras
 from ..render.text import count
+from ..rules import Mode
 from . import common, outputs
 
 
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
 
 
 def _check_replaceable(baseline: str, paths: list[str]) -> None:
-    from ..baseline import Baseline
+    from ..engine.baseline import Baseline
 
     if outputs.is_among(baseline, paths):
         raise InputError("cannot write the baseline: it would replace a recording", baseline)
@@ -65,7 +65,7 @@ def _check_replaceable(baseline: str, paths: list[str]) -> None:
 def _against_baseline(
     file: str, report: Report, paths: list[str], settings: Settings, mode: Mode, update: bool
 ) -> tuple[Report, Extras]:
-    from ..baseline import Baseline
+    from ..engine.baseline import Baseline
 
     baseline = Baseline.load(file, missing_ok=update)
     chosen = RuleChoices(mode.select, mode.ignore)

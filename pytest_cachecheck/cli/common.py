@@ -17,7 +17,7 @@ from ..rules import Mode
 from . import console, outputs
 
 if TYPE_CHECKING:
-    from ..conformance.command import Command
+    from ..conformance.builders.command import Command
 
 
 def add_paths(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +54,7 @@ def builder_of(args: argparse.Namespace) -> "str | Command | None":
     if not args.command:
         spec: str | None = args.builder
         return spec
-    from ..conformance.command import Command
+    from ..conformance.builders.command import Command
 
     return Command(args.command)
 

@@ -4,11 +4,10 @@ import argparse
 import shlex
 
 from ..config import Settings
-from ..conformance.builders import open_builder
+from ..conformance.builders import DEFAULT_TIMEOUT, open_builder
 from ..conformance.cases import Case, load_suite, named, select
-from ..conformance.patience import DEFAULT_TIMEOUT
+from ..conformance.report import Summary
 from ..conformance.suite import Options, run_case
-from ..conformance.summary import Summary
 from ..errors import InputError
 from ..render.text import printable
 from . import common, console

@@ -10,7 +10,7 @@ from time import monotonic
 from ..config import Settings
 from ..replay import Options, replay
 from ..replay.policies import POLICIES
-from ..replay.text import extras
+from ..replay.report import extras
 from . import common
 
 _QUIET_SECONDS, _REDRAW_SECONDS = 1.0, 0.1

@@ -8,10 +8,10 @@ from contextlib import suppress
 from ..config import Settings
 from ..errors import InputError
 from ..model import Finding, Problem
+from ..provider.app import Desk
 from ..provider.core import Provider
-from ..provider.desk import Desk
-from ..provider.ledger import Ledger
 from ..provider.listener import Listener
+from ..provider.request_log import Ledger
 from ..provider.script import Script
 from ..provider.terms import Refusal
 from ..render import Extras, text

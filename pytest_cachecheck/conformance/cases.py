@@ -1,21 +1,80 @@
 """Cases: the inputs that a builder is given, and how users choose among them."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 from xxhash import xxh32_hexdigest
 
-from ..bundled import ROOT
+from ..bundled import ROOT, violation
 from ..config import Settings
 from ..errors import InputError, unknown
-from ..jsonio import dumps
-from . import case_files
-from .builder import Json
-from .raw import raw_blocks
+from ..jsonio import dumps, loads
+from ..model import readable
+from ..model.pointer import step
+from .raw import Json, raw_blocks
+
+VERSION = 1
+REQUIRED_FIELDS = {"model": "claude-sonnet-5", "max_tokens": 1024}
+_NAME = re.compile(r'"name"\s*:\s*"([\w.-]+)"')
+
+
+def _files_at(path: Path) -> list[Path]:
+    files = sorted(path.rglob("*.json")) if path.is_dir() else [path]
+    if not files:
+        raise InputError("this folder holds no case file (*.json)", str(path))
+    return files
+
+
+def _read(path: Path, *, validate: bool = True) -> Iterator[Json]:
+    """The fields of each case, with the defaults filled in, and its `file` and `line`."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        document = loads(text)
+    except OSError as error:
+        raise InputError(f"cannot read the cases: {error.strerror}", str(path)) from None
+    except (ValueError, RecursionError) as error:
+        why = getattr(error, "msg", type(error).__name__)
+        raise InputError(f"a case file must be UTF-8 JSON: {why}", str(path), getattr(error, "lineno", None)) from None
+    lines = _lines_by_name(text)
+    if validate:
+        _validate(document, str(path), lines)
+    for fields in document["cases"]:
+        request = REQUIRED_FIELDS | document.get("defaults", {}) | fields["request"]
+        request = {key: value for key, value in request.items() if value is not None}
+        yield fields | {"request": request, "file": str(path), "line": lines.get(fields["name"])}
+
+
+def _write(path: Path, case: Json) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps({"version": VERSION, "cases": [case]}, indent=2) + "\n", encoding="utf-8")
+
+
+def _lines_by_name(text: str) -> dict[str, int]:
+    numbered = enumerate(text.split("\n"), 1)
+    return {name: number for number, line in numbered if '"name"' in line for name in _NAME.findall(line)}
+
+
+def _validate(document: Any, file: str, lines: dict[str, int]) -> None:
+    if isinstance(document, dict) and document.get("version", VERSION) != VERSION:
+        raise InputError(f"this release reads only version {VERSION} of the case format", file)
+    error = violation("case", document)
+    if error is None:
+        return
+    path = list(error.absolute_path)
+    case = document["cases"][path[1]] if len(path) > 1 and path[0] == "cases" else None
+    line = lines.get(str(case.get("name"))) if isinstance(case, dict) else None
+    # These two messages name only keys. The others quote the value, which may be a prompt.
+    names_keys = error.validator in ("required", "additionalProperties")
+    what = error.message if names_keys else f"expected {error.validator} {error.validator_value!r}"
+    raise InputError(f"not a valid case file: {readable(''.join(map(step, path))) or 'top level'}: {what}", file, line)
+
 
 _BUNDLED = ROOT / "cassettes" / "cases"
 # Plainest first, so that the first failure shown is the easiest to understand.
@@ -50,8 +109,8 @@ class Case(Struct, frozen=True, omit_defaults=True, kw_only=True):
 def load_suite(settings: Settings, paths: Iterable[str] = ()) -> list[Case]:
     """The bundled cases, then those that the settings and `paths` name. Strict ones are included."""
     places = [*map(settings.resolve, settings.cases), *map(Path, paths)]
-    files = {file.resolve(): file for path in places for file in case_files.files_at(path)}
-    own = [Case(**fields) for file in files.values() for fields in case_files.read(file)]
+    files = {file.resolve(): file for path in places for file in _files_at(path)}
+    own = [Case(**fields) for file in files.values() for fields in _read(file)]
     cases: dict[str, Case] = {}
     for case in (*_bundled(), *own):
         if earlier := cases.get(case.name):
@@ -85,7 +144,7 @@ def save(case: Case, folder: Path) -> Case:
     fields = to_builtins(replace(case, name="", file="", line=None))
     name = f"{case.name}-{xxh32_hexdigest(dumps(fields))}"
     path = folder / f"{name}.json"
-    case_files.write(path, fields | {"name": name})
+    _write(path, fields | {"name": name})
     return replace(case, name=name, file=str(path))
 
 
@@ -93,4 +152,4 @@ def save(case: Case, folder: Path) -> Case:
 def _bundled() -> list[Case]:
     # The project's tests lint these, which saves every run the time that validation takes.
     files = (_BUNDLED / f"{topic}.json" for topic in _TOPICS)
-    return [Case(**fields) for file in files for fields in case_files.read(file, validate=False)]
+    return [Case(**fields) for file in files for fields in _read(file, validate=False)]

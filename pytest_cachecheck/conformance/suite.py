@@ -1,15 +1,159 @@
 """Runs one case through a builder, turn by turn, and says how it went."""
 
 import time
+from functools import cached_property, partial
+from itertools import filterfalse
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..config import Settings
-from ..model import Finding, Report
-from .builder import Builder, BuilderError, Call, Json, Unsupported
+from ..dialects import strip_markers
+from ..engine.audit import Audit
+from ..errors import InputError
+from ..facts import PLATFORMS, model_facts
+from ..model import Finding, Prompt, Report
+from ..rules import Mode
+from .builders import Builder, BuilderError, Built, Call, Unsupported
 from .cases import Case
-from .judge import Judge
+from .content import Input, Survival
+from .raw import Json, decode_blocks
+
+MODE = Mode(outright=True, one_conversation=True, sizes=False)
+# Whatever markers the input has or lacks, these are the builder's job.
+_NEVER_THE_INPUTS = frozenset({"too-many-breakpoints", "lookback-overrun"})
+
+
+class Excuses:
+    def __init__(self, case: Case, settings: Settings) -> None:
+        self._case = case
+        self._settings = settings
+
+    def cover(self, finding: Finding, *, turn: int, given: Input, prompt: Prompt, kept: set[str]) -> bool:
+        """`prompt` is what the builder sent, and `kept` points to the malformed blocks in it."""
+        if finding.rule in ("final-message-unmarked", "marker-dropped"):
+            return self._needs_no_other_marker(given.request, prompt)
+        if finding.rule == "invalid-block":
+            # Each dialect has its own way for emptiness to be invalid.
+            is_emptiness = given.has_blanks and not _is_in_invalid_block(finding.pointer, prompt)
+            if is_emptiness or finding.pointer in kept:
+                return True
+        return finding.rule not in _NEVER_THE_INPUTS and _identity(finding) in self._brought[turn]
+
+    def _needs_no_other_marker(self, request: Json, sent: Prompt) -> bool:
+        turn = Audit(self._settings, MODE).add(Built(decode_blocks(request)).exchange())
+        if turn is None or not request["messages"]:
+            return True
+        hidden_calls = 0
+        for block in reversed(turn.prompt.blocks[len(turn.prompt.blocks) - len(turn.prompt.segments[-1].blocks) :]):
+            if block.kind == "invalid":
+                return True
+            if not block.unmarkable:
+                # Other dialects cannot say that code execution made a call, so it looks eligible once translated.
+                is_translated = sent.route.dialect != "messages" and hidden_calls > 0
+                return is_translated and sent.last_marked == len(sent.blocks) - 1 - hidden_calls
+            hidden_calls += block.kind in ("tool_use", "tool_result")
+        return True
+
+    @cached_property
+    def _brought(self) -> list[set[tuple[str, str]]]:
+        """For each turn, the faults of the input itself: as it stands, and with automatic caching for its markers."""
+        requests = [_without_malformed(request) for request in self._case.requests()]
+        automatic = [strip_markers(request) | {"cache_control": {"type": "ephemeral"}} for request in requests]
+        brought: list[set[tuple[str, str]]] = [set() for _ in requests]
+        for bodies in (requests, automatic):
+            audit = Audit(self._settings, MODE)
+            for number, body in enumerate(bodies):
+                turn = audit.add(Built(body).exchange(request=number))
+                brought[number].update(map(_identity, turn.findings if turn else ()))
+        return brought
+
+
+def _identity(finding: Finding) -> tuple[str, str]:
+    """Pointers differ between dialects, so a fault is known by its rule; an invalid block, by its words too."""
+    return finding.rule, finding.message if finding.rule == "invalid-block" else ""
+
+
+def _without_malformed(request: Json) -> Json:
+    messages = [
+        message | {"content": [item for item in message["content"] if not isinstance(item, str)]}
+        if isinstance(message["content"], list)
+        else message
+        for message in decode_blocks(request)["messages"]
+    ]
+    return request | {"messages": messages}
+
+
+def _is_in_invalid_block(pointer: str, prompt: Prompt) -> bool:
+    invalid = (prompt.pointer(index) for index, block in enumerate(prompt.blocks) if block.kind == "invalid")
+    return any(f"{pointer}/".startswith(f"{block}/") for block in invalid)
+
+
+# In recorded traffic these may rest on a guess about intent or timing. A case only ever appends to its history, so
+# here each is the builder's doing, and a certain loss.
+_CERTAIN_IN_A_CASE = frozenset(
+    {
+        "model-changed",
+        "tools-changed",
+        "system-changed",
+        "parameters-changed",
+        "history-changed",
+        "throwaway-marked",
+        "thinking-altered",
+        "thinking-unbound",
+        "lookback-overrun",
+    }
+)
+
+
+class Judge:
+    """Give it each turn of one case, in order."""
+
+    def __init__(self, case: Case, settings: Settings) -> None:
+        self._excuses = Excuses(case, settings)
+        self._settings = settings
+        self._audit = Audit(settings, MODE)
+        self._turn = -1
+        self._ignored = 0
+
+    def findings(self, request: Json, built: Built) -> list[Finding]:
+        """Raises BuilderError if what was built is no request to Claude."""
+        self._turn += 1
+        if self._turn == 0 and (alias := _alias(built.body, self._settings)) is not None:
+            models = self._settings.models | {alias: {"family": "claude"}}
+            self._audit = Audit(replace(self._settings, models=models), MODE)
+        try:
+            turn = self._audit.add(built.exchange(request=self._turn))
+        except InputError as error:
+            raise BuilderError(f"the builder's request cannot be read: {error.message}") from None
+        if turn is None or turn.prompt.route.facts.family == "other":
+            raise BuilderError("the builder gave no request to Claude in a dialect that the kit reads")
+
+        given = Input(request)
+        survival = Survival(given, built.body, turn.prompt)
+        excused = partial(self._excuses.cover, turn=self._turn, given=given, prompt=turn.prompt, kept=survival.kept)
+        losses = [replace(finding, request=self._turn) for finding in survival.findings()]
+        allowed = [finding for finding in losses if self._settings.allows(finding.rule)]
+        self._ignored += sum(finding.rule in self._settings.ignore for finding in losses)
+        return [self._weighed(finding) for finding in (*allowed, *filterfalse(excused, turn.findings))]
+
+    def report(self) -> Report:
+        report = self._audit.report()
+        report.ignored += self._ignored
+        return report
+
+    def _weighed(self, finding: Finding) -> Finding:
+        usual = "error" if finding.rule in _CERTAIN_IN_A_CASE else finding.severity
+        return replace(finding, severity=self._settings.severity.get(finding.rule, usual))
+
+
+def _alias(body: Json, settings: Settings) -> str | None:
+    """A gateway's own name for the model. In recorded traffic it could be any model, but a case asks for Claude."""
+    model = body.get("model")
+    is_alias = isinstance(model, str) and model_facts(model, PLATFORMS["gateway"], settings.models).family == "unknown"
+    return model if is_alias else None
+
 
 BUILDER_FAILED = "builder-failed"
 

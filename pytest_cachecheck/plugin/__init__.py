@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from .. import project
+from ..engine import project
 from .cases import cache_case, pytest_generate_tests
 from .server import cache_server
 
 if TYPE_CHECKING:
     from syrupy.assertion import SnapshotAssertion
 
-    from .watched import Watched
+    from .watching import Watched
 
 __all__ = ["cache_case", "cache_server", "cache_snapshot", "cachecheck", "pytest_generate_tests"]
 

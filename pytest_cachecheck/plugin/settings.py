@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from ..engine.project import settings_at
 from ..errors import InputError
-from ..project import settings_at
 
 if TYPE_CHECKING:
     from ..config import Settings

@@ -1,19 +1,88 @@
 """Watches a test from its setup to its teardown, and fails it afterwards for what it sent."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
 
 import pytest
+from msgspec.structs import asdict, replace
 
-from ..capture import watch
-from ..errors import InputError
+from .. import dialects
+from ..assertions import layout_of
+from ..capture import Traffic, watch
+from ..capture.drift import audit_traffic
+from ..capture.sent import SentRequest
+from ..config import RuleChoices, Settings
+from ..errors import InputError, unknown
 from ..model import Report
 from ..render.text import render_report
-from .marker import read_markers
+from ..rules import rule_named
 from .settings import settings_of
 from .totals import NOTHING_SEEN, Tally
 from .verdict import fail_for, fail_with, fails
-from .watched import Watched
+
+_ARGUMENTS = ("ignore", "reason", "strict")
+
+
+class Marked(NamedTuple):
+    ignore: tuple[str, ...]
+    strict: bool | None
+
+
+def read_markers(item: pytest.Item) -> Marked | None:
+    """The markers of a test, its class and its module together. Raises InputError."""
+    markers = list(item.iter_markers("cachecheck"))
+    if not markers:
+        return None
+    ignore = tuple(slug for marker in markers for slug in _ignored(marker))
+    return Marked(ignore, next((marker.kwargs["strict"] for marker in markers if "strict" in marker.kwargs), None))
+
+
+def _ignored(marker: pytest.Mark) -> list[str]:
+    if marker.args:
+        raise InputError(f"it takes only the keyword arguments {', '.join(_ARGUMENTS)}")
+    for name in marker.kwargs.keys() - _ARGUMENTS:
+        raise InputError(unknown("argument", name, _ARGUMENTS))
+    ignore = marker.kwargs.get("ignore") or ()
+    if not isinstance(ignore, Mapping):
+        slugs = ignore if isinstance(ignore, list | tuple | set | frozenset) else [ignore]
+        ignore = dict.fromkeys(slugs, marker.kwargs.get("reason"))
+    for slug, reason in ignore.items():
+        rule_named(str(slug))
+        if not (isinstance(reason, str) and reason.strip()):
+            raise InputError(f'say why the rule is ignored: ignore="{slug}", reason="..."')
+    return list(ignore)
+
+
+class Watched:
+    """What a test and its fixtures have sent so far."""
+
+    def __init__(self, traffic: Traffic, test_file: Path, settings: Settings, marked: Marked | None) -> None:
+        self._traffic = traffic
+        # Chosen now, since the test may change the working folder.
+        choices = settings.choices_for(str(test_file)).then(RuleChoices(ignore=marked.ignore if marked else ()))
+        self._settings = replace(settings, per_path={}, **asdict(choices))
+        self._outright = marked is not None
+
+    @property
+    def requests(self) -> list[SentRequest]:
+        """The bodies of the requests to Claude, in order. Each is a dict that also has `.url` and `.origin`."""
+        return [
+            SentRequest(exchange)
+            for exchange in self._traffic
+            if exchange.body is not None and dialects.route(exchange.url, exchange.body, self._settings)
+        ]
+
+    @property
+    def report(self) -> Report:
+        return audit_traffic(self._traffic, self._settings, outright=self._outright)
+
+    @property
+    def layout(self) -> str:
+        """Where the breakpoints are, as `cache_snapshot` stores it."""
+        return layout_of(self.requests)
+
 
 _NAME = "cachecheck-watching"
 

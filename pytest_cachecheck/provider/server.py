@@ -1,22 +1,53 @@
 """The fake provider as a test sees it."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
-from ..audit import Mode
+from msgspec.structs import replace
+
 from ..capture.sent import SentRequest
 from ..config import Settings
+from ..engine.audit import audit
 from ..errors import InputError
-from ..model import Report, Usage
+from ..model import Exchange, Report, Usage
 from ..render import Extras
 from ..render.failure import assertion_error
+from ..rules import Mode
+from .app import Desk
 from .core import Provider
-from .desk import Desk
 from .environment import client_variables
 from .listener import Listener
+from .request_log import Ledger
 from .script import Script
-from .transcript import Transcript
+
+
+class Transcript(Ledger):
+    def __init__(self) -> None:
+        super().__init__()
+        self.exchanges: list[Exchange] = []
+
+    def finished(self, exchange: Exchange) -> None:
+        super().finished(exchange)
+        self.exchanges.append(exchange)
+
+    def report(self, settings: Settings, mode: Mode, one_shots: bool) -> Report:
+        # A question may go unmarked behind a shared prefix, and only a read shows that one is shared.
+        outright = not (one_shots and self.usage.cache_read)
+        return self.complete(audit(self.exchanges, settings, replace(mode, outright=outright)))
+
+    def shortfalls(self, script: Script, min_hit_ratio: float | None) -> Iterator[str]:
+        """Why the run fails, other than for a finding."""
+        answers = [exchange.reply for exchange in self.exchanges if exchange.reply and exchange.reply.usage]
+        if not answers:
+            yield "no request was answered, so nothing was cached"
+            return
+        if min_hit_ratio and self.usage.hit_ratio < min_hit_ratio:
+            yield f"the hit ratio is {self.usage.hit_ratio:.1%}, under the required {min_hit_ratio:.1%}"
+        called = any(block["type"] == "tool_use" for reply in answers for block in reply.content or ())
+        if script.tool_turns and not called:
+            yield "the script has tool turns, but no request offered a tool that it could call"
+
 
 _ONE_SHOTS = "if these questions are never followed up, pass one_shots=True"
 

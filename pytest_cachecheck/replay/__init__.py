@@ -1,7 +1,128 @@
 """What recorded traffic costs, what it would cost otherwise, and a gate on the difference."""
 
-from .options import Options
-from .result import Result
-from .running import replay
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from functools import partial
+from heapq import merge
+from math import inf, isfinite
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-__all__ = ["Options", "Result", "replay"]
+from msgspec import Struct
+
+from ..config import Settings
+from ..engine.audit import check_rule_names
+from ..errors import InputError, unknown
+from ..model import Exchange
+from ..readers import Source, find_recordings, read_together
+from ..readers.damage import EXHAUSTED, too_much
+from ..rules import Mode
+from .gate import judge
+from .policies import POLICIES
+from .result import Result
+from .session import Recording, Session
+
+
+class Options(Struct, frozen=True, kw_only=True):
+    builder: Any = None
+    """A callable, a `Command` or `MODULE:FUNCTION`."""
+    policy: str | None = None
+    """A policy's name, or `all`."""
+    min_hit_ratio: float | None = None
+    max_cost_increase: float | None = None
+    """In percent. A negative one demands a saving."""
+    shared_cache: bool = False
+    page: bool = False
+    """Keep what the HTML page draws, and work out every policy."""
+
+    def __post_init__(self) -> None:
+        if self.policy not in (None, "all", *POLICIES):
+            raise InputError(unknown("policy", str(self.policy), ["all", *POLICIES]))
+        if self.min_hit_ratio is not None and not 0 <= self.min_hit_ratio <= 1:
+            raise InputError(f"the minimum hit ratio is a share from 0 to 1, such as 0.7, not {self.min_hit_ratio:g}")
+        if self.max_cost_increase is None:
+            return
+        if not isfinite(self.max_cost_increase):
+            raise InputError("the maximum cost increase must be a finite percentage")
+        if not self.candidate:
+            raise InputError("a maximum cost increase needs something to compare: give a builder, or one policy")
+
+    @property
+    def candidate(self) -> str | None:
+        """What the recording is compared with, in words. The thresholds apply to it."""
+        if self.builder is not None:
+            return "today's builder"
+        return f"policy {self.policy}" if self.policy in POLICIES else None
+
+    @property
+    def gated(self) -> bool:
+        return self.min_hit_ratio is not None or self.max_cost_increase is not None
+
+    @property
+    def side_by_side(self) -> bool:
+        """Whether to work out every policy. Beside a builder, a named one has no other place to be shown."""
+        return self.page or self.policy == "all" or (self.policy is not None and self.builder is not None)
+
+
+if TYPE_CHECKING:
+    from .rebuilding import Rebuilder
+
+
+class _Arrival(NamedTuple):
+    time: float
+    recording: Recording
+    exchange: Exchange
+
+
+def replay(
+    paths: Iterable[str | PathLike[str]],
+    settings: Settings,
+    options: Options | None = None,
+    *,
+    mode: Mode = Mode(),
+    progress: Callable[[], None] | None = None,
+) -> Result:
+    """Replay files, folders and `-`. `progress` is called for each exchange.
+
+    Unusable recordings become problems in the report. A builder that cannot be started raises InputError.
+    """
+    check_rule_names(settings, mode)
+    result = Result(options or Options())
+    sources = list(find_recordings(paths))
+    with ExitStack() as resources:
+        rebuilder = _open_builder(result.options, resources)
+
+        def consume(group: list[Source], streams: list[Iterable[Exchange]]) -> Result:
+            session = Session(settings, result.options, rebuilder)
+            recordings = [Recording(source, settings, mode) for source in group]
+            for _, recording, exchange in merge(*map(_arrivals, recordings, streams), key=lambda it: it.time):
+                try:
+                    session.add(recording, exchange)
+                except EXHAUSTED as error:
+                    recording.note(too_much(error, recording.name, exchange.line))
+                if progress:
+                    progress()
+            return session.finish(recordings)
+
+        for group in [sources] if result.options.shared_cache else [[source] for source in sources]:
+            result.extend(read_together(group, partial(consume, group)))
+    result.comparison.failure = rebuilder.failure if rebuilder else None
+    judge(result)
+    return result
+
+
+def _open_builder(options: Options, resources: ExitStack) -> "Rebuilder | None":
+    if options.builder is None:
+        return None
+    from ..conformance.builders import open_builder
+    from .rebuilding import Rebuilder
+
+    return Rebuilder(resources.enter_context(open_builder(options.builder)))
+
+
+def _arrivals(recording: Recording, exchanges: Iterable[Exchange]) -> Iterator[_Arrival]:
+    """An exchange without a time follows the one before it."""
+    time = -inf
+    for exchange in recording.salvage(exchanges):
+        time = time if exchange.time is None else exchange.time
+        yield _Arrival(time, recording, exchange)

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ..facts import FACTS
 from ..model import Finding, Usage
 from ..render import text
-from . import tables, wording
+from . import report, wording
 from .layout import KINDS, Layout
 from .money import Bill
 from .policies import POLICIES
@@ -47,7 +47,7 @@ def render_page(result: Result, *, quotes: bool = False) -> str:
         lstrip_blocks=True,
     )
     environment.filters["printable"] = text.printable
-    environment.globals.update(wording=wording, tables=tables, text=text)
+    environment.globals.update(wording=wording, report=report, text=text)
     environment.globals.update(bar=_bar, columns=_columns, strips=_strips, percent=_percent)
     return environment.get_template("page.html").render(
         result=result,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import Struct, structs
 
-from ..cache.kinship import last_reply
+from ..conversations.matching import last_reply
 from ..model import Breakpoint, Prompt, last_markable
 
 

@@ -4,11 +4,11 @@ from datetime import datetime
 from urllib.parse import quote
 
 from .. import dialects
-from ..audit import Turn
-from ..conformance.builder import Builder, BuilderError, Built, Call, Unsupported
+from ..conformance.builders import Builder, BuilderError, Built, Call, Unsupported
 from ..jsonio import slice_value
 from ..model import Exchange, Finding, Route
 from ..readers import exchange_from
+from ..rules import Turn
 from .anthropic_shape import anthropic_shape
 
 _CLOCK_STEP, _CLOCK_STEPS = 61, 10

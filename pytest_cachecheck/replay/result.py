@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from typing import Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 
 from msgspec import Struct, field
 
 from ..model import Finding, Report, RequestRecord
 from .layout import Layout
 from .money import Bill, percent_change
-from .options import Options
+
+if TYPE_CHECKING:
+    from . import Options
 
 Difference: TypeAlias = Literal[
     "started-warm", "server-tools", "not-served", "not-cached", "cached-unasked", "size-estimated"
@@ -92,7 +94,7 @@ class Comparison(Struct):
 
 
 class Result(Struct):
-    options: Options
+    options: "Options"
     report: Report = field(default_factory=Report)
     """With a builder, its findings are about the builder's requests."""
     calls: list[Call] = field(default_factory=list)

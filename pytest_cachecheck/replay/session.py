@@ -1,23 +1,70 @@
 """One cache's worth of traffic: a file, or several that share the cache. Each request passes through once."""
 
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from ..audit import Turn
 from ..config import Settings
-from ..model import Exchange, RequestRecord
-from .carrying import carry_over
-from .comparing import Comparer
+from ..engine.audit import Audit
+from ..engine.files import count_unread
+from ..errors import InputError
+from ..model import Exchange, Report, RequestRecord
+from ..readers import Source
+from ..rules import Mode, Turn
+from .comparing import Comparer, Pair
 from .layout import Layout
 from .money import NOTHING, Bill
-from .options import Options
 from .policies import POLICIES
 from .prediction import Predictor, billed
-from .recording import Recording
 from .result import Call, Result
 from .simulation import SideBySide, Sized
-from .worsening import Pair
+from .sizes import carry_over
+
+
+class Recording:
+    def __init__(self, source: Source, settings: Settings, mode: Mode) -> None:
+        self.name = source.name
+        self.recorded = Audit(settings, mode, source.name)
+        self.rebuilt = Audit(settings, Mode(sizes=False, select=mode.select, ignore=mode.ignore), source.name)
+        self.calls: list[Call] = []
+        self._source = source
+        self._outside_audits = Report()
+
+    def salvage(self, exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
+        """The file's good exchanges. What was wrong with the rest goes into the report."""
+        try:
+            for exchange in exchanges:
+                self._outside_audits.files = 1
+                yield exchange
+            self._outside_audits.files = 1
+        except InputError as error:
+            self.note(error)
+
+    def judge(self, audit: Audit, exchange: Exchange) -> Turn | None:
+        try:
+            return audit.add(exchange)
+        except InputError as error:
+            self.note(error)
+            return None
+
+    def note(self, error: InputError) -> None:
+        count_unread(self._source, error, self._outside_audits)
+
+    def skip(self, kind_of_request: str) -> None:
+        self._outside_audits.not_judged[kind_of_request] += 1
+
+    def report(self, *, through_builder: bool) -> Report:
+        """The recorded requests, with the findings about the builder's if there is one."""
+        report = self.recorded.report()
+        report.requests = [call.record for call in self.calls]
+        if through_builder:
+            rebuilt = self.rebuilt.report()
+            report.findings, report.ignored = rebuilt.findings, rebuilt.ignored
+        report.extend(self._outside_audits)
+        return report
+
 
 if TYPE_CHECKING:
+    from . import Options
     from .rebuilding import Rebuilder
 
 # Every other rejection is about markers, and the builder gets a request without any.
@@ -25,7 +72,7 @@ _CAN_COME_WITH_THE_INPUT = {"invalid-block", "thinking-altered", "thinking-unbou
 
 
 class Session:
-    def __init__(self, settings: Settings, options: Options, rebuilder: "Rebuilder | None") -> None:
+    def __init__(self, settings: Settings, options: "Options", rebuilder: "Rebuilder | None") -> None:
         self._options = options
         self._rebuilder = rebuilder
         self._predictor = Predictor()
@@ -95,7 +142,7 @@ class Session:
     def _through_builder(
         self, rebuilder: "Rebuilder", recording: Recording, call: Call, turn: Turn, request: Sized
     ) -> Pair | None:
-        from ..conformance.builder import BuilderError
+        from ..conformance.builders import BuilderError
         from .rebuilding import Skipped
 
         try:

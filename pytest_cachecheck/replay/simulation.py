@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ..audit import Turn
 from ..cache.simulator import Cache, usage
 from ..model import Prompt
+from ..rules import Turn
 from .floor import Floor
 from .money import MILLION, Bill, prices_for
 from .policies import POLICIES, Policy

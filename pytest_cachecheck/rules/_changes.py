@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..cache.estimate import about
-from ..cache.kinship import is_side_call, replaces_system
+from ..conversations.matching import is_side_call, replaces_system
 from ..facts import FACTS
 from ..model import Finding, Severity
 from ._turn import Claim, Turn

@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from ..cache.change import Change
-from ..cache.lineage import Lineage
 from ..cache.simulator import Cache, Outcome
-from ..cache.visit import Conversation, Frontier, Visit
+from ..conversations.changes import Change
+from ..conversations.tracking import Conversation, Frontier, Lineage, Visit
 from ..model import Effect, Exchange, Finding, Prompt, Usage
 
 

@@ -16,8 +16,8 @@ Mark the last eligible block of the final message on every request.
 from collections.abc import Iterator
 
 from ..cache.estimate import MARGIN, USUAL_MINIMUM, about, prompt_size
-from ..cache.kinship import asked_until, last_reply
-from ..cache.visit import Visit
+from ..conversations.matching import asked_until, last_reply
+from ..conversations.tracking import Visit
 from ..facts import FACTS
 from ..model import Finding, Prompt, Severity, last_markable
 from ._turn import Claim, Turn

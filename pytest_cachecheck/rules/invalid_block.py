@@ -10,7 +10,7 @@ Decode pre-encoded blocks before sending them, and drop those that do not decode
 from collections.abc import Iterator
 
 from ..model import Finding
-from ._flaws import flawed
+from ._markers import flawed
 from ._turn import Turn
 
 EFFECT = "rejected"

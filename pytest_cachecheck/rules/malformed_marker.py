@@ -7,7 +7,7 @@ with an optional `ttl` of `"5m"` or `"1h"`. `"cache_control": null` is valid, an
 from collections.abc import Iterator
 
 from ..model import Finding
-from ._flaws import flawed
+from ._markers import flawed
 from ._turn import Turn
 
 EFFECT = "rejected"

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ..model import Finding
-from ._flaws import flawed
+from ._markers import flawed
 from ._turn import Claim, Turn
 
 EFFECT = "rejected"

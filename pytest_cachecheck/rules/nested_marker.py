@@ -10,7 +10,7 @@ Mark the tool result itself.
 from collections.abc import Iterator
 
 from ..model import Finding
-from ._flaws import flawed
+from ._markers import flawed
 from ._turn import Turn
 
 EFFECT = "rejected"

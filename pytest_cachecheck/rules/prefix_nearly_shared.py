@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from functools import partial
 from operator import contains
 
-from ..cache.change import Change, compare
-from ..cache.estimate import USUAL_MINIMUM, about, shared_start
-from ..cache.text import is_like
-from ..cache.visit import Visit
+from ..cache.estimate import USUAL_MINIMUM, about
+from ..conversations.changes import Change, compare
+from ..conversations.text import is_like, shared_start
+from ..conversations.tracking import Visit
 from ..jsonio import dumps
 from ..model import Block, Finding, Prompt
 from ._changes import ACCIDENTS, FIXES

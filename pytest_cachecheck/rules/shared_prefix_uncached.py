@@ -14,7 +14,8 @@ come before the question.
 
 from collections.abc import Iterator
 
-from ..cache.estimate import MARGIN, about, shared_start
+from ..cache.estimate import MARGIN, about
+from ..conversations.text import shared_start
 from ..model import Finding, Prompt
 from ._turn import Claim, Turn
 

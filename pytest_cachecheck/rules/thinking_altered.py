@@ -8,9 +8,9 @@ Store thinking blocks whole, and send them back exactly as they came.
 
 from collections.abc import Iterator
 
-from ..cache.diagnosis import Diagnosis, diagnose_edit
-from ..cache.kinship import asked_until, last_reply
-from ..cache.visit import Visit
+from ..conversations.changes import Diagnosis, diagnose_edit
+from ..conversations.matching import asked_until, last_reply
+from ..conversations.tracking import Visit
 from ..model import Block, Finding
 from ._turn import Turn
 

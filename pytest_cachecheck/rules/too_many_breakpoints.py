@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 from ..facts import FACTS
 from ..model import Finding
-from ._layout import breakpoint_lines, left_over_from
+from ._markers import breakpoint_lines, left_over_from
 from ._turn import Turn
 
 EFFECT = "rejected"

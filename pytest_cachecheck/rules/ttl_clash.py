@@ -8,7 +8,7 @@ Use one lifetime for both, or drop the block's marker and let the top-level one 
 from collections.abc import Iterator
 
 from ..model import Finding
-from ._layout import breakpoint_lines
+from ._markers import breakpoint_lines
 from ._turn import Turn
 
 EFFECT = "rejected"

@@ -10,7 +10,7 @@ Give every marker up to the last one-hour marker `"ttl": "1h"`.
 from collections.abc import Iterator
 
 from ..model import Finding
-from ._layout import breakpoint_lines
+from ._markers import breakpoint_lines
 from ._turn import Turn
 
 EFFECT = "rejected"

@@ -15,7 +15,7 @@ Choose markers for the route that the request takes.
 from collections.abc import Iterator
 
 from ..model import Finding
-from ._flaws import flawed
+from ._markers import flawed
 from ._turn import Claim, Turn
 
 EFFECT = "rejected"

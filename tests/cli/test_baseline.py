@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from pytest_cachecheck import bundled
-from pytest_cachecheck.baseline import Baseline
+from pytest_cachecheck.engine.baseline import Baseline
 from tests.cli import logs
 from tests.render.samples import finding, report
 

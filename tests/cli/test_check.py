@@ -171,7 +171,7 @@ def test_running_out_of_memory_names_the_file(cli, repository, monkeypatch, comm
     def exhaust(*_):
         raise MemoryError
 
-    monkeypatch.setattr("pytest_cachecheck.audit.Audit.add", exhaust)
+    monkeypatch.setattr("pytest_cachecheck.engine.audit.Audit.add", exhaust)
     (repository / "a.json").write_text('{"model": "claude-sonnet-4-6", "messages": []}', encoding="utf-8")
     done = cli(command, "a.json")
     assert done.code == 2

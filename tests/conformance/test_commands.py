@@ -11,8 +11,7 @@ import pytest
 
 from pytest_cachecheck import Command, InputError
 from pytest_cachecheck.bundled import schema
-from pytest_cachecheck.conformance.builder import BuilderError, Call
-from pytest_cachecheck.conformance.builders import open_builder
+from pytest_cachecheck.conformance.builders import BuilderError, Call, open_builder
 from pytest_cachecheck.conformance.suite import Options
 from tests.ci.wiring import tool
 from tests.conformance.support import command, not_passed, outcomes, run

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_cachecheck.conformance.pool import Pool
+from pytest_cachecheck.conformance.builders.pool import Pool
 from tests.conformance.support import SUITE, command, write_cases
 
 DEFAULT = [case for case in SUITE if not case.strict]

@@ -13,9 +13,7 @@ import msgspec
 import pytest
 
 from pytest_cachecheck import InputError, place_breakpoints
-from pytest_cachecheck.conformance.builder import Call, Hung
-from pytest_cachecheck.conformance.builders import Unsupported, open_builder
-from pytest_cachecheck.conformance.patience import Patience
+from pytest_cachecheck.conformance.builders import Call, Hung, Patience, Unsupported, open_builder
 from pytest_cachecheck.conformance.suite import Options
 from tests.conformance import builders
 from tests.conformance.support import not_passed, outcomes, run

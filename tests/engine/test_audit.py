@@ -1,9 +1,9 @@
 import pytest
 
 from benchmarks.traffic import requests
-from pytest_cachecheck.audit import Audit
-from pytest_cachecheck.cache import recent
 from pytest_cachecheck.config import Settings, load_settings, parse_settings
+from pytest_cachecheck.conversations import tracking
+from pytest_cachecheck.engine.audit import Audit
 from pytest_cachecheck.errors import InputError
 from pytest_cachecheck.readers import exchange_from
 from tests.traffic import (
@@ -61,7 +61,7 @@ def test_only_quotes_hold_prompt_text():
 
 
 def test_a_history_that_was_forgotten_is_counted_as_not_judged(monkeypatch):
-    monkeypatch.setattr(recent, "_MOST_BYTES", 1)
+    monkeypatch.setattr(tracking, "_MOST_BYTES", 1)
     first, second = conversation(2)
     others = [conversation(1, seed=seed)[0] for seed in range(20)]
     report = judge(first, *others, second)

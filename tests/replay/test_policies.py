@@ -1,7 +1,7 @@
 import pytest
 
-from pytest_cachecheck.audit import Audit
 from pytest_cachecheck.config import Settings
+from pytest_cachecheck.engine.audit import Audit
 from pytest_cachecheck.readers import exchange_from
 from pytest_cachecheck.replay import wording
 from pytest_cachecheck.replay.policies import POLICIES

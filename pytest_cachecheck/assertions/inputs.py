@@ -1,0 +1,102 @@
+"""Reads what a test hands to an assertion: bodies in any of their forms, or paths."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from copy import copy
+from itertools import chain, islice, tee
+from typing import Any, Self, TypeAlias
+
+from msgspec.structs import replace
+
+from ..capture.arguments import body_for
+from ..capture.sent import SentRequest
+from ..config import Settings
+from ..conformance.raw import decode_blocks
+from ..dialects import is_model_request
+from ..engine.audit import Audit, audit
+from ..engine.files import check_paths
+from ..errors import InputError
+from ..model import Exchange, Report
+from ..readers import NotARecording, exchange_from, find_recordings, read
+from ..rules import Mode, Turn
+
+RequestBody: TypeAlias = Mapping[str, Any] | str | bytes
+Requests: TypeAlias = RequestBody | Iterable[RequestBody] | os.PathLike[str] | Iterable[os.PathLike[str]]
+
+
+class Given:
+    """Recordings or bodies. Bodies are read once, and frozen as they are reached: a generator may edit one object."""
+
+    def __init__(self, requests: object, url: str = "") -> None:
+        is_one = isinstance(requests, Mapping | str | bytes | bytearray)
+        items = iter(requests if isinstance(requests, Iterable) and not is_one else [requests])
+        leading: list[Any] = list(islice(items, 1))
+        if leading and isinstance(leading[0], os.PathLike):
+            leading += items
+        self.paths = leading if all(isinstance(item, os.PathLike) for item in leading) else []
+        bodies = () if self.paths else chain(leading, items)
+        self._exchanges: Iterator[Exchange] = (_numbered(body, number, url) for number, body in enumerate(bodies))
+
+    def spare(self) -> Self:
+        """A copy, for going through the requests a second time."""
+        spare = copy(self)
+        self._exchanges, spare._exchanges = tee(self._exchanges)
+        return spare
+
+    def report(self, settings: Settings, mode: Mode) -> Report:
+        return check_paths(self.paths, settings, mode) if self.paths else audit(self._exchanges, settings, mode)
+
+    def turns(self, settings: Settings, mode: Mode) -> list[Turn]:
+        """Each request to a model, in the light of those before it. Raises InputError."""
+
+        def turns_of(exchanges: Iterable[Exchange]) -> list[Turn]:
+            return list(filter(None, map(Audit(settings, mode).add, exchanges)))
+
+        turns = turns_of(self._exchanges)
+        for source in find_recordings(self.paths):
+            try:
+                turns += read(source, turns_of)
+            except NotARecording:
+                if source.named:
+                    raise
+        return turns
+
+
+def _numbered(body: object, number: int, url: str) -> Exchange:
+    exchange = _exchange(body, url)
+    # A log entry may be of other traffic. A bare body was meant as a request, and must not pass unread.
+    if exchange.url == url and not (exchange.body and is_model_request(exchange.body)):
+        raise InputError(f"request {number + 1} has no list of `messages`")
+    return replace(exchange, request=number)
+
+
+def _exchange(body: object, url: str) -> Exchange:
+    if isinstance(body, Exchange):
+        return body
+    if isinstance(body, SentRequest):  # the test may have edited it
+        return replace(body.exchange, body=_from_arguments(body, url).body, url=url or body.url)
+    if isinstance(body, Mapping):
+        return _from_arguments(body, url)
+    if isinstance(body, os.PathLike):
+        raise InputError("give either paths or bodies, not both")
+    if not isinstance(body, str | bytes | bytearray):
+        raise InputError(f"a request is a dict, JSON text or bytes, not {type(body).__name__}")
+    if isinstance(body, str) and not body.lstrip().startswith("{"):
+        raise InputError("a str must be the JSON text of one request; name a file with a pathlib.Path")
+    exchange = exchange_from(body if isinstance(body, str) else bytes(body))
+    return replace(exchange, url=url) if url else exchange
+
+
+def _from_arguments(arguments: Mapping[str, Any], url: str) -> Exchange:
+    if "modelId" in arguments and "body" in arguments:  # boto3's invoke_model
+        return _exchange(arguments["body"], url or f"/model/{arguments['modelId']}/invoke")
+    if "extra_body" not in arguments:
+        with suppress(InputError):  # nearly every body is plain data, and needs no walk through it
+            return exchange_from(decode_blocks(dict(arguments)), url)
+    try:
+        return exchange_from(decode_blocks(body_for(arguments)), url)
+    except TypeError as error:
+        raise InputError(f"the request cannot be written as JSON: {error}") from None
+    except RecursionError:
+        raise InputError("the request cannot be written as JSON: it contains itself, or nests too deeply") from None

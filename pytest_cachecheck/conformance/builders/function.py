@@ -1,0 +1,269 @@
+"""A Python builder, called in this process."""
+
+import atexit
+import contextvars
+import signal
+import threading
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import Future, wait
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import cache, cached_property
+from inspect import unwrap
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from msgspec.structs import replace
+
+from ...capture import watch
+from ...capture.arguments import body_for
+from ...jsonio import dumps, loads, thaw
+from ...model import Exchange
+from ..raw import Json, decode_block, decode_blocks, decoded, with_items
+from . import Builder, BuilderError, Built, Call, Hung, Patience, Unsupported
+
+_PROBE = '{"type":"text","text":"probe"}'
+
+
+class RawCodec:
+    def __init__(self, raw: Callable[..., object]) -> None:
+        self._raw = raw
+        self._handed: list[tuple[object, str]] = []
+
+    def wrap(self, item: object) -> object:
+        if not isinstance(item, str):
+            return item
+        try:
+            wrapped = self._make(item)
+        except Exception as error:
+            if decode_block(item) is not None:
+                raise
+            raise Unsupported(f"the builder's raw type refuses a malformed block ({type(error).__name__})") from None
+        self._handed.append((wrapped, item))
+        return wrapped
+
+    def unwrap(self, item: object) -> object:
+        if isinstance(item, str | dict):
+            return item
+        if isinstance(item, bytes | bytearray):
+            return item.decode(errors="replace")
+        # The builder may have edited the object or made a new one, so reading it comes before recognising it.
+        if type(item) is type(self._sample) and self._reader:
+            return _text(self._reader(item))
+        return next((text for wrapped, text in self._handed if type(wrapped) is type(item) and wrapped == item), item)
+
+    def _make(self, text: str) -> object:
+        try:
+            return self._raw(text)
+        except TypeError:  # as `bytes` and its kin do for a string
+            return self._raw(text.encode())
+
+    @cached_property
+    def _sample(self) -> object:
+        return self._make(_PROBE)
+
+    @cached_property
+    def _reader(self) -> Callable[[Any], object] | None:
+        """How to get the text back out of the builder's type, learnt from the sample."""
+        sample = self._sample
+        attributes = [attrgetter(name) for name in dir(sample) if not name.startswith("__")]
+        readers: list[Callable[[Any], object]] = [*attributes, bytes, str]
+        for read in readers:
+            with suppress(Exception):
+                if _text(read(sample)) == _PROBE:
+                    return read
+        return None
+
+
+def _text(value: object) -> object:
+    return value.decode(errors="replace") if isinstance(value, bytes | bytearray) else value
+
+
+if TYPE_CHECKING:
+    import asyncio
+
+
+class Overdue(BaseException):
+    """Not an Exception, so that a retry loop in the builder cannot swallow it."""
+
+
+def call_within(function: Callable[[], object], seconds: float) -> object:
+    """What `function` returns, awaited if need be. Raises what it raises, or Overdue."""
+    # An alarm leaves the builder on the test's own thread, where its fixtures and a debugger expect it.
+    can_alarm = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
+    result = _under_alarm(function, seconds) if can_alarm else _on_thread(function, seconds)
+    return _awaited(result, seconds) if isinstance(result, Awaitable) else result
+
+
+def _under_alarm(function: Callable[[], object], seconds: float) -> object:
+    def ring(*_: object) -> NoReturn:
+        raise Overdue
+
+    handler = signal.signal(signal.SIGALRM, ring)
+    timer = signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        return function()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_REAL, *timer)  # pytest-timeout may have had one running
+
+
+def _on_thread(function: Callable[[], object], seconds: float) -> object:
+    outcome: Future[object] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(function())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
+    return _result(outcome, seconds)
+
+
+def _awaited(awaitable: Awaitable[object], seconds: float) -> object:
+    import asyncio
+
+    outcome: Future[object] = Future()
+
+    async def run() -> None:
+        try:
+            outcome.set_result(await awaitable)
+        except BaseException as error:  # SystemExit would otherwise end the loop
+            outcome.set_exception(error)
+
+    task = asyncio.run_coroutine_threadsafe(run(), _loop())
+    try:
+        return _result(outcome, seconds)
+    except Overdue:
+        task.cancel()
+        _loop.cache_clear()  # the builder may be blocking it
+        raise
+
+
+def _result(outcome: Future[object], seconds: float) -> object:
+    if not wait([outcome], seconds).done:
+        raise Overdue
+    return outcome.result()
+
+
+@cache
+def _loop() -> "asyncio.AbstractEventLoop":
+    """One loop for all calls, since clients keep connections. It has its own thread: the test may be async too."""
+    import asyncio
+
+    loop = asyncio.new_event_loop()
+
+    def serve() -> None:
+        loop.run_forever()
+        loop.close()
+
+    def stop() -> None:
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join(0.5)
+
+    thread = threading.Thread(target=serve, daemon=True)
+    thread.start()
+    atexit.register(stop)
+    return loop
+
+
+class Function(Builder):
+    def __init__(self, function: Callable[..., object], raw: Callable[..., object], patience: Patience) -> None:
+        super().__init__(patience)
+        self._function = function
+        self._raw = raw
+        self._codec = RawCodec(raw)
+        self._history: list[Any] = []
+        if code := getattr(unwrap(function), "__code__", None):
+            self.source = code.co_filename, code.co_firstlineno
+
+    def build_within(self, call: Call, seconds: float) -> Built:
+        text, url = self.encoded(replace(call, request=loads(dumps(call.request))), seconds)
+        return Built(loads(text), url)
+
+    def encoded(self, call: Call, seconds: float) -> tuple[bytes, str]:
+        """The body as one line of JSON, and its URL if it was sent. The builder may edit `call.request`."""
+        try:
+            request = self._with_history(call)
+            with clock_at(call.clock), watch() as traffic:
+                result = call_within(lambda: self._function(request), seconds)
+        except Unsupported:
+            raise
+        except Overdue as error:
+            raise Hung("the builder did not return in time", _traceback(error)) from None
+        except (Exception, SystemExit) as error:
+            raise BuilderError(f"the builder raised {type(error).__name__}", _traceback(error)) from None
+
+        returned = _as_object(result)
+        # A builder that sends its request may well return the response.
+        if "messages" not in (returned or ()) and (sent := _last_request(traffic)):
+            return dumps(thaw(sent.body)), sent.url
+        if result is None:
+            return self._encode(request), ""
+        if returned is None:
+            raise BuilderError(f"the builder returned a {type(result).__name__} that is not a JSON object")
+        return self._encode(returned) if isinstance(result, Mapping) else dumps(returned), ""
+
+    def _with_history(self, call: Call) -> Json:
+        """The history outlives the call, as in an agent loop."""
+        request = call.request
+        if not isinstance(request.get("messages"), list):
+            return request
+        known = call.continues if self._history else 0  # a new process has no history to continue
+        if not known:
+            self._codec, self._history = RawCodec(self._raw), []
+        self._history += with_items({"messages": request["messages"][known:]}, self._codec.wrap)["messages"]
+        return request | {"messages": self._history}
+
+    def _encode(self, arguments: Json) -> bytes:
+        try:
+            return _as_clients_encode(with_items(arguments, self._plain_item))
+        except (TypeError, ValueError, RecursionError) as error:
+            raise BuilderError("the builder's request cannot be written as JSON", str(error)) from None
+
+    def _plain_item(self, item: object) -> object:
+        return item if isinstance(item, dict) else decoded(self._codec.unwrap(item))
+
+
+def _as_object(result: object) -> Json | None:
+    if isinstance(result, bytes | bytearray):
+        result = result.decode(errors="replace")
+    if isinstance(result, str):
+        return decode_block(result)
+    return dict(result) if isinstance(result, Mapping) else None
+
+
+def _as_clients_encode(arguments: Json) -> bytes:
+    # The history is nearly all of a request and is nearly always plain data, which needs no slow walk.
+    if isinstance(messages := arguments.get("messages"), list):
+        with suppress(TypeError):
+            body = body_for(arguments | {"messages": None})
+            return dumps(body | {"messages": body["messages"] or messages})
+    return dumps(decode_blocks(body_for(arguments)))
+
+
+def _last_request(traffic: Sequence[Exchange]) -> Exchange | None:
+    for exchange in reversed(traffic):
+        counts_tokens = exchange.url.partition("?")[0].endswith(("count_tokens", "count-tokens"))
+        if "messages" in (exchange.body or ()) and not counts_tokens:
+            return exchange
+    return None
+
+
+def clock_at(moment: float | None) -> AbstractContextManager[object]:
+    if moment is None:
+        return nullcontext()
+    import time_machine
+
+    return time_machine.travel(moment)
+
+
+def _traceback(error: BaseException) -> str:
+    """As Python would print it, less the frames of this package."""
+    from traceback import TracebackException
+
+    trace = TracebackException.from_exception(error)
+    ours = __file__.removesuffix("function.py")
+    trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith(ours)]
+    return "".join(trace.format())

@@ -1,0 +1,41 @@
+"""Builders that outlast a test, so that a Command is one process however many cases ask for it."""
+
+import os
+from collections.abc import Hashable
+from pathlib import Path
+
+from ..raw import RawType
+from . import Builder, Patience, Target, open_builder
+from .command import Command
+
+_MOST_PROCESSES = 8
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._processes: dict[Hashable, Builder] = {}
+        self._patience: dict[object, Patience] = {}
+
+    def builder(self, target: Target, raw: RawType, timeout: float | None) -> Builder:
+        builder = open_builder(target, raw=raw, timeout=timeout)
+        if callable(target):
+            # A test may make its function anew each time, but that is still the same code, which hangs as before.
+            code = getattr(target, "__code__", type(target)), timeout
+            builder.patience = self._patience.setdefault(code, builder.patience)
+            return builder
+        key = _identity(target), isinstance(target, str) and raw, builder.patience.timeout
+        builder = self._processes[key] = self._processes.pop(key, builder)
+        if len(self._processes) > _MOST_PROCESSES:
+            self._processes.pop(next(iter(self._processes))).close()
+        return builder
+
+    def close(self) -> None:
+        while self._processes:
+            self._processes.popitem()[1].close()
+
+
+def _identity(target: Command | str) -> Hashable:
+    """All that a new process would start from: tests change folder and environment."""
+    command = target if isinstance(target, Command) else Command([target])
+    env = os.environ | command.env | {"PYTEST_CURRENT_TEST": ""}
+    return command.argv, Path(command.cwd or "").absolute(), frozenset(env.items())

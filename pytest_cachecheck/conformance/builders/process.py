@@ -1,0 +1,220 @@
+"""A builder in another process, spoken to in the protocol of schemas/builder-protocol.schema.json."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from queue import Empty, Queue, SimpleQueue
+from typing import IO
+
+from msgspec.structs import asdict
+
+from ...bundled import violation
+from ...errors import InputError
+from ...jsonio import dumps
+from ..raw import Json, decode_block, decode_blocks
+from . import Builder, BuilderError, Built, Call, Hung, Patience, Unsupported
+from .command import Command
+
+_LONGEST_LINE = 64 * 2**20  # twice the largest request that the provider takes
+_BUFFER = 2**20
+_STDERR_TAIL = 4000
+_EXIT_SECONDS = 1.0
+
+
+class Child:
+    def __init__(self, command: Command, env: Mapping[str, str]) -> None:
+        # A file, unlike a pipe, never fills, and is complete by the time that an answer arrives.
+        self._stderr = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        self._stderr_start = 0
+        try:
+            self._process = subprocess.Popen(
+                command.argv,
+                bufsize=_BUFFER,
+                cwd=command.cwd,
+                env=env,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._stderr,
+                start_new_session=True,
+            )
+        except OSError as error:
+            self._stderr.close()
+            raise InputError(f"cannot start the builder {command.argv[0]!r}: {error.strerror}") from None
+        self._outgoing: SimpleQueue[bytes] = SimpleQueue()
+        self._incoming: Queue[bytes] = Queue(maxsize=4)
+        self._stopped = False
+        threading.Thread(target=self._write, args=(self._process.stdin,), daemon=True).start()
+        threading.Thread(target=self._read, args=(self._process.stdout,), daemon=True).start()
+
+    def send(self, line: bytes) -> None:
+        self._outgoing.put(line)
+
+    def receive(self, seconds: float) -> bytes | None:
+        """The next line; empty once the output has ended, None if there is none in time."""
+        try:
+            line = self._incoming.get(timeout=seconds) if seconds > 0 else None
+        except Empty:
+            return None
+        if line == b"":
+            self._incoming.put(line)  # for whoever asks next
+        return line
+
+    def stderr(self) -> str:
+        """The end of what it has written there since this was last asked."""
+        end = self._stderr.seek(0, os.SEEK_END)
+        self._stderr.seek(max(self._stderr_start, end - _STDERR_TAIL))
+        self._stderr_start = end
+        return self._stderr.read(_STDERR_TAIL).decode(errors="replace")
+
+    def stop(self, *, gently: bool) -> tuple[int, str]:
+        """End it, and whatever it started. Gives its exit status and the rest of its stderr."""
+        self._stopped = True
+        self._outgoing.put(b"")
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_EXIT_SECONDS if gently else 0)
+        if sys.platform != "win32":
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+        with suppress(Empty):
+            while True:  # the reader may be waiting for room
+                self._incoming.get_nowait()
+        with self._stderr:
+            return self._process.wait(), self.stderr()
+
+    def _write(self, stdin: IO[bytes]) -> None:
+        with suppress(OSError), stdin:  # a child that has gone is noticed by the reader
+            while line := self._outgoing.get():
+                stdin.write(line)
+                stdin.flush()
+
+    def _read(self, stdout: IO[bytes]) -> None:
+        with stdout:
+            while line := stdout.readline(_LONGEST_LINE):
+                if not self._stopped:
+                    self._incoming.put(line)
+            self._incoming.put(b"")
+
+
+_SECONDS_AFTER_NOISE = 1.0
+_SECONDS_FOR_TRAILING_NOISE = 0.05
+_HOST_SECONDS = 2.0
+_LONGEST_QUOTE = 400
+_NOISE = "the builder wrote something other than its answer to stdout"
+_NOISE_FIX = "log to stderr; stdout takes one line for each request, with that request's `id`"
+_ANSWER_FIX = 'answer with {"id": ..., "body": {...}}, where the body is the request as an object, not as text'
+
+
+class _OutOfProcess(Builder):
+    """Starts on the first request, and again after a crash or a hang."""
+
+    def __init__(self, command: Command, patience: Patience) -> None:
+        super().__init__(patience)
+        self._command = command
+        self._child: Child | None = None
+        self._hash_seed = 1
+        self._requests = 0
+
+    def restart(self, hash_seed: int) -> None:
+        self.close()
+        self._hash_seed = hash_seed
+
+    def close(self) -> None:
+        if self._child:
+            self._stop(self._child, gently=True)
+
+    def _running(self) -> Child:
+        if self._child is None:
+            seed = {"PYTHONHASHSEED": str(self._hash_seed)}
+            self._child = Child(self._command, os.environ | seed | self._command.env)
+        return self._child
+
+    def _ask(self, fields: Json, encode: Callable[[Json], bytes], seconds: float) -> Json:
+        """Reads on past noise, so that the next request finds the process in step."""
+        child = self._running()
+        self._requests += 1
+        request_id = str(self._requests)
+        child.send(encode({"protocol": 1, "id": request_id, **fields}) + b"\n")
+        deadline = time.monotonic() + seconds
+        noise = ""
+        while line := child.receive(deadline - time.monotonic()):
+            answer = decode_block(line.decode("utf-8-sig", errors="replace"))
+            if answer is not None and answer.get("id") == request_id:
+                if noise:
+                    raise BuilderError(_NOISE, noise + child.stderr(), _NOISE_FIX)
+                return answer
+            if not noise and (noise := _quoted(line)):
+                deadline = min(deadline, time.monotonic() + _SECONDS_AFTER_NOISE)
+
+        status, stderr = self._stop(child, gently=line is not None)
+        if line is None and noise:
+            raise Hung(_NOISE, noise + stderr, _NOISE_FIX)
+        if line is None:
+            raise Hung("the builder did not answer in time", stderr)
+        raise BuilderError(f"the builder exited with status {status} before it answered", noise + stderr)
+
+    def _stop(self, child: Child, *, gently: bool) -> tuple[int, str]:
+        self._child = None
+        return child.stop(gently=gently)
+
+
+class Process(_OutOfProcess):
+    """A user's program."""
+
+    def build_within(self, call: Call, seconds: float) -> Built:
+        is_new, child = self._child is None, self._running()
+        answer = self._ask({"request": call.request}, _as_ascii, seconds)
+        # Noise after an answer fails the next request, but there may be none. What is printed at exit is harmless.
+        if is_new and (noise := _quoted(child.receive(_SECONDS_FOR_TRAILING_NOISE))):
+            raise BuilderError(_NOISE, noise + child.stderr(), _NOISE_FIX)
+        stderr = child.stderr()
+        is_usual = answer.keys() == {"id", "body"} and isinstance(answer["body"], dict)
+        if not is_usual and violation("builder-protocol", answer):
+            message = "the builder's answer needs one of `body` (an object), `error` and `unsupported` (strings)"
+            raise BuilderError(message, _quoted(dumps(answer)) + stderr, _ANSWER_FIX)
+        if answer.get("error"):
+            raise BuilderError("the builder answered with an error", f"{stderr}{answer['error']}")
+        if answer.get("body") is None:
+            raise Unsupported(answer["unsupported"])
+        return Built(decode_blocks(answer["body"]), answer.get("url") or "")
+
+
+class Hosted(_OutOfProcess):
+    """A Python builder in a process of our making, where it can exit, block or print without taking us along."""
+
+    def __init__(self, spec: str, raw: str, patience: Patience) -> None:
+        # -P: a stray json.py in the user's folder must not shadow what the host itself imports.
+        super().__init__(Command([sys.executable, "-P", "-m", f"{__package__}.host", spec, raw]), patience)
+
+    def build_within(self, call: Call, seconds: float) -> Built:
+        child = self._running()
+        # The host's own deadline comes first, since it can show where the builder was stuck.
+        answer = self._ask(asdict(call) | {"seconds": seconds}, dumps, seconds + _HOST_SECONDS)
+        stderr = child.stderr()
+        if "unusable" in answer:
+            raise InputError(answer["unusable"])
+        self.source = answer["source"] and tuple(answer["source"])
+        if "error" in answer:
+            raise (Hung if answer["hung"] else BuilderError)(answer["error"], stderr + answer["output"])
+        if "unsupported" in answer:
+            raise Unsupported(answer["unsupported"])
+        return Built(answer["body"], answer["url"])
+
+
+def _as_ascii(question: Json) -> bytes:
+    """So that no harness has to get its input's encoding or line separators right."""
+    line = dumps(question)
+    return line if line.isascii() else json.dumps(question).encode()
+
+
+def _quoted(line: bytes | None) -> str:
+    """A line of stdout, as a failure shows it. Empty for a blank one, which is no noise."""
+    text = (line or b"").decode(errors="replace").strip()
+    return text and f"stdout: {text[:_LONGEST_QUOTE]}\n"

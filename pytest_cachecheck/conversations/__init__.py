@@ -1,0 +1,1 @@
+"""How requests relate to each other: which continues which, and what changed in between. No I/O."""

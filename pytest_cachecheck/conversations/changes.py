@@ -1,0 +1,288 @@
+"""Where a request first departs from an earlier one, in cache order, and the likely cause."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ..jsonio import dumps
+from ..model import Block, Prompt, Setting, Tier
+from ..model.pointer import keys, step
+from .matching import asked_until, extends, last_reply
+from .text import cause_of, common_start, excerpt, is_like
+
+_FEWEST_COMPACTED_MESSAGES = 3
+_EDITED_NOT_REPLACED = 0.9
+_ID_KEYS = ("id", "tool_use_id", "toolUseId", "tool_call_id")
+_ABSENT = ...
+
+
+class Diagnosis(Struct, frozen=True, gc=False):
+    pointer: str
+    """Into the later request."""
+    cause: str | None = None
+    character: int | None = None
+    versions: tuple[str, str] | None = None
+    """Short excerpts of the user's text, before and after."""
+
+    def quoted(self, before: str, after: str) -> tuple[tuple[str, str], ...]:
+        return ((before, self.versions[0]), (after, self.versions[1])) if self.versions else ()
+
+
+def diagnose(earlier: Prompt, later: Prompt, before: range, after: range) -> Diagnosis:
+    """`before` and `after` are what is left of one tier in each request, from the first difference on."""
+    old = [earlier.blocks[index] for index in before if index not in earlier.hidden]
+    new = [later.blocks[index] for index in after if index not in later.hidden]
+    pointer = later.pointer(after.start) if new else _list_pointer(later, old[0])
+    in_history = before.start >= earlier.messages_start and bool(old)
+    if in_history and _is_compaction(earlier, later, old, new):
+        cause: str | None = "compaction"
+    elif in_history and _is_throwaway(earlier, before.start, old, new):
+        cause = "throwaway"
+    else:
+        cause = _rearrangement(old, new)
+    if cause is None:
+        return diagnose_edit(old[0], new[0], pointer)
+    return Diagnosis(pointer, cause, versions=(_glimpse(old), _glimpse(new)))
+
+
+def _list_pointer(prompt: Prompt, missing: Block) -> str:
+    if missing.kind == "tool":
+        return prompt.route.tools_pointer
+    return "/system" if missing.role == "system" and prompt.route.dialect != "chat" else "/messages"
+
+
+def _rearrangement(old: list[Block], new: list[Block]) -> str | None:
+    """How whole blocks came, went or moved; None if the first one was edited in place."""
+    if not old or not new:
+        return "removed" if old else "added"
+    if old[0].is_thinking and not new[0].is_thinking:
+        return "thinking-dropped"
+    if old[0].ref and old[0].ref == new[0].ref:
+        return None
+    was, now = [block.digest for block in old], [block.digest for block in new]
+    survives, existed = was[0] in now, now[0] in was
+    if survives and existed:
+        length = max(now.index(was[0]), was.index(now[0])) + 1
+        if any(block.role != old[0].role for block in old[:length]):
+            return "removed"  # it moved to another message
+        if sorted(was) == sorted(now[: len(was)]) or sorted(was[:length]) == sorted(now[:length]):
+            return "list-order"
+    if existed:
+        return "dropped-turns" if len({block.role for block in old[: was.index(now[0])]}) > 1 else "removed"
+    if survives:
+        return "added"
+    if old[0].kind == "tool" and old[0].ref != new[0].ref:
+        return "added" if len(new) > len(old) else "removed"
+    return None
+
+
+def _is_throwaway(earlier: Prompt, start: int, old: list[Block], new: list[Block]) -> bool:
+    """The earlier request's last words are gone, and the reply follows what came before them."""
+    asked = asked_until(earlier)
+    if start > asked:
+        # A prefill comes back as the start of the reply.
+        return bool(new and old[0].text and (new[0].text or "").startswith(old[0].text))
+    answer = last_reply(earlier, asked)
+    return start > max(answer.stop, earlier.messages_start) and bool(new) and new[0].role == "assistant"
+
+
+def _is_compaction(earlier: Prompt, later: Prompt, old: list[Block], new: list[Block]) -> bool:
+    """Several turns are gone, and new text stands in their place."""
+    if not new or new[0].text is None or is_like(old[0].text or "", new[0].text, _EDITED_NOT_REPLACED):
+        return False
+    if any(block.digest == new[0].digest for block in old):
+        return False
+    now = {block.digest for block in new}
+    gone = next((index for index, block in enumerate(old) if block.digest in now), len(old))
+    turns = 1 + sum(old[index].role != old[index - 1].role for index in range(1, gone))
+    return turns >= _FEWEST_COMPACTED_MESSAGES and len(later.segments) <= len(earlier.segments)
+
+
+def diagnose_edit(old: Block, new: Block, pointer: str) -> Diagnosis:
+    if old.text is not None and new.text is not None and str in (type(old.value), type(new.value)):
+        differences: Iterator[tuple[str, Any, Any]] = iter(
+            [("" if isinstance(new.value, str) else "/text", old.text, new.text)]
+        )
+    else:
+        differences = _differences(old.value, new.value)
+    for path, was, now in differences:
+        if isinstance(was, dict) and isinstance(now, dict):
+            if new.ordered is None or not path.startswith(new.ordered):
+                continue
+            return Diagnosis(
+                pointer + path, "key-order", versions=(excerpt(", ".join(was), 32), excerpt(", ".join(now), 32))
+            )
+        if isinstance(was, str) and isinstance(now, str):
+            if was == now:
+                break
+            at = common_start(was, now)
+            is_id = keys(path)[-1:] in ([key] for key in _ID_KEYS) and new.ref == now
+            cause = "regenerated-ids" if is_id else cause_of(was, now)
+            return Diagnosis(pointer + path, cause, at, (excerpt(was, at), excerpt(now, at)))
+        place = path.rpartition("/")[0] if now is _ABSENT else path
+        return Diagnosis(pointer + place, _cause_of_values(was, now), versions=(_shown(was), _shown(now)))
+    return Diagnosis(pointer, versions=(f"{old.role}: {_glimpse([old])}", f"{new.role}: {_glimpse([new])}"))
+
+
+def _differences(old: object, new: object) -> Iterator[tuple[str, Any, Any]]:
+    """Differing values in document order, then objects whose keys are merely in another order."""
+    reordered = []
+    pending: list[tuple[str, Any, Any]] = [("", old, new)]
+    while pending:
+        path, was, now = pending.pop()
+        if isinstance(was, str) != isinstance(now, str):
+            was, now = _as_string(was), _as_string(now)
+        if isinstance(was, dict) and isinstance(now, dict):
+            if was.keys() == now.keys() and list(was) != list(now):
+                reordered.append((path, was, now))
+            pending += [(path + step(key), was.get(key, _ABSENT), now.get(key, _ABSENT)) for key in reversed(now | was)]
+        elif isinstance(was, list) and isinstance(now, list) and len(was) == len(now) and not _is_shuffle(was, now):
+            pending += [(f"{path}/{index}", was[index], now[index]) for index in reversed(range(len(was)))]
+        elif type(was) is not type(now) or was != now:
+            yield path, was, now
+    yield from reordered
+
+
+def _as_string(content: object) -> object:
+    """A list of one text block is another spelling of a string."""
+    only = content[0] if isinstance(content, list) and len(content) == 1 else None
+    return only["text"] if isinstance(only, dict) and isinstance(only.get("text"), str) else content
+
+
+def _is_shuffle(was: list[Any], now: list[Any]) -> bool:
+    if len(was) < 2 or was == now:
+        return False
+    old, new = (sorted(dumps(item, sort_keys=True) for item in items) for items in (was, now))
+    return old == new
+
+
+def _cause_of_values(was: object, now: object) -> str | None:
+    if isinstance(was, list) and isinstance(now, list):
+        return "list-order" if _is_shuffle(was, now) else "truncation" if len(now) < len(was) else None
+    if {type(was), type(now)} == {int, float} and was == now:
+        return "number-format"
+    return "counter" if type(was) is type(now) is int else None
+
+
+def _shown(value: object) -> str:
+    return "(nothing)" if value is _ABSENT else excerpt(dumps(value).decode(), 32)
+
+
+def _glimpse(blocks: list[Block]) -> str:
+    if not blocks:
+        return "(nothing)"
+    first = blocks[0]
+    return excerpt(first.text, 32) if first.text is not None else f"{first.kind} {first.ref or ''}"[:64].strip()
+
+
+_PARTS: tuple[Literal["tools", "system", "messages"], ...] = ("tools", "system", "messages")
+
+
+class Change(Struct, frozen=True, gc=False):
+    part: Literal["model", "tools", "system", "parameters", "messages"]
+    before: int
+    """Index of the earlier request's first block that cannot be reused."""
+    after: int
+    """The same place in the later request; its length if it ends there."""
+    tokens_lost: int
+    """An estimate of what the earlier request had cached from there on; 0 if it had cached none of it."""
+    diagnosis: Diagnosis
+    settings: tuple[Setting | None, Setting | None] = (None, None)
+
+    @property
+    def reason(self) -> str:
+        """In the words of the provider's cache diagnostics, which count a change of speed as one of model."""
+        is_speed = any(setting and setting.name == "speed" for setting in self.settings)
+        return "model_changed" if is_speed else f"{self.part}_changed"
+
+
+def compare(earlier: Prompt, later: Prompt) -> Change | None:
+    """None if `later` starts with all of `earlier`, or differs only by the provider's own doing."""
+    return next(changes(earlier, later), None)
+
+
+def changes(earlier: Prompt, later: Prompt) -> Iterator[Change]:
+    """The first change in each part, in cache order."""
+    if earlier.seeds != later.seeds:
+        old, new = earlier.route, later.route
+        if (old.facts.id, old.platform.name) != (new.facts.id, new.platform.name):
+            yield Change("model", 0, 0, _lost(earlier, 0), Diagnosis(new.model_pointer))
+        for tier in Tier:
+            if changed := _changed_setting(earlier, later, tier):
+                before, after = _span(earlier, tier).start, _span(later, tier).start
+                pointer = next(setting.pointer for setting in reversed(changed) if setting)
+                yield Change("parameters", before, after, _lost(earlier, before), Diagnosis(pointer), changed)
+            if tier != Tier.MESSAGES:
+                yield from _changed_blocks(earlier, later, tier)
+    if not extends(earlier, later):
+        yield from _changed_blocks(earlier, later, Tier.MESSAGES)
+
+
+def _changed_blocks(earlier: Prompt, later: Prompt, tier: Tier) -> Iterator[Change]:
+    if place := _first_difference(earlier, later, tier):
+        before, after = range(place[0], _span(earlier, tier).stop), range(place[1], _span(later, tier).stop)
+        yield Change(_PARTS[tier], *place, _lost(earlier, before.start), diagnose(earlier, later, before, after))
+
+
+def _span(prompt: Prompt, tier: Tier) -> range:
+    bounds = (0, prompt.system_start, prompt.messages_start, len(prompt.blocks))
+    return range(bounds[tier], bounds[tier + 1])
+
+
+def _changed_setting(earlier: Prompt, later: Prompt, tier: Tier) -> tuple[Setting | None, Setting | None] | None:
+    # A setting without a pointer comes from content, such as a first image. Sending that is no fault.
+    old, new = (
+        {it.name: it for it in prompt.settings if it.tier == tier and it.pointer} for prompt in (earlier, later)
+    )
+    for name in sorted(old.keys() | new.keys()):
+        was, now = old.get(name), new.get(name)
+        if (was.value if was else "") != (now.value if now else ""):
+            return was, now
+    return None
+
+
+def _first_difference(earlier: Prompt, later: Prompt, tier: Tier) -> tuple[int, int] | None:
+    old, new = _span(earlier, tier), _span(later, tier)
+    ours = [index for index in old if index not in earlier.hidden]
+    theirs = [index for index in new if index not in later.hidden]
+    if tier == Tier.MESSAGES:
+        if _compactions(later) != _compactions(earlier):
+            return None
+        if "thinking" in earlier.traits and not later.route.facts.keeps_thinking:
+            ours, theirs = _less_stripped_thinking(earlier, later, ours, theirs)
+        theirs = theirs[: len(ours)]
+    for before, after in zip_longest(ours, theirs):
+        if before is None or after is None or earlier.blocks[before].digest != later.blocks[after].digest:
+            return old.stop if before is None else before, new.stop if after is None else after
+    return None
+
+
+def _compactions(prompt: Prompt) -> list[int]:
+    """The last block by which the provider itself compacted the history, if any."""
+    found = (
+        [block.digest for block in prompt.blocks if block.kind == "compaction"] if "compaction" in prompt.traits else []
+    )
+    return found[-1:]
+
+
+def _less_stripped_thinking(
+    earlier: Prompt, later: Prompt, ours: list[int], theirs: list[int]
+) -> tuple[list[int], list[int]]:
+    """Once a new user turn arrives, this model drops earlier thinking whether or not the builder does."""
+    if sum(later.blocks[index].starts_turn for index in theirs) <= sum(
+        earlier.blocks[index].starts_turn for index in ours
+    ):
+        return ours, theirs
+    return [n for n in ours if not earlier.blocks[n].is_thinking], [
+        n for n in theirs if not later.blocks[n].is_thinking
+    ]
+
+
+def _lost(earlier: Prompt, start: int) -> int:
+    """Tokens between the last breakpoint that survives and the last one of all."""
+    if earlier.last_marked < start:
+        return 0
+    kept = max([point.index for point in earlier.breakpoints if point.index < start], default=-1)
+    return max(earlier.tokens(earlier.last_marked) - earlier.tokens(kept), 1)

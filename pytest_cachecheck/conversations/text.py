@@ -1,0 +1,114 @@
+"""Where two texts part, and what that looks like."""
+
+import re
+from functools import lru_cache
+
+from ..model import Block
+
+# Compiled on first use, by `re`'s own cache.
+_CLOCK = (
+    r"\d{4}[-/]\d\d?[-/]\d\d?(?:[T ]\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?)?|\d\d?/\d\d?/\d{2,4}"
+    r"|\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?|\b1\d{9}(?:\d{3}|\.\d+)?\b|\b\d{8}[T_-]\d{4,6}"
+    r"|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b|\b\d+ \w+ ago\b"
+    r"|\b(?:\d\d? )?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? (?:\d{4}|\d\d?(?:, \d{4})?)"
+)
+_UUID = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![0-9a-z])(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{8,64})"
+_COUNTER = r"\d[\d,.]*"
+_CUT_NOTICE = r"(?i)…|\.\.\.|truncated|omitted|elided|cleared"
+_NEAR = 80
+_SAMPLES, _SHORTEST_SAMPLE, _LONGEST_SAMPLE = 20, 12, 64
+_LONGEST_COMPARED_TEXT = 20_000
+_LONGEST_CUT_NOTICE = 200
+_SHORTEST_TELLING_TEXT = 12
+
+
+def common_start(one: str, other: str) -> int:
+    """Length of the common prefix, by bisection so that the comparing happens in C."""
+    low, high = 0, min(len(one), len(other))
+    while low < high:
+        middle = (low + high + 1) // 2
+        if one[low:middle] == other[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low
+
+
+def common_ends(one: str, other: str) -> tuple[int, int]:
+    """Lengths of the common prefix, and of the common suffix of the rest."""
+    start = common_start(one, other)
+    return start, common_start(one[start:][::-1], other[start:][::-1])
+
+
+def is_like(one: str, other: str, share: float) -> bool:
+    """Whether at least this share of the longer text is in the shorter too."""
+    shorter, longer = (one, other) if len(one) < len(other) else (other, one)
+    if len(shorter) < share * len(longer):
+        return False
+    if len(longer) < _SAMPLES * _SHORTEST_SAMPLE:
+        return sum(common_ends(one, other)) >= share * len(longer)
+    # Samples survive scattered edits, and unrelated texts fail after the first few. Each must be found near
+    # its own place, since texts from one template have every phrase in common somewhere.
+    stride, drift = len(longer) // _SAMPLES, round((1 - share) * len(longer))
+    length, misses = min(stride, _LONGEST_SAMPLE), 0
+    for start in range(0, stride * _SAMPLES, stride):
+        misses += shorter.find(longer[start : start + length], max(start - drift, 0), start + length + drift) < 0
+        if misses > (1 - share) * _SAMPLES + 1:
+            return False
+    return True
+
+
+@lru_cache(maxsize=128)
+def _unstamped(text: str) -> str:
+    has_digit = any(digit in text for digit in "0123456789")
+    return " ".join((re.sub(f"{_CLOCK}|{_UUID}", "#", text) if has_digit else text).split())
+
+
+def same_words(one: str, other: str) -> bool:
+    """Whether one text is the other, stamped, trimmed, respaced or wrapped in more."""
+    one, other = _unstamped(one[:_LONGEST_COMPARED_TEXT]), _unstamped(other[:_LONGEST_COMPARED_TEXT])
+    shorter, longer = sorted((one, other), key=len)
+    if len(shorter) >= _SHORTEST_TELLING_TEXT:
+        return shorter in longer
+    # "Hi" is in too many texts to count, unless something was plainly put before or after it.
+    return shorter == longer or (len(shorter) > 1 and longer.endswith((f"] {shorter}", f"> {shorter}", f"# {shorter}")))
+
+
+def cause_of(old: str, new: str) -> str | None:
+    """Why `old` may have become `new`."""
+    start, end = common_ends(old, new)
+    for cause, pattern in (("uuid", _UUID), ("clock", _CLOCK)):
+        if _spans(pattern, old, start) and _spans(pattern, new, start):
+            return cause
+    was, now = old[start : len(old) - end], new[start : len(new) - end]
+    if old.strip() == new.strip():
+        return "edge-whitespace"
+    if was.split() == now.split():
+        return "whitespace"
+    if (
+        len(was) == len(now)
+        and sorted(was) == sorted(now)
+        and sorted(re.findall(r"\w+", old)) == sorted(re.findall(r"\w+", new))
+    ):
+        return "list-order" if re.findall(r"\w+", old) != re.findall(r"\w+", new) else None
+    if _spans(_COUNTER, old, start) and _spans(_COUNTER, new, start):
+        return "counter"
+    says_so = len(now) < _LONGEST_CUT_NOTICE and re.search(_CUT_NOTICE, now)
+    if says_so or (len(now) < _LONGEST_CUT_NOTICE and len(was) > max(2 * len(now), _SHORTEST_TELLING_TEXT)):
+        return "truncation"
+    return None
+
+
+def _spans(pattern: str, text: str, position: int) -> bool:
+    matches = re.compile(pattern).finditer(text, max(position - _NEAR, 0), position + _NEAR)
+    return any(match.start() <= position <= match.end() for match in matches)
+
+
+def excerpt(text: str, position: int, reach: int = 32) -> str:
+    start, end = max(position - reach, 0), position + reach
+    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+
+
+def shared_start(old: Block, new: Block) -> int:
+    """Tokens with which two blocks of text both begin."""
+    return new.tokens * common_start(old.text, new.text) // len(new.text) if old.text and new.text else 0

@@ -1,0 +1,1 @@
+"""Runs the rules over traffic and makes a Report. The idle plugin imports this package, so it loads nothing."""

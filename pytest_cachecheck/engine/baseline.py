@@ -1,0 +1,145 @@
+"""Known findings that a project has admitted, so that only new ones fail a run.
+
+An entry names a file, a rule and a fault: no line and no request number, so it outlives a re-recording. Files are
+spelled relative to the baseline's own folder, so it means the same from every working directory and on every system.
+"""
+
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import filterfalse
+from pathlib import Path
+from typing import Final, Literal, Self
+
+import msgspec
+from msgspec import Struct
+
+from ..errors import InputError
+from ..model import Finding, Report, Severity
+from ..paths import relative
+from ..readers.sources import STANDARD_INPUT
+
+VERSION: Final = 1
+
+
+class Entry(Struct, frozen=True, order=True, forbid_unknown_fields=True):
+    file: str
+    rule: str
+    fault: str
+    severity: Severity
+    message: str = ""
+    """For whoever reviews the file. It takes no part in matching."""
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.file, self.rule, self.fault
+
+    def as_stale_in(self, baseline: str | None) -> str:
+        return f"stale entry in {baseline}: {self.file} no longer has this {self.rule} {self.severity}"
+
+
+class _Stored(Struct, forbid_unknown_fields=True):
+    version: Literal[1]
+    findings: list[Entry]
+
+
+class Baseline:
+    def __init__(self, path: str | Path, entries: Iterable[Entry] = ()) -> None:
+        self.path = Path(path)
+        self._by_key = {entry.key: entry for entry in entries}
+        self.entries = sorted(self._by_key.values())
+        self._folder = self.path.parent.resolve()
+        self._spell = cache(self._spelling)
+
+    @classmethod
+    def load(cls, path: str | Path, *, missing_ok: bool = False) -> Self:
+        """Raises InputError. With `missing_ok`, a file that is absent or empty is an empty baseline."""
+        try:
+            content = Path(path).read_bytes()
+        except FileNotFoundError:
+            if missing_ok:
+                return cls(path)
+            raise InputError("no such baseline; `check --update-baseline` creates it", str(path)) from None
+        except OSError as error:
+            raise InputError(f"cannot read the baseline: {error.strerror}", str(path)) from None
+        return cls(path) if missing_ok and not content else cls(path, _parse(content, str(path)))
+
+    def admit(self, report: Report) -> Report:
+        """The report with only its new findings."""
+        return msgspec.structs.replace(report, findings=list(filterfalse(self._admits, report.findings)))
+
+    def stale(self, report: Report, paths: Sequence[str], applies: Callable[[str, str], bool]) -> list[Entry]:
+        """The entries that a check of `paths` has shown to be gone. `applies(file, rule)`: was it looked for?
+
+        Silence proves nothing about a file that was left out, passed over or read only in part.
+        """
+        read = {self._spell(file) for file in {record.file for record in report.requests}}
+        unusable = {_locate(problem.file) for problem in report.problems if problem.file}
+        searched = {_locate(path) for path in paths}
+
+        def was_checked(entry: Entry) -> bool:
+            path = Path(os.path.normpath(self._folder / entry.file))
+            if not unusable.isdisjoint((path, *path.parents)):
+                return False
+            deleted = not searched.isdisjoint(path.parents) and not os.path.lexists(path)
+            return (entry.file in read or deleted) and applies(str(path), entry.rule)
+
+        found = {self._entry(finding).key for finding in report.findings}
+        return [entry for entry in self.entries if entry.key not in found and was_checked(entry)]
+
+    def updated(self, report: Report, stale: Iterable[Entry]) -> "Baseline":
+        """This baseline with every finding of the report, and without the stale entries."""
+        gone = set(stale)
+        kept = (entry for entry in self.entries if entry not in gone)
+        return Baseline(self.path, [*kept, *map(self._entry, report.findings)])
+
+    def save(self) -> None:
+        """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
+        content = json.dumps(msgspec.to_builtins(_Stored(VERSION, self.entries)), indent=2) + "\n"
+        target = self.path.resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                with draft.open("wb") as file:
+                    file.write(content.encode("ascii"))
+                    file.flush()
+                    os.fsync(file.fileno())
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot write the baseline: {error.strerror}", str(self.path)) from None
+
+    def _entry(self, finding: Finding) -> Entry:
+        return Entry(self._spell(finding.file), finding.rule, finding.fault, finding.severity, finding.message)
+
+    def _admits(self, finding: Finding) -> bool:
+        known = self._by_key.get(self._entry(finding).key)
+        return known is not None and known.severity in ("error", finding.severity)
+
+    def _spelling(self, file: str) -> str:
+        return file if file == STANDARD_INPUT else relative(_locate(file), self._folder).as_posix()
+
+
+def _locate(file: str) -> Path:
+    """Links to folders are followed, as the working directory's are. A link to a file keeps its own name."""
+    folder, name = (file, "") if os.path.isdir(file) else os.path.split(file)  # noqa: PTH112 (pathlib's can raise)
+    return Path(os.path.realpath(folder), name)
+
+
+def _parse(content: bytes, file: str) -> list[Entry]:
+    try:
+        stored = json.loads(content)
+        version = stored.get("version") if isinstance(stored, dict) else None
+        if isinstance(version, int) and version > VERSION:
+            raise InputError(f"a baseline of version {version} needs a newer pytest-cachecheck", file)
+        return msgspec.convert(stored, _Stored).findings
+    except json.JSONDecodeError as error:
+        raise InputError(f"the baseline is not JSON: {error.msg}", file, error.lineno) from None
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise InputError(f"not a baseline: {error}", file) from None

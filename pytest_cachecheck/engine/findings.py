@@ -1,0 +1,140 @@
+"""Runs the rules on a request, keeps what the settings allow, and folds one root cause into one finding."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from ..config import RuleChoices
+from ..conversations.changes import Change
+from ..model import Finding
+from ..model.pointer import keys
+from ..rules import RULES, Claim, Rule, Turn
+
+_MOST_PROVISIONAL = 1024
+
+
+class _Fold:
+    def __init__(self) -> None:
+        self.first: Finding | None = None
+        self.requests: set[int] = set()
+        self.is_error = False
+        self.provisional: deque[tuple[Finding, Callable[[], bool]]] = deque()
+
+    def add(self, finding: Finding) -> None:
+        if self.first is None or finding.request < self.first.request:
+            self.first = finding
+        self.requests.add(finding.request)
+        self.is_error |= finding.severity == "error"
+
+    def add_provisional(self, finding: Finding, unless: Callable[[], bool]) -> None:
+        self.provisional.append((finding, unless))
+        if len(self.provisional) > _MOST_PROVISIONAL:  # the oldest has had its chance to be overturned
+            oldest, is_overturned = self.provisional.popleft()
+            if not is_overturned():
+                self.add(oldest)
+
+    def folded(self) -> Finding | None:
+        """The first occurrence, with the severity of the worst."""
+        standing = [finding for finding, unless in self.provisional if not unless()]
+        first = min(filter(None, [self.first, *standing]), key=lambda finding: finding.request, default=None)
+        if first is None:
+            return None
+        later = self.requests.union(finding.request for finding in standing) - {first.request}
+        is_error = self.is_error or any(finding.severity == "error" for finding in standing)
+        return replace(first, also=tuple(sorted(later)), severity="error" if is_error else "warning")
+
+
+class Folds:
+    def __init__(self) -> None:
+        self._folds: defaultdict[tuple[str, str], _Fold] = defaultdict(_Fold)
+
+    def add(self, finding: Finding, unless: Callable[[], bool] | None = None) -> None:
+        fold = self._folds[finding.rule, finding.fault]
+        if unless:
+            fold.add_provisional(finding, unless)
+        else:
+            fold.add(finding)
+
+    def findings(self) -> list[Finding]:
+        """In request order."""
+        folded = filter(None, (fold.folded() for fold in self._folds.values()))
+        return sorted(folded, key=lambda finding: finding.request)
+
+
+_CHECKS = [(rule, rule.check) for rule in RULES.values() if rule.check]
+# Keyed by (has flaws, has a change). Most requests have neither, and meet fewer rules.
+_CHECKS_FOR = {
+    (flaws, change): [it for it in _CHECKS if {None: True, "flaws": flaws, "change": change}[it[0].needs]]
+    for flaws in (False, True)
+    for change in (False, True)
+}
+
+
+class Judge:
+    def __init__(self, choices: RuleChoices, file: str) -> None:
+        self._choices = choices
+        self._file = file
+        self.found = Folds()
+        self.ignored = Folds()
+
+    def judge(self, turn: Turn, changes: list[Change]) -> None:
+        """Fill in the turn's findings and rejections. `changes` starts with the turn's own."""
+        checks = _CHECKS_FOR[bool(turn.prompt.flaws), bool(changes)]
+        raised = [(rule, claim) for rule, check in checks for claim in check(turn)]
+        if len(changes) > 1:
+            raised += self._behind_the_first(turn, changes)
+        if raised:
+            self._keep(turn, [self._placed(turn, rule, claim) for rule, claim in raised])
+
+    def _behind_the_first(self, turn: Turn, changes: list[Change]) -> Iterator[tuple[Rule, Finding | Claim]]:
+        """Changes that begin together have one cause, which the first names. An old or meant one must hide nothing."""
+        old = turn.parent.changed if turn.parent else {}
+        first, *later = changes
+        # A new model brings other changes with it, so those are meant too.
+        is_meant = first.part != "model" and not self._choices.allows(f"{first.part}-changed")
+        new = next((change for change in later if change.part not in old), None)
+        if new and (is_meant or first.part in old):
+            behind = replace(turn, change=new)
+            yield from ((rule, claim) for rule, check in _CHECKS if rule.needs == "change" for claim in check(behind))
+
+    def _placed(self, turn: Turn, rule: Rule, raised: Finding | Claim) -> Claim:
+        claim = raised if isinstance(raised, Claim) else Claim(raised)
+        place = claim.about or turn.exchange
+        finding = replace(
+            claim.finding,
+            rule=rule.slug,
+            effect=claim.effect or rule.effect,
+            file=self._file,
+            request=place.request,
+            line=place.line,
+            origin=place.origin,
+        )
+        return replace(claim, finding=finding)
+
+    def _keep(self, turn: Turn, claims: list[Claim]) -> None:
+        distinct: dict[tuple[str, str], Claim] = {}
+        for claim in claims:
+            distinct.setdefault((claim.finding.rule, claim.finding.fault), claim)
+        allowed = [claim.finding for claim in distinct.values() if self._choices.allows(claim.finding.rule)]
+        for claim in distinct.values():
+            finding, slug = claim.finding, claim.finding.rule
+            if (finding.effect, finding.severity) == ("rejected", "error") and not (claim.unless and claim.unless()):
+                turn.rejections += (finding,)
+            if any(_explains(cause, finding) for cause in (claim.about.findings if claim.about else allowed)):
+                continue
+            if self._choices.allows(slug):
+                finding = replace(finding, severity=self._choices.severity.get(slug, finding.severity))
+                turn.findings += (finding,)
+                self.found.add(finding, claim.unless)
+            elif slug in self._choices.ignore:
+                self.ignored.add(finding, claim.unless)
+
+
+def _explains(cause: Finding, symptom: Finding) -> bool:
+    """Whether one finding can stand in for another about the same request, without a failure being lost."""
+    if cause.rule not in RULES[symptom.rule].yields_to or (cause.severity, symptom.severity) == ("warning", "error"):
+        return False
+    # A refused marker explains a missing one only where it was meant to be.
+    is_refused_marker = cause.effect == "rejected" and symptom.effect == "miss" and cause.reason is None
+    return not is_refused_marker or keys(cause.pointer)[:2] == keys(symptom.pointer)[:2]

@@ -1,0 +1,176 @@
+"""A replay as tables and JSON keys, for the shared renderers and the page. Cells are unescaped."""
+
+from collections.abc import Mapping
+from math import isfinite
+from typing import Any
+
+from msgspec import Struct
+
+from ..render import Extras, markdown
+from ..render.json import finding_data, request_data
+from ..render.text import printable
+from . import wording
+from .money import Bill, percent_change
+from .result import Call, Result
+from .wording import about, change, conversation_name, money, share
+
+_COLUMNS = ("calls", "fresh input", "cache read", "cache write", "hit ratio", "cost")
+_MOST_ROWS = 20
+
+
+class Table(Struct, frozen=True):
+    header: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+def _cells(bill: Bill) -> tuple[str, ...]:
+    usage = bill.usage
+    figures = (f"{usage.input:,}", f"{usage.cache_read:,}", f"{usage.cache_write:,}", share(usage.hit_ratio))
+    return f"{bill.calls:,}", *(about(bill) + figure for figure in figures), money(bill, bill.cost)
+
+
+def _bills(noun: str, bills: Mapping[str, Bill], total: Bill | None = None) -> Table:
+    rows = list(bills.items())
+    if len(rows) > _MOST_ROWS:
+        rows.sort(key=lambda row: (row[1].cost, row[1].usage.prompt), reverse=True)
+        rest = rows[_MOST_ROWS - 1 :]
+        rows[_MOST_ROWS - 1 :] = [(f"{len(rest):,} cheaper ones", Bill.total(bill for _, bill in rest))]
+    if total is not None:
+        rows.append(("total", total))
+    cells = [(name, *_cells(bill), money(bill, bill.cost_without_caching)) for name, bill in rows]
+    return Table((noun, *_COLUMNS, "without caching"), cells)
+
+
+def conversations_table(result: Result) -> Table:
+    return _bills("conversation", {conversation_name(*key): bill for key, bill in result.by_conversation.items()})
+
+
+def models_table(result: Result) -> Table:
+    return _bills("model", result.by_model, result.total)
+
+
+def _against(noun: str, recorded: Bill, others: Mapping[str, Bill]) -> Table:
+    rows = [(name, *_cells(bill), change(recorded, bill.cost)) for name, bill in others.items()]
+    return Table((noun, *_COLUMNS, "change"), [("as recorded", *_cells(recorded), ""), *rows])
+
+
+def comparison_table(result: Result) -> Table | None:
+    candidate, comparison = result.options.candidate, result.comparison
+    if not candidate or not comparison.after.calls:
+        return None
+    return _against("simulated", comparison.before, {candidate: comparison.after})
+
+
+def policies_table(result: Result) -> Table | None:
+    what_ifs, recorded = result.what_ifs, result.what_ifs.recorded
+    if not recorded.calls:
+        return None
+    named = {name + " (not offered)" * (name in what_ifs.not_offered): bill for name, bill in what_ifs.policies.items()}
+    table = _against("policy", recorded, named)
+    if recorded.priced:
+        blanks = [""] * (len(_COLUMNS) - 1)
+        table.rows.append(("floor", *blanks, money(recorded, what_ifs.floor), change(recorded, what_ifs.floor)))
+    return table
+
+
+def all_tables(result: Result) -> list[Table]:
+    if not result.calls:
+        return []
+    found = (conversations_table(result), models_table(result), comparison_table(result), policies_table(result))
+    return [table for table in found if table]
+
+
+def json_keys(result: Result) -> dict[str, Any]:
+    return {
+        "requests": [_call_data(call) for call in result.calls],
+        "conversations": [
+            {"file": file, "conversation": number, **_bill_data(bill)}
+            for (file, number), bill in result.by_conversation.items()
+        ],
+        "models": [{"model": model, **_bill_data(bill)} for model, bill in result.by_model.items()],
+        "total": _bill_data(result.total),
+        "comparison": _comparison_data(result) if result.options.candidate else None,
+        "what_if": _what_if_data(result) if result.options.side_by_side else None,
+        "undecided": result.undecided,
+    }
+
+
+def _call_data(call: Call) -> dict[str, Any]:
+    cost = _amount(call.bill, call.bill.cost)
+    return request_data(call.record) | {"conversation": call.conversation, "cost": cost, "difference": call.difference}
+
+
+def _bill_data(bill: Bill) -> dict[str, Any]:
+    usage = bill.usage
+    return {
+        "calls": bill.calls,
+        "estimated_calls": bill.estimated_calls,
+        "unpriced_calls": bill.unpriced_calls,
+        "input": usage.input,
+        "cache_read": usage.cache_read,
+        "cache_write": usage.cache_write,
+        "hit_ratio": usage.hit_ratio,
+        "cost": _amount(bill, bill.cost),
+        "cost_without_caching": _amount(bill, bill.cost_without_caching),
+        "output_cost": _amount(bill, bill.output_cost),
+    }
+
+
+def _amount(bill: Bill, dollars: float) -> float | None:
+    return round(dollars, 9) if bill.priced or not bill.calls else None
+
+
+def _comparison_data(result: Result) -> dict[str, Any]:
+    comparison = result.comparison
+    before, after = comparison.before, comparison.after
+    return {
+        "before": _bill_data(before),
+        "after": _bill_data(after),
+        "cost_increase_percent": _increase(before, after),
+        "gated_increase_percent": _increase(comparison.gated_before, comparison.gated_after),
+        "first_worse": comparison.first_worse and finding_data(comparison.first_worse),
+        "minimums_lifted": comparison.minimums_lifted,
+    }
+
+
+def _increase(before: Bill, after: Bill) -> float | None:
+    increase = percent_change(before.cost, after.cost)
+    known = before.calls and not before.unpriced_calls and not after.unpriced_calls and isfinite(increase)
+    return increase if known else None
+
+
+def _what_if_data(result: Result) -> dict[str, Any]:
+    what_ifs, recorded = result.what_ifs, result.what_ifs.recorded
+    return {
+        "recorded": _bill_data(recorded),
+        "policies": [
+            {"policy": name, "offered": name not in what_ifs.not_offered, **_bill_data(bill)}
+            for name, bill in what_ifs.policies.items()
+        ],
+        "cheapest": what_ifs.cheapest,
+        "recommended": what_ifs.recommended,
+        "floor": _amount(recorded, what_ifs.floor),
+        "lost_to_faults": _amount(recorded, what_ifs.lost_to_faults),
+    }
+
+
+def extras(result: Result, formats: set[str]) -> Extras:
+    """What the replay adds to its Report in these formats."""
+    tables = all_tables(result) if formats - {"json", "sarif"} else []
+    worse = result.comparison.first_worse
+    # When it fails the gate, it is among the findings.
+    passing = [f"{worse.file}: {worse.message}"] if worse and worse not in result.report.findings else []
+    return Extras(
+        failures=tuple(result.failures),
+        notes=(*wording.notes(result), *passing, *wording.advice(result)),
+        summary=wording.verdict(result),
+        text="\n\n".join(map(_aligned, tables)),
+        markdown="\n\n".join(markdown.table(table.header, table.rows) for table in tables if "markdown" in formats),
+        json=json_keys(result) if "json" in formats else {},
+    )
+
+
+def _aligned(table: Table) -> str:
+    rows = [[printable(cell) for cell in row] for row in (table.header, *table.rows)]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]).rstrip() for name, *cells in rows)

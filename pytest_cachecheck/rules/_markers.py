@@ -1,0 +1,47 @@
+"""What the rules about markers and blocks share: a dialect's flaws as findings, and a list of the breakpoints."""
+
+from collections.abc import Iterator
+
+from ..model import Finding, readable
+from ..model.prompt import FlawKind
+from ._turn import Turn
+
+
+def flawed(turn: Turn, kind: FlawKind, message: str, fix: str) -> Iterator[Finding]:
+    """A finding for each flaw of this kind. `{}` in the message stands for the flaw's own words."""
+    for flaw in turn.prompt.flaws:
+        if flaw.kind == kind:
+            yield Finding(
+                severity="error" if flaw.certain else "warning",
+                pointer=flaw.pointer,
+                message=message.format(flaw.what),
+                fix=fix,
+                fault=flaw.what,
+            )
+
+
+_MOST_LINES = 9
+
+
+def breakpoint_lines(turn: Turn) -> tuple[str, ...]:
+    prompt = turn.prompt
+    points = prompt.breakpoints[:_MOST_LINES]
+    places = ["top level (automatic)" if point.automatic else _holder(point.pointer) for point in points]
+    width = max(map(len, places), default=0)
+    lines = []
+    for number, (point, place) in enumerate(zip(points, places, strict=True), 1):
+        source = left_over_from(turn, point.index)
+        note = "" if source is None or point.automatic else f"  left over from request {source + 1}"
+        lines.append(f"{number}  {place:{width}}  {point.ttl}{note}")
+    unlisted = len(prompt.breakpoints) - len(points)
+    return (*lines, f"and {unlisted} more") if unlisted else tuple(lines)
+
+
+def left_over_from(turn: Turn, index: int) -> int | None:
+    """The earlier request of this conversation that marked this block of the history, if it is still marked."""
+    in_history = turn.answered and turn.prompt.messages_start <= index < turn.prompt.last_marked
+    return turn.cache.writer_of(turn.prompt, index) if in_history else None
+
+
+def _holder(marker_pointer: str) -> str:
+    return readable(marker_pointer.rpartition("/")[0])
