@@ -9,7 +9,7 @@ from pytest_cachecheck import place_breakpoints
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.conformance.builders import open_builder
 from pytest_cachecheck.conformance.cases import Case, load_suite, select
-from pytest_cachecheck.conformance.suite import Options, run_case
+from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 
 from .measure import run
 from .traffic import requests
@@ -42,7 +42,7 @@ def in_process(cases):
     for _ in range(3):
         started = time.process_time()
         with open_builder(place_breakpoints) as builder:
-            outcomes = {run_case(case, builder, Settings(), Options()).outcome for case in cases}
+            outcomes = {run_case(case, builder, Settings(), SuiteOptions()).outcome for case in cases}
         times.append(time.process_time() - started)
         assert outcomes == {"passed"}
     return min(times)

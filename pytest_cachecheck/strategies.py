@@ -20,7 +20,7 @@ from .conformance.builders import Builder, Target, open_builder
 from .conformance.cases import REQUIRED_FIELDS, Case, save
 from .conformance.raw import Json, RawType
 from .conformance.report import as_error, described
-from .conformance.suite import Options, Result, run_case
+from .conformance.suite import CaseResult, SuiteOptions, run_case
 from .engine.project import current_settings
 
 try:
@@ -162,7 +162,7 @@ def assert_conforms_on_generated(
     __tracebackhide__ = True
     takes_raw = raw is not None
     with open_builder(builder, raw=raw, timeout=timeout) as opened:
-        search = Search(opened, current_settings(), Options(takes_raw=takes_raw), max_examples)
+        search = Search(opened, current_settings(), SuiteOptions(takes_raw=takes_raw), max_examples)
         search.run(conversations(raw=takes_raw) if cases is None else cases)
 
     if failure := search.failure:
@@ -179,12 +179,12 @@ class _SmallEnough(BaseException):
 
 
 class Search:
-    def __init__(self, builder: Builder, settings: Settings, options: Options, max_examples: int) -> None:
+    def __init__(self, builder: Builder, settings: Settings, options: SuiteOptions, max_examples: int) -> None:
         self._builder = builder
         self._settings = settings
         self._options = options
         self._max_examples = max_examples
-        self.failure: Result | None = None
+        self.failure: CaseResult | None = None
         self.judged = 0
 
     def run(self, cases: st.SearchStrategy[Case]) -> None:
@@ -196,7 +196,7 @@ class Search:
             hypothesis.find(cases, self._fails, settings=repeatable)
 
     def _fails(self, case: Case) -> bool:
-        is_slow = self._builder.patience.hangs >= _MOST_HANGS or self.judged >= self._max_examples + _MOST_SHRINKS
+        is_slow = self._builder.timeout.hangs >= _MOST_HANGS or self.judged >= self._max_examples + _MOST_SHRINKS
         if self.failure and is_slow:
             raise _SmallEnough
         result = run_case(case, self._builder, self._settings, self._options)

@@ -44,7 +44,7 @@ def record(recording, file):
         server.script(tool_turns=3, thinking=recording.thinking)
         agent.run_agent(server.url + recording.path, **recording.options)
         server.assert_cached()
-    sender = f"# Sent by {versions(recording.library)}, and recorded by `python -m examples.frameworks.record`.\n"
+    sender = f"# SentBlock by {versions(recording.library)}, and recorded by `python -m examples.frameworks.record`.\n"
     file.write_text(LABEL + sender + file.read_text(encoding="utf-8"), encoding="utf-8", newline="\n")
 
 

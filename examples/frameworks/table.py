@@ -14,7 +14,7 @@ from typing import NamedTuple
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.conformance.builders import open_builder
 from pytest_cachecheck.conformance.cases import load_suite
-from pytest_cachecheck.conformance.suite import Options, run_case
+from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 from pytest_cachecheck.provider.server import CacheServer
 
 PAGE = Path(__file__).parents[2] / "docs" / "frameworks.md"
@@ -54,7 +54,7 @@ SETUPS = {
 def run_suite(setup, cases):
     build = import_module(f"{__package__}.adapters.{setup.library}").build
     with CacheServer() as server, open_builder(partial(build, base_url=server.url + setup.path, **setup.options)) as it:
-        return [run_case(case, it, Settings(), Options(takes_raw=False)) for case in cases]
+        return [run_case(case, it, Settings(), SuiteOptions(takes_raw=False)) for case in cases]
 
 
 def example(library):

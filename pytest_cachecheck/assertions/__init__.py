@@ -16,7 +16,7 @@ from ..render.failure import assertion_error
 from ..render.layout import render_layout
 from ..render.text import count
 from ..rules import Mode, Turn
-from .inputs import Given, RequestBody, Requests
+from .inputs import Inputs, RequestBody, Requests
 
 if TYPE_CHECKING:
     from ..conformance.builders.command import Command
@@ -48,7 +48,7 @@ _CHANGES = (
 )
 
 
-class Options(TypedDict, total=False):
+class AssertionOptions(TypedDict, total=False):
     url: str
     """Where the bodies would be sent. It gives the platform, and on Bedrock and Vertex the model."""
     ignore: str | Iterable[str]
@@ -57,9 +57,9 @@ class Options(TypedDict, total=False):
     check_minimum_size: bool
 
 
-def check(requests: Requests, **options: Unpack[Options]) -> Report:
+def check(requests: Requests, **options: Unpack[AssertionOptions]) -> Report:
     """Judge bodies as `assert_cacheable` does, or recordings as the command does. Only unusable input raises."""
-    given = Given(requests, options.get("url", ""))
+    given = Inputs(requests, options.get("url", ""))
     report = given.report(*_asked(options, outright=not given.paths))
     if report.problems:
         problem = report.problems[0]
@@ -67,35 +67,35 @@ def check(requests: Requests, **options: Unpack[Options]) -> Report:
     return report
 
 
-def assert_cacheable(requests: Requests, **options: Unpack[Options]) -> Report:
+def assert_cacheable(requests: Requests, **options: Unpack[AssertionOptions]) -> Report:
     """Every rule: the provider accepts each request, its final message is marked, and it reuses the one before."""
     settings, mode = _asked(options, outright=True)
-    return _passed(Given(requests, options.get("url", "")).report(settings, mode), settings)
+    return _passed(Inputs(requests, options.get("url", "")).report(settings, mode), settings)
 
 
-def assert_final_message_marked(requests: Requests, **options: Unpack[Options]) -> Report:
+def assert_final_message_marked(requests: Requests, **options: Unpack[AssertionOptions]) -> Report:
     """The last eligible block of each request's final message is marked, or automatic caching is on."""
     # A marker that the provider refuses marks nothing.
     settings, mode = _asked(options, outright=True, select=(_UNMARKED, "malformed-marker", "unmarkable-block"))
-    return _passed(Given(requests, options.get("url", "")).report(_insisting(settings, _UNMARKED), mode), settings)
+    return _passed(Inputs(requests, options.get("url", "")).report(_insisting(settings, _UNMARKED), mode), settings)
 
 
 def assert_max_breakpoints(
-    requests: Requests, limit: int = FACTS.max_breakpoints, **options: Unpack[Options]
+    requests: Requests, limit: int = FACTS.max_breakpoints, **options: Unpack[AssertionOptions]
 ) -> Report:
     """No request has more than `limit` breakpoints, the top-level one and nested ones included."""
     settings, mode = _asked(options, select=(TOO_MANY,))
-    report = Given(requests, options.get("url", "")).report(_insisting(settings, TOO_MANY), mode)
+    report = Inputs(requests, options.get("url", "")).report(_insisting(settings, TOO_MANY), mode)
     if TOO_MANY not in mode.ignore:
         report.findings = over_limit(report, limit)
     return _passed(report, settings)
 
 
-def assert_stable_prefix(requests: Requests, *later: RequestBody, **options: Unpack[Options]) -> Report:
+def assert_stable_prefix(requests: Requests, *later: RequestBody, **options: Unpack[AssertionOptions]) -> Report:
     """Each request continues the one before, and starts with all that it cached. A warning fails too."""
     settings, mode = _asked({"strict": True, **options}, one_conversation=True, select=_CHANGES)
     mode = replace(mode, ignore=mode.ignore + settings.ignore)  # selecting a rule would otherwise turn it back on
-    given = Given([requests, *later] if later else requests, options.get("url", ""))
+    given = Inputs([requests, *later] if later else requests, options.get("url", ""))
     report = _passed(given.spare().report(settings, mode), settings)
     if reason := nothing_compared(given.turns(settings, mode)):
         raise AssertionError(f"no prefix was shown to be stable: {reason}")
@@ -132,7 +132,7 @@ def assert_replay(
 
 def layout_of(requests: Requests) -> str:
     """Where the requests put their breakpoints, as `cache_snapshot` stores it."""
-    turns = Given(requests).turns(current_settings(), Mode())
+    turns = Inputs(requests).turns(current_settings(), Mode())
     if not turns:
         raise InputError("there is no layout: found no request to Claude")
     return render_layout(turn.prompt for turn in turns)
@@ -145,9 +145,9 @@ def _passed(report: Report, settings: Settings) -> Report:
     return report
 
 
-def _asked(options: Options, **how: Any) -> tuple[Settings, Mode]:
-    for name in options.keys() - Options.__optional_keys__:
-        raise TypeError(unknown("argument", name, Options.__optional_keys__))
+def _asked(options: AssertionOptions, **how: Any) -> tuple[Settings, Mode]:
+    for name in options.keys() - AssertionOptions.__optional_keys__:
+        raise TypeError(unknown("argument", name, AssertionOptions.__optional_keys__))
     settings, ignore = current_settings(), options.get("ignore", ())
     mode = Mode(
         sizes=options.get("check_minimum_size", settings.check_minimum_size),

@@ -25,7 +25,7 @@ RequestBody: TypeAlias = Mapping[str, Any] | str | bytes
 Requests: TypeAlias = RequestBody | Iterable[RequestBody] | os.PathLike[str] | Iterable[os.PathLike[str]]
 
 
-class Given:
+class Inputs:
     """Recordings or bodies. Bodies are read once, and frozen as they are reached: a generator may edit one object."""
 
     def __init__(self, requests: object, url: str = "") -> None:

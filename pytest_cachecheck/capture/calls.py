@@ -49,7 +49,7 @@ class Played(NamedTuple):
     body: Any
 
 
-class Call:
+class HttpCall:
     """One request, however many attempts and layers of clients it took."""
 
     def __init__(self, url: str, body: bytes) -> None:
@@ -67,10 +67,10 @@ class CallLog:
     """Safe to share between threads, since each change is one operation on a list or a dict."""
 
     def __init__(self) -> None:
-        self.calls: list[Call] = []
-        self._may_be_retried: dict[tuple[str, bytes], Call] = {}
+        self.calls: list[HttpCall] = []
+        self._may_be_retried: dict[tuple[str, bytes], HttpCall] = {}
 
-    def begin(self, url: str, body: bytes, within: Call | None) -> Call:
+    def begin(self, url: str, body: bytes, within: HttpCall | None) -> HttpCall:
         """`within` is the call in flight, if this one is made to answer it."""
         if within and within.in_flight:
             # That one went to an app in this process, such as a gateway under a test client, and not to the provider.
@@ -78,12 +78,12 @@ class CallLog:
                 self.calls.remove(within)
         call = self._may_be_retried.pop((url, body), None) if self._may_be_retried else None
         if call is None:
-            call = Call(url, body)
+            call = HttpCall(url, body)
             self.calls.append(call)
         call.status, call.in_flight = None, True
         return call
 
-    def end(self, url: str, call: Call) -> None:
+    def end(self, url: str, call: HttpCall) -> None:
         call.in_flight = False
         if call.status is None or call.status in _RETRIED or call.status >= 500:
             self._may_be_retried[url, call.body] = call
@@ -92,12 +92,12 @@ class CallLog:
 logs: list[CallLog] = []
 """The open watches. Only the innermost listens, so a conformance case's bad input is not held against its test."""
 
-current_call: ContextVar[Call | None] = ContextVar("current_call", default=None)
+current_call: ContextVar[HttpCall | None] = ContextVar("current_call", default=None)
 """A task that starts during a call inherits it, and may outlive it."""
 
 
 @contextmanager
-def sending(url: str, body: object) -> Iterator[Call | None]:
+def sending(url: str, body: object) -> Iterator[HttpCall | None]:
     """Note a request for as long as it is in flight. Gives None if it cannot be a request to a model."""
     content, listening = _content(body), logs[-1:]
     if not listening or b'"messages"' not in content:

@@ -6,7 +6,7 @@ A hook must not raise, because an SDK would retry and then report a connection e
 from contextlib import suppress
 from typing import Any, Self
 
-from .calls import Call, Played, current_call, sending
+from .calls import HttpCall, Played, current_call, sending
 from .patching import Hook, Method
 
 
@@ -69,7 +69,7 @@ def _httpx_body(request: Any) -> object:
     return None
 
 
-def _httpx_answered(call: Call | None, response: Any) -> Any:
+def _httpx_answered(call: HttpCall | None, response: Any) -> Any:
     if call:
         call.status = _status(response)
         # A thread's later requests leave its history out, so it has to be rebuilt from the replies.

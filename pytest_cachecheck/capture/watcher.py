@@ -12,7 +12,7 @@ from ..model import Exchange, Reply
 from ..paths import shortened
 from ..readers import exchange_from
 from ..readers.responses import read_reply
-from .calls import Call, CallLog, logs
+from .calls import CallLog, HttpCall, logs
 from .clients import HOOKS
 from .patching import Patches
 
@@ -23,7 +23,7 @@ _patching = Lock()
 class Traffic(Sequence[Exchange]):
     """The requests so far that may be to a model, in the order in which they started, less retries."""
 
-    def __init__(self, calls: list[Call]) -> None:
+    def __init__(self, calls: list[HttpCall]) -> None:
         self.calls = calls
         self._folder = Path.cwd()
 

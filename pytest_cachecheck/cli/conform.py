@@ -7,7 +7,7 @@ from ..config import Settings
 from ..conformance.builders import DEFAULT_TIMEOUT, open_builder
 from ..conformance.cases import Case, load_suite, named, select
 from ..conformance.report import Summary
-from ..conformance.suite import Options, run_case
+from ..conformance.suite import SuiteOptions, run_case
 from ..errors import InputError
 from ..render.text import printable
 from . import common, console
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         raise InputError("name a builder: --builder MODULE:FUNCTION, or -- COMMAND...")
     if args.command and args.raw not in ("str", "none"):
         raise InputError("a command gets raw blocks as strings, so --raw can only be `none` here")
-    options = Options(takes_raw=args.raw != "none", clock=args.clock, restart=args.restart)
+    options = SuiteOptions(takes_raw=args.raw != "none", clock=args.clock, restart=args.restart)
     with open_builder(target, raw=args.raw, timeout=args.timeout) as builder:
         summary = Summary([run_case(case, builder, settings, options) for case in cases], known_failing)
     report = summary.report(builder.source, lambda case: _rerun(case, args))

@@ -8,10 +8,10 @@ from contextlib import suppress
 from ..config import Settings
 from ..errors import InputError
 from ..model import Finding, Problem
-from ..provider.app import Desk
+from ..provider.app import App
 from ..provider.core import Provider
 from ..provider.listener import Listener
-from ..provider.request_log import Ledger
+from ..provider.request_log import RequestLog
 from ..provider.script import Script
 from ..provider.terms import Refusal
 from ..render import Extras, text
@@ -43,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-class _Commentary(Ledger):
+class _Commentary(RequestLog):
     """Prints each fault when it first shows. Later requests can still clear one, so the report has the last word."""
 
     def __init__(self, args: argparse.Namespace) -> None:
@@ -65,24 +65,24 @@ class _Commentary(Ledger):
 
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
-    ledger = _Commentary(args)
-    provider = Provider(settings, common.mode_of(args, sizes=not args.no_minimum_sizes), ledger)
+    request_log = _Commentary(args)
+    provider = Provider(settings, common.mode_of(args, sizes=not args.no_minimum_sizes), request_log)
     provider.script = Script.parse(
         {name: getattr(args, name) for name in ("tool_turns", "parallel_calls", "thinking", "tools")}
     )
-    desk = Desk(provider)
+    app = App(provider)
     try:
-        listener = Listener(desk, args.port)
+        listener = Listener(app, args.port)
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen on port {args.port}: {error}") from None
     _announce_and_wait(listener.url)
     listener.stop()
 
-    with desk.lock:
-        report = ledger.complete(provider.audit.report())
+    with app.lock:
+        report = request_log.complete(provider.audit.report())
         if (report.findings or report.problems) and args.format == "text":
             console.write("Stopped. Over the whole run:\n")
-        common.emit(args, report, Extras(text=ledger.totals()))
+        common.emit(args, report, Extras(text=request_log.totals()))
     return report.exit_code(settings.strict)
 
 

@@ -12,7 +12,7 @@ from ..model.prompt import segment_pointer
 from .raw import Json, decode_block
 
 
-class Given(NamedTuple):
+class InputBlock(NamedTuple):
     role: str
     pointer: str
     block: Json
@@ -26,7 +26,7 @@ class Malformed(NamedTuple):
     alone: bool
 
 
-class Sent(NamedTuple):
+class SentBlock(NamedTuple):
     block: Block
     pointer: str
     value: Any
@@ -38,7 +38,7 @@ class Input:
 
     def __init__(self, request: Json) -> None:
         self.request = request
-        self.blocks: list[Given] = []
+        self.blocks: list[InputBlock] = []
         """Those of the messages, decoded, without blank text."""
         self.malformed: list[Malformed] = []
         self.has_blanks = not request["messages"]
@@ -56,14 +56,14 @@ class Input:
                 self.malformed.append(Malformed(message["role"], item, len(self.blocks), alone))
             elif not _is_blank(block):
                 pointer = base if isinstance(message["content"], str) else f"{base}/{position}"
-                self.blocks.append(Given(message["role"], pointer, block))
+                self.blocks.append(InputBlock(message["role"], pointer, block))
 
 
-def sent_blocks(body: Json, prompt: Prompt) -> Iterator[Sent]:
+def sent_blocks(body: Json, prompt: Prompt) -> Iterator[SentBlock]:
     for position, segment in enumerate(prompt.segments):
         base = segment_pointer(prompt.route, position, 0)
         for block in segment.blocks:
-            yield Sent(block, base + block.path, reduce(_child, keys(base + block.path), body))
+            yield SentBlock(block, base + block.path, reduce(_child, keys(base + block.path), body))
 
 
 def as_blocks(content: str | list[Any]) -> list[Any]:
@@ -89,7 +89,7 @@ _PORTABLE = ("text", "tool", "tool_use", "tool_result", "thinking", "redacted_th
 _NOT_PLAIN_FIELDS = ("cache_control", "content", "input", "input_schema")
 
 
-def is_same_kind(given: Json, sent: Sent, dialect: str) -> bool:
+def is_same_kind(given: Json, sent: SentBlock, dialect: str) -> bool:
     # Gateways take a PDF in an `image_url` part.
     both_media = dialect == "chat" and kind_of(given) in _MEDIA and sent.block.kind in _MEDIA
     return both_media or kind_of(given) == sent.block.kind
@@ -105,7 +105,7 @@ def is_expressible(given: Json, dialect: str) -> bool:
     return kind in _PORTABLE and not (dialect == "chat" and kind.endswith("thinking"))
 
 
-def altered_field(given: Json, sent: Sent, dialect: str) -> str | None:
+def altered_field(given: Json, sent: SentBlock, dialect: str) -> str | None:
     """The first field of the caller's block or tool that did not arrive."""
     if dialect == "messages":
         fields = as_blocks(sent.value)[0] if isinstance(sent.value, str) else sent.value
@@ -185,7 +185,7 @@ _FIXES = {
 _SYSTEM_SEPARATORS = ("", "\n", "\n\n", " ")
 
 
-class Survival:
+class ContentCheck:
     def __init__(self, given: Input, body: Json, prompt: Prompt) -> None:
         self._request = given.request
         self._given = given.blocks
@@ -237,7 +237,7 @@ class Survival:
 
     def _in_messages(self) -> Finding | None:
         """Walk both lists in step. A block that is not the next one expected is an addition."""
-        additions: list[tuple[int, Sent]] = []
+        additions: list[tuple[int, SentBlock]] = []
         arrived = 0
         for sent in self._messages:
             if sent.pointer not in self.kept:
@@ -249,7 +249,7 @@ class Survival:
             return self._loss(self._given[lost], [sent for after, sent in additions if after == arrived])
         return next(filter(None, (self._unwelcome(*addition) for addition in additions)), None)
 
-    def _advance(self, arrived: int, sent: Sent) -> int:
+    def _advance(self, arrived: int, sent: SentBlock) -> int:
         """How many of the caller's blocks are accounted for once `sent` is."""
         for position in range(arrived, len(self._given)):
             if covered := self._covered_by(sent, position):
@@ -258,7 +258,7 @@ class Survival:
                 break
         return arrived
 
-    def _covered_by(self, sent: Sent, position: int) -> int:
+    def _covered_by(self, sent: SentBlock, position: int) -> int:
         """How many blocks from `position` on `sent` stands for: texts may be joined by whitespace."""
         role, _, block = self._given[position]
         if sent.block.kind == "invalid":  # as the caller's may have been
@@ -279,7 +279,7 @@ class Survival:
                 return covered if covered > 1 else int(not altered_field(block | {"text": None}, sent, self._dialect))
         return 0
 
-    def _loss(self, given: Given, in_its_place: list[Sent]) -> Finding:
+    def _loss(self, given: InputBlock, in_its_place: list[SentBlock]) -> Finding:
         for sent in in_its_place:
             if isinstance(sent.value, str) and decode_block(sent.value) == given.block:
                 how = "as prompt text" if sent.block.kind == "text" else "as a string, not decoded"
@@ -294,7 +294,7 @@ class Survival:
                 return _altered(given.pointer, field or "content", sent)
         return _missing(given.pointer)
 
-    def _unwelcome(self, after: int, sent: Sent) -> Finding | None:
+    def _unwelcome(self, after: int, sent: SentBlock) -> Finding | None:
         if not self._request["messages"]:
             return _finding(CONTENT_CHANGED, "the caller gave no messages, but one was sent", sent.pointer)
         for malformed in self._malformed:
@@ -306,7 +306,7 @@ class Survival:
                 return _finding(CONTENT_CHANGED, f"the caller's {readable(given.pointer)} was sent twice", sent.pointer)
         return None
 
-    def _stands_for(self, malformed: Malformed, sent: Sent) -> bool:
+    def _stands_for(self, malformed: Malformed, sent: SentBlock) -> bool:
         """Anything in its place does, except the filler that keeps a message from being empty."""
         if sent.block.kind != "text":
             return True
@@ -329,7 +329,7 @@ def _missing(given: str) -> Finding:
     return _finding(CONTENT_CHANGED, f"the caller's {readable(given)} is missing or out of order", "")
 
 
-def _altered(given: str, field: str, sent: Sent) -> Finding:
+def _altered(given: str, field: str, sent: SentBlock) -> Finding:
     return _finding(CONTENT_CHANGED, f"`{field}` of the caller's {readable(given)} was changed", sent.pointer)
 
 

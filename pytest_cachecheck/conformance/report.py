@@ -15,14 +15,14 @@ from ..render.failure import publishable
 from ..render.text import count, printable, render_finding
 from .cases import Case
 from .raw import Json
-from .suite import BUILDER_FAILED, Result
+from .suite import BUILDER_FAILED, CaseResult
 
 _LONGEST_STRING = 56
 _MOST_LINES = 12
 _MOST_NAMES = 3
 
 
-def described(result: Result, source: tuple[str, int] | None, rerun: str) -> list[Finding]:
+def described(result: CaseResult, source: tuple[str, int] | None, rerun: str) -> list[Finding]:
     """One finding for each rule, placed at the builder's source if that is known, and otherwise at the case."""
     case = result.case
     file, line = source or (case.file, case.line)
@@ -57,7 +57,7 @@ def as_error(findings: Sequence[Finding], *notes: str) -> AssertionError:
     return publishable(AssertionError(text(quotes=True)), text(quotes=False))
 
 
-def fault_of(result: Result) -> object:
+def fault_of(result: CaseResult) -> object:
     """Equal for failures that one change to the builder is likely to mend."""
     first = result.findings[0]
     # The fix for an unmarked message depends on the markers that the case brought, whatever the cause.
@@ -144,7 +144,7 @@ def now_passes(name: str) -> str:
 
 
 class Summary:
-    def __init__(self, results: Sequence[Result], known_failing: Collection[str]) -> None:
+    def __init__(self, results: Sequence[CaseResult], known_failing: Collection[str]) -> None:
         self._results = results
         self._known = known_failing
         self._outcomes = Counter(map(self._outcome, results))
@@ -158,7 +158,7 @@ class Summary:
 
     def report(self, source: tuple[str, int] | None, rerun: Callable[[Case], str]) -> Report:
         report = Report()
-        repeats: dict[object, list[Result]] = {}
+        repeats: dict[object, list[CaseResult]] = {}
         for result in self._results:
             if result.audited:
                 report.requests += [replace(record, file=result.case.name) for record in result.audited.requests]
@@ -186,10 +186,10 @@ class Summary:
             },
         )
 
-    def _outcome(self, result: Result) -> str:
+    def _outcome(self, result: CaseResult) -> str:
         return "known-failing" if result.failed and result.case.name in self._known else result.outcome
 
-    def _data(self, result: Result) -> dict[str, object]:
+    def _data(self, result: CaseResult) -> dict[str, object]:
         return {
             "name": result.case.name,
             "outcome": self._outcome(result),

@@ -15,9 +15,9 @@ from ..errors import InputError
 from ..facts import PLATFORMS, model_facts
 from ..model import Finding, Prompt, Report
 from ..rules import Mode
-from .builders import Builder, BuilderError, Built, Call, Unsupported
+from .builders import Builder, BuilderError, BuilderInput, Built, Unsupported
 from .cases import Case
-from .content import Input, Survival
+from .content import ContentCheck, Input
 from .raw import Json, decode_blocks
 
 MODE = Mode(outright=True, one_conversation=True, sizes=False)
@@ -25,7 +25,7 @@ MODE = Mode(outright=True, one_conversation=True, sizes=False)
 _NEVER_THE_INPUTS = frozenset({"too-many-breakpoints", "lookback-overrun"})
 
 
-class Excuses:
+class InputFaults:
     def __init__(self, case: Case, settings: Settings) -> None:
         self._case = case
         self._settings = settings
@@ -107,11 +107,11 @@ _CERTAIN_IN_A_CASE = frozenset(
 )
 
 
-class Judge:
+class CaseCheck:
     """Give it each turn of one case, in order."""
 
     def __init__(self, case: Case, settings: Settings) -> None:
-        self._excuses = Excuses(case, settings)
+        self._input_faults = InputFaults(case, settings)
         self._settings = settings
         self._audit = Audit(settings, MODE)
         self._turn = -1
@@ -131,8 +131,10 @@ class Judge:
             raise BuilderError("the builder gave no request to Claude in a dialect that the kit reads")
 
         given = Input(request)
-        survival = Survival(given, built.body, turn.prompt)
-        excused = partial(self._excuses.cover, turn=self._turn, given=given, prompt=turn.prompt, kept=survival.kept)
+        survival = ContentCheck(given, built.body, turn.prompt)
+        excused = partial(
+            self._input_faults.cover, turn=self._turn, given=given, prompt=turn.prompt, kept=survival.kept
+        )
         losses = [replace(finding, request=self._turn) for finding in survival.findings()]
         allowed = [finding for finding in losses if self._settings.allows(finding.rule)]
         self._ignored += sum(finding.rule in self._settings.ignore for finding in losses)
@@ -162,7 +164,7 @@ Outcome: TypeAlias = Literal["passed", "wrong", "errored", "skipped"]
 _HOUR, _DAY = 3600, 86400
 
 
-class Options(Struct, frozen=True, kw_only=True):
+class SuiteOptions(Struct, frozen=True, kw_only=True):
     takes_raw: bool = True
     clock: bool = True
     """Move a Python builder's wall clock between turns."""
@@ -170,7 +172,7 @@ class Options(Struct, frozen=True, kw_only=True):
     """Restart the builder's process in the cases that ask for it."""
 
 
-class Result(Struct, frozen=True):
+class CaseResult(Struct, frozen=True):
     case: Case
     outcome: Outcome
     findings: tuple[Finding, ...] = ()
@@ -188,11 +190,11 @@ class Result(Struct, frozen=True):
         return self.outcome in ("wrong", "errored")
 
 
-def run_case(case: Case, builder: Builder, settings: Settings, options: Options) -> Result:
+def run_case(case: Case, builder: Builder, settings: Settings, options: SuiteOptions) -> CaseResult:
     """Stops at the first turn that fails. Raises InputError if the builder cannot be started."""
     if not options.takes_raw and case.has_raw_blocks:
-        return Result(case, "skipped", output="the builder takes no raw blocks")
-    judge, warnings = Judge(case, settings), list[Finding]()
+        return CaseResult(case, "skipped", output="the builder takes no raw blocks")
+    judge, warnings = CaseCheck(case, settings), list[Finding]()
     start = _just_before_an_hour() if options.clock else None
     continues = 0
     for turn, request in enumerate(case.requests()):
@@ -200,18 +202,18 @@ def run_case(case: Case, builder: Builder, settings: Settings, options: Options)
             builder.restart(hash_seed=turn + 1)
         body = None
         try:
-            built = builder.build(Call(request, continues, start and start + turn * case.pause))
+            built = builder.build(BuilderInput(request, continues, start and start + turn * case.pause))
             body = built.body
             findings = judge.findings(request, built)
         except Unsupported as reason:
-            return Result(case, "skipped", output=str(reason) or "the builder does not support it")
+            return CaseResult(case, "skipped", output=str(reason) or "the builder does not support it")
         except BuilderError as error:
-            return Result(case, "errored", (_failure(error, turn),), request, body, error.output)
+            return CaseResult(case, "errored", (_failure(error, turn),), request, body, error.output)
         if failures := [finding for finding in findings if settings.strict or finding.severity == "error"]:
-            return Result(case, "wrong", tuple(failures), request, body, audited=judge.report())
+            return CaseResult(case, "wrong", tuple(failures), request, body, audited=judge.report())
         warnings += findings
         continues = len(request["messages"])
-    return Result(case, "passed", tuple(warnings), audited=judge.report())
+    return CaseResult(case, "passed", tuple(warnings), audited=judge.report())
 
 
 def _just_before_an_hour() -> float:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from ..jsonio import dumps
-from ..model import Block, Prompt, Setting, Tier
+from ..model import Block, Parameter, Prompt, Tier
 from ..model.pointer import keys, step
 from .matching import asked_until, extends, last_reply
 from .text import cause_of, common_start, excerpt, is_like
@@ -189,12 +189,12 @@ class Change(Struct, frozen=True, gc=False):
     tokens_lost: int
     """An estimate of what the earlier request had cached from there on; 0 if it had cached none of it."""
     diagnosis: Diagnosis
-    settings: tuple[Setting | None, Setting | None] = (None, None)
+    parameters: tuple[Parameter | None, Parameter | None] = (None, None)
 
     @property
     def reason(self) -> str:
         """In the words of the provider's cache diagnostics, which count a change of speed as one of model."""
-        is_speed = any(setting and setting.name == "speed" for setting in self.settings)
+        is_speed = any(parameter and parameter.name == "speed" for parameter in self.parameters)
         return "model_changed" if is_speed else f"{self.part}_changed"
 
 
@@ -210,9 +210,9 @@ def changes(earlier: Prompt, later: Prompt) -> Iterator[Change]:
         if (old.facts.id, old.platform.name) != (new.facts.id, new.platform.name):
             yield Change("model", 0, 0, _lost(earlier, 0), Diagnosis(new.model_pointer))
         for tier in Tier:
-            if changed := _changed_setting(earlier, later, tier):
+            if changed := _changed_parameter(earlier, later, tier):
                 before, after = _span(earlier, tier).start, _span(later, tier).start
-                pointer = next(setting.pointer for setting in reversed(changed) if setting)
+                pointer = next(parameter.pointer for parameter in reversed(changed) if parameter)
                 yield Change("parameters", before, after, _lost(earlier, before), Diagnosis(pointer), changed)
             if tier != Tier.MESSAGES:
                 yield from _changed_blocks(earlier, later, tier)
@@ -231,10 +231,10 @@ def _span(prompt: Prompt, tier: Tier) -> range:
     return range(bounds[tier], bounds[tier + 1])
 
 
-def _changed_setting(earlier: Prompt, later: Prompt, tier: Tier) -> tuple[Setting | None, Setting | None] | None:
-    # A setting without a pointer comes from content, such as a first image. Sending that is no fault.
+def _changed_parameter(earlier: Prompt, later: Prompt, tier: Tier) -> tuple[Parameter | None, Parameter | None] | None:
+    # A parameter without a pointer comes from content, such as a first image. Sending that is no fault.
     old, new = (
-        {it.name: it for it in prompt.settings if it.tier == tier and it.pointer} for prompt in (earlier, later)
+        {it.name: it for it in prompt.parameters if it.tier == tier and it.pointer} for prompt in (earlier, later)
     )
     for name in sorted(old.keys() | new.keys()):
         was, now = old.get(name), new.get(name)

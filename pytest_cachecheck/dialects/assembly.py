@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
 from ..jsonio import Body, dumps, loads, thaw
-from ..model import Block, Breakpoint, Flaw, Prompt, Route, Segment, Setting, Tier, last_markable
+from ..model import Block, Breakpoint, Flaw, Parameter, Prompt, Route, Segment, Tier, last_markable
 from ..model.prompt import segment_pointer
 from . import chat, converse, messages
 from .draft import Draft, refuse_too_many
-from .parameters import binds_thinking, read_settings
+from .parameters import binds_thinking, read_parameters
 from .visibility import HIDING_TRAITS, hidden_blocks, withhold_programmatic_results
 
 _GENERATION_BYTES = 8 << 20
@@ -111,10 +111,12 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         messages_start += len(segments[position].blocks)
 
     holders = dialect.parameters_of(body)
-    settings = read_settings(holders)
+    parameters = read_parameters(holders)
     hidden = _NONE_HIDDEN
     if traits:
-        settings += tuple([Setting(name, tier, "", "true") for name, tier in _KEYED_TRAITS.items() if name in traits])
+        parameters += tuple(
+            [Parameter(name, tier, "", "true") for name, tier in _KEYED_TRAITS.items() if name in traits]
+        )
         if "programmatic" in traits:
             withhold_programmatic_results(blocks)
         if not HIDING_TRAITS.isdisjoint(traits):
@@ -138,11 +140,11 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         messages_start,
         tuple(breakpoints),
         tuple(flaws),
-        settings,
+        parameters,
         traits,
         hidden,
         [*head, *accumulate(digests[messages_start:], _link)],
-        _seeds(route.facts.id, route.platform.name, head[-1] if head else 0, settings),
+        _seeds(route.facts.id, route.platform.name, head[-1] if head else 0, parameters),
         prewarm=body.get("max_tokens") == 0,
         inherited=inherited,
         binds_thinking="thinking" not in traits or binds_thinking(holders),
@@ -173,9 +175,11 @@ def _head_trail(digests: tuple[int, ...]) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=64)
-def _seeds(model: str, platform: str, head: int, settings: tuple[Setting, ...]) -> tuple[int, int, int]:
+def _seeds(model: str, platform: str, head: int, parameters: tuple[Parameter, ...]) -> tuple[int, int, int]:
     def seed(tier: Tier) -> int:
-        keyed = sorted((setting.name, setting.value) for setting in settings if setting.value and setting.tier <= tier)
+        keyed = sorted(
+            (parameter.name, parameter.value) for parameter in parameters if parameter.value and parameter.tier <= tier
+        )
         return hash((model, platform, head if tier == Tier.MESSAGES else 0, tier == Tier.MESSAGES, *keyed))
 
     return seed(Tier.TOOLS), seed(Tier.SYSTEM), seed(Tier.MESSAGES)

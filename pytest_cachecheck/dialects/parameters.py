@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..jsonio import Body, dumps, thaw
-from ..model import Setting, Tier
+from ..model import Parameter, Tier
 
 _KEYS = frozenset(
     {
@@ -34,25 +34,25 @@ _NAMES = {
 _INERT_THINKING_KEYS = ("display", "block_binding", "exclude")
 
 
-def read_settings(holders: tuple[tuple[str, Body], ...]) -> tuple[Setting, ...]:
-    settings: list[Setting] = []
+def read_parameters(holders: tuple[tuple[str, Body], ...]) -> tuple[Parameter, ...]:
+    parameters: list[Parameter] = []
     for base, holder in holders:
         if not _KEYS.isdisjoint(holder):
             for key in _KEYS.intersection(holder):
-                settings += _settings(key, thaw(holder[key]), f"{base}/{key}")
-    return tuple(sorted(settings, key=lambda setting: setting.pointer)) if settings else ()
+                parameters += _parameters(key, thaw(holder[key]), f"{base}/{key}")
+    return tuple(sorted(parameters, key=lambda parameter: parameter.pointer)) if parameters else ()
 
 
 def binds_thinking(holders: tuple[tuple[str, Body], ...]) -> bool:
     return not any(b'"drop_block"' in dumps(holder.get("thinking")) for _, holder in holders)
 
 
-def _settings(key: str, value: Any, pointer: str) -> Iterator[Setting]:
+def _parameters(key: str, value: Any, pointer: str) -> Iterator[Parameter]:
     name = _NAMES.get(key, key)
     if isinstance(value, dict):
         if key in ("output_config", "outputConfig"):
             for part in value.keys() & {"effort", "format", "textFormat", "task_budget"}:
-                yield from _settings("format" if part == "textFormat" else part, value[part], f"{pointer}/{part}")
+                yield from _parameters("format" if part == "textFormat" else part, value[part], f"{pointer}/{part}")
             return
         inert = _INERT_THINKING_KEYS if name == "thinking" else ()
         value = {field: item for field, item in value.items() if item is not None and field not in inert}
@@ -64,4 +64,4 @@ def _settings(key: str, value: Any, pointer: str) -> Iterator[Setting]:
         # Which tiers survive a change of speed is disputed; the safest reading is none.
         tier = Tier.TOOLS if name == "speed" else Tier.MESSAGES
         is_default = value in _DEFAULTS.get(name, ())
-        yield Setting(name, tier, pointer, "" if is_default else dumps(value, sort_keys=True).decode())
+        yield Parameter(name, tier, pointer, "" if is_default else dumps(value, sort_keys=True).decode())

@@ -7,12 +7,12 @@ from .. import dialects
 from ..cache.simulator import Cache
 from ..config import RuleChoices, Settings
 from ..conversations.changes import Change, changes
-from ..conversations.tracking import Fate, Frontier, Kin, Lineage, Visit
+from ..conversations.tracking import FollowUp, Frontier, ParentMatch, PastRequest, Tracker
 from ..errors import InputError
 from ..model import Exchange, Problem, Prompt, Reply, Report, RequestRecord
 from ..readers.damage import UNUSABLE, explain
 from ..rules import Mode, Turn, rule_named
-from .findings import Judge
+from .findings import RuleRunner
 
 
 def check_rule_names(settings: Settings, mode: Mode = Mode()) -> None:
@@ -49,9 +49,9 @@ class Audit:
         self._mode = mode
         self._file = file
         self._threads = dialects.Threads()
-        self._lineage = Lineage(one_conversation=mode.one_conversation)
+        self._tracker = Tracker(one_conversation=mode.one_conversation)
         self._cache = Cache()
-        self._judge = Judge(settings.choices_for(file).then(RuleChoices(mode.select, mode.ignore)), file)
+        self._rules = RuleRunner(settings.choices_for(file).then(RuleChoices(mode.select, mode.ignore)), file)
         self._records: list[RequestRecord] = []
         self._not_judged: Counter[str] = Counter()
         self._other_traffic = 0
@@ -72,19 +72,19 @@ class Audit:
         self._records[-1].recorded = reply.usage
         if reply.content is None or turn.exchange.body is None:
             return
-        answer, visit = dialects.parse_answer(reply.content), self._lineage.recent.latest
+        answer, past = dialects.parse_answer(reply.content), self._tracker.recent.latest
         if "thread" in turn.exchange.body:
             self._threads.remember(turn.prompt, reply.id, answer)
-        if visit and visit.prompt is turn.prompt:
-            visit.thoughts = tuple(block for block in answer.blocks if block.kind == "thinking")
+        if past and past.prompt is turn.prompt:
+            past.thoughts = tuple(block for block in answer.blocks if block.kind == "thinking")
 
     def report(self) -> Report:
         return Report(
-            findings=self._judge.found.findings(),
+            findings=self._rules.found.findings(),
             requests=list(self._records),
             not_judged=self._not_judged.copy(),
             other_traffic=self._other_traffic,
-            ignored=len(self._judge.ignored.findings()),
+            ignored=len(self._rules.ignored.findings()),
         )
 
     def _parse(self, exchange: Exchange) -> Prompt | None:
@@ -103,29 +103,29 @@ class Audit:
         return InputError(f"the request's body is {why}", self._file, exchange.line)
 
     def _take(self, exchange: Exchange, prompt: Prompt) -> Turn:
-        kin, reply = self._lineage.find(prompt), exchange.reply
-        parent = kin.parent
+        match, reply = self._tracker.find(prompt), exchange.reply
+        parent = match.parent
         changed = list(changes(parent.prompt, prompt)) if parent else []
         turn = Turn(
             exchange=exchange,
             prompt=prompt,
             mode=self._mode,
             recorded=None if reply is None or reply.iterated else reply.usage,
-            conversation=self._lineage.conversation_of(prompt, kin),
+            conversation=self._tracker.conversation_of(prompt, match),
             parent=parent,
-            answered=kin.answered,
+            answered=match.answered,
             change=changed[0] if changed else None,
             reusable=parent.frontier.within(prompt) if parent and parent.frontier else None,
             outcome=self._cache.peek(prompt, exchange.time),
             cache=self._cache,
-            lineage=self._lineage,
+            tracker=self._tracker,
         )
-        self._judge.judge(turn, changed)
+        self._rules.run(turn, changed)
         self._count(turn)
         # A request that failed left nothing behind for a later one to lose.
         failed = (exchange.status or 200) >= 400 or (self._mode.refuses and turn.rejections)
         if not (prompt.stands_alone or failed):
-            self._remember(turn, kin, changed)
+            self._remember(turn, match, changed)
         if reply:
             self.answered(turn, reply)
         return turn
@@ -140,10 +140,10 @@ class Audit:
             self._not_judged["key order, which the recorder sorted"] += 1
         if facts.minimum is None and facts.family != "other":
             self._not_judged["size, for an unknown model"] += 1
-        if turn.parent is None and self._lineage.may_have_forgotten(prompt):
+        if turn.parent is None and self._tracker.may_have_forgotten(prompt):
             self._not_judged["a history whose earlier requests are too far back"] += 1
 
-    def _remember(self, turn: Turn, kin: Kin, changed: list[Change]) -> None:
+    def _remember(self, turn: Turn, match: ParentMatch, changed: list[Change]) -> None:
         exchange, prompt, frontier = turn.exchange, turn.prompt, turn.reusable
         self._cache.commit(prompt, exchange.time, turn.outcome, writer=exchange.request)
         if turn.outcome.marks:
@@ -151,17 +151,17 @@ class Audit:
             last = turn.outcome.marks[-1].index
             if frontier is None or last > frontier.index:
                 frontier = Frontier(last, prompt.key(last), exchange.request)
-        visit = Visit(
+        past = PastRequest(
             request=exchange.request,
             line=exchange.line,
             origin=exchange.origin,
             prompt=prompt,
             recorded=turn.recorded,
             conversation=turn.conversation,
-            opens=kin.parent is None or (kin.parent.opens and not kin.answered),
-            fate=Fate(),
+            opens=match.parent is None or (match.parent.opens and not match.answered),
+            follow_up=FollowUp(),
             frontier=frontier,
             changed={change.part: change.diagnosis.cause for change in changed},
             findings=tuple([finding for finding in turn.findings if finding.request == exchange.request]),
         )
-        self._lineage.remember(visit, kin)
+        self._tracker.remember(past, match)

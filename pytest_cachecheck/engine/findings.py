@@ -9,7 +9,7 @@ from ..config import RuleChoices
 from ..conversations.changes import Change
 from ..model import Finding
 from ..model.pointer import keys
-from ..rules import RULES, Claim, Rule, Turn
+from ..rules import RULES, PendingFinding, Rule, Turn
 
 _MOST_PROVISIONAL = 1024
 
@@ -71,23 +71,23 @@ _CHECKS_FOR = {
 }
 
 
-class Judge:
+class RuleRunner:
     def __init__(self, choices: RuleChoices, file: str) -> None:
         self._choices = choices
         self._file = file
         self.found = Folds()
         self.ignored = Folds()
 
-    def judge(self, turn: Turn, changes: list[Change]) -> None:
+    def run(self, turn: Turn, changes: list[Change]) -> None:
         """Fill in the turn's findings and rejections. `changes` starts with the turn's own."""
         checks = _CHECKS_FOR[bool(turn.prompt.flaws), bool(changes)]
-        raised = [(rule, claim) for rule, check in checks for claim in check(turn)]
+        raised = [(rule, pending) for rule, check in checks for pending in check(turn)]
         if len(changes) > 1:
             raised += self._behind_the_first(turn, changes)
         if raised:
-            self._keep(turn, [self._placed(turn, rule, claim) for rule, claim in raised])
+            self._keep(turn, [self._placed(turn, rule, pending) for rule, pending in raised])
 
-    def _behind_the_first(self, turn: Turn, changes: list[Change]) -> Iterator[tuple[Rule, Finding | Claim]]:
+    def _behind_the_first(self, turn: Turn, changes: list[Change]) -> Iterator[tuple[Rule, Finding | PendingFinding]]:
         """Changes that begin together have one cause, which the first names. An old or meant one must hide nothing."""
         old = turn.parent.changed if turn.parent else {}
         first, *later = changes
@@ -96,39 +96,43 @@ class Judge:
         new = next((change for change in later if change.part not in old), None)
         if new and (is_meant or first.part in old):
             behind = replace(turn, change=new)
-            yield from ((rule, claim) for rule, check in _CHECKS if rule.needs == "change" for claim in check(behind))
+            yield from (
+                (rule, pending) for rule, check in _CHECKS if rule.needs == "change" for pending in check(behind)
+            )
 
-    def _placed(self, turn: Turn, rule: Rule, raised: Finding | Claim) -> Claim:
-        claim = raised if isinstance(raised, Claim) else Claim(raised)
-        place = claim.about or turn.exchange
+    def _placed(self, turn: Turn, rule: Rule, raised: Finding | PendingFinding) -> PendingFinding:
+        pending = raised if isinstance(raised, PendingFinding) else PendingFinding(raised)
+        place = pending.about or turn.exchange
         finding = replace(
-            claim.finding,
+            pending.finding,
             rule=rule.slug,
-            effect=claim.effect or rule.effect,
+            effect=pending.effect or rule.effect,
             file=self._file,
             request=place.request,
             line=place.line,
             origin=place.origin,
         )
-        return replace(claim, finding=finding)
+        return replace(pending, finding=finding)
 
-    def _keep(self, turn: Turn, claims: list[Claim]) -> None:
-        distinct: dict[tuple[str, str], Claim] = {}
-        for claim in claims:
-            distinct.setdefault((claim.finding.rule, claim.finding.fault), claim)
-        allowed = [claim.finding for claim in distinct.values() if self._choices.allows(claim.finding.rule)]
-        for claim in distinct.values():
-            finding, slug = claim.finding, claim.finding.rule
-            if (finding.effect, finding.severity) == ("rejected", "error") and not (claim.unless and claim.unless()):
+    def _keep(self, turn: Turn, raised: list[PendingFinding]) -> None:
+        distinct: dict[tuple[str, str], PendingFinding] = {}
+        for pending in raised:
+            distinct.setdefault((pending.finding.rule, pending.finding.fault), pending)
+        allowed = [pending.finding for pending in distinct.values() if self._choices.allows(pending.finding.rule)]
+        for pending in distinct.values():
+            finding, slug = pending.finding, pending.finding.rule
+            if (finding.effect, finding.severity) == ("rejected", "error") and not (
+                pending.unless and pending.unless()
+            ):
                 turn.rejections += (finding,)
-            if any(_explains(cause, finding) for cause in (claim.about.findings if claim.about else allowed)):
+            if any(_explains(cause, finding) for cause in (pending.about.findings if pending.about else allowed)):
                 continue
             if self._choices.allows(slug):
                 finding = replace(finding, severity=self._choices.severity.get(slug, finding.severity))
                 turn.findings += (finding,)
-                self.found.add(finding, claim.unless)
+                self.found.add(finding, pending.unless)
             elif slug in self._choices.ignore:
-                self.ignored.add(finding, claim.unless)
+                self.ignored.add(finding, pending.unless)
 
 
 def _explains(cause: Finding, symptom: Finding) -> bool:

@@ -2,7 +2,7 @@
 
 from .exchange import Exchange, Reply, Usage
 from .pointer import readable
-from .prompt import Block, Breakpoint, Flaw, Prompt, Route, Segment, Setting, Tier, last_markable
+from .prompt import Block, Breakpoint, Flaw, Parameter, Prompt, Route, Segment, Tier, last_markable
 from .report import Effect, Finding, Problem, Report, RequestRecord, Severity
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Exchange",
     "Finding",
     "Flaw",
+    "Parameter",
     "Problem",
     "Prompt",
     "Reply",
@@ -19,7 +20,6 @@ __all__ = [
     "RequestRecord",
     "Route",
     "Segment",
-    "Setting",
     "Severity",
     "Tier",
     "Usage",

@@ -101,7 +101,7 @@ class Segment(Struct, frozen=True, gc=False):
     """It has breakpoints, flaws or traits. Most messages have none, and assembly skips them."""
 
 
-class Setting(Struct, frozen=True, gc=False):
+class Parameter(Struct, frozen=True, gc=False):
     """A request parameter that enters the cache key."""
 
     name: str
@@ -137,7 +137,7 @@ class Prompt(Struct, frozen=True, gc=False):
     breakpoints: tuple[Breakpoint, ...]
     """In cache order, the automatic one last."""
     flaws: tuple[Flaw, ...]
-    settings: tuple[Setting, ...]
+    parameters: tuple[Parameter, ...]
     traits: frozenset[str]
     hidden: frozenset[int]
     """Indices of the blocks that are sent, but that the provider leaves out of the prompt."""

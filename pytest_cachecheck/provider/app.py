@@ -1,4 +1,4 @@
-"""The provider's front desk: it keeps the clock, queues requests, and has an answer for whatever goes wrong."""
+"""What stands behind the listener: it keeps the clock, queues requests, and has an answer for whatever goes wrong."""
 
 import time
 from collections.abc import Callable
@@ -17,10 +17,10 @@ _SCRIPT, _ADVANCE = "/cachecheck/script", "/cachecheck/advance"
 _YEAR = 365 * 24 * 3600
 
 
-class Desk:
+class App:
     def __init__(self, provider: Provider, clock: Callable[[], float] = time.time) -> None:
         self.lock = Lock()
-        """Hold it to read the provider or its ledger."""
+        """Hold it to read the provider or its log."""
         self._provider = provider
         self._clock = clock
         self._seconds_ahead = 0.0
@@ -46,7 +46,7 @@ class Desk:
                     return self._unusable(endpoint, number, _as_refusal(error))
             if method == "POST" and path in (_SCRIPT, _ADVANCE):
                 return self._control(path, body)
-            self._provider.ledger.other_traffic += 1
+            self._provider.request_log.other_traffic += 1
         return endpoint.api.error(Refusal("Method Not Allowed", 405)) if endpoint else _NOT_FOUND
 
     def refuse(self, target: str, refusal: Refusal) -> Response:
@@ -54,11 +54,11 @@ class Desk:
         with self.lock:
             if endpoint := endpoint_at(path_of(target)):
                 return self._unusable(endpoint, next(self._numbers), refusal)
-            self._provider.ledger.other_traffic += 1
+            self._provider.request_log.other_traffic += 1
         return MESSAGES.error(refusal)
 
     def _unusable(self, endpoint: Endpoint, number: int, refusal: Refusal) -> Response:
-        self._provider.ledger.refused(number, refusal)
+        self._provider.request_log.refused(number, refusal)
         return endpoint.api.error(refusal)
 
     def _control(self, path: str, body: bytes) -> Response:

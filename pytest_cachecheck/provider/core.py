@@ -14,9 +14,9 @@ from ..rules import Mode
 from .apis import bedrock, messages
 from .endpoints import Endpoint
 from .rejections import refuse_prefill, rejection
-from .request_log import Ledger
+from .request_log import RequestLog
 from .script import Script
-from .terms import Answer, Refusal, Response, Wishes, json_response
+from .terms import Answer, Refusal, RequestOptions, Response, json_response
 
 _MOST_THREADS = 1024
 _MOST_PROMPTS = 256
@@ -34,20 +34,20 @@ class Memory:
         self._continued: dict[str, bool] = {}
         self._prompts: dict[str, Prompt] = {}
 
-    def check_thread(self, wishes: Wishes) -> None:
-        if wishes.continues is None:
+    def check_thread(self, options: RequestOptions) -> None:
+        if options.continues is None:
             return
-        if wishes.continues not in self._continued:
+        if options.continues not in self._continued:
             raise thread_not_found()
-        if self._continued[wishes.continues]:
+        if self._continued[options.continues]:
             message = "thread.previous_message_id: this response has already been continued"
             raise Refusal(message, code="thread_already_continued")
 
-    def cache_miss_reason(self, wishes: Wishes, prompt: Prompt) -> dict[str, Any] | None:
+    def cache_miss_reason(self, options: RequestOptions, prompt: Prompt) -> dict[str, Any] | None:
         """How the request differs from the one that it names, whether or not the cache was hit."""
-        if wishes.compare_with is None:
+        if options.compare_with is None:
             return None
-        if (earlier := self._prompts.get(wishes.compare_with)) is None:
+        if (earlier := self._prompts.get(options.compare_with)) is None:
             return {"type": "previous_message_not_found"}
         if (change := compare(earlier, prompt)) is None:
             return None
@@ -55,12 +55,12 @@ class Memory:
             return {"type": "unavailable"}
         return {"type": change.reason, "cache_missed_input_tokens": change.tokens_lost}
 
-    def remember(self, id: str, wishes: Wishes, prompt: Prompt) -> None:
-        if wishes.continues:
-            self._continued[wishes.continues] = True
-        if wishes.thread:
+    def remember(self, id: str, options: RequestOptions, prompt: Prompt) -> None:
+        if options.continues:
+            self._continued[options.continues] = True
+        if options.thread:
             _keep(self._continued, id, False, _MOST_THREADS)
-        if wishes.diagnostics:
+        if options.diagnostics:
             _keep(self._prompts, id, prompt, _MOST_PROMPTS)
 
 
@@ -76,10 +76,10 @@ _BYTES_PER_TOKEN = 4
 class Provider:
     """It takes one request at a time, so each can read what any earlier one wrote."""
 
-    def __init__(self, settings: Settings, mode: Mode, ledger: Ledger) -> None:
+    def __init__(self, settings: Settings, mode: Mode, request_log: RequestLog) -> None:
         self.script = Script()
         self.minimum_sizes = mode.sizes
-        self.ledger = ledger
+        self.request_log = request_log
         self.audit = Audit(settings, replace(mode, refuses=True))
         self._settings = settings
         self._cache = Cache()
@@ -89,45 +89,45 @@ class Provider:
         """A rejection is answered here, since a finding accounts for it. Any other error is raised as a Refusal."""
         if endpoint.count_field and endpoint.api is bedrock.CONVERSE:
             return json_response({endpoint.count_field: self._count_for_bedrock(endpoint, body)})
-        wishes = endpoint.wishes(body)
-        self._memory.check_thread(wishes)
+        options = endpoint.options(body)
+        self._memory.check_thread(options)
         exchange = Exchange(body, endpoint.url, number, time=time)
         turn = self.audit.add(exchange)
         prompt = turn.prompt if turn else None
         if turn:
-            self.ledger.found(turn.findings)
+            self.request_log.found(turn.findings)
             if turn.rejections:
-                self.ledger.finished(replace(exchange, status=400))
+                self.request_log.finished(replace(exchange, status=400))
                 return endpoint.api.error(rejection(turn.rejections, turn.prompt))
         if endpoint.count_field:
-            self.ledger.finished(exchange)
+            self.request_log.finished(exchange)
             return json_response({endpoint.count_field: prompt.tokens() if prompt else _estimate(body)})
 
-        answer = self._answer(endpoint, wishes, exchange, prompt, time)
+        answer = self._answer(endpoint, options, exchange, prompt, time)
         reply = Reply(answer.usage if turn else None, id=answer.id, content=messages.content(answer.speech))
         if turn:
             self.audit.answered(turn, reply)
-            self._memory.remember(answer.id, wishes, turn.prompt)
-        self.ledger.finished(replace(exchange, status=200, reply=reply))
-        stream = wishes.stream if endpoint.stream is None else endpoint.stream
+            self._memory.remember(answer.id, options, turn.prompt)
+        self.request_log.finished(replace(exchange, status=200, reply=reply))
+        stream = options.stream if endpoint.stream is None else endpoint.stream
         return (endpoint.api.stream if stream else endpoint.api.whole)(answer)
 
     def _answer(
-        self, endpoint: Endpoint, wishes: Wishes, exchange: Exchange, prompt: Prompt | None, time: float
+        self, endpoint: Endpoint, options: RequestOptions, exchange: Exchange, prompt: Prompt | None, time: float
     ) -> Answer:
         """`prompt` is None for another vendor's model, which is answered only so that the caller can go on."""
         serial = exchange.request + 1
-        speech = self.script.play(prompt, wishes, endpoint.api.input_schema, serial)
+        speech = self.script.play(prompt, options, endpoint.api.input_schema, serial)
         if prompt is None:
-            model, billed, miss_reason = wishes.model, Usage(_estimate(exchange.body)), None
+            model, billed, miss_reason = options.model, Usage(_estimate(exchange.body)), None
         else:
             if prompt.partial:
                 raise thread_not_found()
-            if not wishes.resumes:
+            if not options.resumes:
                 refuse_prefill(prompt)
             outcome = self._cache.serve(prompt, time, size=prompt.tokens if self.minimum_sizes else None)
             model, billed = prompt.route.model, usage(outcome, prompt.tokens, prompt.tokens())
-            miss_reason = self._memory.cache_miss_reason(wishes, prompt)
+            miss_reason = self._memory.cache_miss_reason(options, prompt)
         said = Usage(output=_estimate(messages.content(speech)))
         return Answer(f"msg_fake{serial:06}", model, time, speech, billed + said, miss_reason)
 
@@ -139,7 +139,7 @@ class Provider:
             raise Refusal("messages: Field required")
         if turn.rejections:
             raise rejection(turn.rejections, turn.prompt)
-        self.ledger.other_traffic += 1
+        self.request_log.other_traffic += 1
         return turn.prompt.tokens()
 
 

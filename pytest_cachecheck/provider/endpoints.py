@@ -12,7 +12,7 @@ from .apis.bedrock import CONVERSE, INVOKE_MODEL
 from .apis.chat import CHAT
 from .apis.common import Api
 from .apis.messages import MESSAGES
-from .terms import Refusal, Wishes
+from .terms import Refusal, RequestOptions
 
 
 class Endpoint(Struct, frozen=True):
@@ -27,15 +27,15 @@ class Endpoint(Struct, frozen=True):
     url: str = ""
     """The path at the platform's own host, which is how the engine tells whose rules apply."""
 
-    def wishes(self, body: Body) -> Wishes:
+    def options(self, body: Body) -> RequestOptions:
         """Raises Refusal for parameters that this endpoint would not take."""
         for field in self.required:
             if body.get(field) in (None, ""):
                 raise Refusal(f"{field}: Field required")
-        wishes = self.api.wishes(body)
+        options = self.api.options(body)
         if self.stream and body.get("max_tokens") == 0:
             raise Refusal("a stream cannot be combined with max_tokens: 0")
-        return wishes
+        return options
 
 
 _INVOKE = ("anthropic_version", "max_tokens")

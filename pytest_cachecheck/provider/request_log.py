@@ -6,7 +6,7 @@ from .terms import Refusal
 _MOST_PROBLEMS = 100
 
 
-class Ledger:
+class RequestLog:
     def __init__(self) -> None:
         self.usage = Usage()
         self.other_traffic = 0

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from ..errors import InputError
 from ..model import Prompt
 from .apis.common import dig, json_text
-from .terms import Call, Speech, Thought, Wishes
+from .terms import RequestOptions, Speech, Thought, ToolCall
 
 _MAX_STEPS = 2000
 """For one example. It ends schemas that require themselves, or a billion items."""
@@ -133,38 +133,42 @@ class Script(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         except (msgspec.ValidationError, TypeError) as error:
             raise InputError(f"cannot use the script: {error}") from None
 
-    def play(self, prompt: Prompt | None, wishes: Wishes, schema_of: Callable[[Any], object], serial: int) -> Speech:
+    def play(
+        self, prompt: Prompt | None, options: RequestOptions, schema_of: Callable[[Any], object], serial: int
+    ) -> Speech:
         """The answer to the provider's `serial`th request. `prompt` is None for a model other than Claude."""
         if prompt and prompt.prewarm:
             return Speech()
         thought = _thought(serial) if self.thinking else None
-        if prompt and (calls := self._calls(prompt, wishes, schema_of, serial)):
+        if prompt and (calls := self._calls(prompt, options, schema_of, serial)):
             return Speech(thought, calls=calls)
-        return Speech(thought, json_text(example(wishes.output_schema, serial)) if wishes.output_schema else self.text)
+        return Speech(
+            thought, json_text(example(options.output_schema, serial)) if options.output_schema else self.text
+        )
 
     def _calls(
-        self, prompt: Prompt, wishes: Wishes, schema_of: Callable[[Any], object], serial: int
-    ) -> tuple[Call, ...]:
+        self, prompt: Prompt, options: RequestOptions, schema_of: Callable[[Any], object], serial: int
+    ) -> tuple[ToolCall, ...]:
         played = _turns_played(prompt)
         scripted = played < self.tool_turns
-        if wishes.tool_use == "none" or (wishes.tool_use == "auto" and not scripted):
+        if options.tool_use == "none" or (options.tool_use == "auto" and not scripted):
             return ()
         schemas = {tool.ref: schema_of(tool.value) for tool in prompt.blocks[: prompt.system_start] if tool.ref}
         callable_tools = [name for name, schema in schemas.items() if schema is not None]
         chosen = [name for name in self.tools if name in schemas] if self.tools else callable_tools[:1]
         names: Sequence[str]
-        if wishes.forced_tool:
-            names = [wishes.forced_tool]
+        if options.forced_tool:
+            names = [options.forced_tool]
         elif scripted and chosen:
-            count = self.parallel_calls if wishes.parallel else 1
+            count = self.parallel_calls if options.parallel else 1
             start = played * count % len(chosen)
             names = list(islice(cycle(chosen), start, start + count))
         else:
             # Frameworks that insist on a call list the tool that takes the final answer last.
-            names = callable_tools[-1:] if wishes.tool_use == "any" else []
+            names = callable_tools[-1:] if options.tool_use == "any" else []
         turn = played + 1 if scripted else 0
         return tuple(
-            Call(f"toolu_turn{turn}_{serial}_{n}", name, self._arguments(name, schemas.get(name), serial + n))
+            ToolCall(f"toolu_turn{turn}_{serial}_{n}", name, self._arguments(name, schemas.get(name), serial + n))
             for n, name in enumerate(names)
         )
 

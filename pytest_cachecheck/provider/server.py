@@ -14,15 +14,15 @@ from ..model import Exchange, Report, Usage
 from ..render import Extras
 from ..render.failure import assertion_error
 from ..rules import Mode
-from .app import Desk
+from .app import App
 from .core import Provider
 from .environment import client_variables
 from .listener import Listener
-from .request_log import Ledger
+from .request_log import RequestLog
 from .script import Script
 
 
-class Transcript(Ledger):
+class Transcript(RequestLog):
     def __init__(self) -> None:
         super().__init__()
         self.exchanges: list[Exchange] = []
@@ -57,11 +57,11 @@ class CacheServer:
 
     def __init__(self, settings: Settings = Settings()) -> None:
         self._settings = settings
-        self._ledger = Transcript()
-        self._provider = Provider(settings, Mode(sizes=settings.check_minimum_size), self._ledger)
+        self.request_log = Transcript()
+        self._provider = Provider(settings, Mode(sizes=settings.check_minimum_size), self.request_log)
         started = float(int(time.time()))
-        self._desk = Desk(self._provider, clock=lambda: started)
-        self._listener = Listener(self._desk, port=0)
+        self._app = App(self._provider, clock=lambda: started)
+        self._listener = Listener(self._app, port=0)
         self.port = self._listener.port
         self.url = self._listener.url
 
@@ -106,23 +106,23 @@ class CacheServer:
 
     def advance(self, seconds: float) -> None:
         """Move the provider's clock on, so that entries age."""
-        self._desk.advance(seconds)
+        self._app.advance(seconds)
 
     @property
     def requests(self) -> list[SentRequest]:
         """The bodies that were served or rejected, in order."""
-        return [SentRequest(exchange) for exchange in self._ledger.exchanges.copy()]
+        return [SentRequest(exchange) for exchange in self.request_log.exchanges.copy()]
 
     @property
     def usage(self) -> Usage:
         """The sum of every answer's."""
-        return self._ledger.usage
+        return self.request_log.usage
 
     def report(self, *, ignore: str | Iterable[str] = (), one_shots: bool = False) -> Report:
         """The findings so far. The arguments are those of `assert_cached`."""
         rules = (ignore,) if isinstance(ignore, str) else tuple(ignore)
-        with self._desk.lock:
-            return self._ledger.report(self._settings, Mode(sizes=self.minimum_sizes, ignore=rules), one_shots)
+        with self._app.lock:
+            return self.request_log.report(self._settings, Mode(sizes=self.minimum_sizes, ignore=rules), one_shots)
 
     def assert_cached(
         self,
@@ -140,8 +140,8 @@ class CacheServer:
         if min_hit_ratio is not None and not 0 <= min_hit_ratio <= 1:
             raise InputError("min_hit_ratio is a share of the prompt's tokens, from 0 to 1")
         report = self.report(ignore=ignore, one_shots=one_shots)
-        failures = tuple(self._ledger.shortfalls(self._provider.script, min_hit_ratio)) if report.requests else ()
+        failures = tuple(self.request_log.shortfalls(self._provider.script, min_hit_ratio)) if report.requests else ()
         if failures or report.exit_code(self._settings.strict if strict is None else strict):
             notes = (_ONE_SHOTS,) if report.errors and not self.report(ignore=ignore, one_shots=True).errors else ()
-            raise assertion_error(report, Extras(failures=failures, notes=notes, text=self._ledger.totals()))
+            raise assertion_error(report, Extras(failures=failures, notes=notes, text=self.request_log.totals()))
         return report

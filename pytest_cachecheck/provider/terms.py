@@ -8,7 +8,7 @@ from ..jsonio import dumps
 from ..model import Usage
 
 
-class Wishes(Struct, frozen=True, kw_only=True):
+class RequestOptions(Struct, frozen=True, kw_only=True):
     """What a request asks of its answer, as opposed to what it puts in the prompt."""
 
     model: str = ""
@@ -28,7 +28,7 @@ class Wishes(Struct, frozen=True, kw_only=True):
     """The id of the answer whose request the diagnostics look back to."""
 
 
-class Call(Struct, frozen=True):
+class ToolCall(Struct, frozen=True):
     id: str
     name: str
     arguments: dict[str, Any]
@@ -44,7 +44,7 @@ class Speech(Struct, frozen=True):
 
     thought: Thought | None = None
     text: str = ""
-    calls: tuple[Call, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
 
     @property
     def stop_reason(self) -> Literal["tool_use", "end_turn", "max_tokens"]:

@@ -10,14 +10,14 @@ from ..facts import FACTS, ModelFacts
 from ..model import Finding, Prompt, readable
 from ..rules import Turn
 from .money import Bill, percent_change
-from .result import Call, Comparison
+from .result import BilledRequest, Comparison
 from .simulation import Sized
 
 
 class Pair(NamedTuple):
     """One request in both versions."""
 
-    call: Call
+    call: BilledRequest
     turn: Turn
     """As recorded."""
     before: Sized
@@ -75,7 +75,7 @@ def _markers(prompt: Prompt) -> str:
 
 
 class _Served(NamedTuple):
-    call: Call
+    call: BilledRequest
     time: float | None
     follows_an_answer: bool
     before: Bill

@@ -15,7 +15,7 @@ from . import report, wording
 from .layout import KINDS, Layout
 from .money import Bill
 from .policies import POLICIES
-from .result import Call, Result
+from .result import BilledRequest, Result
 
 _MOST_COLUMNS = 400
 """Past this many requests a column of the overview stands for several."""
@@ -23,7 +23,7 @@ _MOST_COLUMNS = 400
 
 class Row(NamedTuple):
     anchor: int
-    call: Call
+    call: BilledRequest
     findings: list[Finding]
     repeats: list[Finding]
     """Faults that an earlier request had first."""

@@ -4,7 +4,7 @@ from datetime import datetime
 from urllib.parse import quote
 
 from .. import dialects
-from ..conformance.builders import Builder, BuilderError, Built, Call, Unsupported
+from ..conformance.builders import Builder, BuilderError, BuilderInput, Built, Unsupported
 from ..jsonio import slice_value
 from ..model import Exchange, Finding, Route
 from ..readers import exchange_from
@@ -40,7 +40,7 @@ class Rebuilder:
         # Tests record their turns within one minute, where a clock in the prompt would look stable.
         clock = (recorded.time or self._noon) + recorded.request % _CLOCK_STEPS * _CLOCK_STEP
         try:
-            built = self._builder.build(Call(request, clock=clock))
+            built = self._builder.build(BuilderInput(request, clock=clock))
         except Unsupported:
             raise Skipped("a request that the builder does not support") from None
         except BuilderError as error:

@@ -11,7 +11,7 @@ from ..render.json import finding_data, request_data
 from ..render.text import printable
 from . import wording
 from .money import Bill, percent_change
-from .result import Call, Result
+from .result import BilledRequest, Result
 from .wording import about, change, conversation_name, money, share
 
 _COLUMNS = ("calls", "fresh input", "cache read", "cache write", "hit ratio", "cost")
@@ -95,7 +95,7 @@ def json_keys(result: Result) -> dict[str, Any]:
     }
 
 
-def _call_data(call: Call) -> dict[str, Any]:
+def _call_data(call: BilledRequest) -> dict[str, Any]:
     cost = _amount(call.bill, call.bill.cost)
     return request_data(call.record) | {"conversation": call.conversation, "cost": cost, "difference": call.difference}
 

@@ -19,7 +19,7 @@ Difference: TypeAlias = Literal[
 _Key = TypeVar("_Key", bound=Hashable)
 
 
-class Call(Struct, gc=False):
+class BilledRequest(Struct, gc=False):
     """One recorded request."""
 
     record: RequestRecord
@@ -97,7 +97,7 @@ class Result(Struct):
     options: "Options"
     report: Report = field(default_factory=Report)
     """With a builder, its findings are about the builder's requests."""
-    calls: list[Call] = field(default_factory=list)
+    calls: list[BilledRequest] = field(default_factory=list)
     what_ifs: WhatIfs = field(default_factory=WhatIfs)
     comparison: Comparison = field(default_factory=Comparison)
     failures: list[str] = field(default_factory=list)
@@ -115,7 +115,7 @@ class Result(Struct):
     def total(self) -> Bill:
         return Bill.total(call.bill for call in self.calls)
 
-    def bills_by(self, key: Callable[[Call], _Key]) -> dict[_Key, Bill]:
+    def bills_by(self, key: Callable[[BilledRequest], _Key]) -> dict[_Key, Bill]:
         groups = defaultdict(list)
         for call in self.calls:
             groups[key(call)].append(call.bill)

@@ -15,7 +15,7 @@ from .layout import Layout
 from .money import NOTHING, Bill
 from .policies import POLICIES
 from .prediction import Predictor, billed
-from .result import Call, Result
+from .result import BilledRequest, Result
 from .simulation import SideBySide, Sized
 from .sizes import carry_over
 
@@ -25,7 +25,7 @@ class Recording:
         self.name = source.name
         self.recorded = Audit(settings, mode, source.name)
         self.rebuilt = Audit(settings, Mode(sizes=False, select=mode.select, ignore=mode.ignore), source.name)
-        self.calls: list[Call] = []
+        self.calls: list[BilledRequest] = []
         self._source = source
         self._outside_audits = Report()
 
@@ -90,7 +90,7 @@ class Session:
         record = RequestRecord(
             recording.name, exchange.request, exchange.line, route.model, len(prompt.breakpoints), recorded, NOTHING
         )
-        call = Call(record, turn.conversation.number, route.facts.id or "(no model)", Bill())
+        call = BilledRequest(record, turn.conversation.number, route.facts.id or "(no model)", Bill())
         recording.calls.append(call)
         if self._options.page:
             call.layout = _layout(turn)
@@ -125,7 +125,7 @@ class Session:
             self._accepted_faults |= faults
         return not faults <= self._accepted_faults
 
-    def _compare(self, recording: Recording, call: Call, turn: Turn, request: Sized) -> None:
+    def _compare(self, recording: Recording, call: BilledRequest, turn: Turn, request: Sized) -> None:
         if self._side_by_side:
             self._side_by_side.add(turn, request)
         if self._comparer is None:
@@ -140,7 +140,7 @@ class Session:
             self._comparer.add(pair)
 
     def _through_builder(
-        self, rebuilder: "Rebuilder", recording: Recording, call: Call, turn: Turn, request: Sized
+        self, rebuilder: "Rebuilder", recording: Recording, call: BilledRequest, turn: Turn, request: Sized
     ) -> Pair | None:
         from ..conformance.builders import BuilderError
         from .rebuilding import Skipped

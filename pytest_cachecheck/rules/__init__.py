@@ -3,7 +3,7 @@
 A rule sees Prompts, never a file format or a dialect's spelling. Its module defines:
 
 - `EFFECT`: `"rejected"` or `"miss"`;
-- `check(turn)`, which yields Findings, or Claims for those that later requests can overturn;
+- `check(turn)`, which yields Findings, or PendingFindings for those that later requests can overturn;
 - `NEEDS`, optionally: `"flaws"` or `"change"`, to be spared the requests that have none;
 - `YIELDS_TO`, optionally: the rules that name the root cause when they fire on the same request.
 """
@@ -16,16 +16,16 @@ from msgspec import Struct
 
 from ..errors import InputError, unknown
 from ..model import Effect, Finding
-from ._turn import Claim, Mode, Turn
+from ._turn import Mode, PendingFinding, Turn
 
-__all__ = ["RULES", "Claim", "Mode", "Rule", "Turn", "rule_named"]
+__all__ = ["RULES", "Mode", "PendingFinding", "Rule", "Turn", "rule_named"]
 
 
 class Rule(Struct, frozen=True):
     slug: str
     effect: Effect
     doc: str
-    check: Callable[[Turn], Iterable[Finding | Claim]] | None
+    check: Callable[[Turn], Iterable[Finding | PendingFinding]] | None
     """None for a rule that only a door can apply."""
     needs: str | None
     yields_to: frozenset[str]

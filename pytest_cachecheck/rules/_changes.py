@@ -6,7 +6,7 @@ from ..cache.estimate import about
 from ..conversations.matching import is_side_call, replaces_system
 from ..facts import FACTS
 from ..model import Finding, Severity
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 FIXES = {
     "clock": "this looks like a clock; move it after the last breakpoint, or fix it when the conversation starts",
@@ -34,8 +34,8 @@ def changed(
     severity: Severity = "error",
     fault: str = "",
     details: tuple[str, ...] = (),
-) -> Iterator[Claim]:
-    """A claim, if this part changed under something that the parent had cached."""
+) -> Iterator[PendingFinding]:
+    """A finding, if this part changed under something that the parent had cached."""
     change, parent = turn.change, turn.parent
     if change is None or parent is None or change.part != part or not change.tokens_lost:
         return
@@ -70,19 +70,19 @@ def changed(
     yield from unless_sidelined(turn, finding)
 
 
-def unless_sidelined(turn: Turn, finding: Finding) -> Iterator[Claim]:
+def unless_sidelined(turn: Turn, finding: Finding) -> Iterator[PendingFinding]:
     """If the parent also goes on under its own setup, this was a side call, or another conversation's twin start."""
     change, parent = turn.change, turn.parent
     if change is None or parent is None or turn.mode.one_conversation or change.part == "parameters":
-        yield Claim(finding)
+        yield PendingFinding(finding)
         return
-    fate = parent.fate
+    follow_up = parent.follow_up
     if change.part == "messages":
         other_opening = change.before == parent.prompt.messages_start and change.diagnosis.cause != "dropped-turns"
-        yield Claim(finding, unless=(lambda: fate.extended) if other_opening else None)
+        yield PendingFinding(finding, unless=(lambda: follow_up.extended) if other_opening else None)
     elif parent.changed or not is_side_call(parent.prompt, turn.prompt):  # one side call is no fault
         may_be_apart = parent.opens or change.part == "model" or replaces_system(parent.prompt, turn.prompt)
-        yield Claim(finding, unless=(lambda: fate.continued) if may_be_apart else None)
+        yield PendingFinding(finding, unless=(lambda: follow_up.continued) if may_be_apart else None)
 
 
 def edits_before_thinking(turn: Turn) -> bool:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ..cache.simulator import Cache, Outcome
 from ..conversations.changes import Change
-from ..conversations.tracking import Conversation, Frontier, Lineage, Visit
+from ..conversations.tracking import Conversation, Frontier, PastRequest, Tracker
 from ..model import Effect, Exchange, Finding, Prompt, Usage
 
 
@@ -34,7 +34,7 @@ class Turn(Struct):
     recorded: Usage | None
     """The provider's count for this very prompt."""
     conversation: Conversation
-    parent: Visit | None
+    parent: PastRequest | None
     answered: bool
     """The request holds a reply to its parent, as opposed to asking the same again."""
     change: Change | None
@@ -43,7 +43,7 @@ class Turn(Struct):
     outcome: Outcome
     """What the cache does with it, minimum sizes aside."""
     cache: Cache
-    lineage: Lineage
+    tracker: Tracker
     findings: tuple[Finding, ...] = ()
     """What it raised, unfolded. Some are about its parent, and later requests can overturn some."""
     rejections: tuple[Finding, ...] = ()
@@ -64,9 +64,9 @@ class Turn(Struct):
         return used and not self.prompt.breakpoints and self.prompt.route.platform.may_add_markers
 
 
-class Claim(Struct, frozen=True):
+class PendingFinding(Struct, frozen=True):
     finding: Finding
-    about: Visit | None = None
+    about: PastRequest | None = None
     """The earlier request that is at fault, if it is not this one."""
     unless: Callable[[], bool] | None = None
     """Asked when the report is made: true if later requests have cleared this one."""

@@ -14,12 +14,12 @@ from collections.abc import Iterator
 from ..cache.estimate import about
 from ..facts import FACTS
 from ..model import Finding
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
 
 
-def check(turn: Turn) -> Iterator[Claim]:
+def check(turn: Turn) -> Iterator[PendingFinding]:
     prompt, lapse, hour = turn.prompt, turn.outcome.lapse, FACTS.ttl_seconds["1h"]
     if lapse is None or lapse.idle > lapse.ttl + hour or turn.served_in_full:
         return
@@ -36,4 +36,4 @@ def check(turn: Turn) -> Iterator[Claim]:
     )
     family = turn.conversation.family
     family.lapses += turn.parent is None
-    yield Claim(finding, unless=None if turn.parent else lambda: family.lapses < 2)
+    yield PendingFinding(finding, unless=None if turn.parent else lambda: family.lapses < 2)

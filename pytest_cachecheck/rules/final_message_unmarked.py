@@ -17,16 +17,16 @@ from collections.abc import Iterator
 
 from ..cache.estimate import MARGIN, USUAL_MINIMUM, about, prompt_size
 from ..conversations.matching import asked_until, last_reply
-from ..conversations.tracking import Visit
+from ..conversations.tracking import PastRequest
 from ..facts import FACTS
 from ..model import Finding, Prompt, Severity, last_markable
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
 YIELDS_TO = ("marker-dropped", "misplaced-marker", "malformed-marker", "unmarkable-block")
 
 
-def check(turn: Turn) -> Iterator[Finding | Claim]:
+def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
     prompt, parent = turn.prompt, turn.parent
     if turn.mode.outright:
         target = last_markable(prompt.blocks, _final_message_start(prompt))
@@ -36,7 +36,7 @@ def check(turn: Turn) -> Iterator[Finding | Claim]:
         yield from _resent(turn, parent)
 
 
-def _resent(turn: Turn, parent: Visit) -> Iterator[Claim]:
+def _resent(turn: Turn, parent: PastRequest) -> Iterator[PendingFinding]:
     earlier, later = parent.prompt, turn.prompt
     if not _should_mark(earlier) or turn.cache_unasked or not (severity := _severity(parent)):
         return
@@ -61,7 +61,7 @@ def _resent(turn: Turn, parent: Visit) -> Iterator[Claim]:
         fix=_fix(earlier),
         tokens_lost=lost,
     )
-    yield Claim(finding, about=parent)
+    yield PendingFinding(finding, about=parent)
 
 
 def _should_mark(prompt: Prompt) -> bool:
@@ -70,7 +70,7 @@ def _should_mark(prompt: Prompt) -> bool:
     return bool(prompt.breakpoints) or prompt.route.facts.family in ("claude", "unknown")
 
 
-def _severity(parent: Visit) -> Severity | None:
+def _severity(parent: PastRequest) -> Severity | None:
     prompt = parent.prompt
     # What a thread's server does with the markers of earlier turns is not documented.
     certain: Severity = "warning" if prompt.inherited else "error"

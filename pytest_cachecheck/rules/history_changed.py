@@ -15,7 +15,7 @@ Treat the history as append-only, and store exactly what was sent. Trim seldom, 
 from collections.abc import Iterator
 
 from ._changes import changed, is_compacted_once
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
 NEEDS = "change"
@@ -39,7 +39,7 @@ _OTHERWISE = ("an earlier message changed", "store the history exactly as it was
 _LARGE_STEP_MESSAGES = 4
 
 
-def check(turn: Turn) -> Iterator[Claim]:
+def check(turn: Turn) -> Iterator[PendingFinding]:
     if turn.change is None or turn.parent is None or is_compacted_once(turn):
         return
     cause = turn.change.diagnosis.cause

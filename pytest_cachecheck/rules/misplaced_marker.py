@@ -17,13 +17,13 @@ from msgspec.structs import replace
 
 from ..model import Finding
 from ._markers import flawed
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "rejected"
 NEEDS = "flaws"
 
 
-def check(turn: Turn) -> Iterator[Finding | Claim]:
+def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
     route = turn.prompt.route
     if route.dialect == "converse":
         fix = "make the cache point a list element of its own, straight after the content that it caches"
@@ -33,4 +33,4 @@ def check(turn: Turn) -> Iterator[Finding | Claim]:
         if finding.severity == "error":
             yield finding
         elif not route.platform.message_markers:
-            yield Claim(replace(finding, message=f"{finding.message}, where it may be ignored"), effect="miss")
+            yield PendingFinding(replace(finding, message=f"{finding.message}, where it may be ignored"), effect="miss")

@@ -10,13 +10,13 @@ Keep a conversation on one model. Where a switch is worth its cost, ignore this 
 from collections.abc import Iterator
 
 from ._changes import changed
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
 NEEDS = "change"
 
 
-def check(turn: Turn) -> Iterator[Claim]:
+def check(turn: Turn) -> Iterator[PendingFinding]:
     same_model = turn.parent is not None and turn.parent.prompt.route.facts.id == turn.prompt.route.facts.id
     if same_model:
         # Two addresses can lead to one cache, as a proxy's does.

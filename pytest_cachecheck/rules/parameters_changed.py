@@ -13,9 +13,9 @@ system message.
 from collections.abc import Iterator
 
 from ..facts import ModelFacts
-from ..model import Setting, readable
+from ..model import Parameter, readable
 from ._changes import changed
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
 NEEDS = "change"
@@ -24,29 +24,29 @@ NEEDS = "change"
 _SAFE_TO_SHOW = ("thinking", "effort", "speed")
 
 
-def check(turn: Turn) -> Iterator[Claim]:
+def check(turn: Turn) -> Iterator[PendingFinding]:
     if turn.change is None or turn.change.part != "parameters":
         return
-    settings = turn.change.settings
-    name = next(setting.name for setting in settings if setting)
+    parameters = turn.change.parameters
+    name = next(parameter.name for parameter in parameters if parameter)
     yield from changed(
         turn,
         "parameters",
         f"`{readable(turn.change.diagnosis.pointer)}` changed",
         f"keep {name} the same for the whole conversation",
-        severity="warning" if _is_disputed(name, settings, turn.prompt.route.facts) else "error",
+        severity="warning" if _is_disputed(name, parameters, turn.prompt.route.facts) else "error",
         fault=name,
-        details=(" became ".join(map(_shown, settings)),) if name in _SAFE_TO_SHOW else (),
+        details=(" became ".join(map(_shown, parameters)),) if name in _SAFE_TO_SHOW else (),
     )
 
 
-def _is_disputed(name: str, settings: tuple[Setting | None, Setting | None], facts: ModelFacts) -> bool:
-    given = [setting.value for setting in settings if setting]
+def _is_disputed(name: str, parameters: tuple[Parameter | None, Parameter | None], facts: ModelFacts) -> bool:
+    given = [parameter.value for parameter in parameters if parameter]
     if name == "tool_choice":
         return [value for value in given if value] in (['"none"'], ['{"type":"none"}'])
     could_be_default = given in (['"medium"'], ['{"type":"adaptive"}'])
     return name in ("context_management", "betas") or (could_be_default and not facts.legacy)
 
 
-def _shown(setting: Setting | None) -> str:
-    return setting.value[:80] if setting and setting.value else "the default"
+def _shown(parameter: Parameter | None) -> str:
+    return parameter.value[:80] if parameter and parameter.value else "the default"

@@ -14,11 +14,11 @@ from operator import contains
 from ..cache.estimate import USUAL_MINIMUM, about
 from ..conversations.changes import Change, compare
 from ..conversations.text import is_like, shared_start
-from ..conversations.tracking import Visit
+from ..conversations.tracking import PastRequest
 from ..jsonio import dumps
 from ..model import Block, Finding, Prompt
 from ._changes import ACCIDENTS, FIXES
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
 YIELDS_TO = ("too-short-to-cache",)
@@ -26,7 +26,7 @@ YIELDS_TO = ("too-short-to-cache",)
 _SLIGHT = 0.1
 
 
-def check(turn: Turn) -> Iterator[Claim]:
+def check(turn: Turn) -> Iterator[PendingFinding]:
     prompt, hit = turn.prompt, turn.outcome.hit
     if turn.parent or turn.conversation.family.conversations > 1 or prompt.last_marked <= hit:
         return
@@ -35,7 +35,7 @@ def check(turn: Turn) -> Iterator[Claim]:
     minimum = prompt.route.facts.minimum or USUAL_MINIMUM
     if unread < minimum:
         return
-    for other in turn.lineage.recent.openers():
+    for other in turn.tracker.recent.openers():
         if other.prompt.route != prompt.route:
             continue
         nearly_all = _nearly_holds(other.prompt, prompt, hit + 1, end + 1)
@@ -44,8 +44,8 @@ def check(turn: Turn) -> Iterator[Claim]:
             change = compare(other.prompt, prompt)
             if change and change.tokens_lost and change.after <= end and _is_a_detail(change):
                 # If the same part also changes within conversations, that is the finding.
-                is_volatile = partial(contains, turn.lineage.changed_parts, change.part)
-                yield Claim(_finding(turn, other, change, shareable), unless=is_volatile)
+                is_volatile = partial(contains, turn.tracker.changed_parts, change.part)
+                yield PendingFinding(_finding(turn, other, change, shareable), unless=is_volatile)
                 return
 
 
@@ -80,7 +80,7 @@ def _prose(blocks: list[Block]) -> str:
     return "\n".join([dumps(block.value).decode() if block.text is None else block.text for block in blocks])
 
 
-def _finding(turn: Turn, other: Visit, change: Change, unread: int) -> Finding:
+def _finding(turn: Turn, other: PastRequest, change: Change, unread: int) -> Finding:
     diagnosis = change.diagnosis
     fix = "mark the fixed text in a block of its own, and put the details after it"
     return Finding(

@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from ..cache.estimate import MARGIN, about
 from ..conversations.text import shared_start
 from ..model import Finding, Prompt
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
 YIELDS_TO = ("misplaced-marker", "malformed-marker", "cache-expired", "too-short-to-cache")
@@ -26,16 +26,16 @@ _MARK = "put a marker on the last block that they share, and none on the questio
 _SPLIT = "the cache matches whole blocks; give the shared text blocks of its own, and mark the last"
 
 
-def check(turn: Turn) -> Iterator[Claim]:
+def check(turn: Turn) -> Iterator[PendingFinding]:
     prompt, family = turn.prompt, turn.conversation.family
     minimum = prompt.route.facts.minimum
-    if turn.parent or not minimum or not (sibling := turn.lineage.recent.opener(prompt.setup)):
+    if turn.parent or not minimum or not (sibling := turn.tracker.recent.opener(prompt.setup)):
         return
     # Pre-warming has no other purpose than to be read, so its failure needs no hindsight.
     warmed_in_vain = sibling.prompt.prewarm and sibling.prompt.marks_history
     if family.continued and not warmed_in_vain:
         return
-    if prompt.partial or turn.cache_unasked or sibling.fate.continued:
+    if prompt.partial or turn.cache_unasked or sibling.follow_up.continued:
         return
     shared = _last_shared(sibling.prompt, prompt)
     recurs = warmed_in_vain or family.conversations > 2
@@ -43,7 +43,7 @@ def check(turn: Turn) -> Iterator[Claim]:
         sibling.prompt, prompt, shared, minimum
     )
     if finding:
-        yield Claim(finding, unless=None if warmed_in_vain else lambda: family.continued)
+        yield PendingFinding(finding, unless=None if warmed_in_vain else lambda: family.continued)
 
 
 def _uncovered(turn: Turn, earlier: Prompt, shared: int, minimum: int, recurs: bool) -> Finding | None:

@@ -11,14 +11,14 @@ an appended system message on models that take one.
 from collections.abc import Iterator
 
 from ._changes import changed, is_compacted_once
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
 NEEDS = "change"
 YIELDS_TO = ("thinking-unbound",)
 
 
-def check(turn: Turn) -> Iterator[Claim]:
+def check(turn: Turn) -> Iterator[PendingFinding]:
     if not is_compacted_once(turn):
         fix = "keep the system prompt fixed, and send what changes in the newest message"
         yield from changed(turn, "system", "the system prompt changed", fix)

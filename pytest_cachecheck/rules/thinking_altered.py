@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from ..conversations.changes import Diagnosis, diagnose_edit
 from ..conversations.matching import asked_until, last_reply
-from ..conversations.tracking import Visit
+from ..conversations.tracking import PastRequest
 from ..model import Block, Finding
 from ._turn import Turn
 
@@ -35,7 +35,7 @@ def _is_altered(old: Block, new: Block) -> bool:
     return old.text != new.text if old.ref == new.ref else bool(old.text) and old.text == new.text
 
 
-def _against_the_answer(turn: Turn, parent: Visit) -> Diagnosis | None:
+def _against_the_answer(turn: Turn, parent: PastRequest) -> Diagnosis | None:
     """A builder that tidies thinking does so before it first sends it, so no two requests ever differ."""
     prompt = turn.prompt
     intact = {block.digest for block in parent.thoughts}

@@ -13,14 +13,14 @@ from collections.abc import Iterator
 
 from ..model import Finding
 from ._changes import FIXES, edits_before_thinking, unless_sidelined
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "rejected"
 NEEDS = "change"
 YIELDS_TO = ("thinking-altered",)
 
 
-def check(turn: Turn) -> Iterator[Claim]:
+def check(turn: Turn) -> Iterator[PendingFinding]:
     change, binding = turn.change, turn.prompt.route.facts.thinking_binding
     if change is None or turn.parent is None or binding == "never" or not edits_before_thinking(turn):
         return

@@ -11,14 +11,14 @@ history.
 from collections.abc import Iterator
 
 from ._changes import changed
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
 NEEDS = "change"
 YIELDS_TO = ("thinking-unbound",)
 
 
-def check(turn: Turn) -> Iterator[Claim]:
+def check(turn: Turn) -> Iterator[PendingFinding]:
     change, parent = turn.change, turn.parent
     if change is None or parent is None or change.diagnosis.cause != "throwaway":
         return

@@ -14,12 +14,12 @@ from collections.abc import Iterator
 
 from ..cache.estimate import at_most, prompt_size
 from ..model import Finding
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
 
 
-def check(turn: Turn) -> Iterator[Finding | Claim]:
+def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
     prompt, conversation = turn.prompt, turn.conversation
     minimum = prompt.route.facts.minimum
     if conversation.cacheable or not (turn.mode.sizes and minimum and turn.outcome.marks) or prompt.partial:
@@ -36,7 +36,7 @@ def check(turn: Turn) -> Iterator[Finding | Claim]:
         fix="mark a longer prefix, or accept that this one is not cached",
         fault=prompt.route.facts.id,
     )
-    yield Claim(finding, unless=lambda: conversation.cacheable)
+    yield PendingFinding(finding, unless=lambda: conversation.cacheable)
 
 
 def _may_be_cached(turn: Turn, index: int, minimum: int) -> bool:

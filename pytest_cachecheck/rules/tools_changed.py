@@ -11,14 +11,14 @@ comes, or add tools with `defer_loading` or a `tool_addition` block.
 from collections.abc import Iterator
 
 from ._changes import changed
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
 NEEDS = "change"
 YIELDS_TO = ("thinking-unbound",)
 
 
-def check(turn: Turn) -> Iterator[Claim]:
+def check(turn: Turn) -> Iterator[PendingFinding]:
     return changed(
         turn, "tools", "the tools changed", "send the same tools on every request, or defer those that come and go"
     )

@@ -16,12 +16,12 @@ from collections.abc import Iterator
 
 from ..model import Finding
 from ._markers import flawed
-from ._turn import Claim, Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "rejected"
 
 
-def check(turn: Turn) -> Iterator[Finding | Claim]:
+def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
     prompt = turn.prompt
     platform, facts = prompt.route.platform, prompt.route.facts
     if not platform.takes_scope:
@@ -33,7 +33,7 @@ def check(turn: Turn) -> Iterator[Finding | Claim]:
     if prompt.breakpoints and (platform.name, prompt.route.dialect) == ("anthropic", "chat"):
         message = "Anthropic's OpenAI-compatible endpoint does not cache, and ignores markers"
         finding = Finding(pointer=prompt.breakpoints[0].pointer, message=message, fix="use /v1/messages", fault="chat")
-        yield Claim(finding, effect="miss")
+        yield PendingFinding(finding, effect="miss")
     if platform.legacy_automatic:
         return  # the rest concerns Bedrock's own API
     for point in prompt.breakpoints:

@@ -6,7 +6,7 @@ from pytest_cachecheck import Command
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.conformance.builders import open_builder
 from pytest_cachecheck.conformance.cases import load_suite, select
-from pytest_cachecheck.conformance.suite import Options, run_case
+from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 
 SUITE = load_suite(Settings())
 
@@ -33,7 +33,7 @@ def run(target, *only, strict=False, settings=None, options=None, **opening):
     """The results of the chosen cases, as they come."""
     with open_builder(target, **opening) as builder:
         for case in select(SUITE, strict=strict, only=only):
-            yield run_case(case, builder, settings or Settings(strict=strict), options or Options())
+            yield run_case(case, builder, settings or Settings(strict=strict), options or SuiteOptions())
 
 
 def outcomes(*arguments, **options):

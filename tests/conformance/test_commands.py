@@ -11,8 +11,8 @@ import pytest
 
 from pytest_cachecheck import Command, InputError
 from pytest_cachecheck.bundled import schema
-from pytest_cachecheck.conformance.builders import BuilderError, Call, open_builder
-from pytest_cachecheck.conformance.suite import Options
+from pytest_cachecheck.conformance.builders import BuilderError, BuilderInput, open_builder
+from pytest_cachecheck.conformance.suite import SuiteOptions
 from tests.ci.wiring import tool
 from tests.conformance.support import command, not_passed, outcomes, run
 
@@ -42,7 +42,7 @@ def test_set_order_shows_only_across_a_restart(tmp_path):
     builder = command(tmp_path, SET_ORDER)
     [result] = run(builder, "turns-restart")
     assert [finding.rule for finding in result.findings] == ["tools-changed"]
-    assert outcomes(builder, "turns-restart", options=Options(restart=False)) == ["passed"]
+    assert outcomes(builder, "turns-restart", options=SuiteOptions(restart=False)) == ["passed"]
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_an_answers_url_turns_on_that_platforms_rules(tmp_path):
 def test_a_command_that_reads_nothing_cannot_block_a_large_request():
     deaf = Command([sys.executable, "-c", "import time; time.sleep(60)"], timeout=0.1)
     with open_builder(deaf) as builder, pytest.raises(BuilderError, match="in time"):
-        builder.build(Call({"messages": [{"role": "user", "content": "x" * 2**21}]}))
+        builder.build(BuilderInput({"messages": [{"role": "user", "content": "x" * 2**21}]}))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs process groups and named pipes")

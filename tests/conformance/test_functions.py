@@ -13,8 +13,8 @@ import msgspec
 import pytest
 
 from pytest_cachecheck import InputError, place_breakpoints
-from pytest_cachecheck.conformance.builders import Call, Hung, Patience, Unsupported, open_builder
-from pytest_cachecheck.conformance.suite import Options
+from pytest_cachecheck.conformance.builders import BuilderInput, Hung, Timeout, Unsupported, open_builder
+from pytest_cachecheck.conformance.suite import SuiteOptions
 from tests.conformance import builders
 from tests.conformance.support import not_passed, outcomes, run
 
@@ -74,7 +74,7 @@ def test_a_raw_type_that_refuses_malformed_text_skips_that_case():
 
 
 def test_cases_with_raw_blocks_are_skipped_for_a_builder_that_takes_none():
-    results = run(place_breakpoints, options=Options(takes_raw=False))
+    results = run(place_breakpoints, options=SuiteOptions(takes_raw=False))
     skipped = {result.case.name for result in results if result.outcome == "skipped"}
     assert {"final-image-raw", "malformed-null-last", "turns-tool-loop-raw"} <= skipped
     assert "content-json-string" not in skipped
@@ -191,24 +191,24 @@ def test_a_builder_that_never_answers_is_not_waited_for_again_and_again():
     builder = open_builder(lambda request: (calls.append(1), time.sleep(60)), timeout=0.005)
     for _ in range(20):
         with pytest.raises(Hung):
-            builder.build(Call(REQUEST))
+            builder.build(BuilderInput(REQUEST))
     assert len(calls) <= 5
 
 
 def test_after_one_hang_the_wait_follows_the_builders_own_pace():
-    patience = Patience(10)
-    waits = [patience.seconds]
-    patience.slowest = 0.5
-    waits.append(patience.seconds)
-    patience.hangs = 1
-    assert [*waits, patience.seconds] == [30, 10, 2]
+    timeout = Timeout(10)
+    waits = [timeout.seconds]
+    timeout.slowest = 0.5
+    waits.append(timeout.seconds)
+    timeout.hangs = 1
+    assert [*waits, timeout.seconds] == [30, 10, 2]
 
 
 def test_a_call_leaves_the_request_alone_and_sets_the_clock():
     def builder(request):
         request["system"] = time.strftime("%Y", time.gmtime())
 
-    exchange = open_builder(builder).build(Call(REQUEST, clock=1e9)).exchange(request=4)
+    exchange = open_builder(builder).build(BuilderInput(REQUEST, clock=1e9)).exchange(request=4)
     assert (exchange.body["system"], exchange.request) == ("2001", 4)
     assert "system" not in REQUEST
 

@@ -10,7 +10,7 @@ from pytest_cachecheck.config import Settings
 from pytest_cachecheck.conformance.builders import Unsupported, open_builder
 from pytest_cachecheck.conformance.cases import load_suite
 from pytest_cachecheck.conformance.raw import raw_blocks
-from pytest_cachecheck.conformance.suite import Options, run_case
+from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 from pytest_cachecheck.strategies import assert_conforms_on_generated, requests
 from tests.conformance.builders import RIGHT
 from tests.conformance.wrong_builders import WRONG
@@ -32,7 +32,7 @@ def test_a_failure_shrinks_to_a_small_case_file_that_reproduces_it(name, most_me
     [file] = tmp_path.iterdir()
     case = load_suite(Settings(), [str(file)])[-1]
     assert len([*case.requests()][-1]["messages"]) <= most_messages
-    assert run_case(case, open_builder(builder), Settings(), Options()).outcome == "wrong"
+    assert run_case(case, open_builder(builder), Settings(), SuiteOptions()).outcome == "wrong"
 
 
 def test_a_builder_that_supports_nothing_does_not_pass(tmp_path):

@@ -10,7 +10,7 @@ from pytest_cachecheck import place_breakpoints
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.conformance.builders import open_builder
 from pytest_cachecheck.conformance.cases import Case
-from pytest_cachecheck.conformance.suite import Options, run_case
+from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 from pytest_cachecheck.rules import RULES
 from tests.conformance import builders
 from tests.conformance.builders import MARKER, RIGHT, text
@@ -89,7 +89,7 @@ def test_the_clock_moves_between_turns(layout):
 def test_the_clock_can_be_left_alone():
     seen = []
     start = time.time()
-    list(run(lambda request: seen.append(time.time()), "turns-strings", options=Options(clock=False)))
+    list(run(lambda request: seen.append(time.time()), "turns-strings", options=SuiteOptions(clock=False)))
     assert start <= seen[0] <= time.time()
 
 
@@ -153,7 +153,7 @@ def test_invalidity_that_the_input_brought_is_not_the_builders(block):
     messages = [{"role": "assistant", "content": [block]}, {"role": "user", "content": "Hi"}]
     case = Case(name="own", request={"model": "claude-sonnet-5", "max_tokens": 9, "messages": messages})
     builder = open_builder(lambda request: request | {"cache_control": MARKER})
-    assert run_case(case, builder, Settings(), Options()).findings == ()
+    assert run_case(case, builder, Settings(), SuiteOptions()).findings == ()
 
 
 @pytest.mark.parametrize(

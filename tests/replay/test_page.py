@@ -88,7 +88,7 @@ def test_five_thousand_requests_stay_folded_until_a_link_leads_to_one(cli, measu
         for number in range(5000):
             chat, turn = divmod(number, 250)
             question = user(f"chat {chat}"), assistant("Go on."), user(f"try {turn}")
-            yield with_final_marker(request(*question, system=f"Desk {chat}."))
+            yield with_final_marker(request(*question, system=f"App {chat}."))
 
     cli("replay", log(bodies()), "--html", "page.html")
     rows = "all('.request[id]')"

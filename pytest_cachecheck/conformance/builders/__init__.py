@@ -1,7 +1,7 @@
 """The way in to any builder.
 
 with open_builder(target) as builder:
-    body = builder.build(Call(request)).body  # raises Unsupported or BuilderError
+    body = builder.build(BuilderInput(request)).body  # raises Unsupported or BuilderError
 """
 
 import time
@@ -22,7 +22,7 @@ _SHORTEST_WAIT = 1.0
 _HANGS_BEFORE_GIVING_UP = 5
 
 
-class Patience:
+class Timeout:
     def __init__(self, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.timeout = timeout
         self.slowest: float | None = None
@@ -68,7 +68,7 @@ class Hung(BuilderError):
     fix = "if the builder is only slow, raise the timeout; a command must end each answer with a newline and flush it"
 
 
-class Call(Struct, frozen=True):
+class BuilderInput(Struct, frozen=True):
     """One request, and the circumstances that a Python builder gets it in."""
 
     request: Json
@@ -95,26 +95,26 @@ class Builder(ABC):
     source: tuple[str, int] | None = None
     """The file and line that define the builder, once they are known."""
 
-    def __init__(self, patience: Patience) -> None:
-        self.patience = patience
+    def __init__(self, timeout: Timeout) -> None:
+        self.timeout = timeout
 
-    def build(self, call: Call) -> Built:
+    def build(self, call: BuilderInput) -> Built:
         """Raises Unsupported or BuilderError; or InputError, if the builder cannot be started at all."""
-        patience = self.patience
-        if patience.exhausted:
-            raise Hung(f"not tried, as the builder answered none of the first {patience.hangs} requests")
-        hangs, started = patience.hangs, time.monotonic()
+        timeout = self.timeout
+        if timeout.exhausted:
+            raise Hung(f"not tried, as the builder answered none of the first {timeout.hangs} requests")
+        hangs, started = timeout.hangs, time.monotonic()
         try:
-            return self.build_within(call, patience.seconds)
+            return self.build_within(call, timeout.seconds)
         except Hung:
-            patience.hangs += 1
+            timeout.hangs += 1
             raise
         finally:
-            if patience.hangs == hangs:
-                patience.slowest = max(patience.slowest or 0, time.monotonic() - started)
+            if timeout.hangs == hangs:
+                timeout.slowest = max(timeout.slowest or 0, time.monotonic() - started)
 
     @abstractmethod
-    def build_within(self, call: Call, seconds: float) -> Built: ...
+    def build_within(self, call: BuilderInput, seconds: float) -> Built: ...
 
     def restart(self, hash_seed: int) -> None:  # noqa: B027
         """Go on in a new process, if the builder has a process of its own."""
@@ -135,18 +135,18 @@ Target: TypeAlias = Callable[..., object] | Command | str
 
 def open_builder(target: Target, *, raw: RawType | str = str, timeout: float | None = None) -> Builder:
     """`raw` is the type of a Python builder's raw blocks; for `MODULE:FUNCTION`, give it by name too."""
-    patience = Patience(timeout or (target.timeout if isinstance(target, Command) else None) or DEFAULT_TIMEOUT)
+    limit = Timeout(timeout or (target.timeout if isinstance(target, Command) else None) or DEFAULT_TIMEOUT)
     if callable(target):
         from .function import Function
 
-        return Function(target, (load_raw(raw) if isinstance(raw, str) else raw) or str, patience)
+        return Function(target, (load_raw(raw) if isinstance(raw, str) else raw) or str, limit)
 
     from .process import Hosted, Process
 
     if isinstance(target, Command):
-        return Process(target, patience)
+        return Process(target, limit)
     if isinstance(target, str):
-        return Hosted(target, _name_of(raw), patience)
+        return Hosted(target, _name_of(raw), limit)
     raise InputError(f"a builder is a function or a Command, not a {type(target).__name__}")
 
 

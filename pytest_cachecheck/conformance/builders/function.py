@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache, cached_property
 from inspect import unwrap
 from operator import attrgetter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from msgspec.structs import replace
@@ -19,7 +20,7 @@ from ...capture.arguments import body_for
 from ...jsonio import dumps, loads, thaw
 from ...model import Exchange
 from ..raw import Json, decode_block, decode_blocks, decoded, with_items
-from . import Builder, BuilderError, Built, Call, Hung, Patience, Unsupported
+from . import Builder, BuilderError, BuilderInput, Built, Hung, Timeout, Unsupported
 
 _PROBE = '{"type":"text","text":"probe"}'
 
@@ -169,8 +170,8 @@ def _loop() -> "asyncio.AbstractEventLoop":
 
 
 class Function(Builder):
-    def __init__(self, function: Callable[..., object], raw: Callable[..., object], patience: Patience) -> None:
-        super().__init__(patience)
+    def __init__(self, function: Callable[..., object], raw: Callable[..., object], timeout: Timeout) -> None:
+        super().__init__(timeout)
         self._function = function
         self._raw = raw
         self._codec = RawCodec(raw)
@@ -178,11 +179,11 @@ class Function(Builder):
         if code := getattr(unwrap(function), "__code__", None):
             self.source = code.co_filename, code.co_firstlineno
 
-    def build_within(self, call: Call, seconds: float) -> Built:
+    def build_within(self, call: BuilderInput, seconds: float) -> Built:
         text, url = self.encoded(replace(call, request=loads(dumps(call.request))), seconds)
         return Built(loads(text), url)
 
-    def encoded(self, call: Call, seconds: float) -> tuple[bytes, str]:
+    def encoded(self, call: BuilderInput, seconds: float) -> tuple[bytes, str]:
         """The body as one line of JSON, and its URL if it was sent. The builder may edit `call.request`."""
         try:
             request = self._with_history(call)
@@ -205,7 +206,7 @@ class Function(Builder):
             raise BuilderError(f"the builder returned a {type(result).__name__} that is not a JSON object")
         return self._encode(returned) if isinstance(result, Mapping) else dumps(returned), ""
 
-    def _with_history(self, call: Call) -> Json:
+    def _with_history(self, call: BuilderInput) -> Json:
         """The history outlives the call, as in an agent loop."""
         request = call.request
         if not isinstance(request.get("messages"), list):
@@ -264,6 +265,6 @@ def _traceback(error: BaseException) -> str:
     from traceback import TracebackException
 
     trace = TracebackException.from_exception(error)
-    ours = __file__.removesuffix("function.py")
+    ours = str(Path(__file__).parents[1])
     trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith(ours)]
     return "".join(trace.format())

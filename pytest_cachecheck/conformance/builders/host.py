@@ -6,7 +6,7 @@ import sys
 from ...errors import InputError
 from ...jsonio import dumps, loads
 from ..raw import Json
-from . import BuilderError, Call, Hung, Patience, Unsupported
+from . import BuilderError, BuilderInput, Hung, Timeout, Unsupported
 from .function import Function, clock_at
 from .loading import load_callable, load_raw
 
@@ -25,7 +25,7 @@ class _Host:
         try:
             builder = self._builder = self._builder or self._load(question["clock"])
             answer["source"] = builder.source
-            call = Call(question["request"], question["continues"], question["clock"])
+            call = BuilderInput(question["request"], question["continues"], question["clock"])
             body, answer["url"] = builder.encoded(call, question["seconds"])
         except InputError as error:
             answer["unusable"] = str(error)
@@ -38,7 +38,7 @@ class _Host:
     def _load(self, clock: float | None) -> Function:
         # On the real clock, a time that is read at import would differ across a restart only by chance.
         with clock_at(clock):
-            return Function(load_callable(self._spec), load_raw(self._raw) or str, Patience())
+            return Function(load_callable(self._spec), load_raw(self._raw) or str, Timeout())
 
 
 def main(spec: str, raw: str) -> None:

@@ -19,7 +19,7 @@ from ...bundled import violation
 from ...errors import InputError
 from ...jsonio import dumps
 from ..raw import Json, decode_block, decode_blocks
-from . import Builder, BuilderError, Built, Call, Hung, Patience, Unsupported
+from . import Builder, BuilderError, BuilderInput, Built, Hung, Timeout, Unsupported
 from .command import Command
 
 _LONGEST_LINE = 64 * 2**20  # twice the largest request that the provider takes
@@ -115,8 +115,8 @@ _ANSWER_FIX = 'answer with {"id": ..., "body": {...}}, where the body is the req
 class _OutOfProcess(Builder):
     """Starts on the first request, and again after a crash or a hang."""
 
-    def __init__(self, command: Command, patience: Patience) -> None:
-        super().__init__(patience)
+    def __init__(self, command: Command, timeout: Timeout) -> None:
+        super().__init__(timeout)
         self._command = command
         self._child: Child | None = None
         self._hash_seed = 1
@@ -168,7 +168,7 @@ class _OutOfProcess(Builder):
 class Process(_OutOfProcess):
     """A user's program."""
 
-    def build_within(self, call: Call, seconds: float) -> Built:
+    def build_within(self, call: BuilderInput, seconds: float) -> Built:
         is_new, child = self._child is None, self._running()
         answer = self._ask({"request": call.request}, _as_ascii, seconds)
         # Noise after an answer fails the next request, but there may be none. What is printed at exit is harmless.
@@ -189,11 +189,11 @@ class Process(_OutOfProcess):
 class Hosted(_OutOfProcess):
     """A Python builder in a process of our making, where it can exit, block or print without taking us along."""
 
-    def __init__(self, spec: str, raw: str, patience: Patience) -> None:
+    def __init__(self, spec: str, raw: str, timeout: Timeout) -> None:
         # -P: a stray json.py in the user's folder must not shadow what the host itself imports.
-        super().__init__(Command([sys.executable, "-P", "-m", f"{__package__}.host", spec, raw]), patience)
+        super().__init__(Command([sys.executable, "-P", "-m", f"{__package__}.host", spec, raw]), timeout)
 
-    def build_within(self, call: Call, seconds: float) -> Built:
+    def build_within(self, call: BuilderInput, seconds: float) -> Built:
         child = self._running()
         # The host's own deadline comes first, since it can show where the builder was stuck.
         answer = self._ask(asdict(call) | {"seconds": seconds}, dumps, seconds + _HOST_SECONDS)

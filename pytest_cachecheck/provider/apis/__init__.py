@@ -1,1 +1,1 @@
-"""Each API's spelling of a request's wishes, an answer and an error: a module for each."""
+"""Each API's spelling of a request's options, an answer and an error: a module for each."""

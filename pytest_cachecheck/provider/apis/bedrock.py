@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ...jsonio import Body, dumps, loads, slice_text, thaw
 from ...model import Usage
-from ..terms import Answer, Refusal, Response, Wishes, json_response
+from ..terms import Answer, Refusal, RequestOptions, Response, json_response
 from . import messages
 from .common import Api, aws_events, dig, json_text, parameters, pieces, require_messages
 
@@ -35,7 +35,7 @@ class _Parameters(Struct, rename="camel"):
     output_config: dict[str, Any] | None = None
 
 
-def _wishes(body: Body) -> Wishes:
+def _wishes(body: Body) -> RequestOptions:
     given = parameters(body, _Parameters)
     require_messages(body)
     choice = (given.tool_config and given.tool_config.tool_choice) or {}
@@ -44,7 +44,7 @@ def _wishes(body: Body) -> Wishes:
         output_schema = loads(schema) if isinstance(schema, str) else None
     except ValueError:
         raise Refusal("outputConfig.textFormat: the schema is not valid JSON") from None
-    return Wishes(
+    return RequestOptions(
         tool_use="any" if choice.keys() & {"any", "tool"} else "auto",
         forced_tool=dig(choice, "tool", "name"),
         output_schema=output_schema,
@@ -115,7 +115,7 @@ def _error(refusal: Refusal) -> Response:
 
 
 CONVERSE = Api(
-    wishes=_wishes,
+    options=_wishes,
     input_schema=lambda tool: dig(tool, "toolSpec", "inputSchema", "json"),
     whole=_whole,
     stream=lambda answer: aws_events(_events(answer)),

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ...jsonio import Body, dumps
 from ...model import Usage
-from ..terms import Answer, Call, Refusal, Response, Speech, Wishes, json_response
+from ..terms import Answer, Refusal, RequestOptions, Response, Speech, ToolCall, json_response
 from .common import Api, dig, json_text, parameters, pieces, require_messages, server_sent
 
 _FINISH_REASONS = {"tool_use": "tool_calls", "end_turn": "stop", "max_tokens": "length"}
@@ -35,13 +35,13 @@ class _Parameters(Struct):
     response_format: dict[str, Any] | None = None
 
 
-def _wishes(body: Body) -> Wishes:
+def _wishes(body: Body) -> RequestOptions:
     given = parameters(body, _Parameters)
     require_messages(body)
     choice, forced = given.tool_choice, None
     if isinstance(choice, _ToolChoice):
         choice, forced = ("required", choice.function.name) if choice.function else ("auto", None)
-    return Wishes(
+    return RequestOptions(
         model=given.model,
         stream=bool(given.stream),
         tool_use=_TOOL_USE.get(choice, "auto"),
@@ -83,7 +83,7 @@ def _reasoning(speech: Speech) -> dict[str, Any]:
     return {"reasoning": text, "reasoning_details": [detail | {"index": 0}]}
 
 
-def _tool_call(call: Call, arguments: str) -> dict[str, Any]:
+def _tool_call(call: ToolCall, arguments: str) -> dict[str, Any]:
     return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}}
 
 
@@ -121,4 +121,4 @@ def _error(refusal: Refusal) -> Response:
     return json_response({"error": error}, refusal.status)
 
 
-CHAT = Api(wishes=_wishes, input_schema=_input_schema, whole=_whole, stream=_stream, error=_error)
+CHAT = Api(options=_wishes, input_schema=_input_schema, whole=_whole, stream=_stream, error=_error)

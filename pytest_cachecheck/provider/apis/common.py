@@ -9,14 +9,14 @@ import msgspec
 from msgspec import Struct
 
 from ...jsonio import Body, dumps, thaw
-from ..terms import Answer, Refusal, Response, Wishes
+from ..terms import Answer, Refusal, RequestOptions, Response
 
 _Parameters = TypeVar("_Parameters", bound=Struct)
 _STRING_HEADER = 7
 
 
 class Api(Struct, frozen=True, kw_only=True):
-    wishes: Callable[[Body], Wishes]
+    options: Callable[[Body], RequestOptions]
     """Raises Refusal for parameters that the API would not take."""
     input_schema: Callable[[Any], object]
     """From a tool's definition; None for a tool that the caller does not run from a schema of its own."""

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from ...jsonio import Body, dumps
-from ..terms import Answer, Refusal, Response, Speech, Wishes, json_response
+from ..terms import Answer, Refusal, RequestOptions, Response, Speech, json_response
 from .common import Api, dig, json_text, parameters, pieces, require_messages, server_sent
 
 _ERROR_TYPES = {404: "not_found_error", 413: "request_too_large", 500: "api_error"}
@@ -49,7 +49,7 @@ class _Parameters(Struct):
     thread: _Thread | None = None
 
 
-def wishes(body: Body) -> Wishes:
+def options(body: Body) -> RequestOptions:
     given = parameters(body, _Parameters)
     choice, thread = given.tool_choice or _ToolChoice(), given.thread
     if thread and thread.type == "continue":
@@ -58,7 +58,7 @@ def wishes(body: Body) -> Wishes:
         require_messages(body)
     if given.max_tokens == 0:
         _check_prewarming(given, choice)
-    return Wishes(
+    return RequestOptions(
         model=given.model,
         stream=bool(given.stream),
         tool_use="any" if choice.type == "tool" else choice.type,
@@ -169,7 +169,7 @@ def _error(refusal: Refusal) -> Response:
 
 
 MESSAGES = Api(
-    wishes=wishes,
+    options=options,
     input_schema=lambda tool: None if dig(tool, "defer_loading") else dig(tool, "input_schema"),
     whole=lambda answer: json_response(_message(answer)),
     stream=lambda answer: server_sent((event["type"], dumps(event)) for event in events(answer)),
