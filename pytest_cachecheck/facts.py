@@ -57,6 +57,8 @@ class PlatformFacts(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     hosts: tuple[str, ...]
     """Fragments of the hosts that it answers at."""
+    port: int | None = None
+    """Where a proxy listens by default, on any host."""
     collapses_tool_runs: bool = True
     """A run of tool calls, or of their results, is one position in the lookback window."""
     takes_scope: bool = True
@@ -68,6 +70,9 @@ class PlatformFacts(Struct, frozen=True, forbid_unknown_fields=True):
     rejects_extra_markers: bool = True
     may_add_markers: bool = False
     """It can cache a request that has no marker, by a setting or an effort of its own."""
+
+    def answers_at(self, host: str) -> bool:
+        return any(part in host for part in self.hosts) or host.endswith(f":{self.port}")
 
 
 class Facts(Struct, frozen=True, forbid_unknown_fields=True):

@@ -10,12 +10,16 @@ from typing import Any, TypeAlias
 import msgspec
 from msgspec import Raw
 
+Json: TypeAlias = dict[str, Any]
+"""A plain JSON object."""
+
 Body: TypeAlias = dict[str, Any]
 """A sliced JSON object. Pass any of its values through `thaw` before reading it."""
 
 # msgspec takes no recursive alias, so the levels are spelled out: entry, body, toolConfig.
 _Leaf: TypeAlias = list[Raw] | str | int | float | bool | None
 _slice = msgspec.json.Decoder(dict[str, _Leaf | dict[str, _Leaf | dict[str, _Leaf | dict[str, Raw]]]]).decode
+_LARGEST_COUNT = 1 << 40
 _decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder().encode
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
@@ -76,3 +80,21 @@ def thaw(value: object) -> Any:
     if isinstance(value, list):
         return [thaw(item) for item in value]
     return value
+
+
+def object_at(parent: Json, key: str) -> Json:
+    """The object under `key`; an empty one if there is anything else."""
+    child = parent.get(key)
+    return child if isinstance(child, dict) else {}
+
+
+def objects_in(items: object) -> list[Json]:
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def count_at(parent: Json, key: str) -> int:
+    """The count under `key`; 0 if there is anything else."""
+    count = parent.get(key, 0)
+    if isinstance(count, str) and count.isdecimal():  # some loggers write every number as text
+        count = float(count)
+    return int(count) if isinstance(count, int | float) and 0 < count < _LARGEST_COUNT else 0

@@ -18,10 +18,11 @@ from msgspec.structs import replace
 from .config import Settings
 from .conformance.builders import Builder, Target, open_builder
 from .conformance.cases import REQUIRED_FIELDS, Case, save
-from .conformance.raw import Json, RawType
+from .conformance.raw import RawType
 from .conformance.report import as_error, described
 from .conformance.suite import CaseResult, SuiteOptions, run_case
 from .engine.project import current_settings
+from .jsonio import Json
 
 try:
     import hypothesis

@@ -11,6 +11,8 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple
 
+from ..dialects import may_hold_request
+
 _NOT_THE_USERS = (Path(os.__file__).parent, Path(__file__).parents[1])
 
 
@@ -100,7 +102,7 @@ current_call: ContextVar[HttpCall | None] = ContextVar("current_call", default=N
 def sending(url: str, body: object) -> Iterator[HttpCall | None]:
     """Note a request for as long as it is in flight. Gives None if it cannot be a request to a model."""
     content, listening = _content(body), logs[-1:]
-    if not listening or b'"messages"' not in content:
+    if not listening or not may_hold_request(content):
         yield None
         return
     outer = current_call.get()

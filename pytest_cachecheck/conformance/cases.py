@@ -15,10 +15,10 @@ from xxhash import xxh32_hexdigest
 from ..bundled import ROOT, violation
 from ..config import Settings
 from ..errors import InputError, unknown
-from ..jsonio import dumps, loads
+from ..jsonio import Json, dumps, loads
 from ..model import readable
 from ..model.pointer import step
-from .raw import Json, raw_blocks
+from .raw import raw_blocks
 
 VERSION = 1
 REQUIRED_FIELDS = {"model": "claude-sonnet-5", "max_tokens": 1024}

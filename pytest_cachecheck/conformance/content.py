@@ -6,10 +6,12 @@ from functools import reduce
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from ..dialects.dialect import Dialect
+from ..jsonio import Json
 from ..model import Block, Finding, Prompt, readable
 from ..model.pointer import keys
 from ..model.prompt import segment_pointer
-from .raw import Json, decode_block
+from .raw import decode_block
 
 
 class InputBlock(NamedTuple):
@@ -89,25 +91,25 @@ _PORTABLE = ("text", "tool", "tool_use", "tool_result", "thinking", "redacted_th
 _NOT_PLAIN_FIELDS = ("cache_control", "content", "input", "input_schema")
 
 
-def is_same_kind(given: Json, sent: SentBlock, dialect: str) -> bool:
+def is_same_kind(given: Json, sent: SentBlock, dialect: Dialect) -> bool:
     # Gateways take a PDF in an `image_url` part.
-    both_media = dialect == "chat" and kind_of(given) in _MEDIA and sent.block.kind in _MEDIA
+    both_media = not dialect.tells_media_apart and kind_of(given) in _MEDIA and sent.block.kind in _MEDIA
     return both_media or kind_of(given) == sent.block.kind
 
 
-def is_expressible(given: Json, dialect: str) -> bool:
+def is_expressible(given: Json, dialect: Dialect) -> bool:
     """Whether the dialect has an accepted way to say this. What it has not may be left out."""
-    if dialect == "messages":
+    if not dialect.translated:
         return True
     kind = kind_of(given)
     if kind in _MEDIA:
         return _source(given).get("type") == "base64"
-    return kind in _PORTABLE and not (dialect == "chat" and kind.endswith("thinking"))
+    return kind in _PORTABLE and (dialect.carries_thinking or not kind.endswith("thinking"))
 
 
-def altered_field(given: Json, sent: SentBlock, dialect: str) -> str | None:
+def altered_field(given: Json, sent: SentBlock, dialect: Dialect) -> str | None:
     """The first field of the caller's block or tool that did not arrive."""
-    if dialect == "messages":
+    if not dialect.translated:
         fields = as_blocks(sent.value)[0] if isinstance(sent.value, str) else sent.value
         for key, value in given.items():
             may_hold_markers = key == "source" and "content" in _source(given)
@@ -122,7 +124,7 @@ def altered_field(given: Json, sent: SentBlock, dialect: str) -> str | None:
     return None
 
 
-def _payloads(given: Json, dialect: str) -> Iterator[tuple[str, object]]:
+def _payloads(given: Json, dialect: Dialect) -> Iterator[tuple[str, object]]:
     """What every dialect carries somewhere, under whatever name."""
     for key in ("id", "tool_use_id", "name", "description", "input", "input_schema", "thinking", "signature", "data"):
         if given.get(key):
@@ -135,7 +137,7 @@ def _payloads(given: Json, dialect: str) -> Iterator[tuple[str, object]]:
             continue
         if isinstance(text := part.get("text"), str) and text.strip():
             yield "content", text
-        if (data := _source(part).get("data")) and dialect != "chat":  # a chat result holds only text
+        if (data := _source(part).get("data")) and dialect.carries_result_media:
             yield "source", data
 
 
@@ -144,10 +146,10 @@ def _source(block: Json) -> Json:
     return source if isinstance(source, dict) else {}
 
 
-def _carries(part: object, key: str, value: object, dialect: str) -> bool:
+def _carries(part: object, key: str, value: object, dialect: Dialect) -> bool:
     if key == "input_schema":
         return _equal(value, part, may_gain_keys=True)
-    if dialect == "messages" or not (isinstance(value, str) and isinstance(part, str)):
+    if not dialect.translated or not (isinstance(value, str) and isinstance(part, str)):
         return _equal(value, part)
     if key in ("content", "description"):  # results get joined, and errors get a label
         return value in part
@@ -217,7 +219,7 @@ class ContentCheck:
         for position, tool in enumerate(self._request.get("tools", ())):
             sent = by_name.get(tool.get("name"))
             is_portable = "input_schema" in tool and not tool.get("defer_loading")
-            if self._dialect != "messages" and not is_portable:
+            if self._dialect.translated and not is_portable:
                 continue
             if sent is None:
                 return _missing(f"/tools/{position}")

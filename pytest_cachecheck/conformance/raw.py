@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
-from ..jsonio import loads
+from ..jsonio import Json, loads
 
-Json: TypeAlias = dict[str, Any]
 RawType: TypeAlias = Callable[..., object] | None
 """Turns a raw block's text into the builder's own type. None: the builder takes no raw blocks."""
 

@@ -7,14 +7,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ..jsonio import dumps
+from ..jsonio import Json, dumps
 from ..model import Finding, Report
 from ..paths import shortened
 from ..render import Extras
 from ..render.failure import publishable
 from ..render.text import count, printable, render_finding
 from .cases import Case
-from .raw import Json
 from .suite import BUILDER_FAILED, CaseResult
 
 _LONGEST_STRING = 56

@@ -13,12 +13,13 @@ from ..dialects import strip_markers
 from ..engine.audit import Audit
 from ..errors import InputError
 from ..facts import PLATFORMS, model_facts
+from ..jsonio import Json
 from ..model import Finding, Prompt, Report
 from ..rules import Mode
 from .builders import Builder, BuilderError, BuilderInput, Built, Unsupported
 from .cases import Case
 from .content import ContentCheck, Input
-from .raw import Json, decode_blocks
+from .raw import decode_blocks
 
 MODE = Mode(outright=True, one_conversation=True, sizes=False)
 # Whatever markers the input has or lacks, these are the builder's job.
@@ -51,7 +52,7 @@ class InputFaults:
                 return True
             if not block.unmarkable:
                 # Other dialects cannot say that code execution made a call, so it looks eligible once translated.
-                is_translated = sent.route.dialect != "messages" and hidden_calls > 0
+                is_translated = sent.route.dialect.translated and hidden_calls > 0
                 return is_translated and sent.last_marked == len(sent.blocks) - 1 - hidden_calls
             hidden_calls += block.kind in ("tool_use", "tool_result")
         return True

@@ -49,8 +49,8 @@ def diagnose(earlier: Prompt, later: Prompt, before: range, after: range) -> Dia
 
 def _list_pointer(prompt: Prompt, missing: Block) -> str:
     if missing.kind == "tool":
-        return prompt.route.tools_pointer
-    return "/system" if missing.role == "system" and prompt.route.dialect != "chat" else "/messages"
+        return prompt.route.dialect.tools_pointer
+    return prompt.route.dialect.system_pointer if missing.role == "system" else "/messages"
 
 
 def _rearrangement(old: list[Block], new: list[Block]) -> str | None:
@@ -208,7 +208,7 @@ def changes(earlier: Prompt, later: Prompt) -> Iterator[Change]:
     if earlier.seeds != later.seeds:
         old, new = earlier.route, later.route
         if (old.facts.id, old.platform.name) != (new.facts.id, new.platform.name):
-            yield Change("model", 0, 0, _lost(earlier, 0), Diagnosis(new.model_pointer))
+            yield Change("model", 0, 0, _lost(earlier, 0), Diagnosis(new.dialect.model_pointer))
         for tier in Tier:
             if changed := _changed_parameter(earlier, later, tier):
                 before, after = _span(earlier, tier).start, _span(later, tier).start

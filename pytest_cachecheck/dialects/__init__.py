@@ -1,9 +1,20 @@
-"""Exchange -> Prompt. This package alone knows how each API spells a request."""
+"""Exchange -> Prompt. This package alone knows how each API spells a request and its response."""
 
 from .assembly import parse
 from .markers import strip_markers
 from .messages import parse_answer
-from .routing import is_model_request, names_model_endpoint, route
+from .routing import DIALECTS, address_of, is_model_request, may_hold_request, names_model_endpoint, route
 from .threads import Threads
 
-__all__ = ["Threads", "is_model_request", "names_model_endpoint", "parse", "parse_answer", "route", "strip_markers"]
+__all__ = [
+    "DIALECTS",
+    "Threads",
+    "address_of",
+    "is_model_request",
+    "may_hold_request",
+    "names_model_endpoint",
+    "parse",
+    "parse_answer",
+    "route",
+    "strip_markers",
+]

@@ -13,9 +13,9 @@ from xxhash import xxh3_64_intdigest
 from ..jsonio import Body, dumps, loads, thaw
 from ..model import Block, Breakpoint, Flaw, Parameter, Prompt, Route, Segment, Tier, last_markable
 from ..model.prompt import segment_pointer
-from . import chat, converse, messages
 from .draft import Draft, refuse_too_many
 from .parameters import binds_thinking, read_parameters
+from .routing import DIALECTS
 from .visibility import HIDING_TRAITS, hidden_blocks, withhold_programmatic_results
 
 _GENERATION_BYTES = 8 << 20
@@ -63,11 +63,8 @@ class Memo:
         return segment
 
 
-DIALECTS = {"messages": messages, "converse": converse, "chat": chat}
-
 _MEMOS = {
-    name: (Memo("tool", it.read_tools), Memo("system", it.read_system), Memo("user", it.read_message))
-    for name, it in DIALECTS.items()
+    it: (Memo("tool", it.read_tools), Memo("system", it.read_system), Memo("user", it.read_message)) for it in DIALECTS
 }
 # Content whose mere presence, anywhere, is part of a tier's key.
 _KEYED_TRAITS = {"citations": Tier.SYSTEM, "image": Tier.MESSAGES}
@@ -78,7 +75,7 @@ _NONE_HIDDEN: frozenset[int] = frozenset()
 
 def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
     """The prompt of a request. `history` is what a thread's server holds: tools, system, then messages."""
-    dialect = DIALECTS[route.dialect]
+    dialect = route.dialect
     tools_memo, system_memo, message_memo = _MEMOS[route.dialect]
     segments = list(history) or [tools_memo.whole(dialect.tools_of(body)), system_memo.whole(body.get("system"))]
     inherited = len(segments) - 2
@@ -154,7 +151,7 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
 def _place_automatic(
     route: Route, marker: object, blocks: list[Block], breakpoints: list[Breakpoint], flaws: list[Flaw]
 ) -> None:
-    if route.dialect == "converse":
+    if not route.dialect.takes_automatic:
         flaws.append(Flaw("misplaced", "/cache_control", "at the top level, which Converse does not read", False))
         return
     draft = Draft("")

@@ -1,17 +1,53 @@
 """OpenAI-style chat on its way to Claude through a gateway. Its parts are read as Messages blocks where they agree."""
 
+import re
+from itertools import groupby, takewhile
 from typing import Any
 
-from ..jsonio import loads
+from ..jsonio import Body, Json, count_at, loads, object_at, objects_in, thaw
+from ..model import Route, Usage
 from . import messages
+from .dialect import Address, Dialect, Endpoint
 from .draft import Draft, json_type, without
-from .messages import MARKER, parameters_of, read_marker, read_system, tools_of
+from .messages import MARKER, mentions_marker, read_marker
+from .translation import media_block, present, text_block
 
-__all__ = ["parameters_of", "read_message", "read_system", "read_tools", "tools_of"]
-
+_OWN_KEYS = {"max_completion_tokens", "stream_options", "response_format", "reasoning_effort", "reasoning"}
+_OWN_ITEM = re.compile(rb'"role": ?"(tool|developer)"|"type": ?"(function|image_url)"')
+_SYSTEM_ROLES = ("system", "developer")
 _ROLES = {"user": "user", "assistant": "assistant", "system": "system", "developer": "system", "tool": "user"}
 # Part type -> (block kind, key of the payload).
 _MEDIA = {"image_url": ("image", "url"), "file": ("document", "file_data")}
+
+
+def _fits(body: Body, model: str) -> bool:
+    if "system" in body or "anthropic_version" in body:
+        return False
+    if not _OWN_KEYS.isdisjoint(body) or ("/" in model and not model.startswith("arn:")):
+        return True
+    tools, items = body.get("tools"), body["messages"]
+    samples = [*(tools[:1] if isinstance(tools, list) else ()), *items[:1], *items[-2:]]
+    return any(map(_is_chat_item, samples)) or _opens_with_system(items)
+
+
+def _is_chat_item(raw: bytes) -> bool:
+    if not _OWN_ITEM.search(raw):
+        return False
+    item = thaw(raw)  # the match may have been inside a tool's input
+    if not isinstance(item, dict):
+        return False
+    parts = item["content"] if isinstance(item.get("content"), list) else []
+    has_image_url = any(isinstance(part, dict) and "image_url" in part for part in parts)
+    return has_image_url or item.get("role") in ("tool", "developer") or "function" in item or "tool_calls" in item
+
+
+def _opens_with_system(items: list[bytes]) -> bool:
+    first = thaw(items[0]) if items else None
+    return isinstance(first, dict) and first.get("role") == "system"
+
+
+def _may_hide_claude(route: Route, _: Address, body: Body) -> bool:
+    return (route.facts.family == "unknown" or not route.platform.rejects_extra_markers) and mentions_marker(body)
 
 
 def read_tools(tools: object, draft: Draft) -> None:
@@ -67,13 +103,24 @@ def _read_message_marker(message: dict[str, Any], is_result: bool, draft: Draft)
         draft.flaw("misplaced", f"/{MARKER}", "on a chat message instead of one of its parts", certain=False)
 
 
+def _reasoning_key(message: Json) -> str:
+    """LiteLLM's, or else OpenRouter's."""
+    return "thinking_blocks" if message.get("thinking_blocks") else "reasoning_details"
+
+
+def _thought(item: Json) -> str | None:
+    """None if it is redacted."""
+    text = item.get("thinking", item.get("text"))
+    return text if isinstance(text, str) else None
+
+
 def _read_reasoning(message: dict[str, Any], draft: Draft) -> None:
-    key = "thinking_blocks" if message.get("thinking_blocks") else "reasoning_details"
+    key = _reasoning_key(message)
     for index, item in enumerate(draft.listed(message.get(key), f"/{key}", f"`{key}`")):
         if isinstance(item, dict):
-            text = item.get("thinking", item.get("text"))
+            text = _thought(item)
             meaning = (text, item.get("signature"), item.get("data"))
-            kind, text = ("thinking", text) if isinstance(text, str) else ("redacted_thinking", None)
+            kind = "redacted_thinking" if text is None else "thinking"
             draft.add(kind, f"/{key}/{index}", without(item, MARKER), meaning, text=text, ref=item.get("signature"))
             read_marker(item, f"/{key}/{index}", draft)
 
@@ -133,3 +180,126 @@ def _read_either_marker(holder: dict[str, Any], path: str, draft: Draft) -> None
         read_marker(holder["function"], f"{path}/function", draft)
     else:
         read_marker(holder, path, draft)
+
+
+def _read_usage(counts: Json) -> Usage | None:
+    if "prompt_tokens" not in counts:
+        return None
+    details = object_at(counts, "prompt_tokens_details")
+    read = count_at(details, "cached_tokens") or count_at(counts, "cache_read_input_tokens")
+    # OpenRouter's spelling, then LiteLLM's two.
+    written = (
+        count_at(details, "cache_write_tokens")
+        or count_at(details, "cache_creation_tokens")
+        or count_at(counts, "cache_creation_input_tokens")
+    )
+    for_an_hour = count_at(object_at(details, "cache_creation_token_details"), "ephemeral_1h_input_tokens")
+    uncached = max(0, count_at(counts, "prompt_tokens") - read - written)
+    return Usage(uncached, read, written, min(for_an_hour, written), count_at(counts, "completion_tokens"))
+
+
+def _answer_parts(answer: Json) -> list[Json] | None:
+    if "choices" not in answer:
+        return None
+    return [object_at(choice, "message") or object_at(choice, "delta") for choice in objects_in(answer["choices"])]
+
+
+def _to_messages(body: Json) -> Json:
+    system = list(takewhile(lambda message: message["role"] in _SYSTEM_ROLES, body["messages"]))
+    turns: list[Json] = []
+    for are_results, run in groupby(body["messages"][len(system) :], lambda message: message["role"] == "tool"):
+        if are_results:
+            turns.append({"role": "user", "content": [_translate_result(message) for message in run]})
+        else:
+            turns += map(_translate_message, run)
+    return present(
+        max_tokens=body.get("max_tokens", body.get("max_completion_tokens")),
+        system=[block for message in system for block in _translate_blocks(message["content"])],
+        tools=[_translate_tool(tool["function"]) for tool in body.get("tools") or []],
+        tool_choice=_translate_choice(body.get("tool_choice")),
+        thinking=body.get("thinking"),
+    ) | {"messages": turns}
+
+
+def _translate_tool(function: Json) -> Json:
+    schema = function.get("parameters", {"type": "object"})
+    return present(name=function["name"], description=function.get("description"), input_schema=schema)
+
+
+def _translate_choice(choice: str | Json | None) -> Json | None:
+    if isinstance(choice, dict):
+        return {"type": "tool", "name": choice["function"]["name"]}
+    return {"type": "any" if choice == "required" else choice} if choice else None
+
+
+def _translate_result(message: Json) -> Json:
+    return present(
+        type="tool_result", tool_use_id=message["tool_call_id"], content=_translate_blocks(message["content"])
+    )
+
+
+def _translate_message(message: Json) -> Json:
+    calls = [
+        {
+            "type": "tool_use",
+            "id": call["id"],
+            "name": call["function"]["name"],
+            "input": loads(call["function"]["arguments"] or "{}"),
+        }
+        for call in message.get("tool_calls") or []
+    ]
+    role = "system" if message["role"] in _SYSTEM_ROLES else message["role"]
+    thinking = map(_translate_thought, message.get(_reasoning_key(message)) or ())
+    return {"role": role, "content": [*thinking, *_translate_blocks(message.get("content")), *calls]}
+
+
+def _translate_blocks(content: str | list[Json] | None) -> list[Json]:
+    return (
+        [text_block(content)]
+        if content and isinstance(content, str)
+        else [_translate_part(part) for part in content or []]
+    )
+
+
+def _translate_part(part: Any) -> Json:
+    match part:
+        case {"type": "text", "text": text}:
+            return text_block(text)
+        case {"type": "image_url", "image_url": {"url": url}}:
+            return _media_at("image", url)
+        case {"type": "file", "file": {"file_data": url}}:
+            return _media_at("document", url)
+    raise ValueError("no Anthropic form")
+
+
+def _media_at(kind: str, url: str) -> Json:
+    if not url.startswith("data:"):
+        return {"type": kind, "source": {"type": "url", "url": url}}
+    media_type, data = url.removeprefix("data:").split(";base64,", 1)
+    return media_block(kind, media_type, data)
+
+
+def _translate_thought(item: Json) -> Json:
+    if (text := _thought(item)) is None:
+        return {"type": "redacted_thinking", "data": item["data"]}
+    return present(type="thinking", thinking=text, signature=item.get("signature"))
+
+
+CHAT = Dialect(
+    name="chat",
+    endpoints=(Endpoint("chat", r"/chat/completions"),),
+    usual_path="/v1/chat/completions",
+    fits=_fits,
+    guess_platform=lambda _, model: "vertex" if "@" in model else "gateway",
+    may_hide_claude=_may_hide_claude,
+    read_tools=read_tools,
+    read_system=messages.read_system,
+    read_message=read_message,
+    system_pointer="/messages",
+    read_usage=_read_usage,
+    answer_parts=_answer_parts,
+    to_messages=_to_messages,
+    carries_thinking=False,
+    carries_result_media=False,
+    tells_media_apart=False,
+)

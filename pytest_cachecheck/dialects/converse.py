@@ -1,16 +1,36 @@
 """Bedrock's Converse dialect, where a marker is a list element of its own that follows what it caches."""
 
+from base64 import b64decode
 from collections.abc import Callable
 from typing import Any
 
-from ..jsonio import Body
-from ..model import Block
+from ..jsonio import Body, Json, count_at, dumps, object_at, objects_in, thaw
+from ..model import Block, Route, Usage
+from .dialect import Address, Dialect, Endpoint
 from .draft import Draft, json_type, without
+from .translation import media_block, present, text_block
 
 MARKER = "cachePoint"
 
+_OWN_KEYS = {"modelId", "inferenceConfig", "toolConfig", "additionalModelRequestFields"}
 _KINDS = {"toolUse": "tool_use", "toolResult": "tool_result", "searchResult": "search_result"}
 _MEDIA = ("image", "document", "video", "audio")
+
+
+def _fits(body: Body, _: str) -> bool:
+    if not _OWN_KEYS.isdisjoint(body):
+        return True
+    messages = body["messages"]
+    return not ("model" in body and "max_tokens" in body) and bool(messages) and _has_untyped_blocks(thaw(messages[0]))
+
+
+def _has_untyped_blocks(message: object) -> bool:
+    content = message.get("content") if isinstance(message, dict) else None
+    return isinstance(content, list) and bool(content) and all(isinstance(b, dict) and "type" not in b for b in content)
+
+
+def _may_hide_claude(_: Route, address: Address, body: Body) -> bool:
+    return address.dialect is not None or not address.given or not _OWN_KEYS.isdisjoint(body)
 
 
 def tools_of(body: Body) -> object:
@@ -149,3 +169,92 @@ def _without_stray_marker(member: dict[str, Any], path: str, draft: Draft) -> di
     if member.get(MARKER) is not None:
         draft.flaw("misplaced", f"{path}/{MARKER}", "inside a block instead of after it")
     return without(member, MARKER)
+
+
+def _read_usage(counts: Json) -> Usage | None:
+    if "inputTokens" not in counts:
+        return None
+    read, written = count_at(counts, "cacheReadInputTokens"), count_at(counts, "cacheWriteInputTokens")
+    writes = objects_in(counts.get("cacheDetails"))
+    for_an_hour = min(sum(count_at(write, "inputTokens") for write in writes if write.get("ttl") == "1h"), written)
+    return Usage(count_at(counts, "inputTokens"), read, written, for_an_hour, count_at(counts, "outputTokens"))
+
+
+def _answer_parts(answer: Json) -> list[Json] | None:
+    if "output" in answer:
+        return objects_in(object_at(object_at(answer, "output"), "message").get("content"))
+    return [object_at(event, "delta")] if (event := object_at(answer, "contentBlockDelta")) else None
+
+
+def _to_messages(body: Json) -> Json:
+    tools = body.get("toolConfig") or {}
+    choice = next(iter(tools.get("toolChoice", {}).items()), None)
+    return present(
+        max_tokens=body.get("inferenceConfig", {}).get("maxTokens"),
+        system=[_translate_block(block) for block in body.get("system", [])],
+        tools=[_translate_tool(tool["toolSpec"]) for tool in tools.get("tools", [])],
+        tool_choice=choice and {"type": choice[0], **choice[1]},
+        **body.get("additionalModelRequestFields") or {},
+    ) | {
+        "messages": [
+            {"role": message["role"], "content": [_translate_block(block) for block in message["content"]]}
+            for message in body["messages"]
+        ]
+    }
+
+
+def _translate_tool(spec: Json) -> Json:
+    return present(name=spec["name"], description=spec.get("description"), input_schema=spec["inputSchema"]["json"])
+
+
+def _translate_block(block: Json) -> Json:
+    match block:
+        case {"text": str(text)}:
+            return text_block(text)
+        case {"json": value}:
+            return text_block(dumps(value).decode())
+        case {"image": {"format": format, "source": {"bytes": data}}}:
+            return media_block("image", f"image/{format}", data)
+        case {"document": {"format": "pdf", "name": name, "source": {"bytes": data}}}:
+            return media_block("document", "application/pdf", data) | {"title": name}
+        case {"document": {"format": "txt" | "md" | "csv" | "html", "name": name, "source": {"bytes": data}}}:
+            source = {"type": "text", "media_type": "text/plain", "data": b64decode(data).decode()}
+            return {"type": "document", "source": source, "title": name}
+        case {"toolUse": {"toolUseId": id, "name": name, "input": arguments}}:
+            return {"type": "tool_use", "id": id, "name": name, "input": arguments}
+        case {"toolResult": {"toolUseId": id, "content": content} as result}:
+            parts = [_translate_block(part) for part in content]
+            failed = result.get("status") == "error" or None
+            return present(type="tool_result", tool_use_id=id, content=parts, is_error=failed)
+        case {"reasoningContent": {"reasoningText": {"text": text} as reasoning}}:
+            return present(type="thinking", thinking=text, signature=reasoning.get("signature"))
+        case {"reasoningContent": {"redactedContent": data}}:
+            return {"type": "redacted_thinking", "data": data}
+    raise ValueError("no Anthropic form")
+
+
+CONVERSE = Dialect(
+    name="converse",
+    endpoints=(
+        Endpoint("converse", r"/model/(?P<model>.+)/converse", "bedrock"),
+        Endpoint("converse-stream", r"/model/(?P<model>.+)/converse-stream", "bedrock"),
+        Endpoint("bedrock-count", r"/model/.+/count-tokens", "bedrock", counts_tokens=True),
+    ),
+    usual_path="/model/{model}/converse",
+    fits=_fits,
+    guess_platform=lambda *_: "bedrock",
+    may_hide_claude=_may_hide_claude,
+    read_tools=read_tools,
+    read_system=read_system,
+    read_message=read_message,
+    tools_of=tools_of,
+    parameters_of=parameters_of,
+    model_pointer="/modelId",
+    tools_pointer="/toolConfig/tools",
+    takes_automatic=False,
+    read_usage=_read_usage,
+    answer_parts=_answer_parts,
+    to_messages=_to_messages,
+    marker_type="default",
+    marker_place="make the cache point a list element of its own, straight after the content that it caches",
+)

@@ -5,9 +5,10 @@ Markers are found by their position in the schema: a `cache_control` key in a to
 
 from typing import Any
 
-from ..jsonio import Body
-from ..model import Segment
+from ..jsonio import Body, Json, count_at, object_at, objects_in
+from ..model import Route, Segment, Usage
 from ..model.pointer import step
+from .dialect import Address, Dialect, Endpoint
 from .draft import Draft, blankness, json_type, without
 from .shapes import block_fault
 from .visibility import compacts
@@ -28,13 +29,26 @@ _CHILDREN = {
 }
 
 
-def tools_of(body: Body) -> object:
-    return body.get("tools")
+def _guess_platform(body: Body, model: str) -> str:
+    version = str(body.get("anthropic_version", ""))
+    if version.startswith("bedrock") or "anthropic." in model:
+        return "bedrock"
+    return "vertex" if version.startswith("vertex") or "@" in model else "anthropic"
 
 
-def parameters_of(body: Body) -> tuple[tuple[str, Body], ...]:
-    """The objects that hold the request's parameters, each with its pointer."""
-    return (("", body),)
+def _may_hide_claude(route: Route, address: Address, body: Body) -> bool:
+    if "anthropic_version" in body or mentions_marker(body):
+        return True
+    if address.model:
+        return False  # InvokeModel passes other vendors' own formats through
+    if address.dialect:
+        return bool(route.model) or "max_tokens" in body or route.platform.name != "gateway"
+    return route.facts.family == "unknown" and not address.given
+
+
+def mentions_marker(body: Body) -> bool:
+    lists = (value for value in map(body.get, ("tools", "system", "messages")) if isinstance(value, list))
+    return bool(body.get("cache_control")) or any(b'"cache_control"' in b"".join(items) for items in lists)
 
 
 def read_tools(tools: object, draft: Draft) -> None:
@@ -199,3 +213,42 @@ def _judge_nesting(block: dict[str, Any], first: int, draft: Draft) -> None:
         draft.flaw("nested", nested[-1].pointer, what, certain=twice)
     elif block["type"] == "tool_addition" and twice:
         draft.flaw("nested", nested[-1].pointer, "a marker on both a tool addition and its definition")
+
+
+def _read_usage(counts: Json) -> Usage | None:
+    keys = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+    if counts.keys().isdisjoint(keys):
+        return None
+    uncached, read, written = (count_at(counts, key) for key in keys)
+    for_an_hour = count_at(object_at(counts, "cache_creation"), "ephemeral_1h_input_tokens")
+    return Usage(uncached, read, written, min(for_an_hour, written), count_at(counts, "output_tokens"))
+
+
+def _answer_parts(answer: Json) -> list[Json]:
+    if "content" in answer:
+        return objects_in(answer["content"])
+    return [object_at(answer, "content_block") or object_at(answer, "delta")]
+
+
+_ON_VERTEX = r"/publishers/anthropic/models/{}:(streamR|r)awPredict"
+
+MESSAGES = Dialect(
+    name="messages",
+    endpoints=(
+        Endpoint("messages", r"/messages"),
+        Endpoint("count", r"/messages/count_tokens", counts_tokens=True),
+        Endpoint("vertex-count", _ON_VERTEX.format("count-tokens"), "vertex", counts_tokens=True),
+        Endpoint("vertex", _ON_VERTEX.format("(?P<model>[^/]+)"), "vertex"),
+        Endpoint("invoke", r"/model/(?P<model>.+)/invoke", "bedrock"),
+        Endpoint("invoke-stream", r"/model/(?P<model>.+)/invoke-with-response-stream", "bedrock"),
+    ),
+    usual_path="/v1/messages",
+    fits=lambda *_: True,
+    guess_platform=_guess_platform,
+    may_hide_claude=_may_hide_claude,
+    read_tools=read_tools,
+    read_system=read_system,
+    read_message=read_message,
+    read_usage=_read_usage,
+    answer_parts=_answer_parts,
+)

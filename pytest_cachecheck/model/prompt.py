@@ -6,11 +6,14 @@ Blocks are shared between all the requests that repeat them, so nothing here may
 from bisect import bisect_right
 from enum import IntEnum
 from itertools import accumulate
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from msgspec import Struct
 
 from ..facts import ModelFacts, PlatformFacts
+
+if TYPE_CHECKING:
+    from ..dialects.dialect import Dialect
 
 FlawKind: TypeAlias = Literal["invalid", "malformed", "misplaced", "nested", "scope", "diagnostics"]
 
@@ -115,13 +118,11 @@ class Parameter(Struct, frozen=True, gc=False):
 class Route(Struct, frozen=True, gc=False):
     """Where a request goes."""
 
-    dialect: Literal["messages", "converse", "chat"]
+    dialect: "Dialect"
     platform: PlatformFacts
     model: str
     """As the user spelled it; empty if the request does not say."""
     facts: ModelFacts
-    model_pointer: str = "/model"
-    tools_pointer: str = "/tools"
     counts_tokens: bool = False
     """The endpoint validates markers, but never caches."""
 
@@ -219,4 +220,6 @@ def segment_pointer(route: Route, position: int, inherited: int) -> str:
     """JSON Pointer to the segment at this position of `Prompt.segments`."""
     if inherited and position < 2 + inherited:
         return "/thread"
-    return f"/messages/{position - 2 - inherited}" if position >= 2 else (route.tools_pointer, "/system")[position]
+    return (
+        f"/messages/{position - 2 - inherited}" if position >= 2 else (route.dialect.tools_pointer, "/system")[position]
+    )

@@ -1,11 +1,11 @@
 """Which API a path belongs to, and which real URL it stands in for."""
 
-import re
 from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ..dialects import address_of
 from ..facts import PLATFORMS
 from ..jsonio import Body
 from .apis.bedrock import CONVERSE, INVOKE_MODEL
@@ -39,18 +39,18 @@ class Endpoint(Struct, frozen=True):
 
 
 _INVOKE = ("anthropic_version", "max_tokens")
-# Only the end of a path counts, because clients differ on whether a base URL includes `/v1`.
+# By the names of the dialects' endpoints.
 _ENDPOINTS = {
-    r"/messages": Endpoint(MESSAGES, "anthropic", ("model", "max_tokens")),
-    r"/messages/count_tokens": Endpoint(MESSAGES, "anthropic", ("model",), count_field="input_tokens"),
-    r"/models/count-tokens:rawPredict": Endpoint(MESSAGES, "vertex", ("model",), count_field="input_tokens"),
-    r"/models/[^/]+:(rawPredict|streamRawPredict)": Endpoint(MESSAGES, "vertex", _INVOKE),
-    r"/model/.+/invoke": Endpoint(INVOKE_MODEL, "bedrock", _INVOKE, stream=False),
-    r"/model/.+/invoke-with-response-stream": Endpoint(INVOKE_MODEL, "bedrock", _INVOKE, stream=True),
-    r"/model/.+/converse": Endpoint(CONVERSE, "bedrock", stream=False),
-    r"/model/.+/converse-stream": Endpoint(CONVERSE, "bedrock", stream=True),
-    r"/model/.+/count-tokens": Endpoint(CONVERSE, "bedrock", count_field="inputTokens"),
-    r"/chat/completions": Endpoint(CHAT, "gateway", ("model",)),
+    "messages": Endpoint(MESSAGES, "anthropic", ("model", "max_tokens")),
+    "count": Endpoint(MESSAGES, "anthropic", ("model",), count_field="input_tokens"),
+    "vertex-count": Endpoint(MESSAGES, "vertex", ("model",), count_field="input_tokens"),
+    "vertex": Endpoint(MESSAGES, "vertex", _INVOKE),
+    "invoke": Endpoint(INVOKE_MODEL, "bedrock", _INVOKE, stream=False),
+    "invoke-stream": Endpoint(INVOKE_MODEL, "bedrock", _INVOKE, stream=True),
+    "converse": Endpoint(CONVERSE, "bedrock", stream=False),
+    "converse-stream": Endpoint(CONVERSE, "bedrock", stream=True),
+    "bedrock-count": Endpoint(CONVERSE, "bedrock", count_field="inputTokens"),
+    "chat": Endpoint(CHAT, "gateway", ("model",)),
 }
 _MAX_PATH = 4096
 
@@ -62,9 +62,10 @@ def path_of(target: str) -> str:
 @lru_cache(maxsize=256)
 def endpoint_at(path: str) -> Endpoint | None:
     """A path that starts with a platform's name, such as `/openrouter/...`, gets that platform's rules."""
-    for ending, endpoint in _ENDPOINTS.items():
-        if len(path) <= _MAX_PATH and re.search(ending + "$", path):
-            platform = PLATFORMS.get(path.lstrip("/").partition("/")[0]) or PLATFORMS[endpoint.platform]
-            host = platform.hosts[0] if platform.hosts else "gateway"
-            return replace(endpoint, platform=platform.name, url=f"https://{host}{path}")
-    return None
+    known = address_of(path).endpoint if len(path) <= _MAX_PATH else None
+    if known is None:
+        return None
+    endpoint = _ENDPOINTS[known.name]
+    platform = PLATFORMS.get(path.lstrip("/").partition("/")[0]) or PLATFORMS[endpoint.platform]
+    host = platform.hosts[0] if platform.hosts else "gateway"
+    return replace(endpoint, platform=platform.name, url=f"https://{host}{path}")

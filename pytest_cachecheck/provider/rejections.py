@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from ..dialects.converse import CONVERSE
 from ..facts import FACTS
 from ..model import Finding, Prompt
 from ..model.pointer import keys
@@ -25,7 +26,7 @@ def _dotted(pointer: str) -> str:
 
 
 def _misplaced(finding: Finding, prompt: Prompt) -> str | None:
-    if prompt.route.dialect != "converse":
+    if prompt.route.dialect is not CONVERSE:
         return f"{_dotted(finding.pointer)}: {_EXTRA}"
     return "There is nothing available to cache." if "nothing before" in finding.fault else None
 
@@ -46,7 +47,7 @@ def _unmarkable(finding: Finding, prompt: Prompt) -> str | None:
     index = next(point.index for point in prompt.breakpoints if point.pointer == finding.pointer)
     block, place = prompt.blocks[index], _dotted(prompt.pointer(index))
     if block.is_thinking:
-        if prompt.route.dialect == "converse":
+        if prompt.route.dialect is CONVERSE:
             return "Cache point cannot be inserted after reasoning block."
         return f"{place}.{block.kind}.cache_control: {_EXTRA}"
     if block.kind == "tool":

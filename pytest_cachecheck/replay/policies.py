@@ -51,7 +51,7 @@ class Policy(Struct, frozen=True):
         """Whether this request's platform and model take the policy's markers."""
         route = prompt.route
         if self.automatic:
-            return route.dialect != "converse" and (route.platform.legacy_automatic or not route.facts.legacy)
+            return route.dialect.takes_automatic and (route.platform.legacy_automatic or not route.facts.legacy)
         five_minutes_only = route.facts.bedrock_five_minutes_only and route.platform.name.startswith("bedrock")
         return self.ttl == "5m" or not five_minutes_only
 

@@ -5,14 +5,15 @@ from urllib.parse import quote
 
 from .. import dialects
 from ..conformance.builders import Builder, BuilderError, BuilderInput, Built, Unsupported
-from ..jsonio import slice_value
+from ..jsonio import Json, slice_value, thaw
 from ..model import Exchange, Finding, Route
 from ..readers import exchange_from
 from ..rules import Turn
-from .anthropic_shape import anthropic_shape
 
 _CLOCK_STEP, _CLOCK_STEPS = 61, 10
 _LINES_OF_OUTPUT = 12
+_MAX_TOKENS = 4096
+"""Only the Messages API demands a limit. It is no part of any cache key."""
 
 
 class Skipped(Exception):
@@ -34,7 +35,7 @@ class Rebuilder:
             raise Skipped("a request to another vendor's model, which a builder is not given")
         if turn.prompt.inherited:
             raise Skipped("a thread's continuation, whose history a builder cannot be given")
-        request = anthropic_shape(recorded.body or {}, recorded.url, route)
+        request = _as_builder_input(recorded, route)
         if request is None:
             raise Skipped("a request that has no Anthropic form to give the builder")
         # Tests record their turns within one minute, where a clock in the prompt would look stable.
@@ -65,6 +66,17 @@ class Rebuilder:
         return Skipped("a request on which the builder failed")
 
 
+def _as_builder_input(recorded: Exchange, route: Route) -> Json | None:
+    """In the Messages shape and with no markers; None if the request holds something that has no such form."""
+    plain, translate = dialects.strip_markers(thaw(recorded.body), recorded.url), route.dialect.to_messages
+    try:
+        request = translate(plain) if translate else plain
+    except (LookupError, TypeError, ValueError, AttributeError):
+        return None
+    # Bedrock and Vertex name the model in the URL.
+    return {"model": route.model, "max_tokens": _MAX_TOKENS, **request}
+
+
 def _destination(built: Built, url: str, recorded: Route) -> str:
     """The recorded URL, or the same platform's for the builder's dialect. Under test, its own URL is a stand-in's."""
     body = built.body
@@ -74,9 +86,5 @@ def _destination(built: Built, url: str, recorded: Route) -> str:
     route = dialects.route(built.url, slice_value(body | {"model": "claude"} if "model" in body else body))
     if route is None or route.dialect == recorded.dialect:
         return url
-    paths = {
-        "messages": "/v1/messages",
-        "chat": "/v1/chat/completions",
-        "converse": f"/model/{quote(recorded.model, safe='')}/converse",
-    }
-    return f"https://{next(iter(recorded.platform.hosts), '')}{paths[route.dialect]}"
+    path = route.dialect.usual_path.format(model=quote(recorded.model, safe=""))
+    return f"https://{next(iter(recorded.platform.hosts), '')}{path}"

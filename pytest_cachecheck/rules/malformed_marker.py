@@ -15,5 +15,5 @@ NEEDS = "flaws"
 
 
 def check(turn: Turn) -> Iterator[Finding]:
-    kind = "default" if turn.prompt.route.dialect == "converse" else "ephemeral"
+    kind = turn.prompt.route.dialect.marker_type
     return flawed(turn, "malformed", "{}", f'send {{"type": "{kind}"}}, with "ttl": "1h" for an hour')

@@ -25,11 +25,7 @@ NEEDS = "flaws"
 
 def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
     route = turn.prompt.route
-    if route.dialect == "converse":
-        fix = "make the cache point a list element of its own, straight after the content that it caches"
-    else:
-        fix = "put the marker on a content block, turning string content into one text block first"
-    for finding in flawed(turn, "misplaced", "a marker is {}", fix):
+    for finding in flawed(turn, "misplaced", "a marker is {}", route.dialect.marker_place):
         if finding.severity == "error":
             yield finding
         elif not route.platform.message_markers:

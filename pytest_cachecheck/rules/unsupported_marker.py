@@ -30,7 +30,7 @@ def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
         yield from flawed(
             turn, "diagnostics", f"{platform.name} does not take {{}}", "remove `diagnostics` on this route"
         )
-    if prompt.breakpoints and (platform.name, prompt.route.dialect) == ("anthropic", "chat"):
+    if prompt.breakpoints and (platform.name, prompt.route.dialect.name) == ("anthropic", "chat"):
         message = "Anthropic's OpenAI-compatible endpoint does not cache, and ignores markers"
         finding = Finding(pointer=prompt.breakpoints[0].pointer, message=message, fix="use /v1/messages", fault="chat")
         yield PendingFinding(finding, effect="miss")
@@ -43,7 +43,7 @@ def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
         if (
             facts.family == "nova"
             and point.index < prompt.system_start
-            and point.pointer.startswith(prompt.route.tools_pointer)
+            and point.pointer.startswith(prompt.route.dialect.tools_pointer)
         ):
             fix = "for this model, mark only the system prompt and the messages"
             yield Finding(

@@ -71,7 +71,7 @@ def at(body, pointer):
 @pytest.mark.parametrize("dialect", BODIES)
 def test_markers_are_found_by_position_and_not_in_user_data(dialect):
     prompt = prompt_of(BODIES[dialect])
-    assert (prompt.route.dialect, prompt.route.facts.id, prompt.flaws) == (dialect, "claude-sonnet-4-6", ())
+    assert (prompt.route.dialect.name, prompt.route.facts.id, prompt.flaws) == (dialect, "claude-sonnet-4-6", ())
     assert [at(BODIES[dialect], point.pointer)["type"] for point in prompt.breakpoints] in (
         ["ephemeral"] * 4,
         ["default"] * 4,

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 from msgspec import Struct
 
 from ...errors import InputError
-from ..raw import Json, RawType
+from ...jsonio import Json
+from ..raw import RawType
 from .command import Command
 from .loading import RAW_TYPES, load_raw
 

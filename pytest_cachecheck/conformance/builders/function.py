@@ -17,9 +17,9 @@ from msgspec.structs import replace
 
 from ...capture import watch
 from ...capture.arguments import body_for
-from ...jsonio import dumps, loads, thaw
+from ...jsonio import Json, dumps, loads, thaw
 from ...model import Exchange
-from ..raw import Json, decode_block, decode_blocks, decoded, with_items
+from ..raw import decode_block, decode_blocks, decoded, with_items
 from . import Builder, BuilderError, BuilderInput, Built, Hung, Timeout, Unsupported
 
 _PROBE = '{"type":"text","text":"probe"}'
@@ -245,9 +245,10 @@ def _as_clients_encode(arguments: Json) -> bytes:
 
 
 def _last_request(traffic: Sequence[Exchange]) -> Exchange | None:
+    from ...dialects import address_of, is_model_request  # a builder that returns its request never needs these
+
     for exchange in reversed(traffic):
-        counts_tokens = exchange.url.partition("?")[0].endswith(("count_tokens", "count-tokens"))
-        if "messages" in (exchange.body or ()) and not counts_tokens:
+        if exchange.body and is_model_request(exchange.body) and not address_of(exchange.url).counts_tokens:
             return exchange
     return None
 

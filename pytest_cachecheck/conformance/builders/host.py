@@ -4,8 +4,7 @@ import os
 import sys
 
 from ...errors import InputError
-from ...jsonio import dumps, loads
-from ..raw import Json
+from ...jsonio import Json, dumps, loads
 from . import BuilderError, BuilderInput, Hung, Timeout, Unsupported
 from .function import Function, clock_at
 from .loading import load_callable, load_raw

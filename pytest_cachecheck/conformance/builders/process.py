@@ -17,8 +17,8 @@ from msgspec.structs import asdict
 
 from ...bundled import violation
 from ...errors import InputError
-from ...jsonio import dumps
-from ..raw import Json, decode_block, decode_blocks
+from ...jsonio import Json, dumps
+from ..raw import decode_block, decode_blocks
 from . import Builder, BuilderError, BuilderInput, Built, Hung, Timeout, Unsupported
 from .command import Command
 
