@@ -63,6 +63,8 @@ class PlatformFacts(Struct, frozen=True, forbid_unknown_fields=True):
     """A run of tool calls, or of their results, is one position in the lookback window."""
     takes_scope: bool = True
     takes_diagnostics: bool = True
+    uncached_dialects: tuple[str, ...] = ()
+    """Its endpoints for these ignore markers."""
     legacy_automatic: bool = True
     """Models older than Opus 4.7 take the top-level marker."""
     message_markers: bool = False

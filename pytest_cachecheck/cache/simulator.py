@@ -1,19 +1,13 @@
 """The provider's prompt cache, in block positions. Token counts are the caller's to supply."""
 
-from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import TypeAlias
 
 from msgspec import Struct
 
-from ..facts import FACTS
 from ..model import Breakpoint, Prompt, Usage
-
-Size: TypeAlias = Callable[[int], int]
-"""Tokens in the prefix that ends with the block at an index."""
+from .models import Size
 
 _MOST_ENTRIES = 100_000
-_RUN_KINDS = ("tool_use", "tool_result")
 
 
 class Entry(Struct, gc=False):
@@ -59,7 +53,7 @@ class Cache:
 
     def peek(self, prompt: Prompt, time: float | None, *, size: Size | None = None) -> Outcome:
         """What `serve` would answer, leaving the cache as it is."""
-        marks = _effective(prompt, size)
+        marks = prompt.route.cache.breakpoints(prompt, size)
         hit, lapse = self._longest_hit(prompt, marks, time)
         return Outcome(hit, tuple([point for point in marks if point.index > hit]), marks, lapse)
 
@@ -71,7 +65,7 @@ class Cache:
             key = prompt.key(point.index)
             entry = entries.pop(key, None)  # and put back, so that the dict is in order of use
             if entry is None or not entry.is_live(time):
-                entry = Entry(FACTS.ttl_seconds[point.ttl], time, writer)
+                entry = Entry(prompt.route.cache.lifetimes[point.ttl], time, writer)
             entry.used = time
             entries[key] = entry
         if len(entries) > _MOST_ENTRIES:
@@ -96,38 +90,12 @@ class Cache:
         lapse = None
         # Windows are searched from the end, so the first hit is the longest.
         for point in reversed(marks):
-            for index in window(prompt, point.index):
+            for index in prompt.route.cache.window(prompt, point.index):
                 if entry := self._entries.get(prompt.key(index)):
                     if entry.is_live(time):
                         return index, lapse
                     lapse = lapse or Lapse(index, entry.ttl, entry.idle(time))
         return -1, lapse
-
-
-def _effective(prompt: Prompt, size: Size | None) -> tuple[Breakpoint, ...]:
-    platform, minimum = prompt.route.platform, prompt.route.facts.minimum
-    if prompt.route.counts_tokens:
-        return ()
-    points = prompt.breakpoints if platform.rejects_extra_markers else prompt.breakpoints[-FACTS.max_breakpoints :]
-    if size and minimum:
-        return tuple([point for point in points if point.index >= 0 and size(point.index) >= minimum])
-    return tuple([point for point in points if point.index >= 0])
-
-
-def window(prompt: Prompt, marked: int) -> Iterator[int]:
-    """The blocks at which a marker looks for an entry, nearest first."""
-    blocks, hidden, collapses = prompt.blocks, prompt.hidden, prompt.route.platform.collapses_tool_runs
-    positions, run = 0, None
-    for index in range(marked, -1, -1):
-        if index in hidden:
-            continue
-        kind = blocks[index].kind
-        if kind != run:
-            positions += 1
-            if positions > FACTS.lookback:
-                return
-            run = kind if collapses and kind in _RUN_KINDS else None
-        yield index
 
 
 def usage(outcome: Outcome, size: Size, total: int) -> Usage:

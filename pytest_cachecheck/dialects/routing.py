@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
+from ..cache.models import cache_model
 from ..config import Settings
 from ..facts import FACTS, PLATFORMS, model_facts
 from ..jsonio import Body, dumps, loads
@@ -73,4 +74,6 @@ def address_of(url: str) -> Address:
 @lru_cache(maxsize=256)
 def _resolve(dialect: Dialect, platform: str, model: str, counts_tokens: bool, overrides: bytes) -> Route:
     facts = model_facts(model, PLATFORMS[platform], loads(overrides))
-    return Route(dialect, PLATFORMS[platform], model, facts, counts_tokens)
+    return Route(
+        dialect, PLATFORMS[platform], model, facts, cache_model(PLATFORMS[platform], facts, dialect.name), counts_tokens
+    )

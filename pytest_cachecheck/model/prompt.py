@@ -13,6 +13,7 @@ from msgspec import Struct
 from ..facts import ModelFacts, PlatformFacts
 
 if TYPE_CHECKING:
+    from ..cache.models import CacheModel
     from ..dialects.dialect import Dialect
 
 FlawKind: TypeAlias = Literal["invalid", "malformed", "misplaced", "nested", "scope", "diagnostics"]
@@ -123,6 +124,7 @@ class Route(Struct, frozen=True, gc=False):
     model: str
     """As the user spelled it; empty if the request does not say."""
     facts: ModelFacts
+    cache: "CacheModel"
     counts_tokens: bool = False
     """The endpoint validates markers, but never caches."""
 

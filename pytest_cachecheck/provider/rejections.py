@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 
 from ..dialects.converse import CONVERSE
-from ..facts import FACTS
 from ..model import Finding, Prompt
 from ..model.pointer import keys
 from .terms import Refusal
@@ -71,7 +70,7 @@ def _unmarkable(finding: Finding, prompt: Prompt) -> str | None:
 
 def _too_many(_: Finding, prompt: Prompt) -> str:
     found = len(prompt.breakpoints)
-    return f"A maximum of {FACTS.max_breakpoints} blocks with cache_control may be provided. Found {found}."
+    return f"A maximum of {prompt.route.cache.limit} blocks with cache_control may be provided. Found {found}."
 
 
 def _ttl_clash(_: Finding, prompt: Prompt) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ..cache.simulator import Cache
-from ..facts import FACTS, ModelFacts
+from ..facts import ModelFacts
 from ..model import Finding, Prompt, readable
 from ..rules import Turn
 from .money import Bill, percent_change
@@ -77,6 +77,7 @@ def _markers(prompt: Prompt) -> str:
 class _Served(NamedTuple):
     call: BilledRequest
     time: float | None
+    lifetime: int
     follows_an_answer: bool
     before: Bill
     after: Bill
@@ -101,7 +102,11 @@ class _Trial:
         self.before += before
         self.after += after
         models = pair.before.prompt.route.facts, pair.after.prompt.route.facts
-        self.served.append(_Served(pair.call, time, pair.turn.answered, before, after, models))
+        self.served.append(
+            _Served(
+                pair.call, time, pair.before.prompt.route.cache.shortest_life, pair.turn.answered, before, after, models
+            )
+        )
         if self._first_to_read_less is not None:
             return
         # A request that lost a read can still be the cheaper one, by not writing either.
@@ -142,7 +147,7 @@ class _Trial:
         return [
             index
             for index, it in lasts.values()
-            if it.follows_an_answer and (it.time is None or end - it.time <= FACTS.ttl_seconds["5m"])
+            if it.follows_an_answer and (it.time is None or end - it.time <= it.lifetime)
         ]
 
 

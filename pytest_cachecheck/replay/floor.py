@@ -13,12 +13,8 @@ before it. To it, every block that was ever sent counts as cached.
 from math import inf
 from typing import TypeAlias
 
-from ..facts import FACTS
 from ..model import Prompt
 from .money import MILLION, prices_for
-
-_SHORT, _LONG = FACTS.ttl_seconds["5m"], FACTS.ttl_seconds["1h"]
-
 
 _History: TypeAlias = tuple[float, float, float, bool]
 """Of one block: when it was last sent (infinite if that is ever unknown, since it may then never expire); how much
@@ -39,12 +35,14 @@ class Floor:
     def add(self, prompt: Prompt, time: float | None, sizes: list[int], total: int) -> float:
         """By how many dollars this request raises the floor. `sizes` has the size of each prefix."""
         prices = prices_for(prompt.route.facts, total)
-        if prices is None or not sizes:
+        cache = prompt.route.cache
+        if prices is None or not sizes or not cache.caches:
             return total * prices.input / MILLION if prices else 0.0
         # Overridden prices can be in any order; the argument above needs reading to be the cheapest.
         fresh, write_5m, write_1h = prices.input, prices.write_5m, prices.write_1h
         read = min(prices.read, fresh, write_5m, write_1h)
-        minimum = prompt.route.facts.minimum or 0
+        minimum = prompt.route.cache.minimum or 0
+        shortest, longest = cache.shortest_life, cache.longest_life
         now, stamp = (-inf, inf) if time is None else (time, time)
         goes_back, self._latest = now < self._latest, max(now, self._latest)
         unknown = _PERHAPS_FORGOTTEN if goes_back and self._has_forgotten else _NEVER_SENT
@@ -60,7 +58,7 @@ class Floor:
             if goes_back and short < inf:
                 alive = 0.0
             else:
-                alive = short if now <= last + _SHORT else long if now <= last + _LONG else inf
+                alive = short if now <= last + shortest else long if now <= last + longest else inf
             readable = readable or (large_enough and alive < inf)
             if readable and not alive:  # nearly every block, and the same as the general case
                 cheapest = short = long = tokens * read
@@ -71,11 +69,11 @@ class Floor:
             large_enough = large_enough or sizes[index] >= minimum
             histories[key] = (last if last > stamp else stamp, short - cheapest, long - cheapest, large_enough)
             cost += cheapest
-        self._forget_expired(now)
+        self._forget_expired(now - longest)
         return cost / MILLION
 
-    def _forget_expired(self, now: float) -> None:
+    def _forget_expired(self, before: float) -> None:
         if len(self._histories) > self._sweep_at:
-            kept = {key: past for key, past in self._histories.items() if now <= past[0] + _LONG}
+            kept = {key: past for key, past in self._histories.items() if before <= past[0]}
             self._has_forgotten |= len(kept) < len(self._histories)
             self._histories, self._sweep_at = kept, 2 * len(kept) + 1024

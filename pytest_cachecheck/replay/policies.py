@@ -50,10 +50,10 @@ class Policy(Struct, frozen=True):
     def offered(self, prompt: Prompt) -> bool:
         """Whether this request's platform and model take the policy's markers."""
         route = prompt.route
-        if self.automatic:
-            return route.dialect.takes_automatic and (route.platform.legacy_automatic or not route.facts.legacy)
-        five_minutes_only = route.facts.bedrock_five_minutes_only and route.platform.name.startswith("bedrock")
-        return self.ttl == "5m" or not five_minutes_only
+        refused = any(
+            it.effect == "rejected" for it in route.cache.unsupported(structs.replace(self.apply(prompt), flaws=()))
+        )
+        return not refused and (route.dialect.takes_automatic or not self.automatic)
 
 
 # Of equally cheap policies the earlier one is recommended.

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ..cache.simulator import Cache, Outcome, Size, usage
+from ..cache.models import Size
+from ..cache.simulator import Cache, Outcome, usage
 from ..model import Breakpoint, Prompt, Usage
 from ..rules import Turn
 from .result import Difference
@@ -98,7 +99,7 @@ class Predictor:
     def _against_minimum(self, ruler: Ruler) -> Size:
         """A provider that was seen to cache less than the documented minimum is believed."""
         route = ruler.prompt.route
-        minimum = route.facts.minimum or 0
+        minimum = route.cache.minimum or 0
         slack = minimum - self._smallest_cached.get(route.model, minimum)
         return (lambda index: ruler(index) + slack) if slack > 0 else ruler
 

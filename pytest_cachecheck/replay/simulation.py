@@ -38,6 +38,7 @@ class SideBySide:
         self._as_recorded = Cache()
         self._caches = [(policy, Cache()) for policy in POLICIES.values()]
         self._floor = Floor()
+        self._outlines: set[object] = set()
 
     def add(self, turn: Turn, request: Sized) -> None:
         result, time = self.result, turn.exchange.time
@@ -45,8 +46,12 @@ class SideBySide:
         result.recorded += recorded
         for policy, cache in self._caches:
             result.policies[policy.name] += request.under(policy).served_by(cache, time)
-            if not policy.offered(request.prompt):
-                result.not_offered.add(policy.name)
+        # Whether a route takes a policy's markers depends only on which parts the prompt has.
+        prompt = request.prompt
+        outline = prompt.route.platform.name, prompt.route.model, prompt.route.dialect, prompt.system_start > 0
+        if outline not in self._outlines:
+            self._outlines.add(outline)
+            result.not_offered.update(name for name, policy in POLICIES.items() if not policy.offered(prompt))
         result.floor += self._floor.add(request.prompt, time, request.sizes, request.total)
         result.lost_to_faults += _lost_to_change(turn, request)
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ..cache.estimate import about
 from ..conversations.matching import is_side_call, replaces_system
-from ..facts import FACTS
 from ..model import Finding, Severity
 from ._turn import PendingFinding, Turn
 
@@ -47,7 +46,7 @@ def changed(
         if turn.mode.one_conversation
         else turn.cache.idle_since_expiry(parent.prompt, change.before, turn.exchange.time)
     )
-    if idle is not None and (cause not in ACCIDENTS or idle > FACTS.ttl_seconds["1h"]):
+    if idle is not None and (cause not in ACCIDENTS or idle > turn.prompt.route.cache.longest_life):
         return
     ours, theirs = f"request {turn.exchange.request + 1}", f"request {parent.request + 1}"
     # Asking the same again in other words may be an experiment.

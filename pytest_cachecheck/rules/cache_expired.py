@@ -12,7 +12,6 @@ costs 2 times the input price against 1.25, so check with `replay --policy all`.
 from collections.abc import Iterator
 
 from ..cache.estimate import about
-from ..facts import FACTS
 from ..model import Finding
 from ._turn import PendingFinding, Turn
 
@@ -20,7 +19,7 @@ EFFECT = "miss"
 
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
-    prompt, lapse, hour = turn.prompt, turn.outcome.lapse, FACTS.ttl_seconds["1h"]
+    prompt, lapse, hour = turn.prompt, turn.outcome.lapse, turn.prompt.route.cache.longest_life
     if lapse is None or lapse.idle > lapse.ttl + hour or turn.served_in_full:
         return
     lost = prompt.tokens(lapse.index) - prompt.tokens(turn.outcome.hit)

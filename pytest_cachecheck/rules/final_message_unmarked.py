@@ -18,7 +18,6 @@ from collections.abc import Iterator
 from ..cache.estimate import MARGIN, USUAL_MINIMUM, about, prompt_size
 from ..conversations.matching import asked_until, last_reply
 from ..conversations.tracking import PastRequest
-from ..facts import FACTS
 from ..model import Finding, Prompt, Severity, last_markable
 from ._turn import PendingFinding, Turn
 
@@ -76,7 +75,7 @@ def _severity(parent: PastRequest) -> Severity | None:
     certain: Severity = "warning" if prompt.inherited else "error"
     if prompt.breakpoints or parent.conversation.marked:
         return certain
-    minimum = prompt.route.facts.minimum
+    minimum = prompt.route.cache.minimum
     tokens, counted = prompt_size(prompt, parent.recorded)
     if minimum is None:
         return "warning" if tokens >= USUAL_MINIMUM * MARGIN else None
@@ -96,7 +95,7 @@ def _final_message_start(prompt: Prompt) -> int:
 
 
 def _fix(prompt: Prompt) -> str:
-    if len(prompt.breakpoints) >= FACTS.max_breakpoints:
+    if len(prompt.breakpoints) >= prompt.route.cache.limit:
         return "older markers fill every slot; clear those of earlier turns, then mark the final message"
     if prompt.last_marked >= prompt.messages_start:
         return "the marker is behind; move it to the last eligible block on every request, tool results included"

@@ -10,8 +10,6 @@ Keep a second marker where the previous request had its last one.
 from collections.abc import Iterator
 
 from ..cache.estimate import about
-from ..cache.simulator import window
-from ..facts import FACTS
 from ..model import Finding
 from ._turn import Turn
 
@@ -23,7 +21,7 @@ def check(turn: Turn) -> Iterator[Finding]:
     if reusable is None or reusable.index <= turn.outcome.hit or turn.served_in_full:
         return
     nearest = next((point for point in prompt.breakpoints if point.index >= reusable.index), None)
-    if nearest is None or min(window(prompt, nearest.index), default=0) <= reusable.index:
+    if nearest is None or min(prompt.route.cache.window(prompt, nearest.index), default=0) <= reusable.index:
         return
     between = prompt.blocks[reusable.index + 1 : nearest.index + 1]
     if any(block.is_server_result for block in between):
@@ -33,7 +31,7 @@ def check(turn: Turn) -> Iterator[Finding]:
         pointer=nearest.pointer,
         message=(
             f"the marker is {len(between)} blocks past the last cached one and looks back only "
-            f"{FACTS.lookback - 1}, so {about(lost)} are written again"
+            f"{prompt.route.cache.lookback - 1}, so {about(lost)} are written again"
         ),
         fix="keep a second marker where the previous request had its last one",
         tokens_lost=lost,

@@ -32,7 +32,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         return
     end = min(prompt.last_marked, prompt.messages_start - 1)
     unread = prompt.tokens(end) - prompt.tokens(hit)
-    minimum = prompt.route.facts.minimum or USUAL_MINIMUM
+    minimum = prompt.route.cache.minimum or USUAL_MINIMUM
     if unread < minimum:
         return
     for other in turn.tracker.recent.openers():

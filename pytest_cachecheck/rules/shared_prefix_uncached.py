@@ -28,7 +28,7 @@ _SPLIT = "the cache matches whole blocks; give the shared text blocks of its own
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
     prompt, family = turn.prompt, turn.conversation.family
-    minimum = prompt.route.facts.minimum
+    minimum = prompt.route.cache.minimum
     if turn.parent or not minimum or not (sibling := turn.tracker.recent.opener(prompt.setup)):
         return
     # Pre-warming has no other purpose than to be read, so its failure needs no hindsight.

@@ -11,7 +11,6 @@ markers before adding any.
 
 from collections.abc import Iterator
 
-from ..facts import FACTS
 from ..model import Finding
 from ._markers import breakpoint_lines, left_over_from
 from ._turn import Turn
@@ -20,8 +19,8 @@ EFFECT = "rejected"
 
 
 def check(turn: Turn) -> Iterator[Finding]:
-    points, limit = turn.prompt.breakpoints, FACTS.max_breakpoints
-    if len(points) <= limit or not turn.prompt.route.platform.rejects_extra_markers:
+    points, limit = turn.prompt.breakpoints, turn.prompt.route.cache.limit
+    if len(points) <= limit or not turn.prompt.route.cache.refuses_extra:
         return
     if sum(left_over_from(turn, point.index) is not None for point in points) > 1:
         fix = "markers are being written into the stored history; copy a message before marking it"

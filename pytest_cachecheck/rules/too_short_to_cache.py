@@ -21,7 +21,7 @@ EFFECT = "miss"
 
 def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
     prompt, conversation = turn.prompt, turn.conversation
-    minimum = prompt.route.facts.minimum
+    minimum = prompt.route.cache.minimum
     if conversation.cacheable or not (turn.mode.sizes and minimum and turn.outcome.marks) or prompt.partial:
         return
     last = turn.outcome.marks[-1]

@@ -8,6 +8,7 @@ Give every marker up to the last one-hour marker `"ttl": "1h"`.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ..model import Finding
 from ._markers import breakpoint_lines
@@ -18,11 +19,9 @@ YIELDS_TO = ("malformed-marker", "ttl-clash")
 
 
 def check(turn: Turn) -> Iterator[Finding]:
-    seen_short = False
-    for point in turn.prompt.breakpoints:
-        if point.ttl == "5m":
-            seen_short = True
-        elif seen_short:
+    lifetimes = turn.prompt.route.cache.lifetimes
+    for earlier, point in pairwise(turn.prompt.breakpoints):
+        if lifetimes[point.ttl] > lifetimes[earlier.ttl]:
             yield Finding(
                 pointer=f"{point.pointer}/ttl",
                 message="a 1h breakpoint comes after a 5m one",

@@ -1,0 +1,115 @@
+"""How one model's cache behaves on one platform. The rules, the simulator and the policies all ask here."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from ..facts import FACTS, ModelFacts, PlatformFacts
+from ..model import Breakpoint, Effect, Prompt
+
+Size: TypeAlias = Callable[[int], int]
+"""Tokens in the prefix that ends with the block at an index."""
+
+_RUN_KINDS = ("tool_use", "tool_result")
+
+
+class Unsupported(Struct, frozen=True):
+    """Something that is valid elsewhere, but not on this route."""
+
+    name: str
+    pointer: str
+    message: str
+    fix: str
+    effect: Effect = "rejected"
+    certain: bool = True
+
+
+class CacheModel(Struct, frozen=True, kw_only=True):
+    """Claude's cache: entries are written at markers, and found by looking back from them."""
+
+    lifetimes: dict[str, int]
+    """Seconds by `ttl`, shortest first."""
+    limit: int
+    """The most breakpoints in a request."""
+    refuses_extra: bool
+    """One too many is a 400. Otherwise the last ones count."""
+    lookback: int
+    """Positions that a marker checks, its own included."""
+    collapses_tool_runs: bool
+    minimum: int | None
+    """The shortest prefix that is cached, in tokens; None if unknown."""
+    caches: bool
+    """False where markers are accepted and ignored."""
+
+    @property
+    def shortest_life(self) -> int:
+        return min(self.lifetimes.values())
+
+    @property
+    def longest_life(self) -> int:
+        return max(self.lifetimes.values())
+
+    def breakpoints(self, prompt: Prompt, size: Size | None = None) -> tuple[Breakpoint, ...]:
+        """Those that take effect. With `size`, one on a prefix under the minimum does not."""
+        if prompt.route.counts_tokens or not self.caches:
+            return ()
+        points = prompt.breakpoints if self.refuses_extra else prompt.breakpoints[-self.limit :]
+        if size and self.minimum:
+            return tuple([point for point in points if point.index >= 0 and size(point.index) >= self.minimum])
+        return tuple([point for point in points if point.index >= 0])
+
+    def window(self, prompt: Prompt, marked: int) -> Iterator[int]:
+        """The blocks at which a marker looks for an entry, nearest first."""
+        blocks, hidden = prompt.blocks, prompt.hidden
+        positions, run = 0, None
+        for index in range(marked, -1, -1):
+            if index in hidden:
+                continue
+            kind = blocks[index].kind
+            if kind != run:
+                positions += 1
+                if positions > self.lookback:
+                    return
+                run = kind if self.collapses_tool_runs and kind in _RUN_KINDS else None
+            yield index
+
+    def unsupported(self, prompt: Prompt) -> Iterator[Unsupported]:
+        platform, facts = prompt.route.platform, prompt.route.facts
+        for flaw in prompt.flaws:
+            if {"scope": not platform.takes_scope, "diagnostics": not platform.takes_diagnostics}.get(flaw.kind):
+                message = f"{platform.name} does not take {flaw.what}"
+                yield Unsupported(flaw.what, flaw.pointer, message, f"remove `{flaw.kind}` on this route")
+        if prompt.breakpoints and not self.caches:
+            message = "Anthropic's OpenAI-compatible endpoint does not cache, and ignores markers"
+            yield Unsupported("chat", prompt.breakpoints[0].pointer, message, "use /v1/messages", "miss")
+        if platform.legacy_automatic:
+            return  # the rest concerns Bedrock's own API
+        for point in prompt.breakpoints:
+            if point.automatic and facts.legacy:
+                message = f"{platform.name} does not take the top-level marker for {facts.id}"
+                yield Unsupported("automatic", point.pointer, message, "mark the last block instead")
+            if facts.family == "nova" and _is_among_tools(prompt, point):
+                fix = "for this model, mark only the system prompt and the messages"
+                yield Unsupported("tools", point.pointer, "Nova takes no cache point in its tools", fix)
+            if point.ttl == "1h" and facts.bedrock_five_minutes_only:
+                message = f"{platform.name} caches {facts.id} for five minutes only"
+                yield Unsupported("ttl", f"{point.pointer}/ttl", message, "drop `ttl`", certain=False)
+
+
+def _is_among_tools(prompt: Prompt, point: Breakpoint) -> bool:
+    """A cache point that opens a later list also follows the last tool. A policy's has no pointer."""
+    in_list = not point.pointer or point.pointer.startswith(prompt.route.dialect.tools_pointer)
+    return point.index < prompt.system_start and in_list
+
+
+def cache_model(platform: PlatformFacts, facts: ModelFacts, dialect: str) -> CacheModel:
+    return CacheModel(
+        lifetimes=FACTS.ttl_seconds,
+        limit=FACTS.max_breakpoints,
+        refuses_extra=platform.rejects_extra_markers,
+        lookback=FACTS.lookback,
+        collapses_tool_runs=platform.collapses_tool_runs,
+        minimum=facts.minimum,
+        caches=dialect not in platform.uncached_dialects,
+    )
