@@ -9,7 +9,7 @@ from ..model import Exchange
 from .content import Content
 from .damage import EXHAUSTED, NotARecording, too_much
 from .formats import exchanges_in
-from .log import OutOfOrder, exchange_from
+from .formats.log import OutOfOrder, exchange_from
 from .sources import Source, find_recordings
 
 __all__ = ["NotARecording", "Source", "exchange_from", "find_recordings", "read", "read_together"]

@@ -1,7 +1,7 @@
 """Tells a damaged recording, which is an error, from a file that never was one."""
 
 import json
-import re
+from collections.abc import Callable
 
 from ..errors import InputError
 from . import limits
@@ -9,17 +9,6 @@ from .sources import Source
 
 YAML_SUFFIXES = (".yaml", ".yml")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".har")
-# How recordings begin. The patterns stay text, so that healthy files never pay for compiling them.
-_CASSETTE_SIGNS = rb"""(?x)
-    interactions"?: \s* [-\[] [\s{]* (?:id:\ 0\s+)? "?request"?: [\s{]* (?:"?(?:body|headers|method|proto|uri)\b|\Z)
-  | requests:\s+-\s+body:
-"""
-_JSON_SIGNS = rb"""(?x)
-    "messages"\s*:\s*\[\s*\{\s*"(?:role|content)"
-  | "log"\s*:\s*\{\s*"(?:version|entries|_recordingName)"
-  | "url"\s*:\s*"[^"]{0,200}(?:/messages|/converse|/invoke|awPredict|/chat/completions)
-  | \A[\s\[{]* "(?:model|max_tokens|anthropic_version)" [^,]{1,100},\s* "(?:max_tokens|messages|model|system|tools)"
-"""
 
 
 class NotARecording(InputError):
@@ -66,11 +55,12 @@ def has_recording_suffix(source: Source) -> bool:
 class Damage:
     """What is wrong with one file so far. Reading goes on past a bad entry, and the verdict comes last."""
 
-    def __init__(self, source: Source, head: bytes) -> None:
+    def __init__(self, source: Source, head: bytes, signs: Callable[[], bool]) -> None:
         self.recognised = False
         """The file is known to be a recording, so whatever is wrong with it is an error."""
         self.source = source
         self._head = head
+        self._signs = signs
         self._first: tuple[str | BaseException, int | None] | None = None
         self._count = 0
         self._past_limit = False
@@ -92,12 +82,7 @@ class Damage:
 
     def looks_recorded(self) -> bool:
         """Whether a file that shows no good entry was still meant to be a recording."""
-        source = self.source
-        if source.named or source.suffix == ".har":
-            return True
-        if source.suffix in (*JSON_SUFFIXES, "", ".log") and re.search(_JSON_SIGNS, self._head):
-            return True
-        return source.suffix in (*JSON_SUFFIXES, *YAML_SUFFIXES, "") and bool(re.search(_CASSETTE_SIGNS, self._head))
+        return self.source.named or self._signs()
 
     def verdict(self, failure: str | None) -> InputError | None:
         """`failure` is why the text ended early, which explains more than the cut that it left."""

@@ -13,8 +13,8 @@ import yaml
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent, SequenceStartEvent
 
 from . import limits
-from .cassette import SECTIONS, Part
 from .damage import Malformed
+from .formats.cassette import SECTIONS, Part
 
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _STANDARD = "tag:yaml.org,2002:"

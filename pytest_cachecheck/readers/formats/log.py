@@ -7,20 +7,26 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..errors import InputError
-from ..jsonio import Body, slice_text, slice_value, thaw
-from ..model import Exchange
-from . import limits
-from .bodies import request_body, slice_within_limits
-from .content import Content
-from .damage import UNUSABLE, Damage, explain
-from .jsontext import Splitter
-from .responses import read_reply, status_code
-from .times import parse_time
+from ...errors import InputError
+from ...jsonio import Body, slice_text, slice_value, thaw
+from ...model import Exchange
+from .. import limits
+from ..bodies import request_body, slice_within_limits
+from ..content import Content
+from ..damage import JSON_SUFFIXES, UNUSABLE, Damage, explain
+from ..jsontext import Splitter, split_lines
+from ..layouts import LOG
+from .format import Format, Sample
 
 _ENTRY_KEYS = frozenset(("body", "url", "messages", "model"))
 _REQUEST_KEYS = frozenset(("model", "modelId", "max_tokens", "anthropic_version"))
 _SCHEMA_KEYS = ("url", "time", "status")
+_SIGNS = rb"""(?x)
+    "messages"\s*:\s*\[\s*\{\s*"(?:role|content)"
+  | "log"\s*:\s*\{\s*"(?:version|entries|_recordingName)"
+  | "url"\s*:\s*"[^"]{0,200}(?:/messages|/converse|/invoke|awPredict|/chat/completions)
+  | \A[\s\[{]* "(?:model|max_tokens|anthropic_version)" [^,]{1,100},\s* "(?:max_tokens|messages|model|system|tools)"
+"""
 
 
 class OutOfOrder(Exception):
@@ -31,7 +37,7 @@ class _BadEntry(ValueError):
     """An object that is not a log entry. Saying why imports jsonschema, so that waits until someone asks."""
 
     def __str__(self) -> str:
-        from ..bundled import violation
+        from ...bundled import violation
 
         entry = self.args[0]
         # jsonschema's own messages quote the value, which may be a prompt.
@@ -59,7 +65,7 @@ def exchange_from(body: dict[str, Any] | str | bytes, url: str = "", **fields: A
         raise InputError(f"cannot use the request: {explain(error)}") from None
 
 
-def proves_a_log(entry: Body) -> bool:
+def _proves_a_log(entry: Body) -> bool:
     """Plenty of JSON has a `url`, a `model` or `messages`. Only a log holds a request to a model."""
     body = entry.get("body", entry)
     with suppress(*UNUSABLE):
@@ -76,9 +82,19 @@ def proves_a_log(entry: Body) -> bool:
     return False
 
 
-def read_log(content: Content, split: Splitter, damage: Damage, *, reorder: bool) -> Iterator[Exchange]:
+def _opens_with_a_request(sample: Sample) -> bool:
+    return sample.may_be_json and _proves_a_log(sample.as_json[1])
+
+
+def _may_be_a_log(sample: Sample) -> bool:
+    """Its first line may be damaged."""
+    return sample.may_be_json or ((sample.source.named or sample.source.suffix == ".log") and b'\n{"' in sample.start)
+
+
+def _read_log(sample: Sample, damage: Damage, reorder: bool) -> Iterator[Exchange]:
     """The log's exchanges in time order. Without `reorder`, raises OutOfOrder where the file departs from it."""
-    damage.recognised = damage.recognised or _is_log(content, split, damage)
+    content, split = sample.content, sample.as_json[0] if sample.may_be_json else split_lines
+    damage.recognised = _opens_with_a_request(sample) or _is_log(content, split, damage)
     if not damage.recognised:
         return
     if reorder:
@@ -105,7 +121,7 @@ def _is_log(content: Content, split: Splitter, damage: Damage) -> bool:
                 if meant and type(error) is not ValueError:  # a plain ValueError means JSON, but no object
                     return True
                 entry = {}
-            if proves_a_log(entry) or (meant and "url" in entry and "body" in entry):
+            if _proves_a_log(entry) or (meant and "url" in entry and "body" in entry):
                 return True
             strangers += _ENTRY_KEYS.isdisjoint(entry)
             if strangers >= limits.BAD_ENTRIES:
@@ -157,15 +173,17 @@ def _exchange(entry: Body, request: int, line: int | None) -> Exchange:
 
 
 def _unwrap(entry: Body, request: int = 0, line: int | None = None) -> Exchange:
-    url, body, time, status = entry.get("url"), entry.get("body"), entry.get("time"), entry.get("status")
-    seconds, code, unreadable = parse_time(time), status_code(status), None
-    if not isinstance(url, str | None) or (seconds is None and time) or (code is None and status):
+    exchange, url = LOG.exchange(entry, request, line), entry.get("url")
+    misspelt = (exchange.time is None and entry.get("time")) or (exchange.status is None and entry.get("status"))
+    if misspelt or not isinstance(url, str | None):
         raise _BadEntry(entry)
-    if isinstance(body, str):
-        body, unreadable = request_body(body)
-    elif not isinstance(body, dict) and (body is not None or "body" not in entry):
-        body, unreadable = None, "not a JSON object" if "body" in entry else "missing from the entry"
-    if body is None and not url:
-        raise ValueError(f"not a log entry: it has no url, and its body is {unreadable or 'empty'}")
-    reply = read_reply(thaw(entry["response"]), body) if "response" in entry else None
-    return Exchange(body, url or "", request, line, seconds, code, reply, unreadable)
+    if "body" not in entry:
+        exchange = replace(exchange, unreadable="missing from the entry")
+    if exchange.body is None and not url:
+        raise ValueError(f"not a log entry: it has no url, and its body is {exchange.unreadable or 'empty'}")
+    return exchange
+
+
+PROVEN_LOG = Format(_opens_with_a_request, _read_log)
+"""Known from its first line, which spares the usual log the search for a cassette's keys."""
+JSON_LOG = Format(_may_be_a_log, _read_log, _SIGNS, (*JSON_SUFFIXES, "", ".log"))

@@ -1,21 +1,29 @@
 """Cassettes and HAR files: documents that hold a list of interactions, in YAML or in JSON."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from ..jsonio import loads
-from ..model import Exchange
-from . import limits
-from .damage import UNUSABLE, Damage, Malformed, explain
-from .interactions import from_har, from_vcr, status_of, url_of
-from .jsontext import Cursor
+from ...jsonio import loads
+from ...model import Exchange
+from .. import limits
+from ..damage import JSON_SUFFIXES, UNUSABLE, YAML_SUFFIXES, Damage, Malformed, explain
+from ..jsontext import Cursor
+from ..layouts import HAR, VCR
+from .format import Format, Sample
 
 SECTIONS = ("interactions", "http_interactions", "requests", "responses")
 """The top-level keys under which the VCR family keeps its lists."""
 _HAR_ENTRIES = "log.entries"
 _OWN_LISTS = ("interactions", "http_interactions", _HAR_ENTRIES)
+
+_YAML_SECTION = rb"""(?m)(?:^|[{,]) *["']?(?:interactions|http_interactions|requests|responses)["']? *:"""
+_SIGNS = rb"""(?x)
+    interactions"?: \s* [-\[] [\s{]* (?:id:\ 0\s+)? "?request"?: [\s{]* (?:"?(?:body|headers|method|proto|uri)\b|\Z)
+  | requests:\s+-\s+body:
+"""
 
 
 class Part(NamedTuple):
@@ -50,11 +58,29 @@ def json_parts(cursor: Cursor, prefix: str = "") -> Iterator[Part]:
             raise Malformed("not valid JSON: more text follows the recording", cursor.value()[1])
 
 
-def is_json_cassette(cursor: Cursor) -> bool:
+def _is_json_cassette(sample: Sample) -> bool:
     try:
-        return cursor.peek() == "{" and next(json_parts(cursor)).section != ""
+        cursor = Cursor(sample.content.open())
+        return sample.may_be_json and cursor.peek() == "{" and next(json_parts(cursor)).section != ""
     except UNUSABLE:
         return False
+
+
+def _read_json(sample: Sample, damage: Damage, _: bool) -> Iterator[Exchange]:
+    return read_cassette(json_parts(Cursor(sample.content.open())), damage)
+
+
+def _is_yaml_cassette(sample: Sample) -> bool:
+    start, source = sample.start, sample.source
+    if start.startswith(b"[") or (start.startswith(b"{") and start[1:].lstrip().startswith(b'"')):
+        return False
+    return (source.named and source.suffix in YAML_SUFFIXES) or re.search(_YAML_SECTION, start) is not None
+
+
+def _read_yaml(sample: Sample, damage: Damage, _: bool) -> Iterator[Exchange]:
+    from ..yamltext import yaml_parts  # importing PyYAML takes a good part of a small check
+
+    return read_cassette(yaml_parts(sample.content.open()), damage)
 
 
 def read_cassette(parts: Iterable[Part], damage: Damage) -> Iterator[Exchange]:
@@ -62,13 +88,13 @@ def read_cassette(parts: Iterable[Part], damage: Damage) -> Iterator[Exchange]:
     browsed: list[Exchange] = []
     for request, (section, interaction, line) in enumerate(_interactions(parts, damage)):
         try:
-            if url_of(interaction) is None:
+            if VCR.url_of(interaction) is None:
                 raise ValueError("an interaction has no request URL; is the file cut off?")
             damage.recognised = True
             if section == _HAR_ENTRIES:
-                browsed.append(from_har(interaction, request, line))
+                browsed.append(HAR.exchange(interaction, request, line))
             else:
-                yield from_vcr(interaction, request, line)
+                yield VCR.exchange(interaction, request, line)
         except UNUSABLE as error:
             damage.note(error, line)
             if damage.hopeless:
@@ -91,7 +117,7 @@ def _interactions(parts: Iterable[Part], damage: Damage) -> Iterator[Part]:
         damage.note(error)
     else:
         # YAML that was cut off is often still valid.
-        if url_of(last.value) and status_of(last.value) is None:
+        if VCR.url_of(last.value) and VCR.status_of(last.value) is None:
             damage.note("the last interaction has no response status; is the file cut off?", last.line)
 
 
@@ -128,3 +154,7 @@ def _paired(parts: Iterable[Part]) -> Iterator[Part]:
             yield Part("interactions", {"request": request}, line)
     if failure:
         raise failure
+
+
+YAML_CASSETTE = Format(_is_yaml_cassette, _read_yaml, _SIGNS, YAML_SUFFIXES)
+JSON_CASSETTE = Format(_is_json_cassette, _read_json, _SIGNS, (*JSON_SUFFIXES, ""))

@@ -1,0 +1,40 @@
+"""A file for each kind of recording. A file's reader is picked by what it holds; its name only settles doubts."""
+
+from collections.abc import Iterator
+
+from ...errors import InputError
+from ...model import Exchange
+from ..content import Content
+from ..damage import EXHAUSTED, YAML_SUFFIXES, Damage, has_recording_suffix, too_much
+from .cassette import JSON_CASSETTE, YAML_CASSETTE
+from .format import Format, Sample
+from .log import JSON_LOG, PROVEN_LOG
+
+
+def _refuse_lfs_pointer(sample: Sample, damage: Damage, _: bool) -> tuple[()]:
+    damage.recognised = sample.source.named or sample.source.suffix in (".har", *YAML_SUFFIXES)
+    damage.note("a Git LFS pointer stands in for the file; run `git lfs pull`", 1)
+    return ()
+
+
+_LFS_POINTER = Format(lambda sample: sample.start.startswith(b"version https://git-lfs."), _refuse_lfs_pointer)
+
+FORMATS = (_LFS_POINTER, YAML_CASSETTE, PROVEN_LOG, JSON_CASSETTE, JSON_LOG)
+"""The first that recognises a file reads it."""
+
+
+def exchanges_in(content: Content, *, reorder: bool) -> Iterator[Exchange]:
+    """The exchanges that can be read, and then an InputError if anything could not."""
+    sample, source = Sample(content), content.source
+    damage = Damage(source, content.head, lambda: source.suffix == ".har" or any(it.shows_in(sample) for it in FORMATS))
+    try:
+        if content.is_gzip_bomb():
+            damage.recognised = has_recording_suffix(source)
+        elif format := next((it for it in FORMATS if it.recognises(sample)), None):
+            yield from format.read(sample, damage, reorder)
+    except EXHAUSTED as error:
+        raise too_much(error, source.name) from None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror or error}", source.name) from None
+    if problem := damage.verdict(content.failure):
+        raise problem

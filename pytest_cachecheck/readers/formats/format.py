@@ -1,0 +1,57 @@
+"""What the kit must know of one kind of file, and the look at a file by which each kind knows its own."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cached_property
+
+from msgspec import Struct
+
+from ...jsonio import Body
+from ...model import Exchange
+from .. import limits
+from ..bodies import slice_within_limits
+from ..content import Content
+from ..damage import EXHAUSTED, JSON_SUFFIXES, Damage
+from ..jsontext import Splitter, split_lines, split_values
+
+
+class Sample:
+    def __init__(self, content: Content) -> None:
+        self.content = content
+        self.source = content.source
+        self.start = content.head.lstrip()
+
+    @property
+    def may_be_json(self) -> bool:
+        return not self.start or self.start.startswith((b"{", b"[")) or self.source.suffix in JSON_SUFFIXES
+
+    @cached_property
+    def as_json(self) -> tuple[Splitter, Body]:
+        """How the text divides into values, and the object on its first line if there is one."""
+        if self.start.startswith(b"["):
+            return split_values, {}
+        lines = (text for text, _, _ in split_lines(self.content.open()))
+        try:
+            first = next(lines, b"{}")
+            with suppress(ValueError, *EXHAUSTED):
+                return split_lines, slice_within_limits(first)
+            # Either one value spans several lines, or this line is damaged and the next starts afresh.
+            return split_lines if next(lines, b"").startswith(b"{") else split_values, {}
+        except limits.PastLimit:
+            return split_values, {}  # a HAR file on one line may be that large
+
+
+class Format(Struct, frozen=True):
+    recognises: Callable[[Sample], bool]
+    read: Callable[[Sample, Damage, bool], Iterable[Exchange]]
+    """The good entries; the rest go to the Damage. The flag asks for time order where the file departs from it."""
+    signs: bytes | None = None
+    """How such a file begins even when damaged. The pattern stays text, so that healthy files never compile it."""
+    suffixes: tuple[str, ...] = ()
+    """Where to look for the signs."""
+
+    def shows_in(self, sample: Sample) -> bool:
+        if self.signs is None or sample.source.suffix not in self.suffixes:
+            return False
+        return re.search(self.signs, sample.content.head) is not None
