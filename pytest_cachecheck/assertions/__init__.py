@@ -15,7 +15,7 @@ from ..model import Finding, Report
 from ..render.failure import assertion_error
 from ..render.layout import render_layout
 from ..render.text import count
-from ..rules import Mode, Turn
+from ..rules import Mode, Turn, tagged
 from .inputs import Inputs, RequestBody, Requests
 
 if TYPE_CHECKING:
@@ -35,17 +35,7 @@ __all__ = [
 __tracebackhide__ = True
 
 _UNMARKED = "final-message-unmarked"
-_CHANGES = (
-    "history-changed",
-    "marker-dropped",
-    "model-changed",
-    "parameters-changed",
-    "system-changed",
-    "thinking-altered",
-    "thinking-unbound",
-    "throwaway-marked",
-    "tools-changed",
-)
+_TOO_MANY = "too-many-breakpoints"
 
 
 class AssertionOptions(TypedDict, total=False):
@@ -84,20 +74,22 @@ def assert_max_breakpoints(
     requests: Requests, limit: int = FACTS.max_breakpoints, **options: Unpack[AssertionOptions]
 ) -> Report:
     """No request has more than `limit` breakpoints, the top-level one and nested ones included."""
-    settings, mode = _asked(options, select=(TOO_MANY,))
-    report = Inputs(requests, options.get("url", "")).report(_insisting(settings, TOO_MANY), mode)
-    if TOO_MANY not in mode.ignore:
-        report.findings = over_limit(report, limit)
+    settings, mode = _asked(options, select=(_TOO_MANY,))
+    report = Inputs(requests, options.get("url", "")).report(_insisting(settings, _TOO_MANY), mode)
+    if _TOO_MANY not in mode.ignore:
+        report.findings = _over_limit(report, limit)
     return _passed(report, settings)
 
 
 def assert_stable_prefix(requests: Requests, *later: RequestBody, **options: Unpack[AssertionOptions]) -> Report:
     """Each request continues the one before, and starts with all that it cached. A warning fails too."""
-    settings, mode = _asked({"strict": True, **options}, one_conversation=True, select=_CHANGES)
+    settings, mode = _asked(
+        {"strict": True, **options}, one_conversation=True, select=(*tagged("prefix"), "marker-dropped")
+    )
     mode = replace(mode, ignore=mode.ignore + settings.ignore)  # selecting a rule would otherwise turn it back on
     given = Inputs([requests, *later] if later else requests, options.get("url", ""))
     report = _passed(given.spare().report(settings, mode), settings)
-    if reason := nothing_compared(given.turns(settings, mode)):
+    if reason := _nothing_compared(given.turns(settings, mode)):
         raise AssertionError(f"no prefix was shown to be stable: {reason}")
     return report
 
@@ -162,17 +154,14 @@ def _insisting(settings: Settings, rule: str) -> Settings:
     return replace(settings, severity=settings.severity | {rule: "error"}, per_path={})
 
 
-TOO_MANY = "too-many-breakpoints"
-
-
-def over_limit(report: Report, limit: int) -> list[Finding]:
+def _over_limit(report: Report, limit: int) -> list[Finding]:
     """One finding for each file with requests over `limit`. At the provider's own limit, the rule says it better."""
     if report.findings and limit == FACTS.max_breakpoints:
         return report.findings
     over = [record for record in report.requests if record.breakpoints > limit]
     return [
         Finding(
-            rule=TOO_MANY,
+            rule=_TOO_MANY,
             effect="rejected" if first.breakpoints > FACTS.max_breakpoints else "miss",
             file=first.file,
             line=first.line,
@@ -185,7 +174,7 @@ def over_limit(report: Report, limit: int) -> list[Finding]:
     ]
 
 
-def nothing_compared(turns: list[Turn]) -> str | None:
+def _nothing_compared(turns: list[Turn]) -> str | None:
     """Why the want of a finding does not show that the prefix is stable."""
     for turn in turns:
         if turn.prompt.partial:

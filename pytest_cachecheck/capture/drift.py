@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .. import dialects
 from ..config import Settings
 from ..engine.audit import audit
-from ..engine.findings import Folds
+from ..engine.findings import Folds, choose
 from ..facts import FACTS
 from ..model import Exchange, Finding, Prompt, Report, Severity, Tier, readable
 from ..readers import exchange_from
@@ -112,7 +112,7 @@ def _findings(replayed: _Replayed, settings: Settings) -> Iterator[Finding]:
     for old, change, severity in _changes(replayed.recorded, replayed.today):
         yield Finding(
             rule=RULE,
-            severity=settings.severity.get(RULE, severity),
+            severity=severity,
             effect="miss",
             file=replayed.cassette,
             request=replayed.exchange.request,
@@ -135,11 +135,9 @@ def audit_traffic(traffic: Traffic, settings: Settings, *, outright: bool) -> Re
         part = audit(exchanges, settings, mode)
         part.findings = [each for each in part.findings if (each.rule, each.fault, each.severity) not in known]
         report.extend(part)
-    drifted = drift(traffic, settings)
-    if settings.allows(RULE):
-        report.findings += drifted
-    else:
-        report.ignored += len(drifted)
+    drifted, ignored = choose(settings, drift(traffic, settings))
+    report.findings += drifted
+    report.ignored += len(ignored)
     return report
 
 

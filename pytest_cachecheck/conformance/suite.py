@@ -11,19 +11,18 @@ from msgspec.structs import replace
 from ..config import Settings
 from ..dialects import strip_markers
 from ..engine.audit import Audit
+from ..engine.findings import choose
 from ..errors import InputError
 from ..facts import PLATFORMS, model_facts
 from ..jsonio import Json
 from ..model import Finding, Prompt, Report
-from ..rules import Mode
+from ..rules import Mode, tagged
 from .builders import Builder, BuilderError, BuilderInput, Built, Unsupported
 from .cases import Case
 from .content import ContentCheck, Input
 from .raw import decode_blocks
 
 MODE = Mode(outright=True, one_conversation=True, sizes=False)
-# Whatever markers the input has or lacks, these are the builder's job.
-_NEVER_THE_INPUTS = frozenset({"too-many-breakpoints", "lookback-overrun"})
 
 
 class InputFaults:
@@ -33,14 +32,14 @@ class InputFaults:
 
     def cover(self, finding: Finding, *, turn: int, given: Input, prompt: Prompt, kept: set[str]) -> bool:
         """`prompt` is what the builder sent, and `kept` points to the malformed blocks in it."""
-        if finding.rule in ("final-message-unmarked", "marker-dropped"):
+        if finding.rule in tagged("unmarked"):
             return self._needs_no_other_marker(given.request, prompt)
         if finding.rule == "invalid-block":
             # Each dialect has its own way for emptiness to be invalid.
             is_emptiness = given.has_blanks and not _is_in_invalid_block(finding.pointer, prompt)
             if is_emptiness or finding.pointer in kept:
                 return True
-        return finding.rule not in _NEVER_THE_INPUTS and _identity(finding) in self._brought[turn]
+        return finding.rule not in tagged("placement") and _identity(finding) in self._brought[turn]
 
     def _needs_no_other_marker(self, request: Json, sent: Prompt) -> bool:
         turn = Audit(self._settings, MODE).add(Built(decode_blocks(request)).exchange())
@@ -91,23 +90,6 @@ def _is_in_invalid_block(pointer: str, prompt: Prompt) -> bool:
     return any(f"{pointer}/".startswith(f"{block}/") for block in invalid)
 
 
-# In recorded traffic these may rest on a guess about intent or timing. A case only ever appends to its history, so
-# here each is the builder's doing, and a certain loss.
-_CERTAIN_IN_A_CASE = frozenset(
-    {
-        "model-changed",
-        "tools-changed",
-        "system-changed",
-        "parameters-changed",
-        "history-changed",
-        "throwaway-marked",
-        "thinking-altered",
-        "thinking-unbound",
-        "lookback-overrun",
-    }
-)
-
-
 class CaseCheck:
     """Give it each turn of one case, in order."""
 
@@ -132,23 +114,22 @@ class CaseCheck:
             raise BuilderError("the builder gave no request to Claude in a dialect that the kit reads")
 
         given = Input(request)
-        survival = ContentCheck(given, built.body, turn.prompt)
-        excused = partial(
-            self._input_faults.cover, turn=self._turn, given=given, prompt=turn.prompt, kept=survival.kept
-        )
-        losses = [replace(finding, request=self._turn) for finding in survival.findings()]
-        allowed = [finding for finding in losses if self._settings.allows(finding.rule)]
-        self._ignored += sum(finding.rule in self._settings.ignore for finding in losses)
-        return [self._weighed(finding) for finding in (*allowed, *filterfalse(excused, turn.findings))]
+        content = ContentCheck(given, built.body, turn.prompt)
+        excused = partial(self._input_faults.cover, turn=self._turn, given=given, prompt=turn.prompt, kept=content.kept)
+        losses = [replace(finding, request=self._turn) for finding in content.findings()]
+        # In recorded traffic a changed prefix may rest on a guess. A case only appends, so here it is certain.
+        raised = [
+            replace(it, severity="error") if it.rule in tagged("prefix") else it
+            for it in filterfalse(excused, turn.findings)
+        ]
+        chosen, ignored = choose(self._settings, [*losses, *raised])
+        self._ignored += len(ignored)
+        return chosen
 
     def report(self) -> Report:
         report = self._audit.report()
         report.ignored += self._ignored
         return report
-
-    def _weighed(self, finding: Finding) -> Finding:
-        usual = "error" if finding.rule in _CERTAIN_IN_A_CASE else finding.severity
-        return replace(finding, severity=self._settings.severity.get(finding.rule, usual))
 
 
 def _alias(body: Json, settings: Settings) -> str | None:

@@ -1,7 +1,7 @@
 """Runs the rules on a request, keeps what the settings allow, and folds one root cause into one finding."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -71,6 +71,13 @@ _CHECKS_FOR = {
 }
 
 
+def choose(choices: RuleChoices, findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
+    """Apply `select`, `ignore` and `severity`: the findings to report, and those to count as ignored."""
+    allowed = (finding for finding in findings if choices.allows(finding.rule))
+    chosen = [replace(it, severity=choices.severity[it.rule]) if it.rule in choices.severity else it for it in allowed]
+    return chosen, [finding for finding in findings if finding.rule in choices.ignore]
+
+
 class RuleRunner:
     def __init__(self, choices: RuleChoices, file: str) -> None:
         self._choices = choices
@@ -120,19 +127,19 @@ class RuleRunner:
             distinct.setdefault((pending.finding.rule, pending.finding.fault), pending)
         allowed = [pending.finding for pending in distinct.values() if self._choices.allows(pending.finding.rule)]
         for pending in distinct.values():
-            finding, slug = pending.finding, pending.finding.rule
+            finding = pending.finding
             if (finding.effect, finding.severity) == ("rejected", "error") and not (
                 pending.unless and pending.unless()
             ):
                 turn.rejections += (finding,)
             if any(_explains(cause, finding) for cause in (pending.about.findings if pending.about else allowed)):
                 continue
-            if self._choices.allows(slug):
-                finding = replace(finding, severity=self._choices.severity.get(slug, finding.severity))
-                turn.findings += (finding,)
-                self.found.add(finding, pending.unless)
-            elif slug in self._choices.ignore:
-                self.ignored.add(finding, pending.unless)
+            chosen, ignored = choose(self._choices, [finding])
+            turn.findings += tuple(chosen)
+            for it in chosen:
+                self.found.add(it, pending.unless)
+            for it in ignored:
+                self.ignored.add(it, pending.unless)
 
 
 def _explains(cause: Finding, symptom: Finding) -> bool:

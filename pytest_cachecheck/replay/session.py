@@ -9,7 +9,7 @@ from ..engine.files import count_unread
 from ..errors import InputError
 from ..model import Exchange, Report, RequestRecord
 from ..readers import Source
-from ..rules import Mode, Turn
+from ..rules import Mode, Turn, tagged
 from .comparing import Comparer, Pair
 from .layout import Layout
 from .money import NOTHING, Bill
@@ -66,9 +66,6 @@ class Recording:
 if TYPE_CHECKING:
     from . import Options
     from .rebuilding import Rebuilder
-
-# Every other rejection is about markers, and the builder gets a request without any.
-_CAN_COME_WITH_THE_INPUT = {"invalid-block", "thinking-altered", "thinking-unbound"}
 
 
 class Session:
@@ -153,7 +150,8 @@ class Session:
         except Skipped as skipped:
             recording.skip(str(skipped))
             return None
-        excused = {finding.rule for finding in turn.rejections} & _CAN_COME_WITH_THE_INPUT
+        # Every other rejection is about markers, and the builder gets a request without any.
+        excused = {finding.rule for finding in turn.rejections}.intersection(tagged("content"))
         self._rejected += any(finding.rule not in excused for finding in rebuilt.rejections)
         if self._options.page:
             call.layout = _layout(rebuilt)

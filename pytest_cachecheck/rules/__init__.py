@@ -5,12 +5,14 @@ A rule sees Prompts, never a file format or a dialect's spelling. Its module def
 - `EFFECT`: `"rejected"` or `"miss"`;
 - `check(turn)`, which yields Findings, or PendingFindings for those that later requests can overturn;
 - `NEEDS`, optionally: `"flaws"` or `"change"`, to be spared the requests that have none;
+- `TAGS`, optionally: the kinds of rule that it is among, of those in `Tag`;
 - `YIELDS_TO`, optionally: the rules that name the root cause when they fire on the same request.
 """
 
 from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
@@ -18,7 +20,11 @@ from ..errors import InputError, unknown
 from ..model import Effect, Finding
 from ._turn import Mode, PendingFinding, Turn
 
-__all__ = ["RULES", "Mode", "PendingFinding", "Rule", "Turn", "rule_named"]
+__all__ = ["RULES", "Mode", "PendingFinding", "Rule", "Turn", "rule_named", "tagged"]
+
+Tag: TypeAlias = Literal["prefix", "unmarked", "placement", "content"]
+"""`prefix`: what was sent before has changed. `unmarked`: the last marker stops short. `placement`: a builder can
+avoid it whatever markers its input has. `content`: a refusal that is not about markers."""
 
 
 class Rule(Struct, frozen=True):
@@ -28,6 +34,7 @@ class Rule(Struct, frozen=True):
     check: Callable[[Turn], Iterable[Finding | PendingFinding]] | None
     """None for a rule that only a door can apply."""
     needs: str | None
+    tags: frozenset[Tag]
     yields_to: frozenset[str]
 
     @property
@@ -38,12 +45,18 @@ class Rule(Struct, frozen=True):
 def _load(name: str) -> Rule:
     module = vars(import_module(f"{__name__}.{name}"))
     doc = (module["__doc__"] or "").strip()
-    yields_to = frozenset(module.get("YIELDS_TO", ()))
-    return Rule(name.replace("_", "-"), module["EFFECT"], doc, module.get("check"), module.get("NEEDS"), yields_to)
+    tags, yields_to = frozenset(module.get("TAGS", ())), frozenset(module.get("YIELDS_TO", ()))
+    return Rule(
+        name.replace("_", "-"), module["EFFECT"], doc, module.get("check"), module.get("NEEDS"), tags, yields_to
+    )
 
 
 _NAMES = sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*.py"))
 RULES = {rule.slug: rule for rule in map(_load, _NAMES)}
+
+
+def tagged(tag: Tag) -> tuple[str, ...]:
+    return tuple(slug for slug, rule in RULES.items() if tag in rule.tags)
 
 
 def rule_named(slug: str, source: str | None = None) -> Rule:

@@ -22,6 +22,7 @@ from ..model import Finding, Prompt, Severity, last_markable
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
+TAGS = ("unmarked",)
 YIELDS_TO = ("marker-dropped", "misplaced-marker", "malformed-marker", "unmarkable-block")
 
 

@@ -14,6 +14,7 @@ from ._markers import flawed
 from ._turn import Turn
 
 EFFECT = "rejected"
+TAGS = ("content",)
 NEEDS = "flaws"
 
 

@@ -14,6 +14,7 @@ from ..model import Finding
 from ._turn import Turn
 
 EFFECT = "miss"
+TAGS = ("placement",)
 
 
 def check(turn: Turn) -> Iterator[Finding]:

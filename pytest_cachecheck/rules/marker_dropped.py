@@ -15,6 +15,7 @@ from ..model import Finding, last_markable
 from ._turn import Turn
 
 EFFECT = "miss"
+TAGS = ("unmarked",)
 YIELDS_TO = ("misplaced-marker", "malformed-marker")
 
 

@@ -13,6 +13,7 @@ from ._changes import changed
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
+TAGS = ("prefix",)
 NEEDS = "change"
 
 

@@ -18,6 +18,7 @@ from ._changes import changed
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
+TAGS = ("prefix",)
 NEEDS = "change"
 
 # The others can hold a schema or instructions, which are the user's text.

@@ -15,6 +15,7 @@ from ..model import Block, Finding
 from ._turn import Turn
 
 EFFECT = "rejected"
+TAGS = ("prefix", "content")
 
 
 def check(turn: Turn) -> Iterator[Finding]:

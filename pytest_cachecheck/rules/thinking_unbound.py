@@ -16,6 +16,7 @@ from ._changes import FIXES, edits_before_thinking, unless_sidelined
 from ._turn import PendingFinding, Turn
 
 EFFECT = "rejected"
+TAGS = ("prefix", "content")
 NEEDS = "change"
 YIELDS_TO = ("thinking-altered",)
 

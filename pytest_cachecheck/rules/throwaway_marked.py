@@ -14,6 +14,7 @@ from ._changes import changed
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
+TAGS = ("prefix",)
 NEEDS = "change"
 YIELDS_TO = ("thinking-unbound",)
 

@@ -1,13 +1,13 @@
 """What the APIs share: their outline, the checking of parameters, and the two ways to frame a stream."""
 
 import struct
-import zlib
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
+from ...capture.rewriting import aws_frame
 from ...jsonio import Body, dumps, thaw
 from ..terms import Answer, Refusal, RequestOptions, Response
 
@@ -71,20 +71,14 @@ def server_sent(events: Iterable[tuple[str | None, bytes]]) -> Response:
 
 
 def aws_events(events: Iterable[tuple[str, object]]) -> Response:
-    body = b"".join(_aws_frame(name, dumps(payload)) for name, payload in events)
+    body = b"".join(_event_frame(name, dumps(payload)) for name, payload in events)
     return Response(body, "application/vnd.amazon.eventstream")
 
 
-def _aws_frame(name: str, payload: bytes) -> bytes:
+def _event_frame(name: str, payload: bytes) -> bytes:
     fields = {b":event-type": name.encode(), b":content-type": b"application/json", b":message-type": b"event"}
     headers = b"".join(
         bytes([len(key)]) + key + struct.pack(">BH", _STRING_HEADER, len(value)) + value
         for key, value in fields.items()
     )
-    # The total counts two lengths and two checksums, of four bytes each.
-    prelude = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
-    return _with_checksum(_with_checksum(prelude) + headers + payload)
-
-
-def _with_checksum(data: bytes) -> bytes:
-    return data + struct.pack(">I", zlib.crc32(data))
+    return aws_frame(headers, payload)
