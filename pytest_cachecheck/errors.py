@@ -1,4 +1,4 @@
-"""The one error that is the user's to fix. Doors show it without a traceback."""
+"""The one error that is the user's to fix. Entry points show it without a traceback."""
 
 from collections.abc import Iterable
 

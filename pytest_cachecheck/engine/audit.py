@@ -1,4 +1,4 @@
-"""The road from Exchange to Report: parse, place in its conversation, simulate, judge."""
+"""The pipeline from Exchange to Report: parse, place in its conversation, simulate, judge."""
 
 from collections import Counter
 from collections.abc import Iterable

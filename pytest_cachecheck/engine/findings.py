@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ..config import RuleChoices
 from ..conversations.changes import Change
 from ..model import Finding
-from ..model.pointer import keys
+from ..model.pointer import keys, readable, split_at_user_data
 from ..rules import RULES, PendingFinding, Rule, Turn
 
 _MOST_PROVISIONAL = 1024
@@ -111,7 +111,7 @@ class RuleRunner:
         pending = raised if isinstance(raised, PendingFinding) else PendingFinding(raised)
         place = pending.about or turn.exchange
         finding = replace(
-            pending.finding,
+            _publishable(pending.finding),
             rule=rule.slug,
             effect=pending.effect or rule.effect,
             file=self._file,
@@ -140,6 +140,14 @@ class RuleRunner:
                 self.found.add(it, pending.unless)
             for it in ignored:
                 self.ignored.add(it, pending.unless)
+
+
+def _publishable(finding: Finding) -> Finding:
+    """What its pointer says of the user's data moves to the quotes, which only terminals show."""
+    public, private = split_at_user_data(finding.pointer)
+    if not private:
+        return finding
+    return replace(finding, pointer=public, character=None, quotes=(("within", readable(private)), *finding.quotes))
 
 
 def _explains(cause: Finding, symptom: Finding) -> bool:

@@ -1,4 +1,4 @@
-"""The plain data that travels the road: Exchange in, Prompt in the middle, Report out."""
+"""The plain data that travels the pipeline: Exchange in, Prompt in the middle, Report out."""
 
 from .exchange import Exchange, Reply, Usage
 from .pointer import readable

@@ -32,7 +32,7 @@ class Rule(Struct, frozen=True):
     effect: Effect
     doc: str
     check: Callable[[Turn], Iterable[Finding | PendingFinding]] | None
-    """None for a rule that only a door can apply."""
+    """None for a rule that only an entry point can apply."""
     needs: str | None
     tags: frozenset[Tag]
     yields_to: frozenset[str]

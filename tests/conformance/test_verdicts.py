@@ -12,10 +12,12 @@ from pytest_cachecheck.conformance.builders import open_builder
 from pytest_cachecheck.conformance.cases import Case
 from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 from pytest_cachecheck.rules import RULES
+from tests import traffic
 from tests.conformance import builders
 from tests.conformance.builders import MARKER, RIGHT, text
 from tests.conformance.support import SUITE, not_passed, outcomes, run
 from tests.conformance.wrong_builders import WRONG, with_system
+from tests.traffic import assistant, call, user
 
 
 @pytest.mark.parametrize("name", RIGHT)
@@ -27,6 +29,18 @@ def test_a_right_builder_passes_every_case(name):
 def test_a_wrong_builder_fails_for_its_own_fault(name):
     builder, rule = WRONG[name]
     assert any(finding.rule == rule for result in run(builder) if result.failed for finding in result.findings)
+
+
+def test_true_is_not_taken_for_one():
+    def stores_booleans_as_numbers(request):
+        request["messages"][1]["content"][0]["input"]["paid"] = 1
+        return place_breakpoints(request)
+
+    messages = [user("Is it paid?"), assistant(call("toolu_01", paid=True)), user(traffic.result("toolu_01"))]
+    case = Case(name="boolean", about="A boolean in a call.", request=traffic.request(*messages))
+    with open_builder(stores_booleans_as_numbers) as builder:
+        findings = run_case(case, builder, Settings(), SuiteOptions()).findings
+    assert [finding.rule for finding in findings] == ["content-changed"]
 
 
 def test_the_change_that_prompted_the_kit_shows_each_of_its_faults():

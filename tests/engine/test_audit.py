@@ -6,10 +6,12 @@ from pytest_cachecheck.conversations import tracking
 from pytest_cachecheck.engine.audit import Audit
 from pytest_cachecheck.errors import InputError
 from pytest_cachecheck.readers import exchange_from
+from pytest_cachecheck.render import FORMATS, render
 from tests.traffic import (
     MARKER,
     assistant,
     broken_rules,
+    call,
     conversation,
     judge,
     marked,
@@ -273,3 +275,23 @@ def test_one_side_call_raises_nothing_even_for_a_moment():
     running.add(exchange_from(first))
     turn = running.add(exchange_from(side_call, request=1))
     assert (turn.change.part, turn.findings) == ("tools", ())
+
+
+def test_a_warning_never_hides_an_error():
+    """A marker beside a chat message's content may be ignored, which would explain an unmarked final message."""
+    body = request(user("Which berth?") | {"cache_control": MARKER}, assistant("The first."), user("And then?"))
+    doubtful = {"url": "https://openrouter.ai/api/v1/chat/completions", "body": body}
+    found = {(it.rule, it.severity) for it in judge(doubtful, outright=True, sizes=False).findings}
+    assert found == {("misplaced-marker", "warning"), ("final-message-unmarked", "error")}
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_key_in_a_tool_s_input_is_shown_only_on_a_terminal(format):
+    def filed(value, *later):
+        use = call("toolu_01", patients={"someone@example.com": value})
+        return request(user("File it."), assistant(use), user(result("toolu_01")), *later, cache_control=MARKER)
+
+    report = judge(filed(prose("a", 9000)), filed(prose("b", 9000), assistant("Done."), user("Thanks.")))
+    assert [it.pointer for it in report.findings] == ["/messages/1/content/0/input"]
+    assert "someone" not in render(report, format)
+    assert "someone@example.com" in render(report, "text", quotes=True)
