@@ -1,6 +1,6 @@
 """The plain data that travels the pipeline: Exchange in, Prompt in the middle, Report out."""
 
-from .exchange import Exchange, Reply, Usage
+from .exchange import Caller, Exchange, Reply, Usage
 from .pointer import readable
 from .prompt import Block, Breakpoint, Flaw, Parameter, Prompt, Route, Segment, Tier, last_markable
 from .report import Effect, Finding, Problem, Report, RequestRecord, Severity
@@ -8,6 +8,7 @@ from .report import Effect, Finding, Problem, Report, RequestRecord, Severity
 __all__ = [
     "Block",
     "Breakpoint",
+    "Caller",
     "Effect",
     "Exchange",
     "Finding",

@@ -1,5 +1,6 @@
 """One HTTP request and what is known of its answer, whatever recorded it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -44,6 +45,25 @@ class Reply(Struct, frozen=True):
     """The Messages API's content blocks. Only read if a thread or thinking will bring them back."""
     thought: bool = False
     """The answer holds thinking."""
+    upstream: str | None = None
+    """Who answered, if a gateway says."""
+
+
+class Caller(Struct, frozen=True, gc=False):
+    """What a request's headers say about which cache it meets."""
+
+    account: int | None
+    """A digest of its credential, which is never kept."""
+    betas: frozenset[str]
+
+    @classmethod
+    def of(cls, headers: Mapping[str, str]) -> "Caller":
+        """`headers` has names in lower case."""
+        credential = headers.get("x-api-key") or headers.get("api-key") or headers.get("authorization") or ""
+        # AWS signs each request afresh, so only the key that it names is the account's.
+        credential = credential.partition("/")[0] if credential.startswith("AWS4-") else credential
+        betas = frozenset(headers.get("anthropic-beta", "").replace(",", " ").split())
+        return cls(hash(credential) if credential else None, betas)
 
 
 class Exchange(Struct, frozen=True):
@@ -63,3 +83,9 @@ class Exchange(Struct, frozen=True):
     """The recorder reordered the body's keys."""
     origin: str | None = None
     """`file:line` of the user's code that sent the request, when it was watched live."""
+    session: str | None = None
+    """The conversation that the log says it belongs to."""
+    caller: Caller | None = None
+    """None if its headers were not recorded."""
+    entry: Mapping[str, Any] | None = None
+    """The whole of what the recorder stored, for `replay --by`."""

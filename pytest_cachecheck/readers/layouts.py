@@ -3,80 +3,95 @@
 from binascii import a2b_base64
 from collections.abc import Callable
 from contextlib import suppress
+from operator import methodcaller
 from typing import Any, TypeAlias
 
 from msgspec import Struct
 
-from ..jsonio import Body, dumps, loads, slice_text, thaw
-from ..model import Exchange
+from ..jsonio import Body, dumps, loads, objects_in, slice_text, thaw
+from ..model import Caller, Exchange
 from .bodies import as_bytes, request_body
 from .responses import read_reply, status_code
 from .times import parse_time
 
-Path: TypeAlias = tuple[str, ...]
+Getter: TypeAlias = Callable[[Any], Any]
 _NOT_JSON = object()
 
 
-def paths(*dotted: str) -> tuple[Path, ...]:
-    return tuple(tuple(path.split(".")) for path in dotted)
+def at(*dotted: str) -> Getter:
+    """Gets the value at the first of these paths that has one."""
+    paths = [path.split(".") for path in dotted]
+    if len(paths) == len(paths[0]) == 1:
+        return methodcaller("get", dotted[0])  # a log's usual field, without a Python frame
 
+    def get(entry: object) -> Any:
+        for path in paths:
+            value = entry
+            for key in path:
+                value = value.get(key) if isinstance(value, dict) else None
+            if value is not None:
+                return value
+        return None
 
-def value_at(entry: object, *choices: Path) -> Any:
-    """The value at the first of these paths that has one."""
-    for path in choices:
-        value = entry
-        for key in path:
-            value = value.get(key) if isinstance(value, dict) else None
-        if value is not None:
-            return value
-    return None
+    return get
 
 
 class Layout(Struct, frozen=True, kw_only=True):
-    """Each field lists the paths at which it may be."""
-
-    url: tuple[Path, ...]
-    body: tuple[Path, ...]
-    status: tuple[Path, ...] = ()
-    time: tuple[Path, ...] = ()
-    response: tuple[Path, ...] = ()
-    response_headers: tuple[Path, ...] = ()
+    url: Getter
+    body: Getter
+    status: Getter
+    time: Getter
+    response: Getter
+    headers: Getter
+    session: Getter | None = None
+    response_headers: Getter | None = None
     """Their `Date` outranks `time`."""
-    body_size: tuple[Path, ...] = ()
+    body_size: Getter | None = None
     """Shows that a body was sent, even if it was not kept."""
     unwrap: Callable[[Any], object] | None = None
     """From a stored body to its text, bytes or data. A log's entries come sliced, and have none."""
 
     def url_of(self, entry: object) -> str | None:
-        return _text(value_at(entry, *self.url))
+        return _text(self.url(entry))
 
     def status_of(self, entry: object) -> int | None:
-        for path in self.status:
-            if code := status_code(value_at(entry, path)):
-                return code
-        return None
+        return status_code(self.status(entry))
 
     def exchange(self, entry: dict[str, Any], request: int, line: int | None) -> Exchange:
         body, unreadable, keys_sorted = self._body(entry)
-        time = parse_time(_header(value_at(entry, *self.response_headers), "date")) if self.response_headers else None
-        if not time and (stamp := value_at(entry, *self.time)) is not None:
+        time = parse_time(_headers(self.response_headers(entry)).get("date")) if self.response_headers else None
+        if not time and (stamp := self.time(entry)) is not None:
             time = parse_time(stamp)
         reply = None
-        if body and (response := value_at(entry, *self.response)) is not None:
+        if body and (response := self.response(entry)) is not None:
             reply = read_reply((self.unwrap or thaw)(response), body)
-        url, status = self.url_of(entry) or "", self.status_of(entry)
-        return Exchange(body, url, request, line, time, status, reply, unreadable, keys_sorted)
+        url, status, headers = self.url(entry), self.status(entry), self.headers(entry)
+        session = self.session and self.session(entry)
+        return Exchange(
+            body,
+            url if type(url) is str else _text(url) or "",
+            request,
+            line,
+            time,
+            None if status is None else status_code(status),
+            reply,
+            unreadable,
+            keys_sorted,
+            session=str(session) if session and isinstance(session, str | int) else None,
+            caller=Caller.of(_headers(thaw(headers))) if headers and body else None,
+            entry=entry,
+        )
 
     def _body(self, entry: dict[str, Any]) -> tuple[Body | None, str | None, bool]:
         """The sliced body or why there is none, and whether its keys were sorted."""
-        sent = value_at(entry, *self.body)
+        sent = self.body(entry)
         sent = self.unwrap(sent) if self.unwrap else sent
         if isinstance(sent, dict):
             if not self.unwrap:
                 return sent, None, False
             text = _encoded(sent)
             return slice_text(text), None, text == dumps(sent, sort_keys=True)
-        if not sent and isinstance(size := value_at(entry, *self.body_size), int) and size > 0:
+        if not sent and self.body_size and isinstance(size := self.body_size(entry), int) and size > 0:
             return None, "missing from the HAR file, whose exporter left it out", False
         return (
             (*request_body(sent), False) if isinstance(sent, str | bytes | None) else (None, "not a JSON object", False)
@@ -99,11 +114,11 @@ def _vcr_body(body: Any) -> object:
     return body
 
 
-def _har_body(content: object) -> str | bytes | None:
-    text = value_at(content, ("text",))
+def _har_body(content: Any) -> str | bytes | None:
+    text = content.get("text") if isinstance(content, dict) else None
     if not isinstance(text, str):
         return None
-    encoded, in_hex = value_at(content, ("encoding",)) == "base64", value_at(content, ("_isBinary",))
+    encoded, in_hex = content.get("encoding") == "base64", content.get("_isBinary")
     if not (encoded or in_hex):
         return text
     # Polly keeps a compressed response as a JSON list of its chunks: in base64, or before version 6 in hex.
@@ -128,11 +143,16 @@ def _encoded(body: dict[str, Any]) -> bytes:
         raise ValueError("a request body holds data that JSON cannot express") from None
 
 
-def _header(headers: object, name: str) -> str | None:
-    for key, value in headers.items() if isinstance(headers, dict) else ():
-        if key.lower() == name:
-            return _text(value[0] if isinstance(value, list) and value else value)
-    return None
+def _headers(headers: object) -> dict[str, str]:
+    """By name in lower case, from a mapping or from HAR's list."""
+    if isinstance(headers, list):
+        headers = {_text(item.get("name")): item.get("value") for item in objects_in(headers)}
+    pairs = headers.items() if isinstance(headers, dict) else ()
+    return {
+        name.lower(): ",".join(filter(None, map(_text, value if isinstance(value, list) else [value])))
+        for name, value in pairs
+        if name
+    }
 
 
 def _text(value: object) -> str | None:
@@ -140,26 +160,34 @@ def _text(value: object) -> str | None:
 
 
 LOG = Layout(
-    url=paths("url"), body=paths("body"), status=paths("status"), time=paths("time"), response=paths("response")
+    url=at("url"),
+    body=at("body"),
+    status=at("status"),
+    time=at("time"),
+    response=at("response"),
+    headers=at("headers"),
+    session=at("session"),
 )
 
 # vcrpy, go-vcr, Ruby's VCR and R's vcr. `parsed_body` is Pydantic AI's; vcrpy once wrote `content` for httpx.
 VCR = Layout(
-    url=paths("request.uri", "request.url"),
-    body=paths("request.parsed_body", "request.body", "request.content"),
-    status=paths("response.status.code", "response.code", "response.status_code", "response.status"),
-    time=paths("recorded_at"),
-    response=paths("response.parsed_body", "response.body", "response.content"),
-    response_headers=paths("response.headers"),
+    url=at("request.uri", "request.url"),
+    body=at("request.parsed_body", "request.body", "request.content"),
+    status=at("response.status.code", "response.code", "response.status_code", "response.status"),
+    time=at("recorded_at"),
+    response=at("response.parsed_body", "response.body", "response.content"),
+    headers=at("request.headers"),
+    response_headers=at("response.headers"),
     unwrap=_vcr_body,
 )
 
 HAR = Layout(
-    url=paths("request.url"),
-    body=paths("request.postData"),
-    status=paths("response.status"),
-    time=paths("startedDateTime"),
-    response=paths("response.content"),
-    body_size=paths("request.bodySize"),
+    url=at("request.url"),
+    body=at("request.postData"),
+    status=at("response.status"),
+    time=at("startedDateTime"),
+    response=at("response.content"),
+    headers=at("request.headers"),
+    body_size=at("request.bodySize"),
     unwrap=_har_body,
 )

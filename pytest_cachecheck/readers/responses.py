@@ -40,11 +40,14 @@ def read_reply(response: object, request: Body | None = None) -> Reply | None:
     content = content if keep_content and isinstance(content, list) else None
     if usage is None and identifier is None and not content:
         return None
+    upstream = response.get("provider")
     parts = _parts(response) if parts is None else parts
     thought = count_at(object_at(counts, "output_tokens_details"), "thinking_tokens") > 0 or any(
         map(_is_thinking, parts)
     )
-    return Reply(usage, _iterated(counts, parts), identifier, content, thought)
+    return Reply(
+        usage, _iterated(counts, parts), identifier, content, thought, upstream if isinstance(upstream, str) else None
+    )
 
 
 def _decoded(body: bytes, keep_content: bool) -> object:
@@ -67,7 +70,7 @@ def _merged(events: list[Json], keep_content: bool) -> Json:
         # Messages opens with a `message`; boto3 hands over Converse's last event under `metadata`.
         event = object_at(event, "message") or object_at(event, "metadata") or event
         counts.update((key, count) for key, count in object_at(event, "usage").items() if count is not None)
-        merged["id"] = merged.get("id") or event.get("id")
+        merged.update({key: merged.get(key) or event.get(key) for key in ("id", "provider")})
     if keep_content:
         from .streams import assemble_content
 

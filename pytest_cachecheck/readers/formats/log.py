@@ -169,7 +169,7 @@ def _exchange(entry: Body, request: int, line: int | None) -> Exchange:
         return _unwrap(entry, request, line)
     if _ENTRY_KEYS.isdisjoint(entry):
         raise _BadEntry(entry)
-    return Exchange(entry, "", request, line)
+    return Exchange(entry, "", request, line, entry=entry)
 
 
 def _unwrap(entry: Body, request: int = 0, line: int | None = None) -> Exchange:
