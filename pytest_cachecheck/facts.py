@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import msgspec
 from msgspec import Struct
 
+MILLION = 1_000_000
 _DENSE_TOKENIZER_FACTOR = 1.3
 _MODEL_ID = re.compile(r"claude-[a-z0-9.-]+")
 _RELEASE_SUFFIX = re.compile(r"(-\d{8})?(-v\d+)?(-latest)?$")
@@ -46,6 +47,11 @@ class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
     takes_prefill: bool = True
     """A request may end with an assistant message."""
     family: Literal["claude", "nova", "other", "unknown"] = "claude"
+
+    def prices_for(self, prompt_tokens: int) -> Prices | None:
+        if self.long_prices and self.long_prompt is not None and prompt_tokens > self.long_prompt:
+            return self.long_prices
+        return self.prices
 
     def scale(self, tokens: int, *, with_tools: bool) -> int:
         """This model's count for a prompt estimated at four characters a token."""

@@ -29,6 +29,18 @@ def at_most(prompt: Prompt, index: int) -> float:
     return (prompt.tokens(index) - fewest) * _GREATEST_UNDERESTIMATE + most
 
 
+def may_be_cached(prompt: Prompt, index: int, recorded: Usage | None) -> bool:
+    """Whether the prefix that ends with this block may reach the model's minimum."""
+    minimum = prompt.route.cache.minimum or 0
+    if recorded:
+        if recorded.cached:
+            return True
+        tokens, counted = prompt_size(prompt, recorded)
+        if counted and tokens < minimum:
+            return False
+    return at_most(prompt, index) >= minimum
+
+
 def about(tokens: int) -> str:
     """An estimate, with no more digits than it deserves."""
     return f"about {round(tokens, min(2 - len(str(tokens)), 0)):,} tokens"

@@ -74,6 +74,14 @@ class CacheModel(Struct, frozen=True, kw_only=True):
                 run = kind if self.collapses_tool_runs and kind in _RUN_KINDS else None
             yield index
 
+    def is_plain(self, prompt: Prompt) -> bool:
+        """Whether its markers are of the kind that every route takes, so that no rule need look at them."""
+        points, blocks = prompt.breakpoints, prompt.blocks
+        for point in points:
+            if point.automatic or point.ttl != "5m" or point.index < 0 or blocks[point.index].unmarkable:
+                return False
+        return not points or (len(points) <= self.limit and self.caches and prompt.route.facts.family != "nova")
+
     def unsupported(self, prompt: Prompt) -> Iterator[Unsupported]:
         platform, facts = prompt.route.platform, prompt.route.facts
         for flaw in prompt.flaws:

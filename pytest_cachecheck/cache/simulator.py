@@ -7,7 +7,7 @@ from msgspec import Struct
 from ..model import Breakpoint, Prompt, Usage
 from .models import Size
 
-_MOST_ENTRIES = 100_000
+_MOST_ENTRIES = 300_000
 
 
 class Entry(Struct, gc=False):
@@ -15,6 +15,10 @@ class Entry(Struct, gc=False):
     used: float | None
     """When it was last written or read."""
     writer: int
+    written: float | None
+    ready: float | None = None
+    """When its writer's response began, if that is known. Until then nobody can read it."""
+    was_read: bool = False
 
     def idle(self, time: float | None) -> float:
         return 0 if time is None or self.used is None else time - self.used
@@ -39,37 +43,70 @@ class Outcome(Struct, frozen=True, gc=False):
     marks: tuple[Breakpoint, ...] = ()
     """Every breakpoint that has an entry afterwards."""
     lapse: Lapse | None = None
+    early: int = -1
+    """Index of the last block that would have been read, had the request waited for its writer's response."""
+    idle: float = 0
+    """How long the entry that is read had gone unused."""
 
 
 class Cache:
     def __init__(self) -> None:
         self._entries: dict[int, Entry] = {}
 
-    def serve(self, prompt: Prompt, time: float | None, *, size: Size | None = None, writer: int = 0) -> Outcome:
+    def serve(
+        self, prompt: Prompt, time: float | None, *, size: Size | None = None, ready: float | None = None
+    ) -> Outcome:
         """Answer a request. With `size`, a prefix under the model's minimum is not cached."""
         outcome = self.peek(prompt, time, size=size)
-        self.commit(prompt, time, outcome, writer=writer)
+        self.commit(prompt, time, outcome, ready=ready)
         return outcome
 
     def peek(self, prompt: Prompt, time: float | None, *, size: Size | None = None) -> Outcome:
         """What `serve` would answer, leaving the cache as it is."""
-        marks = prompt.route.cache.breakpoints(prompt, size)
-        hit, lapse = self._longest_hit(prompt, marks, time)
-        return Outcome(hit, tuple([point for point in marks if point.index > hit]), marks, lapse)
+        model = prompt.route.cache
+        marks, lapse, early = model.breakpoints(prompt, size), None, -1
+        # Windows are searched from the end, so the first hit is the longest.
+        for point in reversed(marks):
+            for index in model.window(prompt, point.index):
+                if (entry := self._entries.get(prompt.key(index))) is None:
+                    continue
+                idle = entry.idle(time)
+                if idle > entry.ttl:
+                    lapse = lapse or Lapse(index, entry.ttl, idle)
+                elif entry.ready is not None and time is not None and time < entry.ready:
+                    early = max(early, index)
+                else:
+                    return Outcome(index, tuple([it for it in marks if it.index > index]), marks, lapse, early, idle)
+        return Outcome(-1, marks, marks, lapse, early)
 
-    def commit(self, prompt: Prompt, time: float | None, outcome: Outcome, *, writer: int = 0) -> None:
+    def commit(
+        self, prompt: Prompt, time: float | None, outcome: Outcome, *, writer: int = 0, ready: float | None = None
+    ) -> None:
+        """`ready` is when the response began."""
         entries = self._entries
         if outcome.hit >= 0 and (read := entries.get(prompt.key(outcome.hit))):
-            read.used = time
+            read.used, read.was_read = time, True
         for point in outcome.marks:
             key = prompt.key(point.index)
             entry = entries.pop(key, None)  # and put back, so that the dict is in order of use
             if entry is None or not entry.is_live(time):
-                entry = Entry(prompt.route.cache.lifetimes[point.ttl], time, writer)
+                entry = Entry(prompt.route.cache.lifetimes[point.ttl], time, writer, time, ready)
+            elif entry.ready is not None and ready is not None:
+                entry.ready = min(entry.ready, ready)
             entry.used = time
             entries[key] = entry
         if len(entries) > _MOST_ENTRIES:
             self._entries = dict(islice(entries.items(), _MOST_ENTRIES // 2, None))
+
+    def entry(self, key: int) -> Entry | None:
+        return self._entries.get(key)
+
+    def last_live(self, prompt: Prompt, indices: range, time: float | None) -> int:
+        """The last of these blocks at which an entry ends, within a marker's reach or not; -1 if there is none."""
+        for index in reversed(indices):
+            if (entry := self._entries.get(prompt.key(index))) and entry.is_live(time):
+                return index
+        return -1
 
     def idle_since_expiry(self, prompt: Prompt, start: int, time: float | None) -> float | None:
         """If every entry that this prompt marked from `start` on has expired, how long the last has been idle."""
@@ -78,24 +115,6 @@ class Cache:
         if not entries or any(entry.is_live(time) for entry in entries):
             return None
         return min(entry.idle(time) for entry in entries)
-
-    def writer_of(self, prompt: Prompt, index: int) -> int | None:
-        """Who first marked the prefix that ends with this block."""
-        entry = self._entries.get(prompt.key(index)) if index >= 0 else None
-        return entry.writer if entry else None
-
-    def _longest_hit(
-        self, prompt: Prompt, marks: tuple[Breakpoint, ...], time: float | None
-    ) -> tuple[int, Lapse | None]:
-        lapse = None
-        # Windows are searched from the end, so the first hit is the longest.
-        for point in reversed(marks):
-            for index in prompt.route.cache.window(prompt, point.index):
-                if entry := self._entries.get(prompt.key(index)):
-                    if entry.is_live(time):
-                        return index, lapse
-                    lapse = lapse or Lapse(index, entry.ttl, entry.idle(time))
-        return -1, lapse
 
 
 def usage(outcome: Outcome, size: Size, total: int) -> Usage:

@@ -1,20 +1,27 @@
 """Where a request first departs from an earlier one, in cache order, and the likely cause."""
 
+import re
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..jsonio import dumps
 from ..model import Block, Parameter, Prompt, Tier
 from ..model.pointer import keys, step
-from .matching import asked_until, extends, last_reply
+from .matching import asked_until, extends, keeps_its_ending, last_reply, prose
+from .past import PastRequest
 from .text import cause_of, common_start, excerpt, is_like
+
+ACCIDENTS = ("clock", "uuid", "list-order", "key-order", "regenerated-ids")
+"""Nobody makes these changes on purpose, and each is a fault of its own."""
 
 _FEWEST_COMPACTED_MESSAGES = 3
 _EDITED_NOT_REPLACED = 0.9
 _ID_KEYS = ("id", "tool_use_id", "toolUseId", "tool_call_id")
+_LONGEST_PLACEHOLDER = 200
 _ABSENT = ...
 
 
@@ -38,13 +45,35 @@ def diagnose(earlier: Prompt, later: Prompt, before: range, after: range) -> Dia
     in_history = before.start >= earlier.messages_start and bool(old)
     if in_history and _is_compaction(earlier, later, old, new):
         cause: str | None = "compaction"
-    elif in_history and _is_throwaway(earlier, before.start, old, new):
+    elif in_history and _is_throwaway(earlier, later, before.start, old, new):
         cause = "throwaway"
+        if old[0].kind in ("image", "document") and any(block.digest == old[0].digest for block in new):
+            cause, pointer = "moved", earlier.pointer(before.start).rpartition("/")[0]
     else:
         cause = _rearrangement(old, new)
     if cause is None:
-        return diagnose_edit(old[0], new[0], pointer)
+        diagnosis = diagnose_edit(old[0], new[0], pointer)
+        if (
+            in_history
+            and diagnosis.cause in (None, "truncation")
+            and (cause := _purpose(earlier, before.start, new[0]))
+        ):
+            return replace(diagnosis, cause=cause)
+        return diagnosis
     return Diagnosis(pointer, cause, versions=(_glimpse(old), _glimpse(new)))
+
+
+def _purpose(earlier: Prompt, index: int, new: Block) -> str | None:
+    """What an edit that shortens a block was for."""
+    old = earlier.blocks[index]
+    was, now = prose(old).strip(), prose(new).strip()
+    if len(now) >= len(was):
+        return None
+    if now and now in was:
+        is_newest = index >= last_reply(earlier, asked_until(earlier)).stop
+        return "context-stripped" if is_newest and old.kind == "text" else None
+    is_placeholder = len(now) < _LONGEST_PLACEHOLDER and 2 * common_start(was, now) < len(now)
+    return "cleared" if is_placeholder and old.kind != "text" else None
 
 
 def _list_pointer(prompt: Prompt, missing: Block) -> str:
@@ -78,13 +107,15 @@ def _rearrangement(old: list[Block], new: list[Block]) -> str | None:
     return None
 
 
-def _is_throwaway(earlier: Prompt, start: int, old: list[Block], new: list[Block]) -> bool:
+def _is_throwaway(earlier: Prompt, later: Prompt, start: int, old: list[Block], new: list[Block]) -> bool:
     """The earlier request's last words are gone, and the reply follows what came before them."""
     asked = asked_until(earlier)
     if start > asked:
         # A prefill comes back as the start of the reply.
         return bool(new and old[0].text and (new[0].text or "").startswith(old[0].text))
     answer = last_reply(earlier, asked)
+    if start == answer.stop and not old[0].ref and keeps_its_ending(earlier, later):
+        return not any(block.digest == old[0].digest for block in new[:-1])
     return start > max(answer.stop, earlier.messages_start) and bool(new) and new[0].role == "assistant"
 
 
@@ -286,3 +317,22 @@ def _lost(earlier: Prompt, start: int) -> int:
         return 0
     kept = max([point.index for point in earlier.breakpoints if point.index < start], default=-1)
     return max(earlier.tokens(earlier.last_marked) - earlier.tokens(kept), 1)
+
+
+def route_difference(earlier: PastRequest, later: PastRequest) -> str | None:
+    """What, outside the body, may send two requests to different caches."""
+    if earlier.url != later.url and len({_region(earlier.url), _region(later.url)} - {None}) > 1:
+        return "region"
+    if earlier.upstream and later.upstream and earlier.upstream != later.upstream:
+        return "upstream"
+    old, new = earlier.caller, later.caller
+    if old is None or new is None or old == new:
+        return None
+    if old.account and new.account and old.account != new.account:
+        return "account"
+    return "set of betas" if old.betas != new.betas else None
+
+
+def _region(url: str) -> str | None:
+    found = re.search(r"/locations/([\w-]+)/|\.([a-z]{2}(?:-[a-z]+)+-\d)\.", url)
+    return found and (found[1] or found[2])

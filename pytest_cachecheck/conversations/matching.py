@@ -1,24 +1,25 @@
 """Whether one request carries on from another although it does not start with it.
 
-The test is that the later request holds an answer to what the earlier one asked last. A fork has no such answer,
-and neither has a separate conversation, however much of its start it shares.
+Two things must hold. The later request has an answer to what the earlier one asked last, which a fork has not. And they
+share something that chance cannot give: anybody can say "ok".
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import groupby, islice
 from typing import TypeAlias
 
 from ..model import Block, Prompt
-from .text import is_like, same_words
+from .text import is_like, same_words, shared_characters
 
 Speech: TypeAlias = list[Block]
 """Consecutive blocks from one side: the assistant's, or everybody else's."""
 
 _REPLIES_SEARCHED = 3
 _BLOCKS_COMPARED = 4
-_BLOCKS_BY_CHANCE = 2
-_DISTINCTIVE_TOKENS = 40
-_SHORTEST_OWN_QUESTION = 30
+_TELLING_ID = 16
+"""Characters. A shorter id, such as `call_1`, is a count."""
+_TELLING_TEXT, _TELLING_AGAINST_ODDS = 24, 120
+"""Characters that two histories must share: if nothing sets them apart, and if something does."""
 _SHORTEST_COMPARABLE_TEXT = 50
 _RELATED, _NEARLY_SAME = 0.5, 0.8
 
@@ -42,74 +43,121 @@ def last_reply(prompt: Prompt, before: int) -> range:
     return range(first + 1, end + 1)
 
 
-def answers(earlier: Prompt, later: Prompt) -> bool:
-    """Whether `later` holds a reply to the final turn of `earlier`."""
+def answered_at(earlier: Prompt, later: Prompt) -> int | None:
+    """Index of the reply in `later` to the final turn of `earlier`, if it holds one."""
     question, context = _last_two(earlier)
     if not question:
-        return False
+        return None
     own_lead = last_reply(earlier, asked_until(earlier)).stop - earlier.messages_start
     reply = last_reply(later, asked_until(later))
     for _ in range(_REPLIES_SEARCHED):
-        if reply.start <= later.messages_start:
+        if (answer := reply.start) <= later.messages_start:
             break
-        candidate, preceding = _last_two(later, reply.start - 1)
-        reply = last_reply(later, reply.start - 1)
+        candidate, preceding = _last_two(later, answer - 1)
+        reply = last_reply(later, answer - 1)
         lead = reply.stop - later.messages_start  # how many blocks of history come before the candidate
         if lead == own_lead and _start_alike(earlier, later, lead):
             if _resembles(question, candidate, loosely=True):
-                return True
+                return answer
         elif _start_alike(earlier, later, lead + len(candidate)):
             break  # an early turn of both, such as a shared example
-        elif _resembles(question, candidate) and _backed_up(
-            earlier, later, (question, context), (candidate, preceding)
+        elif _resembles(question, candidate) and (
+            not preceding or (context and _resembles(context, preceding)) or _open_alike(earlier, later)
         ):
-            return True
-    return False
+            return answer
+    return None
 
 
-def _backed_up(earlier: Prompt, later: Prompt, ours: tuple[Speech, Speech], theirs: tuple[Speech, Speech]) -> bool:
-    """Whether more than one like turn ties two histories that differ before it. Anybody can say "yes"."""
-    (question, context), (candidate, preceding) = ours, theirs
-    kept = not set(_digests(question)).isdisjoint(_digests(candidate))
-    if not preceding:
-        return kept  # `later` starts there
-    same_reply = bool(context) and _resembles(context, preceding)
-    old, new = earlier.blocks[earlier.messages_start :], later.blocks[later.messages_start :]
-    if _alike(old[0], new[0], loosely=True) or new[0].digest in _digests(old):
-        return same_reply or kept or any(_alike(mine, yours) for mine in question for yours in candidate)
-    digests = set(_digests(new))
-    shared = [block for block in old if block.digest in digests]
-    is_distinctive = len(shared) > _BLOCKS_BY_CHANCE or sum(block.tokens for block in shared) >= _DISTINCTIVE_TOKENS
-    if same_reply and any(
-        block.digest in digests and len(block.text or "") >= _SHORTEST_OWN_QUESTION for block in question
-    ):
-        return True
-    return is_distinctive and (same_reply or (bool(context) and _digests(question) == _digests(candidate)))
-
-
-def repeats(earlier: Prompt, later: Prompt) -> bool:
-    """Whether `later` asks the same thing at the same point of the same conversation."""
-    ours, theirs = _last_two(earlier), _last_two(later)
-    if not all(_resembles(mine, yours) for mine, yours in zip(ours, theirs, strict=True)):
+def keeps_its_ending(earlier: Prompt, later: Prompt) -> bool:
+    """Whether `later` has the history of `earlier` and more turns, and then the same last words: a judge's question."""
+    lead = last_reply(earlier, asked_until(earlier)).stop - earlier.messages_start
+    if lead <= 0 or last_reply(later, asked_until(later)).start <= later.messages_start + lead:
         return False
-    same_opening = _alike(earlier.blocks[earlier.messages_start], later.blocks[later.messages_start])
-    return same_opening and _digests(ours[0]) == _digests(theirs[0])
+    last = earlier.blocks[-1]
+    return last.kind == "text" and _start_alike(earlier, later, lead) and _alike(last, later.blocks[-1], loosely=True)
+
+
+def is_beyond_chance(old: list[Block], new: list[Block], own: int, common: Container[int], *, trusting: bool) -> bool:
+    """Whether two histories, up to the same point, are one. `old[:own]` is a start that others share too."""
+    own = min(
+        own, next((at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0].gist != pair[1].gist), own)
+    )
+    known, by_gist, by_ref = (
+        {it.gist for it in old},
+        {it.gist: it for it in old[own:]},
+        {it.ref: it for it in old[own:]},
+    )
+    counterparts = dict(zip(range(len(new) - 1, -1, -1), reversed(old), strict=False))
+    shared: dict[int, int] = {}
+    differs = False
+    for position, block in enumerate(new):
+        if block.ref and len(block.ref) >= _TELLING_ID and block.ref in by_ref:
+            return True
+        if block.gist in known:
+            twin = by_gist.get(block.gist)
+        else:
+            nearby = [*filter(None, [counterparts.get(position)]), *old[position : position + 1]]
+            twin = next((it for it in nearby if _alike(it, block, loosely=True)), None)
+            differs |= twin is None and not (block.ref and block.ref in by_ref)
+        if twin and (length := min(_length(twin), _length(block))):
+            shared[block.gist] = length if length >= _TELLING_AGAINST_ODDS or block.gist not in common else 0
+    return sum(shared.values()) >= (_TELLING_AGAINST_ODDS if differs else 0 if trusting else _TELLING_TEXT)
+
+
+def _length(block: Block) -> int:
+    return len(block.text) if block.text is not None else len(prose(block))
+
+
+def prose(block: Block) -> str:
+    """Its text; or for a result, a call or a document, the longest string in it."""
+    if block.text is not None:
+        return block.text
+    longest, pending = "", [block.value]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str):
+            longest = value if len(value) > len(longest) and value not in (block.ref, block.kind) else longest
+        elif isinstance(value, dict | list):
+            pending += value.values() if isinstance(value, dict) else value
+    return longest
+
+
+def shared_tokens(old: list[Block], new: list[Block]) -> int:
+    """About how many tokens of `new` are in `old` too: in whole blocks, or in blocks that were edited."""
+    was, now = {block.gist for block in old}, {block.gist for block in new}
+    shared = sum([block.tokens for block in new if block.gist in was])
+    gone = [block for block in old if block.gist not in now]
+    by_ref, texts = {block.ref: block for block in gone if block.ref}, (block for block in gone if not block.ref)
+    for block in new if gone else ():
+        twin = None if block.gist in was else by_ref.get(block.ref) if block.ref else next(texts, None)
+        if twin and (block.text is None or twin.text is None):
+            shared += min(twin.tokens, block.tokens) if block.ref or prose(twin) == prose(block) else 0
+        elif twin and twin.text and block.text:
+            shared += block.tokens * shared_characters(twin.text, block.text) // len(block.text)
+    return shared
+
+
+def system_text(prompt: Prompt) -> str:
+    return "\n".join(
+        [it.text for it in prompt.blocks[prompt.system_start : prompt.messages_start] if it.text and it.rendered]
+    )
+
+
+def tool_names(prompt: Prompt) -> set[str]:
+    return {block.ref or "" for block in prompt.blocks[: prompt.system_start]}
 
 
 def replaces_system(earlier: Prompt, later: Prompt) -> bool:
     """Whether the system prompts have next to nothing in common."""
-    old, new = (prompt.blocks[prompt.system_start : prompt.messages_start] for prompt in (earlier, later))
-    if _digests(old) == _digests(new):
-        return False
-    was, now = ("\n".join(block.text or "" for block in blocks) for blocks in (old, new))
-    return not is_like(was, now, _RELATED) and not same_words(was, now)
+    was, now = system_text(earlier), system_text(later)
+    return was != now and not is_like(was, now, _RELATED) and not same_words(was, now)
 
 
 def is_side_call(earlier: Prompt, later: Prompt) -> bool:
     """Whether `later` borrows the conversation for another job, such as a title or a summary."""
     if earlier.seeds == later.seeds:
         return False
-    old, new = ({block.ref for block in prompt.blocks[: prompt.system_start]} for prompt in (earlier, later))
+    old, new = tool_names(earlier), tool_names(later)
     differences = (
         replaces_system(earlier, later),
         earlier.route.facts.id != later.route.facts.id,
@@ -140,8 +188,9 @@ def _start_alike(earlier: Prompt, later: Prompt, blocks: int) -> bool:
     return not blocks or (ours < len(earlier.blocks) - 1 and earlier.trail[ours] == later.trail[theirs])
 
 
-def _digests(speech: Speech) -> list[int]:
-    return [block.digest for block in speech]
+def _open_alike(earlier: Prompt, later: Prompt) -> bool:
+    old, first = earlier.blocks[earlier.messages_start :], later.blocks[later.messages_start]
+    return _alike(old[0], first, loosely=True) or any(block.digest == first.digest for block in old)
 
 
 def _resembles(old: Speech, new: Speech, *, loosely: bool = False) -> bool:

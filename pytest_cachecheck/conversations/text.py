@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-from ..model import Block
-
 # Compiled on first use, by `re`'s own cache.
 _CLOCK = (
     r"\d{4}[-/]\d\d?[-/]\d\d?(?:[T ]\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?)?|\d\d?/\d\d?/\d{2,4}"
@@ -15,6 +13,8 @@ _CLOCK = (
 _UUID = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![0-9a-z])(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{8,64})"
 _COUNTER = r"\d[\d,.]*"
 _CUT_NOTICE = r"(?i)…|\.\.\.|truncated|omitted|elided|cleared"
+KEY_LENGTH = 32
+_KEYED_LINES = 4
 _NEAR = 80
 _SAMPLES, _SHORTEST_SAMPLE, _LONGEST_SAMPLE = 20, 12, 64
 _LONGEST_COMPARED_TEXT = 20_000
@@ -37,7 +37,14 @@ def common_start(one: str, other: str) -> int:
 def common_ends(one: str, other: str) -> tuple[int, int]:
     """Lengths of the common prefix, and of the common suffix of the rest."""
     start = common_start(one, other)
-    return start, common_start(one[start:][::-1], other[start:][::-1])
+    low, high = 0, min(len(one), len(other)) - start
+    while low < high:
+        middle = (low + high + 1) // 2
+        if one[len(one) - middle : len(one) - low] == other[len(other) - middle : len(other) - low]:
+            low = middle
+        else:
+            high = middle - 1
+    return start, low
 
 
 def is_like(one: str, other: str, share: float) -> bool:
@@ -77,6 +84,8 @@ def same_words(one: str, other: str) -> bool:
 def cause_of(old: str, new: str) -> str | None:
     """Why `old` may have become `new`."""
     start, end = common_ends(old, new)
+    if re.match(r"https?://\S+\?\S+$", new) and start > new.index("?"):
+        return "signed-link"
     for cause, pattern in (("uuid", _UUID), ("clock", _CLOCK)):
         if _spans(pattern, old, start) and _spans(pattern, new, start):
             return cause
@@ -109,6 +118,24 @@ def excerpt(text: str, position: int, reach: int = 32) -> str:
     return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
 
 
-def shared_start(old: Block, new: Block) -> int:
-    """Tokens with which two blocks of text both begin."""
-    return new.tokens * common_start(old.text, new.text) // len(new.text) if old.text and new.text else 0
+def shared_characters(old: str, new: str) -> int:
+    """About how much of `new` is in `old` too, wherever it stands there."""
+    if len(new) <= _SAMPLES * _LONGEST_SAMPLE and new in old:
+        return len(new)
+    start, end = common_ends(old, new)
+    middle = range(start, len(new) - end - _LONGEST_SAMPLE, max((len(new) - start - end) // _SAMPLES, _LONGEST_SAMPLE))
+    found = sum(new[at : at + _LONGEST_SAMPLE] in old for at in middle)
+    return min(start + end + found * middle.step, len(old), len(new))
+
+
+def sample_of(text: str) -> str:
+    """A few words from the middle, by which to know the text again; none if it is too short to have a middle."""
+    return text[len(text) // 2 :][:_LONGEST_SAMPLE] if len(text) > 2 * _LONGEST_SAMPLE else ""
+
+
+def text_keys(text: str) -> list[int]:
+    """Digests of which some survive when the text is stamped, or wrapped in more: of its ends and its outer lines."""
+    text = text.strip()
+    lines = {*text.split("\n", _KEYED_LINES)[:_KEYED_LINES], *text.rsplit("\n", _KEYED_LINES)[-_KEYED_LINES:]}
+    pieces = [text[:KEY_LENGTH], text[-KEY_LENGTH:], *[line.rstrip()[-KEY_LENGTH:] for line in sorted(lines)]]
+    return [hash(piece) for piece in dict.fromkeys(pieces) if len(piece) >= _SHORTEST_TELLING_TEXT]

@@ -1,262 +1,311 @@
-"""Which earlier request each one continues, worked out from content alone and in bounded memory."""
+"""Places each request among the earlier ones: which it continues, who sent its start, and whose agent it is."""
 
-from collections import deque
-from itertools import islice
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from ..model import Block, Finding, Prompt, Usage
-from .matching import answers, asked_until, is_side_call, last_reply, repeats
+from ..model import Block, Exchange, Prompt
+from .agents import Agents
+from .changes import ACCIDENTS, compare
+from .index import Index
+from .matching import answered_at, asked_until, is_beyond_chance, is_side_call, keeps_its_ending, last_reply, prose
+from .past import Agent, Content, Conversation, PastRequest
+from .text import KEY_LENGTH, sample_of, text_keys
 
+LARGE = 200
+"""Tokens. Less than this, shared between conversations, is not worth a marker."""
 
-class Family(Struct, gc=False):
-    """The conversations that share one model, tool list, system prompt and set of parameters."""
-
-    conversations: int = 0
-    continued: bool = False
-    """One of them went past its first request."""
-    lapses: int = 0
-    """How many of them found that the shared prefix had expired."""
-
-
-class Conversation(Struct, gc=False):
-    number: int
-    family: Family
-    marked: bool = False
-    """One of its requests had a breakpoint."""
-    cacheable: bool = False
-    """One of its requests marked a prefix that may be long enough to cache."""
-
-
-class FollowUp(Struct, gc=False):
-    """What became of a request. A finding can watch this without keeping a prompt alive."""
-
-    continued: bool = False
-    """A later request carried on from it under the same setup."""
-    extended: bool = False
-    """One did so with its history intact."""
-
-
-class Frontier(Struct, frozen=True, gc=False):
-    """The longest prefix that a conversation has cached."""
-
-    index: int
-    key: int
-    request: int
-
-    def within(self, prompt: Prompt) -> "Frontier | None":
-        """Where it ends in this prompt, if the prompt starts with it."""
-        if self.index < len(prompt.blocks) and prompt.key(self.index) == self.key:
-            return self
-        # Blocks that the provider leaves out can shift the same prefix to another index.
-        for index in range(len(prompt.blocks) if "unrendered" in prompt.traits else 0):
-            if prompt.key(index) == self.key:
-                return Frontier(index, self.key, self.request)
-        return None
-
-
-class PastRequest(Struct, gc=False):
-    """An earlier request, as later ones need it."""
-
-    request: int
-    line: int | None
-    origin: str | None
-    prompt: Prompt
-    recorded: Usage | None
-    conversation: Conversation
-    opens: bool
-    """No earlier request leads to it."""
-    follow_up: FollowUp
-    frontier: Frontier | None = None
-    changed: dict[str, str | None] = {}
-    """The parts that differed from its parent's, each with the likely cause."""
-    findings: tuple[Finding, ...] = ()
-    thoughts: tuple[Block, ...] = ()
-    """The thinking in its recorded answer."""
-
-    @property
-    def has_replies(self) -> bool:
-        return any(segment.role == "assistant" for segment in self.prompt.segments)
-
-
-_MOST_BYTES = 24 << 20
-_BYTES_PER_VISIT, _BYTES_PER_BLOCK, _BYTES_PER_TOKEN = 4000, 64, 4
 _MOST_CANDIDATES = 8
-_UNDATED_CHARACTERS = 200
-_NO_DIGITS = str.maketrans("0123456789", "#" * 10)
-_ANY_SETUP = 0
+_BLOCKS_SEARCHED = 64
+_EDGE = 512
+"""Characters at each end of a large text, by which to find another that starts or ends alike."""
+_LONG_HISTORY = 1000
+# Salts, which keep apart the kinds of key in the index.
+_HISTORY, _BLOCK, _LARGE_BLOCK, _LAST_WORDS, _SESSION = 1, 2, 3, 4, 5
 
 
-class RecentRequests:
-    def __init__(self) -> None:
-        self._requests: deque[tuple[PastRequest, int, tuple[int, ...]]] = deque()
-        self._bytes = 0
-        self._index: dict[int, PastRequest] = {}
-        self._openers: dict[int, PastRequest] = {}
-        self.has_forgotten = False
-        """A request was dropped that something may yet continue."""
+class Place(Struct, gc=False):
+    """Where a request stands."""
 
-    @property
-    def latest(self) -> PastRequest | None:
-        return self._requests[-1][0] if self._requests else None
-
-    def asking(self, history: int, setup: int = _ANY_SETUP) -> PastRequest | None:
-        """The latest request whose messages, less any prefill, are this `Prompt.trail`."""
-        return self._index.get(hash((setup, history)))
-
-    def opener(self, setup: int) -> PastRequest | None:
-        """The first request of the latest conversation under this setup."""
-        return self._openers.get(setup)
-
-    def openers(self) -> list[PastRequest]:
-        """The same for each of the latest few setups."""
-        return list(islice(reversed(self._openers.values()), _MOST_CANDIDATES))
-
-    def resembling(self, prompt: Prompt) -> list[PastRequest]:
-        """The few that share a telling block with this prompt, and the latest. Unanswered ones come first."""
-        first, *rest = prompt.blocks[prompt.messages_start :]
-        keys = [first.digest, _undated(first), *[block.digest for block in reversed(rest)]]
-        by_content = islice(filter(None, map(self._index.get, keys)), _MOST_CANDIDATES)
-        latest = [past for past, _, _ in islice(reversed(self._requests), _MOST_CANDIDATES)]
-        # A first request has so few blocks that all of them may have changed.
-        unanswered = [past for past in latest if past.opens and not past.has_replies and not past.follow_up.continued]
-        unique = {id(past): past for past in (*by_content, *latest[:1], *unanswered)}
-        return sorted(unique.values(), key=lambda past: (past.follow_up.continued, -past.request))
-
-    def add(self, past: PastRequest, *, starts_conversation: bool) -> None:
-        prompt = past.prompt
-        blocks, start, asked = prompt.blocks, prompt.messages_start, asked_until(prompt)
-        reply = last_reply(prompt, asked)
-        keys: tuple[int, ...] = ()
-        if asked >= start:
-            # A first request has no reply to be known by, and a stamp may change the little that it has.
-            known_by = blocks[reply[-1]].digest if reply else _undated(blocks[start])
-            histories = (hash((prompt.setup, prompt.trail[asked])), hash((_ANY_SETUP, prompt.trail[asked])))
-            keys = (*histories, blocks[start].digest, known_by, blocks[asked].digest)
-            for key in keys:
-                self._index[key] = past
-
-        # It shares with earlier requests whatever it did not change, and is charged for the rest.
-        own = blocks[start if starts_conversation or "messages" in past.changed else reply.start :]
-        if starts_conversation:
-            new_setup = self._openers.pop(prompt.setup, None) is None
-            self._openers[prompt.setup] = past
-        else:
-            new_setup = "tools" in past.changed or "system" in past.changed
-        tokens = sum([block.tokens for block in (own + blocks[:start] if new_setup else own)])
-        weight = _BYTES_PER_VISIT + _BYTES_PER_BLOCK * len(blocks) + _BYTES_PER_TOKEN * tokens
-        self._requests.append((past, weight, keys))
-        self._bytes += weight
-        while self._bytes > _MOST_BYTES and len(self._requests) > _MOST_CANDIDATES:
-            self._forget_oldest()
-
-    def _forget_oldest(self) -> None:
-        past, weight, keys = self._requests.popleft()
-        self._bytes -= weight
-        self.has_forgotten |= not past.follow_up.continued
-        for key in keys:
-            if self._index.get(key) is past:
-                del self._index[key]
-        if self._openers.get(past.prompt.setup) is past:
-            del self._openers[past.prompt.setup]
-
-
-def _undated(block: Block) -> int:
-    """A digest of a block's start that no clock or counter moves."""
-    return hash(block.text[:_UNDATED_CHARACTERS].translate(_NO_DIGITS)) if block.text else block.gist
-
-
-class ParentMatch(Struct, frozen=True, gc=False):
-    parent: PastRequest | None
+    sent_before: int
+    """Index of the last block of the longest start that anybody has sent before, marked or not."""
+    source: PastRequest | None
+    """Who sent that."""
+    asked: int
+    reply: range
+    """The assistant's last run of blocks."""
+    parent: PastRequest | None = None
     answered: bool = False
     """The request holds a reply to its parent, as opposed to asking the same again."""
-
-
-_STRANGER = ParentMatch(None)
+    by_chance: bool = False
+    """Its parent's history is its own, but so short that a stranger could have it too. A clock or an id differs."""
+    similar: PastRequest | None = None
+    """For a request without a parent: one that has much of the same text, behind another start."""
+    quoted: PastRequest | None = None
+    """For a request without a parent: one whose history it holds as plain text."""
+    has_large_blocks: bool = False
+    new_setup: bool = False
 
 
 class Tracker:
-    def __init__(self, *, one_conversation: bool = False) -> None:
+    def __init__(self, read: Callable[[Exchange], Content], *, one_conversation: bool, one_test: bool) -> None:
+        """In `one_test` there are no strangers to be alike by chance."""
+        self.index = Index(read)
+        self.latest: PastRequest | None = None
+        self._agents = Agents(self.index)
         self._one_conversation = one_conversation
+        self._one_test = one_test
         self._conversations = 0
-        self.recent = RecentRequests()
-        self.changed_parts: set[str] = set()
-        """The parts of a prompt that have changed within any conversation."""
+        self._common: set[int] = set()
+        """Short blocks that several conversations are known to hold."""
+        self._has_long_history = False
 
-    def find(self, prompt: Prompt) -> ParentMatch:
-        asked = asked_until(prompt)
+    def place(self, exchange: Exchange, prompt: Prompt) -> tuple[Place, PastRequest]:
+        """Where the request stands, and what `remember` will keep of it."""
+        index, setup, asked = self.index, prompt.seeds[-1], asked_until(prompt)
+        sent_before, source = (-1, None) if prompt.stands_alone else index.longest_prefix(prompt)
+        place = Place(sent_before, source, asked, last_reply(prompt, asked))
         if prompt.stands_alone:
-            return _STRANGER
-        if self._one_conversation:
-            parent = self.recent.latest
-            return ParentMatch(parent, parent is not None and asked > asked_until(parent.prompt))
-        if asked < prompt.messages_start:
-            return _STRANGER
-        reply = last_reply(prompt, asked)
-        if reply.start > prompt.messages_start and (
-            parent := self.recent.asking(prompt.trail[reply.start - 1], prompt.setup)
+            pass
+        elif self._one_conversation:
+            place.parent = self.latest
+            place.answered = self.latest is not None and asked > asked_until(index.load(self.latest))
+        elif asked >= prompt.messages_start:
+            self._find_parent(place, prompt, exchange.session)
+
+        parent = place.parent
+        if parent:
+            same_setup = parent if parent.setup == setup else index.get(setup)
+            agent, conversation = (same_setup or parent).agent, parent.conversation
+        else:
+            agent, conversation = self._agent_of(place, prompt), self._conversation_of(place)
+        return place, PastRequest(
+            exchange.request,
+            exchange.line,
+            exchange.time,
+            parent.url if parent and parent.url == exchange.url else exchange.url,
+            exchange.session,
+            exchange.caller,
+            exchange.origin,
+            None if prompt.inherited else exchange.reread,  # a thread's history is not in its body
+            Content(prompt),
+            agent,
+            conversation,
+            setup,
+            prompt.key(len(prompt.blocks) - 1) if prompt.blocks else setup,
+            prompt.tokens(),
+            prompt.last_marked,
+            place.reply.stop - 1,
+            sent_before,
+            parent is None or (parent.opens and not place.answered),
+            prompt.prewarm,
+        )
+
+    def remember(self, past: PastRequest, place: Place) -> None:
+        prompt, parent, keys = past.prompt, place.parent, self.index.keys
+        if parent and place.answered and parent.setup == past.setup:
+            parent.continued = True
+            parent.extended |= not past.changed
+        if place.asked >= prompt.messages_start:
+            history = prompt.trail[place.asked] ^ _HISTORY
+            if parent is None and history in keys:
+                self._common.update(it.gist for it in prompt.blocks[prompt.messages_start :] if it.tokens < LARGE)
+            keys[history] = past
+        if parent is None:
+            self._remember_opening(past, place)
+        elif (
+            past.tokens > _LONG_HISTORY
+            and prompt.size - prompt.segments[0].tokens - prompt.segments[1].tokens > _LONG_HISTORY
         ):
-            return ParentMatch(parent, answered=True)
-        if twin := self.recent.asking(prompt.trail[asked], prompt.setup):
-            # Once the twin has been answered, the same opening starts a new conversation.
-            return _STRANGER if twin.opens and twin.follow_up.continued else ParentMatch(twin)
-        return self._search(prompt, asked, reply.start) if reply else _STRANGER
+            self._has_long_history = True
+            keys[hash(prose(prompt.blocks[place.asked]).rstrip()[-KEY_LENGTH:]) ^ _LAST_WORDS] = past
+        if past.session:
+            keys[hash(past.session) ^ _SESSION] = past
+        self.index.add(past, prompt)
+        self.latest = past
 
-    def _search(self, prompt: Prompt, asked: int, reply_start: int) -> ParentMatch:
+    def _find_parent(self, place: Place, prompt: Prompt, session: str | None) -> None:
+        reply, source, start = place.reply, place.source, prompt.messages_start
+        if place.sent_before >= max(reply.stop - 1, start) and source:
+            # It has no new reply: a retry, a fork, or a question behind examples that others have too.
+            ends_there = (
+                source.end == prompt.key(place.sent_before) or place.sent_before >= place.asked > source.reply_end
+            )
+            # Once an opening has been answered, the same one starts a new conversation.
+            if ends_there and not (source.opens and source.continued) and _may_join(source, session):
+                place.parent = source
+            return
+        if place.sent_before >= reply.start - 1 >= start:
+            parent = source if place.sent_before == reply.start - 1 else self.index.get(prompt.key(reply.start - 1))
+            if parent and parent.reply_end < reply.start and _may_join(parent, session):
+                place.parent, place.answered = parent, True
+                return
+        if reply:
+            self._search(place, prompt, session)
+
+    def _search(self, place: Place, prompt: Prompt, session: str | None) -> None:
         """Something changed, or the log has a gap. The readings are tried from the best evidence down."""
-        index, intact = self._longest_intact(prompt, asked, reply_start)
-        if intact and index == reply_start - 1:
-            return ParentMatch(intact, answered=True)
-        candidates = self.recent.resembling(prompt)
-        borrowed = None
-        for past in candidates:
-            if answers(past.prompt, prompt):
-                if not is_side_call(past.prompt, prompt):
-                    return ParentMatch(past, answered=True)
-                if prompt.marks_history and not past.follow_up.continued and past.prompt.route == prompt.route:
-                    borrowed = borrowed or past  # a side call, unless it turns out to happen on every turn
-        if intact:
-            return ParentMatch(intact, answered=index < reply_start)
-        if borrowed:
-            return ParentMatch(borrowed, answered=True)
-        same_setup = (past for past in candidates if past.prompt.setup == prompt.setup)
-        return ParentMatch(next((past for past in same_setup if repeats(past.prompt, prompt)), None))
+        side_call = by_luck = None
+        for past, answered, by_chance in self._readings(place, prompt, session):
+            if by_chance:
+                change = compare(past.prompt, prompt)
+                if change and change.diagnosis.cause in ACCIDENTS:
+                    by_luck = by_luck or past
+            elif is_side_call(past.prompt, prompt):
+                side_call = side_call or (past, answered)
+            elif answered or not side_call:
+                place.parent, place.answered = past, answered
+                return
+        if side_call:
+            place.parent, place.answered = side_call
+        elif by_luck:
+            place.parent, place.answered, place.by_chance = by_luck, True, True
 
-    def _longest_intact(self, prompt: Prompt, asked: int, reply_start: int) -> tuple[int, PastRequest | None]:
-        """A request, under any setup, whose history this one starts with; and where that ends."""
-        asked_again: tuple[int, PastRequest | None] = (-1, None)
-        for index in range(asked, prompt.messages_start - 1, -1):
-            past = self.recent.asking(prompt.trail[index])
-            if past is None or is_side_call(past.prompt, prompt):
+    def _readings(self, place: Place, prompt: Prompt, session: str | None) -> Iterator[tuple[PastRequest, bool, bool]]:
+        """Possible parents: each with whether it is answered, and whether chance could have done it."""
+        reply, start = place.reply, prompt.messages_start
+        yield from self._intact(place, prompt, session, [reply.start - 1] if reply.start > start else [])
+        for past in self._candidates(place, prompt, session):
+            earlier = self.index.load(past)
+            if past.setup == prompt.setup and keeps_its_ending(earlier, prompt) and not _extends(past, place):
+                yield past, answered_at(earlier, prompt) is not None, False
+            elif (answer := answered_at(earlier, prompt)) and self._is_linked(past, prompt, answer, session):
+                yield past, True, False
+        yield from self._intact(
+            place, prompt, session, [at for at in range(place.asked, start - 1, -1) if at != reply.start - 1]
+        )
+
+    def _intact(
+        self, place: Place, prompt: Prompt, session: str | None, ends: list[int]
+    ) -> Iterator[tuple[PastRequest, bool, bool]]:
+        """The requests, under any setup, whose whole history this one starts with."""
+        for end in ends:
+            own = self.index.get(prompt.key(end)) if end <= place.sent_before else None
+            past = own if own and own.end == prompt.key(end) else self.index.get(prompt.trail[end] ^ _HISTORY)
+            if past is None or not _may_join(past, session):
                 continue
-            if index < reply_start:
-                return index, past
+            earlier, answered = self.index.load(past), end < place.reply.start
             # The same question for another model, or at the start under another setup, is a comparison.
-            if not past.opens and past.prompt.route.facts.id == prompt.route.facts.id:
-                asked_again = (index, past)
-        return asked_again
+            if answered or not (past.opens or earlier.route.facts.id != prompt.route.facts.id):
+                yield past, answered, past is not own and not self._is_linked(past, prompt, end + 1, session)
+                if past is own:
+                    return
 
-    def may_have_forgotten(self, prompt: Prompt) -> bool:
-        """Whether a request with no parent may have had one. Examples that others start with too are no history."""
-        if not self.recent.has_forgotten or prompt.message_count <= 2:
-            return False
-        sibling = self.recent.opener(prompt.setup)
-        return sibling is None or sibling.prompt.segments[2:4] != prompt.segments[2:4]
+    def _is_linked(self, past: PastRequest, prompt: Prompt, answer: int, session: str | None) -> bool:
+        if session and past.session == session:
+            return True
+        said = [block.digest for block in prompt.blocks[answer : answer + len(past.answer)]]
+        if any(block.digest in said and block.tokens * 4 >= KEY_LENGTH * 2 for block in past.answer):
+            return True
+        earlier = past.prompt
+        old, new = earlier.blocks[earlier.messages_start :], prompt.blocks[prompt.messages_start : answer]
+        own = max(past.sent_before + 1 - earlier.messages_start, 0) if past.opens else 0
+        return is_beyond_chance(old, new, own, self._common, trusting=self._one_test)
 
-    def conversation_of(self, prompt: Prompt, match: ParentMatch) -> Conversation:
-        if match.parent:
-            return match.parent.conversation
-        sibling = None if prompt.stands_alone else self.recent.opener(prompt.setup)
-        family = sibling.conversation.family if sibling else Family()
-        family.conversations += 1
+    def _candidates(self, place: Place, prompt: Prompt, session: str | None) -> list[PastRequest]:
+        """The few that share a telling block with this prompt. Those that still await an answer come first."""
+        self._index_blocks()
+        history = prompt.blocks[prompt.messages_start : place.reply.start]
+        texts = [*history[-2:][::-1], *history[:1]]
+        keys = [block.gist for block in history[: -_BLOCKS_SEARCHED - 1 : -1]]
+        keys[2:2] = [key for block in texts for key in _text_keys(block)]
+        found = self.index.find(key ^ _BLOCK for key in keys)[:_MOST_CANDIDATES]
+        found += filter(
+            None, [place.source, self.latest, self.index.get(hash(session) ^ _SESSION) if session else None]
+        )
+        usable = (past for past in dict.fromkeys(found) if _may_join(past, session) and (past.content or past.reread))
+        return sorted(usable, key=lambda past: (past.continued, -past.request))
+
+    def _index_blocks(self) -> None:
+        """Make each request that awaits an answer findable by its last question, its last reply and its opening."""
+        index = self.index
+        while index.unsearched:
+            past = index.unsearched.popleft()
+            if past.continued or not (past.content or past.reread):
+                continue
+            prompt = index.load(past)
+            if (asked := asked_until(prompt)) >= prompt.messages_start:
+                ends = {prompt.messages_start, max(past.reply_end, prompt.messages_start), asked}
+                for block in map(prompt.blocks.__getitem__, ends):
+                    other = index.get(block.gist ^ _BLOCK)
+                    if other and other.conversation is not past.conversation and block.tokens < LARGE:
+                        self._common.add(block.gist)
+                    index.keys[block.gist ^ _BLOCK] = past
+                index.keys.update({key ^ _BLOCK: past for key in _text_keys(prompt.blocks[asked])})
+            if len(index.unsearched) > _MOST_CANDIDATES:
+                index.release()
+
+    def _agent_of(self, place: Place, prompt: Prompt) -> Agent:
+        if same_setup := self.index.get(prompt.seeds[-1]):
+            agent, sibling = same_setup.agent, None
+        else:
+            agent, sibling = self._agents.find(prompt, place.sent_before, place.source)
+            place.new_setup = True
+            agent.setups += 1
+        if prompt.stands_alone or prompt.size < LARGE:
+            return agent
+        if large := _large_new_blocks(place, prompt):
+            place.has_large_blocks = True
+            place.similar = self._similar(large, place.source, sibling)
+            place.quoted = self._quoted(large) if self._has_long_history else None
+        elif sibling and prompt.tokens(prompt.messages_start - 1) - prompt.tokens(place.sent_before) >= LARGE:
+            place.similar = sibling
+        return agent
+
+    def _similar(
+        self, large: list[Block], source: PastRequest | None, sibling: PastRequest | None
+    ) -> PastRequest | None:
+        found = self.index.find(key for block in sorted(large, key=lambda it: -it.tokens) for key in _large_keys(block))
+        if found or sibling:
+            return found[0] if found else sibling
+        has_sample = source and source.sample and any(source.sample in block.text for block in large if block.text)
+        return source if has_sample else None
+
+    def _quoted(self, large: list[Block]) -> PastRequest | None:
+        lines = (line for block in large if block.text for line in reversed(block.text.splitlines()))
+        found = self.index.find(
+            hash(line.rstrip()[-KEY_LENGTH:]) ^ _LAST_WORDS for line in lines if len(line) >= KEY_LENGTH
+        )
+        return max(found, key=lambda past: past.request, default=None)
+
+    def _conversation_of(self, place: Place) -> Conversation:
+        source = place.source
+        if source and not source.opens and place.reply and place.sent_before >= place.reply.stop - 1:
+            return source.conversation  # a fork
         self._conversations += 1
-        return Conversation(self._conversations - 1, family)
+        return Conversation(self._conversations - 1)
 
-    def remember(self, past: PastRequest, match: ParentMatch) -> None:
-        if match.parent and match.answered:
-            past.conversation.family.continued = True
-            if match.parent.prompt.setup == past.prompt.setup:
-                match.parent.follow_up.continued = True
-                match.parent.follow_up.extended |= not past.changed
-        self.changed_parts.update(past.changed)
-        self.recent.add(past, starts_conversation=match.parent is None)
+    def _remember_opening(self, past: PastRequest, place: Place) -> None:
+        prompt, keys, source = past.prompt, self.index.keys, place.source
+        if place.new_setup:
+            self._agents.add(past)
+        if source and source.end != (key := prompt.key(place.sent_before)):
+            keys[key] = past  # so that the next to share it knows when it was last sent
+        if place.has_large_blocks:
+            large = _large_new_blocks(place, prompt)
+            keys.update({key: past for block in large for key in _large_keys(block)})
+            past.sample = sample_of(max([block.text or "" for block in large], key=len))
+
+
+def _may_join(past: PastRequest, session: str | None) -> bool:
+    return session is None or past.session is None or past.session == session
+
+
+def _extends(past: PastRequest, place: Place) -> bool:
+    return past.end == past.prompt.key(min(place.sent_before, len(past.prompt.blocks) - 1))
+
+
+def _text_keys(block: Block) -> list[int]:
+    return text_keys(block.text) if block.text else [hash(block.ref)] if block.ref else []
+
+
+def _large_new_blocks(place: Place, prompt: Prompt) -> list[Block]:
+    """Those that a builder could move. A history that the model has answered stays where it is."""
+    end = prompt.messages_start if place.reply.stop - 1 > place.sent_before and place.reply else len(prompt.blocks)
+    return [block for block in prompt.blocks[place.sent_before + 1 : end] if block.tokens >= LARGE]
+
+
+def _large_keys(block: Block) -> tuple[int, ...]:
+    if block.text is None:
+        return (block.digest ^ _LARGE_BLOCK,)
+    return hash(block.text[:_EDGE]) ^ _LARGE_BLOCK, hash(block.text[-_EDGE:]) ^ _LARGE_BLOCK

@@ -14,7 +14,7 @@ from ..jsonio import Body, dumps, loads, thaw
 from ..model import Block, Breakpoint, Flaw, Parameter, Prompt, Route, Segment, Tier, last_markable
 from ..model.prompt import segment_pointer
 from .draft import Draft, refuse_too_many
-from .parameters import binds_thinking, read_parameters
+from .parameters import binds_thinking, read_parameters, refused_in_prewarming
 from .routing import DIALECTS
 from .visibility import HIDING_TRAITS, hidden_blocks, withhold_programmatic_results
 
@@ -88,7 +88,7 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
     refuse_too_many(sum(map(len, map(_blocks_of, segments))))
     blocks: list[Block] = []
     breakpoints: list[Breakpoint] = []
-    traits = _NO_TRAITS
+    traits, size = _NO_TRAITS, 0
     for position, segment in enumerate(segments):
         if segment.notable:
             if not segment.traits <= traits:
@@ -100,6 +100,7 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
                 for flaw in segment.flaws:
                     flaws.append(replace(flaw, pointer=base + flaw.pointer))
         blocks += segment.blocks
+        size += segment.tokens
 
     system_start = messages_start = len(segments[0].blocks)
     for position in range(1, len(segments)):
@@ -125,9 +126,13 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
     if body.get("diagnostics") is not None:
         flaws.append(Flaw("diagnostics", "/diagnostics", "cache diagnostics"))
 
+    if prewarm := body.get("max_tokens") == 0:
+        flaws += refused_in_prewarming(body, parameters)
+
     digests = [block.digest for block in blocks]
     for index in hidden:
         digests[index] = 0
+        size -= blocks[index].tokens
     head = _head_trail(tuple(digests[:messages_start]))
     return Prompt(
         route,
@@ -142,7 +147,8 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         hidden,
         [*head, *accumulate(digests[messages_start:], _link)],
         _seeds(route.facts.id, route.platform.name, head[-1] if head else 0, parameters),
-        prewarm=body.get("max_tokens") == 0,
+        size,
+        prewarm=prewarm,
         inherited=inherited,
         binds_thinking="thinking" not in traits or binds_thinking(holders),
     )

@@ -156,8 +156,11 @@ class Draft:
         return True
 
     def finish(self) -> Segment:
+        tokens = sum([block.tokens for block in self.blocks])
         notable = bool(self.breakpoints or self.flaws or self.traits)
-        return Segment(self.role, tuple(self.blocks), tuple(self.breakpoints), tuple(self.flaws), self.traits, notable)
+        return Segment(
+            self.role, tuple(self.blocks), tuple(self.breakpoints), tuple(self.flaws), self.traits, tokens, notable
+        )
 
 
 def refuse_too_many(items: int) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..jsonio import Body, dumps, thaw
-from ..model import Parameter, Tier
+from ..model import Flaw, Parameter, Tier
 
 _KEYS = frozenset(
     {
@@ -32,6 +32,11 @@ _NAMES = {
 }
 # These shape the response, or what happens to a stale block; the prompt is the same.
 _INERT_THINKING_KEYS = ("display", "block_binding", "exclude")
+_REFUSED_IN_PREWARMING = (
+    ("thinking", "a thinking budget", ('"type":"enabled"',)),
+    ("format", "an output format", ("{",)),
+    ("tool_choice", "a forced tool call", ('"type":"any"', '"type":"tool"', '"type":"function"', '"required"')),
+)
 
 
 def read_parameters(holders: tuple[tuple[str, Body], ...]) -> tuple[Parameter, ...]:
@@ -41,6 +46,17 @@ def read_parameters(holders: tuple[tuple[str, Body], ...]) -> tuple[Parameter, .
             for key in _KEYS.intersection(holder):
                 parameters += _parameters(key, thaw(holder[key]), f"{base}/{key}")
     return tuple(sorted(parameters, key=lambda parameter: parameter.pointer)) if parameters else ()
+
+
+def refused_in_prewarming(body: Body, parameters: tuple[Parameter, ...]) -> Iterator[Flaw]:
+    """What a request for no output cannot be combined with."""
+    for key in ("stream", "compaction"):
+        if thaw(body.get(key)) not in (None, False):
+            yield Flaw("prewarm", f"/{key}", f"`{key}`")
+    for name, what, signs in _REFUSED_IN_PREWARMING:
+        for parameter in parameters:
+            if parameter.name == name and any(sign in parameter.value for sign in signs):
+                yield Flaw("prewarm", parameter.pointer, what)
 
 
 def binds_thinking(holders: tuple[tuple[str, Body], ...]) -> bool:

@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 
 from .. import dialects
+from ..cache.estimate import may_be_cached, prompt_size
 from ..cache.simulator import Cache
 from ..config import RuleChoices, Settings
-from ..conversations.changes import Change, changes
-from ..conversations.tracking import FollowUp, Frontier, ParentMatch, PastRequest, Tracker
+from ..conversations.changes import changes, route_difference
+from ..conversations.past import Content, PastRequest
+from ..conversations.tracking import LARGE, Tracker
 from ..errors import InputError
 from ..model import Exchange, Problem, Prompt, Reply, Report, RequestRecord
 from ..readers.damage import UNUSABLE, explain
-from ..rules import Mode, Turn, rule_named
+from ..rules import Mode, Situation, Turn, rule_named
 from .findings import RuleRunner
 
 
@@ -49,7 +52,9 @@ class Audit:
         self._mode = mode
         self._file = file
         self._threads = dialects.Threads()
-        self._tracker = Tracker(one_conversation=mode.one_conversation)
+        self._tracker = Tracker(
+            partial(_content_of, settings), one_conversation=mode.one_conversation, one_test=mode.outright
+        )
         self._cache = Cache()
         self._rules = RuleRunner(settings.choices_for(file).then(RuleChoices(mode.select, mode.ignore)), file)
         self._records: list[RequestRecord] = []
@@ -72,20 +77,18 @@ class Audit:
         self._records[-1].recorded = reply.usage
         if reply.content is None or turn.exchange.body is None:
             return
-        answer, past = dialects.parse_answer(reply.content), self._tracker.recent.latest
-        if "thread" in turn.exchange.body:
-            self._threads.remember(turn.prompt, reply.id, answer)
-        if past and past.prompt is turn.prompt:
-            past.thoughts = tuple(block for block in answer.blocks if block.kind == "thinking")
+        has_thread = "thread" in turn.exchange.body
+        if has_thread or turn.own.content:
+            answer = dialects.parse_answer(reply.content)
+            turn.own.content = Content(turn.prompt, answer.blocks)
+            if has_thread:
+                self._threads.remember(turn.prompt, reply.id, answer)
 
     def report(self) -> Report:
-        return Report(
-            findings=self._rules.found.findings(),
-            requests=list(self._records),
-            not_judged=self._not_judged.copy(),
-            other_traffic=self._other_traffic,
-            ignored=len(self._rules.ignored.findings()),
-        )
+        report = self._rules.report()
+        report.requests, report.not_judged = list(self._records), self._not_judged.copy()
+        report.other_traffic = self._other_traffic
+        return report
 
     def _parse(self, exchange: Exchange) -> Prompt | None:
         body = exchange.body
@@ -103,65 +106,122 @@ class Audit:
         return InputError(f"the request's body is {why}", self._file, exchange.line)
 
     def _take(self, exchange: Exchange, prompt: Prompt) -> Turn:
-        match, reply = self._tracker.find(prompt), exchange.reply
-        parent = match.parent
-        changed = list(changes(parent.prompt, prompt)) if parent else []
-        turn = Turn(
-            exchange=exchange,
-            prompt=prompt,
-            mode=self._mode,
-            recorded=None if reply is None or reply.iterated else reply.usage,
-            conversation=self._tracker.conversation_of(prompt, match),
-            parent=parent,
-            answered=match.answered,
-            change=changed[0] if changed else None,
-            reusable=parent.frontier.within(prompt) if parent and parent.frontier else None,
-            outcome=self._cache.peek(prompt, exchange.time),
-            cache=self._cache,
-            tracker=self._tracker,
-        )
-        self._rules.run(turn, changed)
+        place, own = self._tracker.place(exchange, prompt)
+        outcome, reply = self._cache.peek(prompt, exchange.time), exchange.reply
+        turn = Turn(exchange, prompt, self._mode, place, own, outcome, self._cache)
+        if reply:
+            _note_reply(own, prompt, reply)
+        if situations := self._situations(turn):
+            self._rules.run(turn, situations)
         self._count(turn)
         # A request that failed left nothing behind for a later one to lose.
         failed = (exchange.status or 200) >= 400 or (self._mode.refuses and turn.rejections)
-        if not (prompt.stands_alone or failed):
-            self._remember(turn, match, changed)
+        if not (failed or prompt.stands_alone):
+            self._cache.commit(prompt, exchange.time, outcome, writer=exchange.request)
+            _add_to_totals(turn)
+            self._tracker.remember(own, place)
         if reply:
             self.answered(turn, reply)
         return turn
 
+    def _situations(self, turn: Turn) -> tuple[Situation, ...]:
+        """What about this request calls for rules, with whatever they need at hand. Usually nothing does."""
+        prompt, place, own, outcome = turn.prompt, turn.place, turn.own, turn.outcome
+        parent, sent, conversation = place.parent, place.sent_before, own.conversation
+        found: list[Situation] = []
+        if prompt.flaws:
+            found.append("flaws")
+        if not prompt.route.cache.is_plain(prompt):
+            found.append("markers")
+        if self._mode.outright:
+            found.append("outright")
+        if outcome.marks and (place.new_setup or not conversation.cacheable):
+            conversation.cacheable |= may_be_cached(prompt, outcome.marks[-1].index, own.recorded)
+            if place.new_setup or not conversation.cacheable:
+                found.append("short")
+        if parent and (sent < 0 or parent.end != prompt.key(sent)):
+            turn.changes = tuple(changes(self._tracker.index.load(parent), prompt))
+        if turn.changes:
+            turn.change = turn.changes[0]
+            own.changed = {change.part: change.diagnosis.cause for change in turn.changes}
+            found += ("change", "unread")
+        elif outcome.lapse or (sent > outcome.hit and (parent or own.tokens >= LARGE)):
+            found.append("unread")
+        if place.similar or place.quoted or (place.has_large_blocks and outcome.writes):
+            found.append("opening")
+        if (earlier := parent or place.source) and outcome.hit >= 0 and _casts_doubt(earlier, own):
+            found.append("evidence")
+        if parent and (parent.server_wrote or "thinking" in prompt.traits):
+            found.append("answer")
+        if found:
+            for past in filter(None, (parent, place.similar, place.quoted)):
+                self._tracker.index.load(past)
+        return tuple(found)
+
     def _count(self, turn: Turn) -> None:
-        exchange, prompt, facts = turn.exchange, turn.prompt, turn.prompt.route.facts
-        model, breakpoints = prompt.route.model, len(prompt.breakpoints)
-        self._records.append(RequestRecord(self._file, exchange.request, exchange.line, model, breakpoints, None))
+        exchange, prompt, route = turn.exchange, turn.prompt, turn.prompt.route
+        self._records.append(
+            RequestRecord(self._file, exchange.request, exchange.line, route.model, len(prompt.breakpoints), None)
+        )
         if prompt.partial:
             self._not_judged["a thread's unseen history"] += 1
         if exchange.keys_sorted and turn.parent:
             self._not_judged["key order, which the recorder sorted"] += 1
-        if facts.minimum is None and facts.family != "other":
+        if route.cache.minimum is None and route.facts.family != "other":
             self._not_judged["size, for an unknown model"] += 1
-        if turn.parent is None and self._tracker.may_have_forgotten(prompt):
+        place = turn.place
+        if (
+            self._tracker.index.has_forgotten
+            and place.parent is None
+            and place.reply
+            and place.reply.stop - 1 > place.sent_before
+        ):
             self._not_judged["a history whose earlier requests are too far back"] += 1
 
-    def _remember(self, turn: Turn, match: ParentMatch, changed: list[Change]) -> None:
-        exchange, prompt, frontier = turn.exchange, turn.prompt, turn.reusable
-        self._cache.commit(prompt, exchange.time, turn.outcome, writer=exchange.request)
-        if turn.outcome.marks:
-            turn.conversation.marked = True
-            last = turn.outcome.marks[-1].index
-            if frontier is None or last > frontier.index:
-                frontier = Frontier(last, prompt.key(last), exchange.request)
-        past = PastRequest(
-            request=exchange.request,
-            line=exchange.line,
-            origin=exchange.origin,
-            prompt=prompt,
-            recorded=turn.recorded,
-            conversation=turn.conversation,
-            opens=match.parent is None or (match.parent.opens and not match.answered),
-            follow_up=FollowUp(),
-            frontier=frontier,
-            changed={change.part: change.diagnosis.cause for change in changed},
-            findings=tuple([finding for finding in turn.findings if finding.request == exchange.request]),
-        )
-        self._tracker.remember(past, match)
+
+def _content_of(settings: Settings, exchange: Exchange) -> Content:
+    """Of a request that was judged before, and has been read again."""
+    body, reply = exchange.body or {}, exchange.reply
+    route = dialects.route(exchange.url, body, settings)
+    if route is None:
+        raise InputError("the file changed while it was being read", line=exchange.line)
+    return Content(
+        dialects.parse(route, body), dialects.parse_answer(reply.content).blocks if reply and reply.content else ()
+    )
+
+
+def _note_reply(own: PastRequest, prompt: Prompt, reply: Reply) -> None:
+    own.upstream = reply.upstream
+    if reply.usage and reply.iterated:
+        own.server_wrote = reply.usage.cache_write
+    elif reply.usage and (reply.usage.cached or prompt_size(prompt, reply.usage)[1]):  # or else a mock made it up
+        own.recorded = reply.usage
+
+
+def _casts_doubt(earlier: PastRequest, later: PastRequest) -> bool:
+    """Whether a hit that the simulator finds may not have happened."""
+    if later.recorded:
+        return not (earlier.recorded and 0 < earlier.recorded.cached <= later.recorded.cache_read)
+    return (earlier.url is not later.url or earlier.caller != later.caller) and route_difference(
+        earlier, later
+    ) is not None
+
+
+def _add_to_totals(turn: Turn) -> None:
+    """What the price of a fix needs to know of the agent's requests, the healthy ones too."""
+    prompt, own, outcome, parent = turn.prompt, turn.own, turn.outcome, turn.place.parent
+    agent, tokens = own.agent, own.tokens
+    known = parent.tokens if parent else prompt.tokens(turn.place.sent_before)
+    read = known if outcome.hit == turn.place.sent_before and not turn.changes else prompt.tokens(outcome.hit)
+    marked = tokens if own.last_marked == len(prompt.blocks) - 1 else prompt.tokens(own.last_marked)
+    agent.bill += tokens - 0.9 * read
+    agent.last_new = max(tokens - known, 0)
+    if outcome.marks:
+        own.conversation.marked = True
+    if marked < tokens and (own.conversation.marked or tokens >= (prompt.route.cache.minimum or 0)):
+        agent.unmarked += max(tokens - max(marked, known), 0)
+    if own.time is not None:
+        agent.time = own.time
+        if outcome.writes and outcome.writes[-1].ttl == "5m":
+            hour = [point.index for point in outcome.writes if point.ttl != "5m"]
+            agent.written += max(marked - prompt.tokens(max([turn.reached, *hour])), 0)

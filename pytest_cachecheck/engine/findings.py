@@ -1,74 +1,17 @@
-"""Runs the rules on a request, keeps what the settings allow, and folds one root cause into one finding."""
+"""Runs the rules on a request, keeps what the settings allow, and accounts for the loss that none of them claims."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
 
 from msgspec.structs import replace
 
+from ..cache.account import FEW_DOZEN
 from ..config import RuleChoices
-from ..conversations.changes import Change
-from ..model import Finding
+from ..model import Finding, Report
 from ..model.pointer import keys, readable, split_at_user_data
-from ..rules import RULES, PendingFinding, Rule, Turn
-
-_MOST_PROVISIONAL = 1024
-
-
-class _Fold:
-    def __init__(self) -> None:
-        self.first: Finding | None = None
-        self.requests: set[int] = set()
-        self.is_error = False
-        self.provisional: deque[tuple[Finding, Callable[[], bool]]] = deque()
-
-    def add(self, finding: Finding) -> None:
-        if self.first is None or finding.request < self.first.request:
-            self.first = finding
-        self.requests.add(finding.request)
-        self.is_error |= finding.severity == "error"
-
-    def add_provisional(self, finding: Finding, unless: Callable[[], bool]) -> None:
-        self.provisional.append((finding, unless))
-        if len(self.provisional) > _MOST_PROVISIONAL:  # the oldest has had its chance to be overturned
-            oldest, is_overturned = self.provisional.popleft()
-            if not is_overturned():
-                self.add(oldest)
-
-    def folded(self) -> Finding | None:
-        """The first occurrence, with the severity of the worst."""
-        standing = [finding for finding, unless in self.provisional if not unless()]
-        first = min(filter(None, [self.first, *standing]), key=lambda finding: finding.request, default=None)
-        if first is None:
-            return None
-        later = self.requests.union(finding.request for finding in standing) - {first.request}
-        is_error = self.is_error or any(finding.severity == "error" for finding in standing)
-        return replace(first, also=tuple(sorted(later)), severity="error" if is_error else "warning")
-
-
-class Folds:
-    def __init__(self) -> None:
-        self._folds: defaultdict[tuple[str, str], _Fold] = defaultdict(_Fold)
-
-    def add(self, finding: Finding, unless: Callable[[], bool] | None = None) -> None:
-        fold = self._folds[finding.rule, finding.fault]
-        if unless:
-            fold.add_provisional(finding, unless)
-        else:
-            fold.add(finding)
-
-    def findings(self) -> list[Finding]:
-        """In request order."""
-        folded = filter(None, (fold.folded() for fold in self._folds.values()))
-        return sorted(folded, key=lambda finding: finding.request)
-
-
-_CHECKS = [(rule, rule.check) for rule in RULES.values() if rule.check]
-# Keyed by (has flaws, has a change). Most requests have neither, and meet fewer rules.
-_CHECKS_FOR = {
-    (flaws, change): [it for it in _CHECKS if {None: True, "flaws": flaws, "change": change}[it[0].needs]]
-    for flaws in (False, True)
-    for change in (False, True)
-}
+from ..rules import RULES, PendingFinding, Rule, Situation, Turn
+from .verdict import Fold, Occurrence, Tally, folded
 
 
 def choose(choices: RuleChoices, findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
@@ -78,38 +21,76 @@ def choose(choices: RuleChoices, findings: Sequence[Finding]) -> tuple[list[Find
     return chosen, [finding for finding in findings if finding.rule in choices.ignore]
 
 
+@cache
+def _rules_for(situations: tuple[Situation, ...]) -> list[Rule]:
+    return [rule for rule in RULES.values() if not rule.needs.isdisjoint(situations)]
+
+
+def _raised(turn: Turn, situations: tuple[Situation, ...]) -> list[tuple[Rule, Finding | PendingFinding]]:
+    return [(rule, raised) for rule in _rules_for(situations) if rule.check for raised in rule.check(turn)]
+
+
 class RuleRunner:
     def __init__(self, choices: RuleChoices, file: str) -> None:
         self._choices = choices
         self._file = file
-        self.found = Folds()
-        self.ignored = Folds()
+        self._folds: defaultdict[tuple[str, Hashable, str], Fold] = defaultdict(Fold)
+        """By rule, agent and fault."""
+        self._unclaimed = 0.0
 
-    def run(self, turn: Turn, changes: list[Change]) -> None:
-        """Fill in the turn's findings and rejections. `changes` starts with the turn's own."""
-        checks = _CHECKS_FOR[bool(turn.prompt.flaws), bool(changes)]
-        raised = [(rule, pending) for rule, check in checks for pending in check(turn)]
-        if len(changes) > 1:
-            raised += self._behind_the_first(turn, changes)
-        if raised:
-            self._keep(turn, [self._placed(turn, rule, pending) for rule, pending in raised])
+    def run(self, turn: Turn, situations: tuple[Situation, ...]) -> None:
+        """Fill in the turn's findings and rejections."""
+        raised = _raised(turn, situations)
+        if len(turn.changes) > 1:
+            raised += self._behind_the_first(turn)
+        distinct: dict[tuple[str, str], PendingFinding] = {}
+        for rule, each in raised:
+            pending = self._placed(turn, rule, each)
+            distinct.setdefault((rule.slug, pending.finding.fault), pending)
+        if distinct:
+            self._keep(turn, list(distinct.values()))
+        if "unread" in situations or "change" in situations or "evidence" in situations:
+            self._count_unclaimed(turn, sum(it.loss.tokens for it in distinct.values() if it.loss))
 
-    def _behind_the_first(self, turn: Turn, changes: list[Change]) -> Iterator[tuple[Rule, Finding | PendingFinding]]:
+    def report(self) -> Report:
+        """The findings, costliest first."""
+        tallies = {key: fold.standing() for key, fold in self._folds.items()}
+        verdicts = {key: verdict for key, tally in tallies.items() if (verdict := tally.verdict())}
+        dropped = (tally.price() or 0 for key, tally in tallies.items() if key not in verdicts)
+        report = Report(unexplained=self._unclaimed + sum(dropped))
+        hosts = {key[:2]: key for key in reversed(verdicts)}
+        parts: defaultdict[Hashable, list[Tally]] = defaultdict(list)
+        for key in sorted(verdicts, key=lambda key: -len(RULES[key[0]].part_of)):
+            causes = (slug for slug in RULES[key[0]].part_of if self._hides(slug, key[0]))
+            if host := next(filter(None, (hosts.get((slug, key[1])) for slug in causes)), None):
+                parts[host] += [tallies[key], *parts.pop(key, ())]
+                if verdicts.pop(key) == "error":
+                    verdicts[host] = "error"
+        report.findings, ignored = choose(
+            self._choices, [folded(tallies[key], it, parts[key]) for key, it in verdicts.items()]
+        )
+        report.findings.sort(key=Finding.rank)
+        report.ignored = len(ignored)
+        report.unexplained += sum(finding.saves or 0 for finding in ignored)
+        return report
+
+    def _hides(self, cause: str, symptom: str) -> bool:
+        """A cause that is turned off takes with it what it does between conversations, but no fault within one."""
+        return self._choices.allows(cause) or (cause in self._choices.ignore and not RULES[symptom].tags)
+
+    def _behind_the_first(self, turn: Turn) -> Iterator[tuple[Rule, Finding | PendingFinding]]:
         """Changes that begin together have one cause, which the first names. An old or meant one must hide nothing."""
-        old = turn.parent.changed if turn.parent else {}
-        first, *later = changes
+        old = (turn.parent.changed if turn.parent else None) or {}
+        first, *later = turn.changes
         # A new model brings other changes with it, so those are meant too.
         is_meant = first.part != "model" and not self._choices.allows(f"{first.part}-changed")
         new = next((change for change in later if change.part not in old), None)
         if new and (is_meant or first.part in old):
-            behind = replace(turn, change=new)
-            yield from (
-                (rule, pending) for rule, check in _CHECKS if rule.needs == "change" for pending in check(behind)
-            )
+            yield from _raised(replace(turn, change=new), ("change",))
 
     def _placed(self, turn: Turn, rule: Rule, raised: Finding | PendingFinding) -> PendingFinding:
         pending = raised if isinstance(raised, PendingFinding) else PendingFinding(raised)
-        place = pending.about or turn.exchange
+        place = pending.about or turn.own
         finding = replace(
             _publishable(pending.finding),
             rule=rule.slug,
@@ -118,28 +99,46 @@ class RuleRunner:
             request=place.request,
             line=place.line,
             origin=place.origin,
+            agent=place.agent.name if pending.scope is None else "",
         )
-        return replace(pending, finding=finding)
+        # Asked outright, a rule of the mission's counts at any size.
+        return replace(
+            pending, finding=finding, accidental=pending.accidental or bool(rule.tags and not turn.mode.in_bulk)
+        )
 
     def _keep(self, turn: Turn, raised: list[PendingFinding]) -> None:
-        distinct: dict[tuple[str, str], PendingFinding] = {}
+        allowed = [pending.finding for pending in raised if self._choices.allows(pending.finding.rule)]
+        own = turn.own
+        own.findings = tuple([finding for finding in allowed if finding.request == own.request])
         for pending in raised:
-            distinct.setdefault((pending.finding.rule, pending.finding.fault), pending)
-        allowed = [pending.finding for pending in distinct.values() if self._choices.allows(pending.finding.rule)]
-        for pending in distinct.values():
             finding = pending.finding
             if (finding.effect, finding.severity) == ("rejected", "error") and not (
                 pending.unless and pending.unless()
             ):
                 turn.rejections += (finding,)
-            if any(_explains(cause, finding) for cause in (pending.about.findings if pending.about else allowed)):
+            causes = [*allowed, *pending.about.findings] if pending.about else allowed
+            if any(_explains(cause, finding) for cause in causes):
                 continue
-            chosen, ignored = choose(self._choices, [finding])
-            turn.findings += tuple(chosen)
-            for it in chosen:
-                self.found.add(it, pending.unless)
-            for it in ignored:
-                self.ignored.add(it, pending.unless)
+            agent = (pending.about or own).agent
+            # A refused request is not remembered, so its agent is known only by name.
+            scope = (agent if pending.loss else agent.name) if pending.scope is None else pending.scope
+            fold = self._folds[finding.rule, scope, finding.fault]
+            fold.add(Occurrence(pending, agent, own.conversation, turn.account.rates))
+            if verdict := fold.so_far.verdict():
+                so_far = replace(finding, severity=verdict if pending.loss else finding.severity)
+                turn.findings += tuple(choose(self._choices, [so_far])[0])
+
+    def _count_unclaimed(self, turn: Turn, claimed: int) -> None:
+        """What a kind of fault that nobody foresaw costs still shows in the account."""
+        earlier, account = turn.parent or turn.place.source, turn.account
+        if earlier is None or not turn.is_warm(earlier) or not account.rates.known or turn.rejections:
+            return
+        sent = account.size(turn.place.sent_before)
+        if turn.parent and all(change.part not in ("model", "messages") for change in turn.changes):
+            sent = turn.size_in_parent(len(earlier.prompt.blocks) - 1)
+        loss = account.loss(0, sent)
+        if loss.billed and loss.tokens - claimed > FEW_DOZEN:
+            self._unclaimed += loss.saves * (loss.tokens - claimed) / loss.tokens
 
 
 def _publishable(finding: Finding) -> Finding:

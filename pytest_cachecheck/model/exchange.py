@@ -1,6 +1,6 @@
 """One HTTP request and what is known of its answer, whatever recorded it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -21,6 +21,11 @@ class Usage(Struct, frozen=True, gc=False):
     @property
     def prompt(self) -> int:
         return self.input + self.cache_read + self.cache_write
+
+    @property
+    def cached(self) -> int:
+        """What is in the cache afterwards."""
+        return self.cache_read + self.cache_write
 
     @property
     def hit_ratio(self) -> float:
@@ -87,5 +92,7 @@ class Exchange(Struct, frozen=True):
     """The conversation that the log says it belongs to."""
     caller: Caller | None = None
     """None if its headers were not recorded."""
+    reread: "Callable[[], Exchange] | None" = None
+    """Reads it from its file again, so that nobody need keep its body."""
     entry: Mapping[str, Any] | None = None
     """The whole of what the recorder stored, for `replay --by`."""

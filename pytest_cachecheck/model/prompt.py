@@ -6,6 +6,7 @@ Blocks are shared between all the requests that repeat them, so nothing here may
 from bisect import bisect_right
 from enum import IntEnum
 from itertools import accumulate
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from msgspec import Struct
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     from ..cache.models import CacheModel
     from ..dialects.dialect import Dialect
 
-FlawKind: TypeAlias = Literal["invalid", "malformed", "misplaced", "nested", "scope", "diagnostics"]
+FlawKind: TypeAlias = Literal["invalid", "malformed", "misplaced", "nested", "scope", "diagnostics", "prewarm"]
+_tokens_of = attrgetter("tokens")
 
 
 class Tier(IntEnum):
@@ -101,6 +103,7 @@ class Segment(Struct, frozen=True, gc=False):
     flaws: tuple[Flaw, ...]
     traits: frozenset[str]
     """What it holds that matters beyond itself: `image`, `thinking`, `citations`, `unsized`, ..."""
+    tokens: int
     notable: bool
     """It has breakpoints, flaws or traits. Most messages have none, and assembly skips them."""
 
@@ -148,6 +151,8 @@ class Prompt(Struct, frozen=True, gc=False):
     """For each block, a digest of the content so far. It starts afresh at the first message."""
     seeds: tuple[int, int, int]
     """For each tier, a digest of all that its cache keys depend on besides `trail`."""
+    size: int
+    """The tokens of every block that the provider renders, at four characters each."""
     prewarm: bool = False
     """`max_tokens: 0`: the request only fills the cache, and its final message is a placeholder."""
     inherited: int = 0
@@ -164,7 +169,7 @@ class Prompt(Struct, frozen=True, gc=False):
 
     def key(self, index: int) -> int:
         """The cache key of the prefix that ends with this block."""
-        return hash((self.seeds[(index >= self.system_start) + (index >= self.messages_start)], self.trail[index]))
+        return self.seeds[(index >= self.system_start) + (index >= self.messages_start)] ^ self.trail[index]
 
     @property
     def setup(self) -> int:
@@ -193,9 +198,13 @@ class Prompt(Struct, frozen=True, gc=False):
 
     def tokens(self, index: int | None = None) -> int:
         """Estimated size of the prefix that ends with this block, or of the whole prompt."""
-        end = len(self.blocks) if index is None else index + 1
-        estimate = sum([block.tokens for block in self.blocks[:end]])
-        estimate -= sum(self.blocks[hidden].tokens for hidden in self.hidden if hidden < end)
+        blocks, hidden = self.blocks, self.hidden
+        end = len(blocks) if index is None else index + 1
+        # Summed from the nearer end: nearly every question is about the head or the last few blocks.
+        if 2 * end < len(blocks) or hidden:
+            estimate = sum(map(_tokens_of, blocks[:end])) - sum([blocks[at].tokens for at in hidden if at < end])
+        else:
+            estimate = self.size - sum(map(_tokens_of, blocks[end:]))
         return self.route.facts.scale(estimate, with_tools=bool(self.system_start and end))
 
     def locate(self, index: int) -> tuple[int, int]:

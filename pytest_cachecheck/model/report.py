@@ -33,13 +33,27 @@ class Finding(Struct, frozen=True, kw_only=True):
     character: int | None = None
     """Where the text at `pointer` first differs, from 0."""
     tokens_lost: int | None = None
-    """An estimate, for the first request alone."""
+    """Paid for again, over the whole run."""
+    saves: float | None = None
+    """The dollars that the fix takes off the bill; None without a price."""
+    agent: str = ""
+    """A digest that is the same for the same tools and system prompt in any file."""
     details: tuple[str, ...] = ()
     """Lines that show the fault without quoting a prompt."""
     quotes: tuple[tuple[str, str], ...] = ()
     """(label, excerpt) pairs of the user's text, for terminals only."""
     origin: str | None = None
     """`file:line` of the code that sent the request, when it was watched live."""
+
+    def rank(self) -> tuple[bool, bool, float, int, int]:
+        """For sorting: errors before warnings, and of each the refusals and then the largest loss first."""
+        return (
+            self.severity != "error",
+            self.effect != "rejected",
+            -(self.saves or 0),
+            -(self.tokens_lost or 0),
+            self.request,
+        )
 
 
 class RequestRecord(Struct, gc=False):
@@ -73,6 +87,8 @@ class Report(Struct):
     """Exchanges that were not requests to a model that the kit knows how to judge."""
     ignored: int = 0
     """Findings that settings or `ignore=` turned off."""
+    unexplained: float = 0.0
+    """Dollars paid again that no finding accounts for."""
 
     @property
     def errors(self) -> list[Finding]:
@@ -102,3 +118,4 @@ class Report(Struct):
         self.passed_over += other.passed_over
         self.other_traffic += other.other_traffic
         self.ignored += other.ignored
+        self.unexplained += other.unexplained

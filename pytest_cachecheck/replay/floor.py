@@ -13,8 +13,8 @@ before it. To it, every block that was ever sent counts as cached.
 from math import inf
 from typing import TypeAlias
 
+from ..facts import MILLION
 from ..model import Prompt
-from .money import MILLION, prices_for
 
 _History: TypeAlias = tuple[float, float, float, bool]
 """Of one block: when it was last sent (infinite if that is ever unknown, since it may then never expire); how much
@@ -34,7 +34,7 @@ class Floor:
 
     def add(self, prompt: Prompt, time: float | None, sizes: list[int], total: int) -> float:
         """By how many dollars this request raises the floor. `sizes` has the size of each prefix."""
-        prices = prices_for(prompt.route.facts, total)
+        prices = prompt.route.facts.prices_for(total)
         cache = prompt.route.cache
         if prices is None or not sizes or not cache.caches:
             return total * prices.input / MILLION if prices else 0.0

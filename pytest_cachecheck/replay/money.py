@@ -4,17 +4,10 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from ..facts import ModelFacts, Prices
+from ..facts import MILLION, ModelFacts, Prices
 from ..model import Usage
 
-MILLION = 1_000_000
 NOTHING = Usage()
-
-
-def prices_for(model: ModelFacts, prompt_tokens: int) -> Prices | None:
-    if model.long_prices and model.long_prompt is not None and prompt_tokens > model.long_prompt:
-        return model.long_prices
-    return model.prices
 
 
 def prompt_cost(usage: Usage, prices: Prices) -> float:
@@ -43,7 +36,7 @@ class Bill(Struct, gc=False):
     def of(cls, usage: Usage, model: ModelFacts, *, estimated: bool = True) -> "Bill":
         """The bill for one call."""
         tokens = usage.prompt
-        prices = prices_for(model, tokens)
+        prices = model.prices_for(tokens)
         if prices is None:
             return cls(1, int(estimated), usage, unpriced_calls=1, unpriced=usage)
         uncached, output = tokens * prices.input / MILLION, usage.output * prices.output / MILLION

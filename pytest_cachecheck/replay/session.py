@@ -87,7 +87,7 @@ class Session:
         record = RequestRecord(
             recording.name, exchange.request, exchange.line, route.model, len(prompt.breakpoints), recorded, NOTHING
         )
-        call = BilledRequest(record, turn.conversation.number, route.facts.id or "(no model)", Bill())
+        call = BilledRequest(record, turn.own.conversation.number, route.facts.id or "(no model)", Bill())
         recording.calls.append(call)
         if self._options.page:
             call.layout = _layout(turn)

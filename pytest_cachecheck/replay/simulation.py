@@ -6,7 +6,7 @@ from ..cache.simulator import Cache, usage
 from ..model import Prompt
 from ..rules import Turn
 from .floor import Floor
-from .money import MILLION, Bill, prices_for
+from .money import Bill
 from .policies import POLICIES, Policy
 from .result import WhatIfs
 
@@ -53,18 +53,3 @@ class SideBySide:
             self._outlines.add(outline)
             result.not_offered.update(name for name, policy in POLICIES.items() if not policy.offered(prompt))
         result.floor += self._floor.add(request.prompt, time, request.sizes, request.total)
-        result.lost_to_faults += _lost_to_change(turn, request)
-
-
-def _lost_to_change(turn: Turn, request: Sized) -> float:
-    """The price of sending afresh, instead of reading, the part of the history that follows a change."""
-    prices = prices_for(request.prompt.route.facts, request.total)
-    if not (turn.change and turn.parent and prices and request.sizes):
-        return 0.0
-    # A changing block after the last marker is healthy, unless there is an answered history behind it.
-    if not turn.answered and not any(finding.reason for finding in turn.findings):
-        return 0.0
-    start = min(turn.change.after, len(request.sizes))
-    end = min(start + len(turn.parent.prompt.blocks) - turn.change.before, len(request.sizes))
-    sizes = [0, *request.sizes]
-    return (sizes[end] - sizes[start]) * (prices.input - prices.read) / MILLION

@@ -4,9 +4,10 @@ A rule sees Prompts, never a file format or a dialect's spelling. Its module def
 
 - `EFFECT`: `"rejected"` or `"miss"`;
 - `check(turn)`, which yields Findings, or PendingFindings for those that later requests can overturn;
-- `NEEDS`, optionally: `"flaws"` or `"change"`, to be spared the requests that have none;
+- `NEEDS`: the situations, of those in `Situation`, in which to call it. A healthy request is in none;
 - `TAGS`, optionally: the kinds of rule that it is among, of those in `Tag`;
-- `YIELDS_TO`, optionally: the rules that name the root cause when they fire on the same request.
+- `YIELDS_TO`, optionally: the rules that name the root cause when they fire on the same request;
+- `PART_OF`, optionally: the rules whose fix mends this too. Its loss joins theirs if they fire for the same agent.
 """
 
 from collections.abc import Callable, Iterable
@@ -20,7 +21,14 @@ from ..errors import InputError, unknown
 from ..model import Effect, Finding
 from ._turn import Mode, PendingFinding, Turn
 
-__all__ = ["RULES", "Mode", "PendingFinding", "Rule", "Turn", "rule_named", "tagged"]
+__all__ = ["RULES", "Mode", "PendingFinding", "Rule", "Situation", "Turn", "rule_named", "tagged"]
+
+Situation: TypeAlias = Literal[
+    "flaws", "markers", "change", "unread", "opening", "evidence", "short", "answer", "outright"
+]
+"""`markers`: one is unusual. `unread`: it pays for something that was sent before. `opening`: it has no parent, and
+large new blocks. `evidence`: its response or route casts doubt on a hit. `short`: a marker may be under the minimum.
+`answer`: it replays thinking, or a response for which the provider ran tools."""
 
 Tag: TypeAlias = Literal["prefix", "unmarked", "placement", "content"]
 """`prefix`: what was sent before has changed. `unmarked`: the last marker stops short. `placement`: a builder can
@@ -33,9 +41,10 @@ class Rule(Struct, frozen=True):
     doc: str
     check: Callable[[Turn], Iterable[Finding | PendingFinding]] | None
     """None for a rule that only an entry point can apply."""
-    needs: str | None
+    needs: frozenset[Situation]
     tags: frozenset[Tag]
     yields_to: frozenset[str]
+    part_of: tuple[str, ...]
 
     @property
     def summary(self) -> str:
@@ -45,10 +54,9 @@ class Rule(Struct, frozen=True):
 def _load(name: str) -> Rule:
     module = vars(import_module(f"{__name__}.{name}"))
     doc = (module["__doc__"] or "").strip()
-    tags, yields_to = frozenset(module.get("TAGS", ())), frozenset(module.get("YIELDS_TO", ()))
-    return Rule(
-        name.replace("_", "-"), module["EFFECT"], doc, module.get("check"), module.get("NEEDS"), tags, yields_to
-    )
+    needs, tags, yields_to = (frozenset(module.get(key, ())) for key in ("NEEDS", "TAGS", "YIELDS_TO"))
+    slug, check = name.replace("_", "-"), module.get("check")
+    return Rule(slug, module["EFFECT"], doc, check, needs, tags, yields_to, module.get("PART_OF", ()))
 
 
 _NAMES = sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*.py"))

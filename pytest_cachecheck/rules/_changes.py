@@ -1,9 +1,10 @@
-"""What the rules about a changed prefix share: the finding's shape, and a fix for each cause."""
+"""What the rules about a changed prefix share: the loss, the finding's shape, and a fix for each cause."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from ..cache.estimate import about
-from ..conversations.matching import is_side_call, replaces_system
+from ..cache.account import Loss
+from ..conversations.changes import ACCIDENTS, Change
+from ..conversations.matching import is_side_call, replaces_system, shared_tokens, tool_names
 from ..model import Finding, Severity
 from ._turn import PendingFinding, Turn
 
@@ -17,11 +18,13 @@ FIXES = {
     "edge-whitespace": "only whitespace at an edge differs; strip the text before it is first sent, or never",
     "number-format": "the same number is spelled differently; pass numbers through without converting them",
     "regenerated-ids": "tool call ids are minted afresh; store them, or derive them from the call",
+    "signed-link": "the link is signed afresh; sign it for a fixed window, or send a file id or the bytes",
 }
-# Nobody makes these changes on purpose, and each is a fault of its own.
-ACCIDENTS = ("clock", "uuid", "list-order", "key-order", "regenerated-ids")
-# Whether these change the cache key is not documented.
-_DISPUTED = ("edge-whitespace", "number-format")
+DISPUTED = ("edge-whitespace", "number-format", "signed-link")
+"""Whether these change the cache key is not documented."""
+
+# Their fix puts what comes and goes after the marker. That of any other keeps it, and pays to read it.
+_TRANSIENT = ("throwaway", "context-stripped")
 
 
 def changed(
@@ -34,54 +37,112 @@ def changed(
     fault: str = "",
     details: tuple[str, ...] = (),
 ) -> Iterator[PendingFinding]:
-    """A finding, if this part changed under something that the parent had cached."""
+    """A finding, if this part changed under something that the parent had marked."""
     change, parent = turn.change, turn.parent
     if change is None or parent is None or change.part != part or not change.tokens_lost:
         return
-    diagnosis = change.diagnosis
+    diagnosis, loss = change.diagnosis, loss_from(turn, change)
     cause = diagnosis.cause
+    if (turn.served_in_full or not loss.tokens) and turn.mode.in_bulk:
+        return
     # Editing a cold cache costs nothing, and is good practice. An accident would still spoil a one-hour marker.
     idle = (
         None
         if turn.mode.one_conversation
         else turn.cache.idle_since_expiry(parent.prompt, change.before, turn.exchange.time)
     )
-    if idle is not None and (cause not in ACCIDENTS or idle > turn.prompt.route.cache.longest_life):
-        return
-    ours, theirs = f"request {turn.exchange.request + 1}", f"request {parent.request + 1}"
-    # Asking the same again in other words may be an experiment.
-    guessed = not (turn.answered or turn.mode.one_conversation or cause in ACCIDENTS)
+    if idle is not None:
+        if cause not in ACCIDENTS or idle > turn.prompt.route.cache.longest_life:
+            return
+        loss = Loss(loss.tokens, loss.saves, billed=False)
+    # Asking the same again in other words may be an experiment, unless it goes on.
+    is_certain = turn.answered or turn.mode.one_conversation or cause in ACCIDENTS or happened_last_turn(turn)
     if turn.prompt.route.facts.thinking_binding == "by-account" and edits_before_thinking(turn):
         details += ("thinking is replayed after this place, so some accounts get a 400 instead",)
+    ours, theirs = f"request {turn.exchange.request + 1}", f"request {parent.request + 1}"
     finding = Finding(
-        severity="warning" if guessed or idle is not None or cause in _DISPUTED else severity,
+        severity=severity if is_certain and idle is None and cause not in DISPUTED else "warning",
         reason=change.reason,
         pointer=diagnosis.pointer,
-        message=f"{what}, so {ours} cannot reuse what {theirs} cached ({about(change.tokens_lost)})",
+        message=f"{what}, so {ours} cannot reuse what {theirs} marked",
         fix=FIXES.get(cause or "", fix),
         fault=" ".join(filter(None, (fault, cause if cause in ACCIDENTS else ""))),
         cause=cause,
         character=diagnosis.character,
-        tokens_lost=change.tokens_lost,
         details=details,
         quotes=diagnosis.quoted(theirs, ours),
     )
-    yield from unless_sidelined(turn, finding)
-
-
-def unless_sidelined(turn: Turn, finding: Finding) -> Iterator[PendingFinding]:
-    """If the parent also goes on under its own setup, this was a side call, or another conversation's twin start."""
-    change, parent = turn.change, turn.parent
-    if change is None or parent is None or turn.mode.one_conversation or change.part == "parameters":
-        yield PendingFinding(finding)
+    if may_be_a_side_call(turn):
         return
-    follow_up = parent.follow_up
+    # With nothing fixed in its system prompt, an agent is known by its tools alone.
+    is_replaced = part == "system" and replaces_system(parent.prompt, turn.prompt)
+    yield PendingFinding(
+        finding,
+        loss,
+        unless=cleared_by(turn),
+        accidental=cause in ACCIDENTS or cause in DISPUTED,
+        breaks=loss.billed,
+        scope=frozenset(tool_names(turn.prompt)) if is_replaced else None,
+    )
+
+
+def loss_from(turn: Turn, change: Change) -> Loss:
+    """What the parent marked and this request sends again unread, as far as the next change to the history."""
+    assert turn.parent is not None
+    earlier, later, account = turn.parent.prompt, turn.prompt, turn.account
+    last, rewritten = earlier.last_marked, turn.changes[-1]
+    is_first = change is turn.changes[0]
+    if is_first or change.part != "messages":
+        cached = turn.cached  # what no marker reaches is for `marker-dropped`
+        start = account.size(
+            cached if cached > later.last_marked else turn.outcome.hit if turn.is_warm(turn.parent) else turn.reached
+        )
+    else:
+        start = turn.size_in_parent(change.before - 1)
+    if change.part == "messages":
+        old, new = earlier.blocks[change.before : last + 1], later.blocks[change.after :]
+    else:
+        last = min(last, rewritten.before - 1) if rewritten.part == "messages" else last
+        old = earlier.blocks[change.before : min(last + 1, earlier.messages_start)]
+        new = later.blocks[change.after : later.messages_start]
+    if change.diagnosis.cause == "throwaway":
+        new = []
+    gone = round((sum([block.tokens for block in old]) - shared_tokens(old, new)) * account.scale)
+    loss = account.loss(start, turn.size_in_parent(last) - gone)
+    if change.part == "messages":
+        is_transient = change.diagnosis.cause in _TRANSIENT
+        loss = loss.plus(gone * (account.rates.write_premium if is_transient else -account.rates.read))
+    # An earlier change may have claimed these tokens, or the recording may show that they never were in the cache.
+    is_claimed = not is_first and change.part != "messages"
+    recorded, minimum = turn.parent.recorded, earlier.route.cache.minimum or 0
+    was_cached = bool(recorded.cached) if recorded else turn.size_in_parent(earlier.last_marked) >= minimum
+    return Loss(loss.tokens, loss.saves, billed=was_cached and not is_claimed)
+
+
+def happened_last_turn(turn: Turn) -> bool:
+    before = turn.parent.changed if turn.parent else None
+    return bool(before and turn.change and before.get(turn.change.part, "") == turn.change.diagnosis.cause)
+
+
+def may_be_a_side_call(turn: Turn) -> bool:
+    """It borrows the conversation for another job, as its parent did not. That is for `history-resent`."""
+    change, parent = turn.change, turn.parent
+    if change is None or parent is None or turn.mode.one_conversation or change.part in ("parameters", "messages"):
+        return False
+    return not parent.changed and is_side_call(parent.prompt, turn.prompt)
+
+
+def cleared_by(turn: Turn) -> Callable[[], bool] | None:
+    """What would show that this request was a fork, or a stranger that starts alike, and no next turn."""
+    change, parent, own = turn.change, turn.parent, turn.own
+    if change is None or parent is None or turn.mode.one_conversation or change.part == "parameters":
+        return None
+    if turn.place.by_chance:
+        return lambda: parent.continued or own.continued
     if change.part == "messages":
         other_opening = change.before == parent.prompt.messages_start and change.diagnosis.cause != "dropped-turns"
-        yield PendingFinding(finding, unless=(lambda: follow_up.extended) if other_opening else None)
-    elif parent.changed or not is_side_call(parent.prompt, turn.prompt):  # one side call is no fault
-        may_be_apart = parent.opens or change.part == "model" or replaces_system(parent.prompt, turn.prompt)
-        yield PendingFinding(finding, unless=(lambda: follow_up.continued) if may_be_apart else None)
+        return (lambda: parent.extended) if other_opening else None
+    return (lambda: parent.continued) if parent.opens or change.diagnosis.cause not in ACCIDENTS else None
 
 
 def edits_before_thinking(turn: Turn) -> bool:
@@ -91,7 +152,7 @@ def edits_before_thinking(turn: Turn) -> bool:
         return False
     cause = change.diagnosis.cause
     reordered_tools = change.part == "tools" and cause == "list-order" and change.diagnosis.character is None
-    if reordered_tools or cause in ("key-order", "thinking-dropped", "compaction", *_DISPUTED):
+    if reordered_tools or cause in ("key-order", "thinking-dropped", "compaction", *DISPUTED):
         return False
     return prompt.binds_thinking and any(block.is_thinking for block in prompt.blocks[change.after :])
 
@@ -99,7 +160,12 @@ def edits_before_thinking(turn: Turn) -> bool:
 def is_compacted_once(turn: Turn) -> bool:
     """Several turns gave way to a summary, in the history or the system prompt, and not twice running."""
     change, parent = turn.change, turn.parent
-    if change is None or parent is None or turn.mode.one_conversation or "compaction" in parent.changed.values():
+    if (
+        change is None
+        or parent is None
+        or turn.mode.one_conversation
+        or "compaction" in (parent.changed or {}).values()
+    ):
         return False
     moved_to_system = change.part == "system" and turn.prompt.message_count < parent.prompt.message_count - 1
     return change.diagnosis.cause == "compaction" or (moved_to_system and change.diagnosis.cause not in ACCIDENTS)

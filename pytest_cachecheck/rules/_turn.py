@@ -1,12 +1,15 @@
 """What a rule is given, and what it gives back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from msgspec import Struct
 
+from ..cache.account import FEW_DOZEN, Account, Loss
+from ..cache.estimate import MARGIN
 from ..cache.simulator import Cache, Outcome
 from ..conversations.changes import Change
-from ..conversations.tracking import Conversation, Frontier, PastRequest, Tracker
+from ..conversations.past import PastRequest
+from ..conversations.tracking import Place
 from ..model import Effect, Exchange, Finding, Prompt, Usage
 
 
@@ -14,7 +17,7 @@ class Mode(Struct, frozen=True):
     """How the question was asked. The defaults suit traffic in bulk."""
 
     outright: bool = False
-    """An unmarked final message fails, whether or not anything re-sends it."""
+    """An unmarked final message or a changed prefix fails, whatever it costs."""
     one_conversation: bool = False
     """Each request continues the one before, whatever it looks like."""
     sizes: bool = True
@@ -24,6 +27,10 @@ class Mode(Struct, frozen=True):
     select: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
 
+    @property
+    def in_bulk(self) -> bool:
+        return not (self.outright or self.one_conversation)
+
 
 class Turn(Struct):
     """One request, in the light of those before it."""
@@ -31,23 +38,67 @@ class Turn(Struct):
     exchange: Exchange
     prompt: Prompt
     mode: Mode
-    recorded: Usage | None
-    """The provider's count for this very prompt."""
-    conversation: Conversation
-    parent: PastRequest | None
-    answered: bool
-    """The request holds a reply to its parent, as opposed to asking the same again."""
-    change: Change | None
-    reusable: Frontier | None
-    """The longest prefix that the conversation has cached and that this request still starts with."""
+    place: Place
+    own: PastRequest
+    """What will be remembered of it. Later requests fill in what became of it."""
     outcome: Outcome
     """What the cache does with it, minimum sizes aside."""
     cache: Cache
-    tracker: Tracker
+    changes: tuple[Change, ...] = ()
+    """From its parent: the first in each part, in cache order."""
+    change: Change | None = None
+    """The one to judge."""
     findings: tuple[Finding, ...] = ()
-    """What it raised, unfolded. Some are about its parent, and later requests can overturn some."""
+    """What it raised, as things stand. Some are about its parent, and later requests can overturn some."""
     rejections: tuple[Finding, ...] = ()
     """Why the provider would refuse it, whatever the settings ignore."""
+    _account: Account | None = None
+
+    @property
+    def parent(self) -> PastRequest | None:
+        return self.place.parent
+
+    @property
+    def answered(self) -> bool:
+        return self.place.answered
+
+    @property
+    def recorded(self) -> Usage | None:
+        return self.own.recorded
+
+    @property
+    def account(self) -> Account:
+        if self._account is None:
+            self._account = Account(self.prompt, self.outcome, self.recorded)
+        return self._account
+
+    @property
+    def reached(self) -> int:
+        """Index of the last block that its markers find, or would have found at another time."""
+        outcome = self.outcome
+        return max(outcome.hit, outcome.early, outcome.lapse.index if outcome.lapse else -1)
+
+    @property
+    def cached(self) -> int:
+        """Index of the last block that its conversation has in the cache, whether or not its markers find it."""
+        beyond = range(self.reached + 1, self.place.sent_before + 1)
+        last = self.cache.last_live(self.prompt, beyond, self.exchange.time)
+        is_own = last >= self.prompt.messages_start or (self.parent and self.parent.last_marked >= last)
+        return max(self.reached, last) if is_own else self.reached
+
+    def is_warm(self, earlier: PastRequest) -> bool:
+        """Whether a default marker on that request would have lasted until this one."""
+        return earlier.idle(self.exchange.time) <= self.prompt.route.cache.shortest_life
+
+    def size_in_parent(self, index: int) -> int:
+        """Of a prefix of the parent's, as nearly as the provider counted it."""
+        assert self.parent is not None
+        parent, account = self.parent, self.account
+        if not (parent.recorded and account.counted):
+            return round(parent.prompt.tokens(index) * account.scale)
+        if index == parent.last_marked and parent.recorded.cached:
+            return parent.recorded.cached
+        return parent.recorded.prompt * parent.prompt.tokens(index) // max(parent.tokens, 1)
 
     @property
     def served_in_full(self) -> bool:
@@ -55,20 +106,48 @@ class Turn(Struct):
         if not self.recorded or not self.recorded.cache_read:
             return False
         earlier = self.parent.recorded if self.parent else None
-        return earlier is None or self.recorded.cache_read >= earlier.cache_read + earlier.cache_write
+        return earlier is None or self.recorded.cache_read >= earlier.cached
 
     @property
     def cache_unasked(self) -> bool:
         """The recording shows caching that no marker asked for, as a gateway can arrange."""
-        used = self.recorded is not None and bool(self.recorded.cache_read or self.recorded.cache_write)
+        used = self.recorded is not None and bool(self.recorded.cached)
         return used and not self.prompt.breakpoints and self.prompt.route.platform.may_add_markers
+
+    @property
+    def unserved(self) -> Loss:
+        """What its markers find in the simulated cache, but the recording shows that it did not read."""
+        hit, parent, account = self.outcome.hit, self.parent, self.account
+        if hit < 0 or not account.counted:
+            return Loss()
+        read, size = account.usage.cache_read, account.size(hit)
+        if parent and parent.recorded and parent.recorded.cached and hit == parent.last_marked:
+            size = parent.recorded.cached
+        elif 2 * read > size or size < (self.prompt.route.cache.minimum or float("inf")) * MARGIN:
+            return Loss()  # an estimate is not good enough to tell
+        return account.loss(0, size) if size - read > FEW_DOZEN else Loss()
 
 
 class PendingFinding(Struct, frozen=True):
+    """A finding and what weighs on its verdict. With a `loss`, its severity is the most that it can come to."""
+
     finding: Finding
+    loss: Loss | None = None
     about: PastRequest | None = None
     """The earlier request that is at fault, if it is not this one."""
     unless: Callable[[], bool] | None = None
     """Asked when the report is made: true if later requests have cleared this one."""
     effect: Effect | None = None
     """If it is not the rule's usual one."""
+    accidental: bool = False
+    """Nobody does this on purpose, so it counts at any size."""
+    breaks: bool = False
+    """It spoils a prefix that was long enough to be cached."""
+    least: int = 1
+    """How many requests must show it."""
+    fix_costs: Callable[[bool], float] | None = None
+    """What the fix adds to the agent's other requests; given true, leaving out the last of them."""
+    if_cleared: float = 0.0
+    """What the fix adds to this request, should `unless` hold."""
+    scope: Hashable = None
+    """Whose fault it is, where that is not one agent's."""

@@ -1,38 +1,43 @@
-"""An entry expired shortly before it was needed.
+"""An entry expired shortly before it was needed, and a longer life would have paid.
 
 An entry lasts five minutes, or an hour, from the start of the last request that wrote or read it.
-This is a warning, since it rests on the recording's times. It is not raised when the entry had been
-dead for over an hour, which no lifetime would have bridged, or when the recorded usage shows a hit.
-Between separate conversations it is raised only if it happens more than once.
+An hour's write costs 2 times the input price against 1.25, so this is raised only where the reads
+that it wins outweigh that on all of the agent's writes. It is a warning, since it rests on the
+recording's times. Between separate conversations it has to happen more than once.
 
-Ask for `"ttl": "1h"` where pauses are usual, on that marker and all before it. An hour's write
-costs 2 times the input price against 1.25, so check with `replay --policy all`.
+Ask for `"ttl": "1h"` where pauses are usual, on that marker and all before it.
 """
 
 from collections.abc import Iterator
 
-from ..cache.estimate import about
 from ..model import Finding
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
+NEEDS = ("unread",)
 
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
-    prompt, lapse, hour = turn.prompt, turn.outcome.lapse, turn.prompt.route.cache.longest_life
-    if lapse is None or lapse.idle > lapse.ttl + hour or turn.served_in_full:
+    prompt, lapse, longest = turn.prompt, turn.outcome.lapse, turn.prompt.route.cache.longest_life
+    if lapse is None or lapse.idle > (2 * longest if lapse.ttl == longest else longest) or turn.served_in_full:
         return
-    lost = prompt.tokens(lapse.index) - prompt.tokens(turn.outcome.hit)
-    bridged = lapse.idle <= hour
+    if turn.change and turn.parent and turn.is_warm(turn.parent):
+        return  # but for the change, it would have found a live entry
+    account, agent = turn.account, turn.own.agent
+    loss = account.loss(account.size(turn.outcome.hit), account.size(lapse.index))
+    fix, premium = 'ask for "ttl": "1h" on this marker and those before it', account.rates.hour_premium * account.scale
+    if lapse.ttl == longest:
+        fix, premium = "renew it with a max_tokens: 0 request", 0
+        loss = loss.plus(-loss.tokens * account.rates.read)
     finding = Finding(
         severity="warning",
         pointer=next(point.pointer for point in prompt.breakpoints if point.index >= lapse.index),
-        message=f"an entry expired after {lapse.idle / 60:.1f} idle minutes, so {about(lost)} are written again",
-        fix='ask for "ttl": "1h" on this marker and those before it'
-        if bridged
-        else "renew it with a max_tokens: 0 request",
-        tokens_lost=lost,
+        message=f"an entry expired after {lapse.idle / 60:.1f} idle minutes, and is written again",
+        fix=fix,
     )
-    family = turn.conversation.family
-    family.lapses += turn.parent is None
-    yield PendingFinding(finding, unless=None if turn.parent else lambda: family.lapses < 2)
+    yield PendingFinding(
+        finding,
+        loss,
+        least=1 if turn.parent else 2,
+        fix_costs=lambda open_ended: premium * (agent.written - agent.last_new * open_ended),
+    )

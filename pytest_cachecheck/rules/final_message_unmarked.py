@@ -5,25 +5,30 @@ stays on an old turn, the history is billed in full on every request. The final 
 when its last eligible block is, or when top-level automatic caching is on.
 
 Asked outright (a case, an assertion, the marker), an unmarked final message fails whatever its
-size. In bulk it fails once the conversation goes on to re-send what was left unmarked, provided
-that it uses caching or is large enough to: an estimate between 1 and 1.5 times the model's minimum,
-or an unknown model, gives a warning. One-shot questions, pre-warming, a changing block after the
-last marker and small calls that never asked for caching are healthy.
+size. In bulk it is judged by what the conversation goes on to send again, less what the extra writes
+would cost. So one-shot questions, pre-warming, a marker placed ahead of content that will change,
+a short system line after the marker, and small calls that never asked for caching are healthy.
 
 Mark the last eligible block of the final message on every request.
 """
 
 from collections.abc import Iterator
 
-from ..cache.estimate import MARGIN, USUAL_MINIMUM, about, prompt_size
-from ..conversations.matching import asked_until, last_reply
-from ..conversations.tracking import PastRequest
-from ..model import Finding, Prompt, Severity, last_markable
+from ..cache.account import FEW_DOZEN, Loss
+from ..cache.estimate import MARGIN, USUAL_MINIMUM
+from ..conversations.past import PastRequest
+from ..model import Finding, Prompt, last_markable, readable
+from ._changes import may_be_a_side_call
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
+NEEDS = ("unread", "outright")
 TAGS = ("unmarked",)
+PART_OF = ("marker-dropped",)
 YIELDS_TO = ("marker-dropped", "misplaced-marker", "malformed-marker", "unmarkable-block")
+
+_NOT_SMALL = 256
+"""Tokens that make one unmarked message of a conversation that caches a fault by itself."""
 
 
 def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
@@ -31,58 +36,65 @@ def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
     if turn.mode.outright:
         target = last_markable(prompt.blocks, _final_message_start(prompt))
         if target > prompt.last_marked and _should_mark(prompt):
-            yield Finding(pointer=prompt.pointer(target), message="the final message is not marked", fix=_fix(prompt))
-    elif parent and turn.answered and parent.prompt.last_marked < len(parent.prompt.blocks) - 1:
+            yield Finding(
+                pointer=prompt.pointer(target), message="the final message is not marked", fix=_fix(prompt, target)
+            )
+    elif parent and turn.answered and parent.last_marked < len(parent.prompt.blocks) - 1:
         yield from _resent(turn, parent)
 
 
 def _resent(turn: Turn, parent: PastRequest) -> Iterator[PendingFinding]:
-    earlier, later = parent.prompt, turn.prompt
-    if not _should_mark(earlier) or turn.cache_unasked or not (severity := _severity(parent)):
+    earlier, account, agent = parent.prompt, turn.account, parent.agent
+    target = _last_that_stays(turn, earlier)
+    if target <= earlier.last_marked or not _should_mark(earlier) or turn.cache_unasked or may_be_a_side_call(turn):
         return
-    history = {
-        block.digest for block in later.blocks[later.messages_start : last_reply(later, asked_until(later)).start]
-    }
-    unmarked = range(len(earlier.blocks) - 1, max(earlier.last_marked, earlier.messages_start - 1), -1)
-    blocks = earlier.blocks
-    target = next(
-        (index for index in unmarked if blocks[index].digest in history and not blocks[index].unmarkable), None
-    )
-    if target is None:
+    end = turn.size_in_parent(target)
+    loss = account.loss(max(turn.size_in_parent(earlier.last_marked), account.size(turn.cached)), end)
+    minimum = earlier.route.cache.minimum
+    if not loss.tokens or not (parent.conversation.marked or end >= (minimum or USUAL_MINIMUM * MARGIN)):
         return
-    lost = earlier.tokens(target) - earlier.tokens(earlier.last_marked)
-    if parent.recorded and target == len(blocks) - 1:
-        lost = max(lost, parent.recorded.input)  # the estimate leans low for files and server tools
-    what = "the final message is not marked" if earlier.breakpoints else "nothing is marked"
+    premium = account.rates.write_premium
+    if not turn.is_warm(parent):
+        loss = Loss(0, -premium * loss.tokens, loss.billed)  # it would have been written again
+    # What a thread's server does with the markers of earlier turns is not documented.
+    is_certain = not earlier.inherited and (parent.conversation.marked or minimum is not None)
+    message = "the final message is not marked" if earlier.breakpoints else "nothing is marked"
     finding = Finding(
-        severity=severity,
+        severity="error" if is_certain else "warning",
         pointer=earlier.pointer(target),
-        message=f"{what}, and the conversation goes on to pay for {about(lost)} again",
-        fix=_fix(earlier),
-        tokens_lost=lost,
+        message=f"{message}, and the conversation goes on to pay for it again",
+        fix=_fix(earlier, target),
+        details=tuple(
+            f"a marker pays only once {readable(change.diagnosis.pointer)} stops changing as well"
+            for change in turn.changes[:1]
+            if change.part != "messages"
+        ),
     )
-    yield PendingFinding(finding, about=parent)
+    left_unmarked = turn.size_in_parent(len(earlier.blocks) - 1) - end
+    per_token = premium * account.scale
+    yield PendingFinding(
+        finding,
+        loss.plus(premium * left_unmarked),
+        about=parent,
+        breaks=parent.conversation.marked and loss.billed and loss.tokens >= _NOT_SMALL,
+        fix_costs=lambda open_ended: per_token * (agent.unmarked - agent.last_new * open_ended),
+    )
+
+
+def _last_that_stays(turn: Turn, earlier: Prompt) -> int:
+    """The last block of the parent's history that can be marked, and that this request still starts with."""
+    rewritten = [change.before for change in turn.changes if change.part == "messages"]
+    stop = rewritten[0] if rewritten else len(earlier.blocks)
+    # A system line is as short in production as in a test, so its size can be believed.
+    while stop and earlier.blocks[stop - 1].role == "system" and earlier.blocks[stop - 1].tokens <= FEW_DOZEN:
+        stop -= 1
+    return last_markable(earlier.blocks, earlier.messages_start, stop)
 
 
 def _should_mark(prompt: Prompt) -> bool:
     if prompt.prewarm or prompt.route.counts_tokens:
         return False
     return bool(prompt.breakpoints) or prompt.route.facts.family in ("claude", "unknown")
-
-
-def _severity(parent: PastRequest) -> Severity | None:
-    prompt = parent.prompt
-    # What a thread's server does with the markers of earlier turns is not documented.
-    certain: Severity = "warning" if prompt.inherited else "error"
-    if prompt.breakpoints or parent.conversation.marked:
-        return certain
-    minimum = prompt.route.cache.minimum
-    tokens, counted = prompt_size(prompt, parent.recorded)
-    if minimum is None:
-        return "warning" if tokens >= USUAL_MINIMUM * MARGIN else None
-    if tokens < minimum:
-        return None
-    return certain if counted or tokens >= minimum * MARGIN else "warning"
 
 
 def _final_message_start(prompt: Prompt) -> int:
@@ -95,9 +107,13 @@ def _final_message_start(prompt: Prompt) -> int:
     return start
 
 
-def _fix(prompt: Prompt) -> str:
+def _fix(prompt: Prompt, target: int) -> str:
+    if target < last_markable(prompt.blocks):
+        return "mark the last block that stays in the history, ahead of what is added for one request"
     if len(prompt.breakpoints) >= prompt.route.cache.limit:
         return "older markers fill every slot; clear those of earlier turns, then mark the final message"
     if prompt.last_marked >= prompt.messages_start:
         return "the marker is behind; move it to the last eligible block on every request, tool results included"
+    if prompt.last_marked < prompt.system_start < prompt.messages_start:
+        return "mark the end of the system prompt, and the last eligible block of the final message on every request"
     return "mark the last eligible block of the final message on every request"

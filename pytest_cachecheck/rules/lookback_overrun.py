@@ -9,31 +9,29 @@ Keep a second marker where the previous request had its last one.
 
 from collections.abc import Iterator
 
-from ..cache.estimate import about
 from ..model import Finding
-from ._turn import Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
+NEEDS = ("unread",)
 TAGS = ("placement",)
 
 
-def check(turn: Turn) -> Iterator[Finding]:
-    prompt, reusable = turn.prompt, turn.reusable
-    if reusable is None or reusable.index <= turn.outcome.hit or turn.served_in_full:
+def check(turn: Turn) -> Iterator[PendingFinding]:
+    prompt, reached, cached = turn.prompt, turn.reached, turn.cached
+    if turn.parent is None or turn.change or cached <= reached or turn.served_in_full:
         return
-    nearest = next((point for point in prompt.breakpoints if point.index >= reusable.index), None)
-    if nearest is None or min(prompt.route.cache.window(prompt, nearest.index), default=0) <= reusable.index:
+    nearest = next((point for point in prompt.breakpoints if point.index >= cached), None)
+    if nearest is None or not turn.outcome.marks:
         return
-    between = prompt.blocks[reusable.index + 1 : nearest.index + 1]
+    between = prompt.blocks[cached + 1 : nearest.index + 1]
     if any(block.is_server_result for block in between):
         return  # the provider adds breakpoints of its own after its tools' results
-    lost = prompt.tokens(reusable.index) - prompt.tokens(turn.outcome.hit)
-    yield Finding(
+    reach = prompt.route.cache.lookback - 1
+    finding = Finding(
         pointer=nearest.pointer,
-        message=(
-            f"the marker is {len(between)} blocks past the last cached one and looks back only "
-            f"{prompt.route.cache.lookback - 1}, so {about(lost)} are written again"
-        ),
+        message=f"the marker is {len(between)} blocks past the last cached one, and looks back only {reach}",
         fix="keep a second marker where the previous request had its last one",
-        tokens_lost=lost,
     )
+    loss = turn.account.loss(turn.account.size(reached), turn.account.size(cached))
+    yield PendingFinding(finding, loss, accidental=True)

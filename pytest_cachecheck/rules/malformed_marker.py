@@ -11,7 +11,7 @@ from ._markers import flawed
 from ._turn import Turn
 
 EFFECT = "rejected"
-NEEDS = "flaws"
+NEEDS = ("flaws",)
 
 
 def check(turn: Turn) -> Iterator[Finding]:

@@ -10,27 +10,27 @@ Mark the final message on every path.
 
 from collections.abc import Iterator
 
-from ..cache.estimate import about
 from ..model import Finding, last_markable
-from ._turn import Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
+NEEDS = ("unread",)
 TAGS = ("unmarked",)
 YIELDS_TO = ("misplaced-marker", "malformed-marker")
 
 
-def check(turn: Turn) -> Iterator[Finding]:
-    prompt, reusable = turn.prompt, turn.reusable
-    if reusable is None or reusable.index <= turn.outcome.hit or reusable.index <= prompt.last_marked:
+def check(turn: Turn) -> Iterator[PendingFinding]:
+    prompt, cached = turn.prompt, turn.cached
+    if turn.parent is None or cached <= max(turn.reached, prompt.last_marked):
         return
-    if prompt.inherited or prompt.prewarm or turn.cache_unasked:
+    if prompt.inherited or prompt.prewarm or turn.cache_unasked or not (entry := turn.cache.entry(prompt.key(cached))):
         return
-    lost = prompt.tokens(reusable.index) - prompt.tokens(turn.outcome.hit)
-    yield Finding(
+    finding = Finding(
         severity="error" if turn.answered or turn.mode.one_conversation else "warning",
-        pointer=prompt.pointer(max(last_markable(prompt.blocks), reusable.index)),
-        message=f"no marker reaches what an earlier request cached, so {about(lost)} are paid for again",
+        pointer=prompt.pointer(max(last_markable(prompt.blocks), cached)),
+        message="no marker reaches what an earlier request marked",
         fix="mark the last eligible block of the final message on every code path",
-        tokens_lost=lost,
-        details=(f"request {reusable.request + 1} cached up to block {reusable.index + 1} of {len(prompt.blocks)}",),
+        details=(f"request {entry.writer + 1} marked up to block {cached + 1} of {len(prompt.blocks)}",),
     )
+    loss = turn.account.loss(turn.account.size(turn.reached), turn.account.size(cached))
+    yield PendingFinding(finding, loss, breaks=loss.billed)

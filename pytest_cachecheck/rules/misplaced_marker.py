@@ -20,7 +20,7 @@ from ._markers import flawed
 from ._turn import PendingFinding, Turn
 
 EFFECT = "rejected"
-NEEDS = "flaws"
+NEEDS = ("flaws",)
 
 
 def check(turn: Turn) -> Iterator[Finding | PendingFinding]:

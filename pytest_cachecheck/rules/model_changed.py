@@ -13,8 +13,8 @@ from ._changes import changed
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
+NEEDS = ("change",)
 TAGS = ("prefix",)
-NEEDS = "change"
 
 
 def check(turn: Turn) -> Iterator[PendingFinding]:

@@ -14,7 +14,7 @@ from ._markers import flawed
 from ._turn import Turn
 
 EFFECT = "rejected"
-NEEDS = "flaws"
+NEEDS = ("flaws",)
 YIELDS_TO = ("misplaced-marker",)
 
 

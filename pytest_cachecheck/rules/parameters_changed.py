@@ -18,8 +18,8 @@ from ._changes import changed
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
+NEEDS = ("change",)
 TAGS = ("prefix",)
-NEEDS = "change"
 
 # The others can hold a schema or instructions, which are the user's text.
 _SAFE_TO_SHOW = ("thinking", "effort", "speed")

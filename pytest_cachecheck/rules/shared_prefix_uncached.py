@@ -1,95 +1,106 @@
-"""One-shot requests share a long prefix, but no marker is at its end.
+"""Separate conversations start with the same text, but no marker is at its end.
 
 Entries exist only at markers. When the only marker is on a question that never recurs, as it is
-with automatic caching, every request pays 1.25 times for the whole prompt and none reads it. That
-is a warning the first time and an error from the third request on. With no marker at all it is a
-warning. The shared part must be over the model's minimum, and nothing is raised if any of these
-requests turns into a conversation. Pre-warming that marks only its placeholder is the same fault,
-and an error at once.
+with automatic caching, every conversation pays 1.25 times for the system prompt, notes, examples or
+document that it shares with the others, and none reads them. The shared start must be over the
+model's minimum. It is a warning for two requests, and can be an error from the third on.
+Pre-warming that marks only its placeholder is an error at once.
 
-Put a marker on the last block that the requests share, and none on the question. Shared text that
-is joined to the question in one block has to be split from it first, and a shared document has to
-come before the question.
+Put a marker on the last block that they share. Shared text that is joined to the question in one
+block has to be split from it first, and a shared document has to come before the question.
 """
 
 from collections.abc import Iterator
 
-from ..cache.estimate import MARGIN, about
-from ..conversations.text import shared_start
-from ..model import Finding, Prompt
+from ..cache.estimate import about
+from ..conversations.past import PastRequest
+from ..conversations.text import common_start
+from ..conversations.tracking import LARGE
+from ..model import Finding
+from ._sharing import Overlap, has_shown, overlap, unshared
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
-YIELDS_TO = ("misplaced-marker", "malformed-marker", "cache-expired", "too-short-to-cache")
+NEEDS = ("unread", "opening")
+YIELDS_TO = ("misplaced-marker", "malformed-marker", "too-short-to-cache", "prefix-nearly-shared")
+PART_OF = ("final-message-unmarked", "marker-dropped")
 
-_MARK = "put a marker on the last block that they share, and none on the question"
+_MARK = "put a marker on the last block that they share"
 _SPLIT = "the cache matches whole blocks; give the shared text blocks of its own, and mark the last"
+_REORDER = "put what the requests share first, mark it, and let the rest follow"
 
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
-    prompt, family = turn.prompt, turn.conversation.family
-    minimum = prompt.route.cache.minimum
-    if turn.parent or not minimum or not (sibling := turn.tracker.recent.opener(prompt.setup)):
+    prompt, place, minimum = turn.prompt, turn.place, turn.prompt.route.cache.minimum
+    if not minimum or prompt.stands_alone or turn.cache_unasked or not prompt.route.cache.caches:
         return
-    # Pre-warming has no other purpose than to be read, so its failure needs no hindsight.
-    warmed_in_vain = sibling.prompt.prewarm and sibling.prompt.marks_history
-    if family.continued and not warmed_in_vain:
+    if turn.parent and not _keeps_only_its_head(turn, turn.parent):
         return
-    if prompt.partial or turn.cache_unasked or sibling.follow_up.continued:
-        return
-    shared = _last_shared(sibling.prompt, prompt)
-    recurs = warmed_in_vain or family.conversations > 2
-    finding = _uncovered(turn, sibling.prompt, shared, minimum, recurs) or _displaced(
-        sibling.prompt, prompt, shared, minimum
+    shared, inside = overlap(turn), 0
+    if shared and shared.change.part == "messages":
+        inside = _shared_inside(turn, shared)
+        yield from _displaced(turn, shared, inside, minimum)
+    if other := shared.other if shared and inside else place.source:
+        yield from _uncovered(turn, other, inside, minimum)
+
+
+def _keeps_only_its_head(turn: Turn, parent: PastRequest) -> bool:
+    """As under a sliding window, where the head is all that a marker could serve."""
+    sent = turn.place.sent_before
+    return (
+        turn.answered and parent.last_marked < sent == turn.prompt.messages_start - 1 and parent.setup == turn.own.setup
     )
-    if finding:
-        yield PendingFinding(finding, unless=None if warmed_in_vain else lambda: family.continued)
 
 
-def _uncovered(turn: Turn, earlier: Prompt, shared: int, minimum: int, recurs: bool) -> Finding | None:
+def _uncovered(turn: Turn, other: PastRequest, inside: int, minimum: int) -> Iterator[PendingFinding]:
     """The requests start alike for longer than any marker reaches."""
-    prompt = turn.prompt
-    covered = max([turn.outcome.hit, *[point.index for point in prompt.breakpoints if point.index <= shared]])
-    inside = _shared_inside(earlier, prompt, shared + 1)
-    lost = inside + (prompt.tokens(shared) - prompt.tokens(covered) if covered < shared else 0)
-    wasted, is_certain = prompt.last_marked > shared, lost >= minimum * MARGIN
-    if lost < minimum or not (wasted or is_certain):
-        return None
-    where = "the only marker after them is on a part that never recurs" if wasted else "no marker caches them"
-    return Finding(
-        severity="error" if wasted and recurs and is_certain else "warning",
-        pointer=prompt.breakpoints[-1].pointer if wasted else prompt.pointer(shared + (inside >= minimum)),
-        message=f"one-shot requests share {about(lost)}, but {where}",
-        fix=_SPLIT if inside >= minimum else _MARK,
-        tokens_lost=lost,
+    prompt, account, reached, sent = turn.prompt, turn.account, turn.reached, turn.place.sent_before
+    # No request ends with a reply, so a fork from one has nothing to read there.
+    is_fork = all(block.role == "assistant" for block in prompt.blocks[reached + 1 : sent + 1])
+    is_fork |= other.conversation is turn.own.conversation and reached >= prompt.messages_start
+    start, end = account.size(reached), account.size(reached if is_fork else sent) + inside
+    if end - start < LARGE or end < minimum:
+        return
+    is_repeat = has_shown(other, "shared-prefix-uncached")
+    # Pre-warming has no other purpose than to be read, so its failure needs no pattern.
+    warmed_in_vain = other.prewarm and other.last_marked > sent
+    wasted = prompt.last_marked > sent
+    where = "the only marker after it is on a part that never recurs" if wasted else "no marker caches it"
+    finding = Finding(
+        severity="error" if is_repeat or warmed_in_vain else "warning",
+        pointer=prompt.pointer(sent + bool(inside)),
+        message=f"requests share a start of {about(end - start)}, but {where}",
+        fix=_SPLIT if inside else _MARK,
     )
+    is_first = not is_repeat and other.last_marked < sent + bool(inside)
+    loss = unshared(turn, start, end, is_warm=turn.is_warm(other), is_first=is_first)
+    yield PendingFinding(finding, loss, breaks=warmed_in_vain)
 
 
-def _displaced(earlier: Prompt, later: Prompt, shared: int, minimum: int) -> Finding | None:
-    """What the requests share is marked, but comes after what they do not."""
-    marked = later.blocks[shared + 2 : later.last_marked + 1]
-    known = {block.digest for block in earlier.blocks} if marked else set()
-    lost = sum([block.tokens for block in marked if block.digest in known])
-    if lost < minimum:
-        return None
-    return Finding(
+def _displaced(turn: Turn, shared: Overlap, inside: int, minimum: int) -> Iterator[PendingFinding]:
+    """What the requests share comes after what they do not. Passages that merely recur are a small part of theirs."""
+    account, behind = turn.account, shared.tokens - inside
+    start = account.size(turn.place.sent_before) + inside
+    if behind < minimum or 2 * behind < account.usage.prompt - start:
+        return
+    finding = Finding(
         severity="warning",
-        pointer=later.pointer(shared + 1),
-        message=f"one-shot requests share {about(lost)}, but this block differs ahead of them",
-        fix="put what the requests share first, mark it, and let the question follow",
+        pointer=shared.change.diagnosis.pointer,
+        message=f"requests share {about(behind)}, but this differs ahead of them",
+        fix=_REORDER,
         fault="order",
-        tokens_lost=lost,
+    )
+    is_first = not has_shown(shared.other, "shared-prefix-uncached") and account.usage.cached <= start
+    yield PendingFinding(
+        finding, unshared(turn, start, start + behind, is_warm=turn.is_warm(shared.other), is_first=is_first)
     )
 
 
-def _last_shared(earlier: Prompt, later: Prompt) -> int:
-    pairs = zip(earlier.trail[earlier.messages_start :], later.trail[later.messages_start :], strict=False)
-    return later.messages_start - 1 + sum(ours == theirs for ours, theirs in pairs)
-
-
-def _shared_inside(earlier: Prompt, later: Prompt, index: int) -> int:
-    """Tokens that the first block to differ has in common at its start."""
-    before = index - later.messages_start + earlier.messages_start
-    if index >= len(later.blocks) or before >= len(earlier.blocks):
+def _shared_inside(turn: Turn, shared: Overlap) -> int:
+    """Tokens that the first block to differ has in common at its start, if that is worth a block of its own."""
+    change, blocks = shared.change, turn.prompt.blocks
+    if change.after != turn.place.sent_before + 1 or change.after == len(blocks):
         return 0
-    return shared_start(earlier.blocks[before], later.blocks[index])
+    old, new = shared.other.prompt.blocks[change.before], blocks[change.after]
+    tokens = new.tokens * common_start(old.text, new.text) // len(new.text) if old.text and new.text else 0
+    return round(tokens * turn.account.scale) if tokens >= LARGE else 0

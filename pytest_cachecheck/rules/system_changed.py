@@ -14,8 +14,8 @@ from ._changes import changed, is_compacted_once
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
+NEEDS = ("change",)
 TAGS = ("prefix",)
-NEEDS = "change"
 YIELDS_TO = ("thinking-unbound",)
 
 

@@ -12,12 +12,12 @@ Keep everything before replayed thinking as it was, and append instead.
 from collections.abc import Iterator
 
 from ..model import Finding
-from ._changes import FIXES, edits_before_thinking, unless_sidelined
+from ._changes import FIXES, cleared_by, edits_before_thinking, may_be_a_side_call
 from ._turn import PendingFinding, Turn
 
 EFFECT = "rejected"
+NEEDS = ("change",)
 TAGS = ("prefix", "content")
-NEEDS = "change"
 YIELDS_TO = ("thinking-altered",)
 
 
@@ -39,4 +39,5 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         character=diagnosis.character,
         quotes=diagnosis.quoted(f"request {turn.parent.request + 1}", f"request {turn.exchange.request + 1}"),
     )
-    yield from unless_sidelined(turn, finding)
+    if not may_be_a_side_call(turn):
+        yield PendingFinding(finding, unless=cleared_by(turn))

@@ -1,8 +1,8 @@
 """The last marker is on a block that the next request no longer has.
 
-A status line, a reminder or a prefill is added for one request and marked. The entry that this
-writes ends with that block, so it is never read, and the history before it is written again on
-every turn. It is not a finding when another marker sits just before the block.
+A status line, a reminder, a prefill or a judge's closing question is added for one request and
+marked. The entry that this writes ends with that block, so it is never read, and the history before
+it is written again on every turn. It is not a finding when another marker sits just before the block.
 
 Mark the last block that stays in the history, and put the throwaway after it. Or keep it in the
 history.
@@ -10,12 +10,14 @@ history.
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from ._changes import changed
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
+NEEDS = ("change",)
 TAGS = ("prefix",)
-NEEDS = "change"
 YIELDS_TO = ("thinking-unbound",)
 
 

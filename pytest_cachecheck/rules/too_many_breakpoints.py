@@ -16,6 +16,7 @@ from ._markers import breakpoint_lines, left_over_from
 from ._turn import Turn
 
 EFFECT = "rejected"
+NEEDS = ("markers",)
 TAGS = ("placement",)
 
 

@@ -3,7 +3,7 @@
 The minimum runs from 512 to 4,096 tokens, by model. This is a warning, raised only when recorded
 usage shows it or the estimate is under the minimum by a wide margin, and not for a conversation
 that grows past the minimum. It is also raised when the only system marker is on a short preamble
-ahead of the long part.
+ahead of the long part. It is one entry for a whole run.
 
 Test prompts are tiny, so the rule is off inside pytest unless `check-minimum-size` is set.
 
@@ -12,41 +12,30 @@ Move the marker to the end of the stable text, or accept that a prompt this shor
 
 from collections.abc import Iterator
 
-from ..cache.estimate import at_most, prompt_size
+from ..cache.estimate import at_most
 from ..model import Finding
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
+NEEDS = ("short",)
 
 
 def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
-    prompt, conversation = turn.prompt, turn.conversation
+    prompt, conversation = turn.prompt, turn.own.conversation
     minimum = prompt.route.cache.minimum
-    if conversation.cacheable or not (turn.mode.sizes and minimum and turn.outcome.marks) or prompt.partial:
+    if not (turn.mode.sizes and minimum and turn.outcome.marks) or prompt.partial:
         return
-    last = turn.outcome.marks[-1]
-    if _may_be_cached(turn, last.index, minimum):
-        conversation.cacheable = True
+    if conversation.cacheable:
         yield from _short_preamble(turn, minimum)
         return
     finding = Finding(
         severity="warning",
-        pointer=last.pointer,
+        pointer=turn.outcome.marks[-1].pointer,
         message=f"the marked prefix is under the {minimum:,} tokens that {prompt.route.facts.id} needs to cache it",
         fix="mark a longer prefix, or accept that this one is not cached",
         fault=prompt.route.facts.id,
     )
-    yield PendingFinding(finding, unless=lambda: conversation.cacheable)
-
-
-def _may_be_cached(turn: Turn, index: int, minimum: int) -> bool:
-    if recorded := turn.recorded:
-        if recorded.cache_read or recorded.cache_write:
-            return True
-        tokens, counted = prompt_size(turn.prompt, recorded)
-        if counted and tokens < minimum:
-            return False
-    return at_most(turn.prompt, index) >= minimum
+    yield PendingFinding(finding, unless=lambda: conversation.cacheable, scope="run")
 
 
 def _short_preamble(turn: Turn, minimum: int) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from ._markers import breakpoint_lines
 from ._turn import Turn
 
 EFFECT = "rejected"
+NEEDS = ("markers",)
 YIELDS_TO = ("malformed-marker", "ttl-clash")
 
 

@@ -15,6 +15,7 @@ from ..model import Finding
 from ._turn import Turn
 
 EFFECT = "rejected"
+NEEDS = ("markers",)
 
 
 def check(turn: Turn) -> Iterator[Finding]:

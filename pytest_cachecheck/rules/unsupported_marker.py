@@ -18,6 +18,7 @@ from ..model import Finding, Severity
 from ._turn import PendingFinding, Turn
 
 EFFECT = "rejected"
+NEEDS = ("markers", "flaws")
 
 
 def check(turn: Turn) -> Iterator[PendingFinding]:

@@ -107,7 +107,7 @@ class Stage(NamedTuple):
         return self.grow(seed, self.exchange, **fields)
 
     def terse_chat(self, seed="ada", **fields):
-        bodies = self.grow(seed, lambda key, _: [assistant(f"Done: {key}."), user("Next")], **fields)
+        bodies = self.grow(seed, lambda key, _: [assistant(f"Done, and filed as {key}."), user("Next")], **fields)
         return [body | {"messages": [user(f"Hi {seed}"), *body["messages"][1:]]} for body in bodies]
 
     def agent(self, seed="ada", **fields):
@@ -196,9 +196,13 @@ class Fault(NamedTuple):
     base: Callable[..., list[dict]] = Stage.chat
     on: tuple[wires.Wire, ...] = wires.EVERY
     large: bool = False
+    once: bool = False
+    """It happens on one turn, so in a tiny conversation it is at most a warning."""
 
     def conversation(self, stage, build, seed="ada"):
-        bodies = self.base(stage._replace(turns=max(stage.turns, self.first + 1, self.needs)), seed)
+        # A tiny loss has to recur to matter.
+        least = max(self.first + 1, self.needs) + 2 * stage.tiny
+        bodies = self.base(stage._replace(turns=max(stage.turns, least)), seed)
         for turn, body in enumerate(bodies):
             build(body, turn)
         return bodies
@@ -213,10 +217,16 @@ class Fault(NamedTuple):
 
     def assert_caught(self, stage):
         own, everything = self.play(stage, self.build)
+        if self.once and stage.tiny:
+            report = stage.judge(everything)
+            assert [(it.rule, it.severity) for it in report.findings] in ([], [(self.rule, "warning")])
+            report = judge(*(stage.send(body).entry() for body in everything), sizes=False, outright=True)
+            return assert_one(report, self.rule, self.severity)
         numbers = [number for number, body in enumerate(everything) if any(body is mine for mine in own)]
         place = stage.send(own[self.first]).place(self.at)
         finding = assert_one(stage.judge(everything), self.rule, self.severity, place, self.cause)
-        assert finding.request == numbers[self.first], finding
+        # Two tiny turns that differ could be strangers', so it may take a third.
+        assert finding.request in numbers[self.first : self.first + 1 + stage.tiny], finding
         assert set(finding.also) <= set(numbers)
         return finding
 

@@ -142,7 +142,7 @@ def line_endings_change_in_storage(body, turn):
     cached(body)
 
 
-@faults("history-changed", "/messages/1", "thinking-dropped", first=3, base=Stage.reasoner)
+@faults("history-changed", "/messages/1", "thinking-dropped", first=3, needs=7, base=Stage.reasoner)
 def thinking_dropped_once_a_turn_ends(body, turn):
     for message in body["messages"][1 : 6 * (turn // 3) : 2]:
         del message["content"][0]

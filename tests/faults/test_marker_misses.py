@@ -14,17 +14,17 @@ WITH_URLS = pytest.mark.parametrize("wire", DIALECTS)
 UNMARKED = ("final-message-unmarked", "/messages")
 
 
-@faults(*UNMARKED, first=0, needs=2, large=True)
+@faults(*UNMARKED, first=0, needs=3, large=True)
 def never_asks_for_caching(body, turn):
     pass
 
 
-@faults(*UNMARKED, first=0, needs=2)
+@faults(*UNMARKED, first=0, needs=3)
 def only_the_system_prompt(body, turn):
     mark(body["system"])
 
 
-@faults(*UNMARKED, first=0, needs=2, base=Stage.agent)
+@faults(*UNMARKED, first=0, needs=3, base=Stage.agent)
 def only_the_tools(body, turn):
     mark(body["tools"])
 
@@ -47,7 +47,7 @@ def one_question_behind(body, turn):
     mark(body["messages"][-3 if turn else 0]["content"])
 
 
-@faults(*UNMARKED, needs=3)
+@faults(*UNMARKED, needs=4)
 def on_the_last_answer(body, turn):
     mark(body["system"])
     mark(body["messages"][-2 if turn else 0]["content"])
@@ -70,12 +70,12 @@ def budget_spent_on_the_oldest_blocks(body, turn):
     mark(body["messages"][0]["content"])
 
 
-@faults(*UNMARKED, first=0, needs=2, base=Stage.terse_chat)
+@faults(*UNMARKED, first=0, needs=3, base=Stage.terse_chat)
 def only_the_system_prompt_over_one_word_questions(body, turn):
     mark(body["system"])
 
 
-@faults(*UNMARKED, first=0, needs=2, large=True, on=wires.MESSAGES)
+@faults(*UNMARKED, first=0, needs=3, large=True, on=wires.MESSAGES)
 def every_marker_is_null(body, turn):
     final(body)[-1]["cache_control"] = body["system"][0]["cache_control"] = None
 
@@ -237,7 +237,7 @@ def test_a_customer_detail_inside_the_shared_block(wire, turns, template):
 
     stage = Stage(wire, turns)
     bodies = customers(stage, join)
-    assert_one(stage.judge(bodies), "prefix-nearly-shared", "warning", wire(bodies[1]).place("/system/0"))
+    assert_one(stage.judge(bodies), "prefix-nearly-shared", "error", wire(bodies[1]).place("/system/0"))
     assert_quiet(stage.judge(customers(stage, lambda system, detail: system.append(text(detail)))))
 
 
@@ -308,6 +308,8 @@ def test_automatic_caching_overruns_too(wire):
 @WITH_URLS
 def test_another_conversation_does_not_keep_this_history_alive(wire):
     slow, busy = ([cached(body) for body in Stage(turns=n).chat(seed)] for n, seed in ((2, "ada"), (4, "bo")))
+    for body in slow:
+        body["messages"][0]["content"].insert(0, text(prose("a long brief", 40_000)))
     finding = assert_one(judge_paced(wire, [slow[0], *busy, slow[1]], 2), "cache-expired", "warning")
     assert finding.request == 5
 

@@ -113,7 +113,7 @@ def system_prompt_appended_again(body, turn):
     body["system"] += [text("Answer in English.")] * (turn + 1)
 
 
-@varies("system-changed", "/system/1", first=2, base=Stage.agent)
+@varies("system-changed", "/system/1", first=2, base=Stage.agent, once=True)
 def branch_switched_once(body, turn):
     body["system"].append(text(f"Git branch: {'main' if turn < 2 else 'fix-the-winch'}"))
 
@@ -138,7 +138,7 @@ def several_things_at_once(body, turn):
     splice(body, f"10:{turn + 10}:00, step {turn}, trace {uuid5(NAMESPACE_DNS, str(turn))}", where=0)
 
 
-@varies("system-changed", "/system/0", first=2, needs=4, base=Stage.agent)
+@varies("system-changed", "/system/0", first=2, needs=4, base=Stage.agent, once=True)
 def planning_prompt_gives_way_to_another(body, turn):
     if turn >= 2:
         body["system"] = [text(prose("acting", len(body["system"][0]["text"])))]
@@ -166,7 +166,7 @@ def clock_is_the_whole_system_prompt(body, turn):
     body["tools"][0]["description"] = prose("manual", 12_000)
 
 
-@faults("system-changed", needs=3)
+@faults("system-changed", needs=3, once=True)
 def system_prompt_on_the_first_request_only(body, turn):
     if turn:
         body["system"] = [text("Carry on.")]
@@ -179,7 +179,7 @@ def clock_under_automatic_caching(body, turn):
     body["cache_control"] = {"type": "ephemeral"}
 
 
-@faults("tools-changed", first=2, base=Stage.agent, on=MESSAGES + CHAT)
+@faults("tools-changed", first=2, base=Stage.agent, on=MESSAGES + CHAT, once=True)
 def no_tools_for_the_closing_answer(body, turn):
     if turn >= 2:
         del body["tools"]
@@ -196,12 +196,12 @@ def tools_from_a_map(body, turn):
     body["tools"] = rotated(body["tools"], turn)
 
 
-@varies("tools-changed", "/tools/3", first=2, base=Stage.agent)
+@varies("tools-changed", "/tools/3", first=2, base=Stage.agent, once=True)
 def server_connects_late(body, turn):
     body["tools"] += [tool("weather"), tool("charts")] if turn >= 2 else []
 
 
-@varies("tools-changed", "/tools", first=2, base=Stage.agent)
+@varies("tools-changed", "/tools", first=2, base=Stage.agent, once=True)
 def tool_withdrawn(body, turn):
     del body["tools"][1 : 1 + (turn >= 2)]
 
@@ -243,7 +243,7 @@ def properties_from_a_map(body, turn):
     schema["properties"] = dict(rotated(list(schema["properties"].items()), turn))
 
 
-@varies("tools-changed", "/tools/3", first=2, on=FIRST_PARTY)
+@varies("tools-changed", "/tools/3", first=2, on=FIRST_PARTY, once=True)
 def web_search_switched_on(body, turn):
     body["tools"] += [{"type": "web_search_20250305", "name": "web_search"}] if turn >= 2 else []
 
@@ -263,7 +263,7 @@ def tool_forced_once(body, turn):
     body["tool_choice"] = {"type": "tool", "name": "look_up"} if turn == 2 else {"type": "auto"}
 
 
-@varies("parameters-changed", "/tool_choice", severity=None, base=Stage.agent)
+@varies("parameters-changed", "/tool_choice", severity=None, base=Stage.agent, once=True)
 def first_turn_must_call_a_tool(body, turn):
     body["tool_choice"] = {"type": "auto" if turn else "any"}
 
@@ -283,12 +283,12 @@ def thinking_for_hard_questions(body, turn):
     body.update({"thinking": {"type": "adaptive"}} if turn % 3 == 2 else {})
 
 
-@varies("parameters-changed", "/output_config", first=2)
+@varies("parameters-changed", "/output_config", first=2, once=True)
 def effort_lowered(body, turn):
     body["output_config"] = {"effort": "medium" if turn < 2 else "low"}
 
 
-@varies("parameters-changed", "/output_config", severity=None, first=2, on=MESSAGES)
+@varies("parameters-changed", "/output_config", severity=None, first=2, on=MESSAGES, once=True)
 def output_format_added(body, turn):
     body.update(
         {"output_config": {"format": {"type": "json_schema", "schema": {"type": "object"}}}} if turn > 1 else {}

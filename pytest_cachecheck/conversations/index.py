@@ -1,0 +1,101 @@
+"""Who sent what lately, by digest. It keeps next to no text, so 70 conversations and 70,000 get one verdict."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+
+from ..model import Exchange, Prompt
+from .past import Content, PastRequest
+
+_GENERATION = 600_000
+"""In keys, a request counting as `_KEYS_PER_REQUEST` more: some 100,000 requests, or 45 MB."""
+_KEYS_PER_REQUEST = 4
+_LOADED = 16
+"""Requests whose content stays at hand although it could be read again."""
+_MOST_HELD_BYTES = 48 << 20
+"""Of content that cannot be read again: a cassette's, or a live client's."""
+_BYTES_PER_REQUEST, _BYTES_PER_BLOCK, _BYTES_PER_TOKEN = 2000, 64, 4
+
+
+class Index:
+    """Any kind of digest is a key, and leads to a request. What a whole generation goes without adding is forgotten."""
+
+    def __init__(self, read: Callable[[Exchange], Content]) -> None:
+        self.keys: dict[int, PastRequest] = {}
+        """The young generation, where keys are added."""
+        self.unsearched: deque[PastRequest] = deque(maxlen=_GENERATION // _KEYS_PER_REQUEST)
+        """Requests that have only their cheap keys so far. Healthy traffic never needs the others."""
+        self.has_forgotten = False
+        self._read = read
+        self._old: dict[int, PastRequest] = {}
+        self._requests = 0
+        self._loaded: deque[PastRequest] = deque()
+        self._held: deque[tuple[PastRequest, int]] = deque()
+        self._held_bytes = 0
+
+    def get(self, key: int) -> PastRequest | None:
+        past = self.keys.get(key) or self._old.get(key)
+        return past if past and (past.reread or past.content) else None
+
+    def find(self, keys: Iterable[int]) -> list[PastRequest]:
+        """Each once, in the order of the keys."""
+        return list(dict.fromkeys(filter(None, map(self.get, keys))))
+
+    def longest_prefix(self, prompt: Prompt) -> tuple[int, PastRequest | None]:
+        """The last block of the longest start of this prompt that was sent before, marked or not; and by whom."""
+        get, trail, setup = self.get, prompt.trail, prompt.seeds[-1]
+        if get(setup):
+            for index in range(len(trail) - 1, prompt.messages_start - 1, -1):
+                if past := get(setup ^ trail[index]):
+                    return index, past
+        for index in range(prompt.messages_start - 1, -1, -1):
+            if past := get(prompt.key(index)):
+                return index, past
+        return -1, None
+
+    def add(self, past: PastRequest, prompt: Prompt) -> None:
+        """Only its new blocks need keys. Where it ends, it takes the key from whoever had it."""
+        keys, setup, start = self.keys, past.setup, past.sent_before + 1
+        if start < prompt.messages_start:
+            keys.update(dict.fromkeys(map(prompt.key, range(start, prompt.messages_start)), past))
+            start = prompt.messages_start
+        for digest in prompt.trail[start:]:
+            keys[setup ^ digest] = past
+        keys[past.end] = keys[setup] = past
+        self.unsearched.append(past)
+        if past.reread:
+            self._keep_loaded(past)
+        else:
+            self._hold(past, prompt)
+        self._requests += _KEYS_PER_REQUEST
+        if self._requests + len(keys) > _GENERATION:
+            self.has_forgotten |= bool(self._old)
+            self._old, self.keys, self._requests = keys, {}, 0
+
+    def load(self, past: PastRequest) -> Prompt:
+        """Its content stays until `release`."""
+        if past.content is None and past.reread:
+            past.content = self._read(past.reread())
+            self._loaded.append(past)
+        return past.prompt
+
+    def release(self) -> None:
+        while len(self._loaded) > _LOADED:
+            self._loaded.popleft().content = None
+
+    def _keep_loaded(self, past: PastRequest) -> None:
+        self._loaded.append(past)
+        self.release()
+
+    def _hold(self, past: PastRequest, prompt: Prompt) -> None:
+        # It shares with earlier requests whatever it did not change, and is charged for the rest.
+        own = past.tokens - prompt.tokens(past.sent_before)
+        if past.changed and "messages" not in past.changed:
+            own = prompt.tokens(prompt.messages_start - 1) + past.tokens - prompt.tokens(past.reply_end - 1)
+        weight = _BYTES_PER_REQUEST + _BYTES_PER_BLOCK * len(prompt.blocks) + _BYTES_PER_TOKEN * own
+        self._held.append((past, weight))
+        self._held_bytes += weight
+        while self._held_bytes > _MOST_HELD_BYTES and len(self._held) > _LOADED:
+            oldest, weight = self._held.popleft()
+            oldest.content = None
+            self._held_bytes -= weight
+            self.has_forgotten |= not oldest.continued

@@ -1,0 +1,95 @@
+"""What is remembered of an earlier request, and of the conversation and the agent that it belongs to."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from ..model import Block, Caller, Exchange, Finding, Prompt, Usage
+
+
+class Agent(Struct, eq=False, gc=False):
+    """A tool list and system prompt, but for what varies in them. Its counts are estimated tokens."""
+
+    name: str
+    """A digest that is the same in every file."""
+    time: float | None = None
+    """Of its latest request."""
+    setups: int = 0
+    """How many different ones its conversations have opened with."""
+    bill: float = 0
+    """Roughly what it has paid, in fresh tokens."""
+    unmarked: int = 0
+    """New tokens that it sent past its last marker. Marking them would cost a premium."""
+    written: int = 0
+    """New tokens that it wrote for the shortest life. A longer life would cost a premium."""
+    last_new: int = 0
+    """The new tokens of its latest request, which the recording ends too soon to see read."""
+
+
+class Conversation(Struct, eq=False, gc=False):
+    number: int
+    marked: bool = False
+    """One of its requests had a breakpoint."""
+    cacheable: bool = False
+    """One of its requests marked a prefix that may be long enough to cache."""
+
+
+class Content(Struct, frozen=True, gc=False):
+    prompt: Prompt
+    answer: tuple[Block, ...] = ()
+    """Its recorded response, if that was kept."""
+
+
+class PastRequest(Struct, eq=False, gc=False):
+    """Digests and counts. Its content is let go soon, and read again from its file when it is needed."""
+
+    request: int
+    line: int | None
+    time: float | None
+    url: str
+    session: str | None
+    caller: Caller | None
+    origin: str | None
+    reread: Callable[[], Exchange] | None
+    content: Content | None
+    agent: Agent
+    conversation: Conversation
+    setup: int
+    end: int
+    """The cache key of all of it."""
+    tokens: int
+    last_marked: int
+    reply_end: int
+    """Index of the last block that the assistant had said in it; its final turn follows."""
+    sent_before: int
+    """Index of the last block of its start that somebody had sent before it."""
+    opens: bool
+    """No earlier request leads to it."""
+    prewarm: bool
+    continued: bool = False
+    """A later request carried on from it under the same setup."""
+    extended: bool = False
+    """One did so with its history intact."""
+    recorded: Usage | None = None
+    """The provider's count for this very prompt."""
+    server_wrote: int = 0
+    """Tokens cached while the provider ran its own tools for it."""
+    upstream: str | None = None
+    changed: dict[str, str | None] | None = None
+    """The parts that differed from its parent's, each with the likely cause."""
+    findings: tuple[Finding, ...] = ()
+    sample: str = ""
+    """A few words from the middle of its longest new text."""
+
+    @property
+    def prompt(self) -> Prompt:
+        """Only after `Index.load`."""
+        assert self.content is not None
+        return self.content.prompt
+
+    @property
+    def answer(self) -> tuple[Block, ...]:
+        return self.content.answer if self.content else ()
+
+    def idle(self, time: float | None) -> float:
+        return 0 if time is None or self.time is None else time - self.time
