@@ -46,6 +46,8 @@ class Settings(RuleChoices, frozen=True, rename="kebab"):
     cases: tuple[str, ...] = ()
     """The user's own case files and folders."""
     known_failing: tuple[str, ...] = ()
+    never: tuple[str, ...] = ()
+    """Kinds of input that the application never has. The suite skips the cases that need one."""
     source: str | None = None
     """The pyproject.toml that these came from. Not a setting itself."""
 

@@ -5,6 +5,7 @@ Everything drawn is a request that the provider would take, apart from malformed
 
 import json
 from base64 import b64encode
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from itertools import count
@@ -16,11 +17,12 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from .config import Settings
-from .conformance.builders import Builder, Target, open_builder
+from .conformance.builders import Builder, Declared, Target, open_builder
+from .conformance.builders.interface import listed
 from .conformance.cases import REQUIRED_FIELDS, Case, save
 from .conformance.raw import RawType
-from .conformance.report import as_error, described
-from .conformance.suite import CaseResult, SuiteOptions, run_case
+from .conformance.report import as_error, described, own_place
+from .conformance.suite import CaseResult, SuiteOptions, ignoring, run_case
 from .engine.project import current_settings
 from .jsonio import Json
 
@@ -151,6 +153,10 @@ def assert_conforms_on_generated(
     builder: Target,
     *,
     raw: RawType = str,
+    never: str | Iterable[str] = (),
+    takes: str | Iterable[str] | None = None,
+    input: str | None = None,
+    ignore: str | Iterable[str] = (),
     cases: st.SearchStrategy[Case] | None = None,
     max_examples: int = 100,
     save_in: str | PathLike[str] = "cachecheck-cases",
@@ -159,16 +165,20 @@ def assert_conforms_on_generated(
     """Run generated conversations through a builder. A failure is shrunk, and saved in `save_in` as a case file.
 
     Every run tries the same conversations. `cases` replaces the default strategy, `conversations()`.
+    The other arguments are those of `cache_case.assert_conforms`.
     """
     __tracebackhide__ = True
-    takes_raw = raw is not None
-    with open_builder(builder, raw=raw, timeout=timeout) as opened:
-        search = Search(opened, current_settings(), SuiteOptions(takes_raw=takes_raw), max_examples)
-        search.run(conversations(raw=takes_raw) if cases is None else cases)
+    settings = ignoring(current_settings(), ignore)
+    options = SuiteOptions(never=(*listed(never), *["raw"] * (raw is None)))
+    ruled_out = {*settings.never, *options.never}
+    with open_builder(Declared(builder, takes, input), raw=raw, timeout=timeout) as opened:
+        takes_raw = "raw" not in ruled_out and opened.interface.input == "messages"
+        search = Search(opened, settings, options, max_examples)
+        search.run(conversations(raw=takes_raw, markers="caller-markers" not in ruled_out) if cases is None else cases)
 
     if failure := search.failure:
         saved = save(failure.case, Path(save_in))
-        findings = described(replace(failure, case=saved), opened.source, rerun="")
+        findings = described(replace(failure, case=saved), own_place(opened.source, (saved.file, None)), rerun="")
         hint = f"saved as {saved.file}; list its folder as `cases` in [tool.cachecheck] to run it with the suite"
         raise as_error(findings, hint)
     if not search.judged:

@@ -101,8 +101,11 @@ def assert_replay(
     min_hit_ratio: float | None = None,
     max_cost_increase: float | None = None,
     shared_cache: bool = False,
+    takes: str | list[str] | None = None,
+    input: str | None = None,
 ) -> "Result":
     """Replay recordings as the `replay` command does, and fail where it would. `max_cost_increase` is a percentage."""
+    from ..conformance.builders import Declared
     from ..replay import Options as ReplayOptions
     from ..replay import replay
     from ..replay.report import extras
@@ -110,7 +113,7 @@ def assert_replay(
     if builder is None and min_hit_ratio is None and max_cost_increase is None:
         raise InputError("assert_replay has nothing to assert: give it a builder, min_hit_ratio or max_cost_increase")
     options = ReplayOptions(
-        builder=builder,
+        builder=None if builder is None else Declared(builder, takes, input),
         policy=policy,
         min_hit_ratio=min_hit_ratio,
         max_cost_increase=max_cost_increase,

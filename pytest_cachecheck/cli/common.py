@@ -17,7 +17,7 @@ from ..rules import Mode
 from . import console, outputs
 
 if TYPE_CHECKING:
-    from ..conformance.builders.command import Command
+    from ..conformance.builders import Declared
 
 
 def add_paths(parser: argparse.ArgumentParser) -> None:
@@ -47,16 +47,18 @@ def add_builder_options(parser: argparse.ArgumentParser) -> None:
         "builder", "Name a Python function, or end the line with `-- COMMAND...` for a builder in any language."
     )
     group.add_argument("--builder", metavar="MODULE:FUNCTION", help="a Python function that builds the request")
+    group.add_argument("--takes", metavar="A,B", help="give it only these: messages, system, tools, model, max_tokens")
+    group.add_argument("--input", choices=("messages", "chat"), help="the dialect that it takes (default: messages)")
     parser.set_defaults(command=[])
 
 
-def builder_of(args: argparse.Namespace) -> "str | Command | None":
-    if not args.command:
-        spec: str | None = args.builder
-        return spec
+def builder_of(args: argparse.Namespace) -> "Declared | None":
+    if not (args.command or args.builder):
+        return None
+    from ..conformance.builders import Declared
     from ..conformance.builders.command import Command
 
-    return Command(args.command)
+    return Declared(Command(args.command) if args.command else args.builder, args.takes, args.input)
 
 
 def add_rule_options(parser: argparse.ArgumentParser) -> None:

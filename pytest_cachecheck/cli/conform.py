@@ -2,12 +2,15 @@
 
 import argparse
 import shlex
+from collections.abc import Iterator
 
 from ..config import Settings
 from ..conformance.builders import DEFAULT_TIMEOUT, open_builder
+from ..conformance.builders.interface import listed
 from ..conformance.cases import Case, load_suite, named, select
-from ..conformance.report import Summary
-from ..conformance.suite import SuiteOptions, run_case
+from ..conformance.needs import NEEDS, needs_of
+from ..conformance.report import Summary, own_place
+from ..conformance.suite import SuiteOptions, ignoring, run_case
 from ..errors import InputError
 from ..render.text import printable
 from . import common, console
@@ -30,6 +33,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         (("-k", "--only"), "NAME", "run only the cases with this name, glob or part of a name"),
         (("--cases",), "PATH", "add a case file, or a folder of them"),
         (("--known-failing",), "NAME", "expect the cases with this name or glob to fail"),
+        (("--never",), "A,B", f"skip the cases that need this input: {', '.join(NEEDS)}"),
+        (("--ignore",), "RULE[,RULE]", "leave out these rules"),
     )
     for flags, metavar, purpose in repeatable:
         add(*flags, action="append", default=[], metavar=metavar, help=f"{purpose}; may be repeated")
@@ -42,13 +47,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
     suite = load_suite(settings, args.cases)
-    known_failing = named([*settings.known_failing, *args.known_failing], suite)
+    known_failing = [*settings.known_failing, *args.known_failing]
+    named(known_failing, suite)
     cases = select(suite, strict=settings.strict, only=args.only)
     if not cases:
         raise InputError("only strict cases match; add --strict")
     if args.list:
-        width = max(len(case.name) for case in cases)
-        console.write("\n".join(printable(f"{case.name:<{width}}  {case.about}") for case in cases))
+        console.write("\n".join(map(printable, _listing(cases))))
         return 0
 
     target = common.builder_of(args)
@@ -56,12 +61,26 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         raise InputError("name a builder: --builder MODULE:FUNCTION, or -- COMMAND...")
     if args.command and args.raw not in ("str", "none"):
         raise InputError("a command gets raw blocks as strings, so --raw can only be `none` here")
-    options = SuiteOptions(takes_raw=args.raw != "none", clock=args.clock, restart=args.restart)
+    never = listed([*args.never, *["raw"] * (args.raw == "none")])
+    options = SuiteOptions(never=never, clock=args.clock, restart=args.restart)
+    settings = ignoring(settings, args.ignore)
     with open_builder(target, raw=args.raw, timeout=args.timeout) as builder:
-        summary = Summary([run_case(case, builder, settings, options) for case in cases], known_failing)
-    report = summary.report(builder.source, lambda case: _rerun(case, args))
+        results = [run_case(case, builder, settings, options) for case in cases]
+    names = [case.name for case in select(suite, strict=settings.strict)]
+    summary = Summary(results, list(dict.fromkeys([*settings.never, *never])), known_failing, names)
+    report = summary.report(
+        lambda case: own_place(builder.source, (case.file, case.line), (settings.source or "", 1)),
+        lambda case: _rerun(case, args),
+    )
     common.emit(args, report, summary.extras(verbose=args.verbose))
     return 2 if report.problems else summary.exit_code
+
+
+def _listing(cases: list[Case]) -> Iterator[str]:
+    width = max(len(case.name) for case in cases)
+    for case in cases:
+        needs = ", ".join(needs_of(case))
+        yield f"{case.name:<{width}}  {case.about}{f'  [{needs}]' * bool(needs)}"
 
 
 def _seconds(argument: str) -> float:
@@ -74,6 +93,8 @@ def _rerun(case: Case, args: argparse.Namespace) -> str:
     words = ["pytest-cachecheck", "conform", "--only", case.name]
     words += [word for path in args.cases for word in ("--cases", path)]
     words += ["--strict"] * args.strict + ["--raw", args.raw] * (args.raw != "str")
+    words += ["--takes", args.takes] * bool(args.takes) + ["--input", args.input] * bool(args.input)
+    words += [word for rules in args.ignore for word in ("--ignore", rules)]
     words += ["--no-clock"] * (not args.clock) + ["--no-restart"] * (not args.restart)
     words += ["--timeout", f"{args.timeout:g}"] if args.timeout else []
     return shlex.join([*words, *(["--", *args.command] if args.command else ["--builder", args.builder])])

@@ -76,7 +76,7 @@ def _validate(document: Any, file: str, lines: dict[str, int]) -> None:
     raise InputError(f"not a valid case file: {readable(''.join(map(step, path))) or 'top level'}: {what}", file, line)
 
 
-_BUNDLED = ROOT / "cassettes" / "cases"
+BUNDLED = ROOT / "cassettes" / "cases"
 # Plainest first, so that the first failure shown is the easiest to understand.
 _TOPICS = ("final", "unmarkable", "malformed", "limit", "content", "turns")
 
@@ -151,5 +151,5 @@ def save(case: Case, folder: Path) -> Case:
 @cache
 def _bundled() -> list[Case]:
     # The project's tests lint these, which saves every run the time that validation takes.
-    files = (_BUNDLED / f"{topic}.json" for topic in _TOPICS)
+    files = (BUNDLED / f"{topic}.json" for topic in _TOPICS)
     return [Case(**fields) for file in files for fields in _read(file, validate=False)]

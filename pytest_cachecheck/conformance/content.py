@@ -51,12 +51,12 @@ class Input:
     def _add(self, message: Json, base: str) -> None:
         items = as_blocks(message["content"])
         blocks = [decode_block(item) if isinstance(item, str) else item for item in items]
-        alone = all(block is None or _is_blank(block) for block in blocks)
-        self.has_blanks |= alone or any(block and _is_blank(block) for block in blocks)
+        alone = all(block is None or is_blank(block) for block in blocks)
+        self.has_blanks |= alone or any(block and is_blank(block) for block in blocks)
         for position, (item, block) in enumerate(zip(items, blocks, strict=True)):
             if block is None:
                 self.malformed.append(Malformed(message["role"], item, len(self.blocks), alone))
-            elif not _is_blank(block):
+            elif not is_blank(block):
                 pointer = base if isinstance(message["content"], str) else f"{base}/{position}"
                 self.blocks.append(InputBlock(message["role"], pointer, block))
 
@@ -77,7 +77,7 @@ def kind_of(block: Json) -> str:
     return kind
 
 
-def _is_blank(block: Json) -> bool:
+def is_blank(block: Json) -> bool:
     return kind_of(block) == "text" and not str(block.get("text") or "").strip()
 
 
@@ -117,7 +117,7 @@ def altered_field(given: Json, sent: SentBlock, dialect: Dialect) -> str | None:
             if value and is_plain and not _equal(value, fields.get(key)):
                 return key
     # A chat call's arguments are text in the body, and decoded in the block.
-    parts = [*_parts(sent.value), *_parts(sent.block.value)]
+    parts = [*parts_of(sent.value), *parts_of(sent.block.value)]
     for key, value in _payloads(given, dialect):
         if not any(_carries(part, key, value, dialect) for part in parts):
             return key
@@ -158,10 +158,10 @@ def _carries(part: object, key: str, value: object, dialect: Dialect) -> bool:
     return part == value or part.endswith(f";base64,{value}")
 
 
-def _parts(value: object) -> Iterator[object]:
+def parts_of(value: object) -> Iterator[object]:
     yield value
     for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _parts(part)
+        yield from parts_of(part)
 
 
 def _equal(given: object, sent: object, *, may_gain_keys: bool = False) -> bool:
@@ -195,6 +195,8 @@ class ContentCheck:
         self._has_blanks = given.has_blanks
         self._dialect = prompt.route.dialect
         self._breakpoints = prompt.breakpoints
+        self._arrived: set[int] = set()
+        """The positions of the caller's blocks that were found."""
         self._sent = sent = list(sent_blocks(body, prompt))
         self._tools = sent[: prompt.system_start]
         self._system = sent[prompt.system_start : prompt.messages_start]
@@ -255,6 +257,7 @@ class ContentCheck:
         """How many of the caller's blocks are accounted for once `sent` is."""
         for position in range(arrived, len(self._given)):
             if covered := self._covered_by(sent, position):
+                self._arrived.update(range(position, position + covered))
                 return position + covered
             if is_expressible(self._given[position].block, self._dialect):
                 break
@@ -303,9 +306,13 @@ class ContentCheck:
             if (malformed.after, malformed.role) == (after, sent.block.role) and self._stands_for(malformed, sent):
                 what = "turned into prompt text" if sent.block.kind == "text" else "changed"
                 return _finding(MALFORMED_NOT_SKIPPED, f"a malformed raw block was {what}", sent.pointer)
-        for position, given in enumerate(self._given):
-            if self._covered_by(sent, position):
-                return _finding(CONTENT_CHANGED, f"the caller's {readable(given.pointer)} was sent twice", sent.pointer)
+        sources = [position for position in range(len(self._given)) if self._covered_by(sent, position)]
+        # A block that the dialect has no common form for may arrive out of step, as in LiteLLM's `thinking_blocks`.
+        if unclaimed := [position for position in sources if position not in self._arrived]:
+            self._arrived.add(unclaimed[0])
+        elif sources:
+            twice = readable(self._given[sources[0]].pointer)
+            return _finding(CONTENT_CHANGED, f"the caller's {twice} was sent twice", sent.pointer)
         return None
 
     def _stands_for(self, malformed: Malformed, sent: SentBlock) -> bool:

@@ -1,9 +1,12 @@
 """The suite's results as findings. Input, output and stderr go in `quotes`, which only terminals show."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
@@ -13,7 +16,10 @@ from ..paths import shortened
 from ..render import Extras
 from ..render.failure import publishable
 from ..render.text import count, printable, render_finding
-from .cases import Case
+from .adoption import CaseOutcome, advice, is_outgrown, now_passes
+from .cases import BUNDLED, Case
+from .content import CONTENT_CHANGED
+from .needs import unusual
 from .suite import BUILDER_FAILED, CaseResult
 
 _LONGEST_STRING = 56
@@ -21,10 +27,24 @@ _MOST_LINES = 12
 _MOST_NAMES = 3
 
 
-def described(result: CaseResult, source: tuple[str, int] | None, rerun: str) -> list[Finding]:
-    """One finding for each rule, placed at the builder's source if that is known, and otherwise at the case."""
+Place: TypeAlias = tuple[str, int | None]
+
+
+def own_place(*places: Place | None) -> Place | None:
+    """The first that is in the user's own files. An annotation anywhere else is never shown."""
+    return next((place for place in places if place and place[0] and not _is_installed(Path(place[0]))), None)
+
+
+def _is_installed(file: Path) -> bool:
+    is_ours = file.is_relative_to(Path(__file__).parents[1]) or file.is_relative_to(BUNDLED)
+    return is_ours or not {"site-packages", "dist-packages", "node_modules"}.isdisjoint(file.parts)
+
+
+def described(result: CaseResult, place: Place | None, rerun: str) -> list[Finding]:
+    """One finding for each rule."""
     case = result.case
-    file, line = source or (case.file, case.line)
+    file, line = place or ("", None)
+    needs = f" (needs {', '.join(kinds)})" if (kinds := unusual(result.needs)) else ""
     firsts = {finding.rule: finding for finding in reversed(result.findings)}
     findings = [
         replace(
@@ -33,7 +53,7 @@ def described(result: CaseResult, source: tuple[str, int] | None, rerun: str) ->
             line=line,
             request=finding.request if case.turns else -1,
             fault=case.name,
-            details=(f"case {case.name}{': ' * bool(case.about)}{case.about}", *finding.details),
+            details=(f"case {case.name}{needs}{': ' * bool(case.about)}{case.about}", *finding.details),
         )
         for finding in reversed(firsts.values())
     ]
@@ -56,12 +76,28 @@ def as_error(findings: Sequence[Finding], *notes: str) -> AssertionError:
     return publishable(AssertionError(text(quotes=True)), text(quotes=False))
 
 
-def fault_of(result: CaseResult) -> object:
-    """Equal for failures that one change to the builder is likely to mend."""
-    first = result.findings[0]
-    # The fix for an unmarked message depends on the markers that the case brought, whatever the cause.
-    causes = {BUILDER_FAILED: first.message, "final-message-unmarked": ""}
-    return first.rule, first.severity, causes.get(first.rule, first.fix)
+def causes_of(result: CaseResult) -> list[str]:
+    """Each is equal for the failures that one change to the builder is likely to mend. None quotes a prompt."""
+    firsts = {finding.rule: finding for finding in reversed(result.findings)}
+    return [f"{it.severity} {it.rule}: {_what_differs(it, result)}" for it in reversed(firsts.values())]
+
+
+def _what_differs(finding: Finding, result: CaseResult) -> str:
+    if finding.rule == BUILDER_FAILED:
+        frames = re.findall(r'File "(.+)", line (\d+)', result.output)
+        own = own_place(*((file, int(line)) for file, line in reversed(frames)))
+        return f"{finding.message} {own or ''}"
+    if finding.rule == "final-message-unmarked":  # its fix depends on the markers that the case brought
+        return ""
+    if finding.rule in ("unmarkable-block", CONTENT_CHANGED):  # one fix, for mistakes in different places
+        return re.sub(r"\[\d+\](\.content(\[\d+\])?)?", "", finding.message)
+    return finding.fix
+
+
+def outcome_of(result: CaseResult, known_failing: Sequence[str]) -> CaseOutcome:
+    name = result.case.name
+    is_known = result.failed and any(fnmatchcase(name, pattern) for pattern in known_failing)
+    return CaseOutcome(name, "known-failing" if is_known else result.outcome, unusual(result.needs), causes_of(result))
 
 
 def with_repeats(finding: Finding, names: Sequence[str]) -> Finding:
@@ -138,60 +174,70 @@ def _clipped(value: object) -> object:
 _OUTCOMES = ("passed", "wrong", "errored", "skipped", "known-failing")
 
 
-def now_passes(name: str) -> str:
-    return f"case {name} is listed as known-failing, but passes now: take it off the list"
-
-
 class Summary:
-    def __init__(self, results: Sequence[CaseResult], known_failing: Collection[str]) -> None:
-        self._results = results
-        self._known = known_failing
-        self._outcomes = Counter(map(self._outcome, results))
-        self._mended = [r.case.name for r in results if r.outcome == "passed" and r.case.name in known_failing]
+    def __init__(
+        self, results: Sequence[CaseResult], never: Sequence[str], known_failing: Sequence[str], names: Sequence[str]
+    ) -> None:
+        """`names` are those of a full run, of which `results` may be a part."""
+        self._rows = [(result, outcome_of(result, known_failing)) for result in results]
+        outcomes = [outcome for _, outcome in self._rows]
+        self._counts = Counter(it.outcome for it in outcomes)
+        self._outgrown = [pattern for pattern in known_failing if is_outgrown(pattern, outcomes, names)]
+        self._advice = advice(outcomes, never, known_failing)
 
     @property
     def exit_code(self) -> int:
-        if self._outcomes["wrong"] or self._outcomes["errored"] or self._mended:
+        if self._counts["wrong"] or self._counts["errored"] or self._outgrown:
             return 1
-        return 3 if self._outcomes["skipped"] == len(self._results) else 0
+        return 3 if self._counts["skipped"] == len(self._rows) else 0
 
-    def report(self, source: tuple[str, int] | None, rerun: Callable[[Case], str]) -> Report:
+    def report(self, place: Callable[[Case], Place | None], rerun: Callable[[Case], str]) -> Report:
         report = Report()
-        repeats: dict[object, list[CaseResult]] = {}
-        for result in self._results:
+        for result, _ in self._rows:
             if result.audited:
                 report.requests += [replace(record, file=result.case.name) for record in result.audited.requests]
                 report.ignored += result.audited.ignored
-            if result.findings and self._outcome(result) != "known-failing":
-                repeats.setdefault(fault_of(result), []).append(result)
-        for first, *others in repeats.values():
-            finding, *more = described(first, source, rerun(first.case))
+        for first, *others in self._by_cause():
+            finding, *more = described(first, place(first.case), rerun(first.case))
             report.findings += [with_repeats(finding, [other.case.name for other in others]), *more]
         return report
 
+    def _by_cause(self) -> list[list[CaseResult]]:
+        """Ordinary input first. A case opens a group if it has a cause that no earlier one has."""
+        groups: list[list[CaseResult]] = []
+        group_of: dict[str, list[CaseResult]] = {}
+        for result, it in sorted(self._rows, key=lambda row: bool(row[1].unusual)):
+            if not it.causes or it.outcome == "known-failing":
+                continue
+            if all(cause in group_of for cause in it.causes):
+                group_of[it.causes[0]].append(result)
+            else:
+                groups.append([result])
+                group_of = dict.fromkeys(it.causes, groups[-1]) | group_of
+        return groups
+
     def extras(self, *, verbose: bool = False) -> Extras:
-        tallies = ", ".join(f"{self._outcomes[name]} {name}" for name in _OUTCOMES if self._outcomes[name])
-        verdict = f"{count(len(self._results), 'case')}: {tallies}"
-        skips = Counter(result.output for result in self._results if result.outcome == "skipped")
-        rows = [(self._outcome(result), result.case.name) for result in self._results]
+        tallies = ", ".join(f"{self._counts[name]} {name}" for name in _OUTCOMES if self._counts[name])
+        verdict = f"{count(len(self._rows), 'case')}: {tallies}"
+        skips = Counter(result.output for result, it in self._rows if it.outcome == "skipped")
+        listing = [f"{it.outcome:<14}{it.name}" for _, it in self._rows] if verbose else []
         return Extras(
             summary=f"nothing was checked ({verdict})" if self.exit_code == 3 else verdict,
-            failures=tuple(map(now_passes, self._mended)),
+            failures=tuple(map(now_passes, self._outgrown)),
             left_out=tuple(f"skipped: {why} ({count(number, 'case')})" for why, number in skips.most_common()),
-            text="\n".join(printable(f"{outcome:<14}{name}") for outcome, name in rows) if verbose else "",
+            text="\n\n".join("\n".join(map(printable, lines)) for lines in (listing, self._advice) if lines),
             json={
-                "outcomes": {name: self._outcomes[name] for name in _OUTCOMES},
-                "cases": [self._data(result) for result in self._results],
+                "outcomes": {name: self._counts[name] for name in _OUTCOMES},
+                "cases": [_data(result, it.outcome) for result, it in self._rows],
             },
         )
 
-    def _outcome(self, result: CaseResult) -> str:
-        return "known-failing" if result.failed and result.case.name in self._known else result.outcome
 
-    def _data(self, result: CaseResult) -> dict[str, object]:
-        return {
-            "name": result.case.name,
-            "outcome": self._outcome(result),
-            "rules": sorted({finding.rule for finding in result.findings}),
-            "reason": result.output if result.outcome == "skipped" else None,
-        }
+def _data(result: CaseResult, outcome: str) -> dict[str, object]:
+    return {
+        "name": result.case.name,
+        "outcome": outcome,
+        "needs": result.needs,
+        "rules": sorted({finding.rule for finding in result.findings}),
+        "reason": result.output if result.outcome == "skipped" else None,
+    }

@@ -1,6 +1,7 @@
 """Runs one case through a builder, turn by turn, and says how it went."""
 
 import time
+from collections.abc import Iterable
 from functools import cached_property, partial
 from itertools import filterfalse
 from typing import Literal, TypeAlias
@@ -16,10 +17,13 @@ from ..errors import InputError
 from ..facts import PLATFORMS, model_facts
 from ..jsonio import Json
 from ..model import Finding, Prompt, Report
-from ..rules import Mode, tagged
+from ..rules import Mode, rule_named, tagged
 from .builders import Builder, BuilderError, BuilderInput, Built, Unsupported
+from .builders.interface import Interface, listed
 from .cases import Case
 from .content import ContentCheck, Input
+from .minutes import build_on_the_clock
+from .needs import NEEDS, check_needs, needs_of
 from .raw import decode_blocks
 
 MODE = Mode(outright=True, one_conversation=True, sizes=False)
@@ -147,11 +151,15 @@ _HOUR, _DAY = 3600, 86400
 
 
 class SuiteOptions(Struct, frozen=True, kw_only=True):
-    takes_raw: bool = True
+    never: tuple[str, ...] = ()
+    """Kinds of input that the builder is not given, besides those in the settings."""
     clock: bool = True
-    """Move a Python builder's wall clock between turns."""
+    """Move the wall clock between turns."""
     restart: bool = True
     """Restart the builder's process in the cases that ask for it."""
+
+    def __post_init__(self) -> None:
+        check_needs(self.never)
 
 
 class CaseResult(Struct, frozen=True):
@@ -166,36 +174,71 @@ class CaseResult(Struct, frozen=True):
     output: str = ""
     """The builder's traceback or stderr, or its reason for a skip."""
     audited: Report | None = None
+    needs: tuple[str, ...] = ()
+    """The kinds of input in what the builder takes of the case."""
 
     @property
     def failed(self) -> bool:
         return self.outcome in ("wrong", "errored")
 
 
+def ignoring(settings: Settings, rules: str | Iterable[str]) -> Settings:
+    """The settings, with more rules turned off."""
+    slugs = tuple(rule_named(slug).slug for slug in listed(rules))
+    return replace(settings, ignore=settings.ignore + slugs)
+
+
 def run_case(case: Case, builder: Builder, settings: Settings, options: SuiteOptions) -> CaseResult:
     """Stops at the first turn that fails. Raises InputError if the builder cannot be started."""
-    if not options.takes_raw and case.has_raw_blocks:
-        return CaseResult(case, "skipped", output="the builder takes no raw blocks")
-    judge, warnings = CaseCheck(case, settings), list[Finding]()
+    check_needs(settings.never, settings.source)
     start = _just_before_an_hour() if options.clock else None
+    try:
+        interface = builder.load(start)
+    except BuilderError as error:
+        return CaseResult(case, "errored", (_failure(error, 0),), output=error.output)
+    taken = replace(case, request=interface.narrowed(case.request))
+    needs = needs_of(taken)
+    if ruled_out := next((name for name in needs if name in settings.never or name in options.never), None):
+        result = CaseResult(case, "skipped", output=f"never {ruled_out}: the builder takes no {NEEDS[ruled_out].noun}")
+    else:
+        result = _run_turns(taken, builder, settings, start, restart=case.restart and options.restart)
+    return replace(result, case=case, needs=needs)
+
+
+def _run_turns(case: Case, builder: Builder, settings: Settings, start: float | None, *, restart: bool) -> CaseResult:
+    try:
+        turns = [(request, builder.interface.given(request)) for request in case.requests()]
+    except ValueError as reason:
+        return CaseResult(case, "skipped", output=str(reason))
+    judge, warnings = CaseCheck(case, settings), list[Finding]()
+    # One request cannot show a clock, so it is worth no wait.
+    build = partial(build_on_the_clock, builder) if case.turns else builder.build
     continues = 0
-    for turn, request in enumerate(case.requests()):
-        if turn and case.restart and options.restart:
+    for turn, (request, given) in enumerate(turns):
+        if turn and restart:
             builder.restart(hash_seed=turn + 1)
         body = None
         try:
-            built = builder.build(BuilderInput(request, continues, start and start + turn * case.pause))
+            built = build(BuilderInput(given, continues, start and start + turn * case.pause))
             body = built.body
-            findings = judge.findings(request, built)
+            findings = judge.findings(*_expected_and_sent(request, built, builder.interface))
         except Unsupported as reason:
             return CaseResult(case, "skipped", output=str(reason) or "the builder does not support it")
         except BuilderError as error:
-            return CaseResult(case, "errored", (_failure(error, turn),), request, body, error.output)
+            return CaseResult(case, "errored", (_failure(error, turn),), given, body, error.output)
         if failures := [finding for finding in findings if settings.strict or finding.severity == "error"]:
-            return CaseResult(case, "wrong", tuple(failures), request, body, audited=judge.report())
+            return CaseResult(case, "wrong", tuple(failures), given, body, audited=judge.report())
         warnings += findings
-        continues = len(request["messages"])
+        continues = len(given["messages"])
     return CaseResult(case, "passed", tuple(warnings), audited=judge.report())
+
+
+def _expected_and_sent(request: Json, built: Built, interface: Interface) -> tuple[Json, Built]:
+    """A builder that gives only messages answers for nothing else."""
+    if built.only_messages:
+        kept = ["messages", *(["system"] if interface.has_system_message else [])]
+        request = {key: value for key, value in request.items() if key in ("model", *kept)}
+    return request, built.completed(request["model"], interface)
 
 
 def _just_before_an_hour() -> float:

@@ -1,20 +1,18 @@
 """OpenAI-style chat on its way to Claude through a gateway. Its parts are read as Messages blocks where they agree."""
 
 import re
-from itertools import groupby, takewhile
 from typing import Any
 
 from ..jsonio import Body, Json, count_at, loads, object_at, objects_in, thaw
 from ..model import Route, Usage
 from . import messages
+from .chat_translation import from_messages, reasoning_key, thought_of, to_messages
 from .dialect import Address, Dialect, Endpoint
 from .draft import Draft, json_type, without
 from .messages import MARKER, mentions_marker, read_marker
-from .translation import media_block, present, text_block
 
 _OWN_KEYS = {"max_completion_tokens", "stream_options", "response_format", "reasoning_effort", "reasoning"}
 _OWN_ITEM = re.compile(rb'"role": ?"(tool|developer)"|"type": ?"(function|image_url)"')
-_SYSTEM_ROLES = ("system", "developer")
 _ROLES = {"user": "user", "assistant": "assistant", "system": "system", "developer": "system", "tool": "user"}
 # Part type -> (block kind, key of the payload).
 _MEDIA = {"image_url": ("image", "url"), "file": ("document", "file_data")}
@@ -103,22 +101,11 @@ def _read_message_marker(message: dict[str, Any], is_result: bool, draft: Draft)
         draft.flaw("misplaced", f"/{MARKER}", "on a chat message instead of one of its parts", certain=False)
 
 
-def _reasoning_key(message: Json) -> str:
-    """LiteLLM's, or else OpenRouter's."""
-    return "thinking_blocks" if message.get("thinking_blocks") else "reasoning_details"
-
-
-def _thought(item: Json) -> str | None:
-    """None if it is redacted."""
-    text = item.get("thinking", item.get("text"))
-    return text if isinstance(text, str) else None
-
-
 def _read_reasoning(message: dict[str, Any], draft: Draft) -> None:
-    key = _reasoning_key(message)
+    key = reasoning_key(message)
     for index, item in enumerate(draft.listed(message.get(key), f"/{key}", f"`{key}`")):
         if isinstance(item, dict):
-            text = _thought(item)
+            text = thought_of(item)
             meaning = (text, item.get("signature"), item.get("data"))
             kind = "redacted_thinking" if text is None else "thinking"
             draft.add(kind, f"/{key}/{index}", without(item, MARKER), meaning, text=text, ref=item.get("signature"))
@@ -204,87 +191,6 @@ def _answer_parts(answer: Json) -> list[Json] | None:
     return [object_at(choice, "message") or object_at(choice, "delta") for choice in objects_in(answer["choices"])]
 
 
-def _to_messages(body: Json) -> Json:
-    system = list(takewhile(lambda message: message["role"] in _SYSTEM_ROLES, body["messages"]))
-    turns: list[Json] = []
-    for are_results, run in groupby(body["messages"][len(system) :], lambda message: message["role"] == "tool"):
-        if are_results:
-            turns.append({"role": "user", "content": [_translate_result(message) for message in run]})
-        else:
-            turns += map(_translate_message, run)
-    return present(
-        max_tokens=body.get("max_tokens", body.get("max_completion_tokens")),
-        system=[block for message in system for block in _translate_blocks(message["content"])],
-        tools=[_translate_tool(tool["function"]) for tool in body.get("tools") or []],
-        tool_choice=_translate_choice(body.get("tool_choice")),
-        thinking=body.get("thinking"),
-    ) | {"messages": turns}
-
-
-def _translate_tool(function: Json) -> Json:
-    schema = function.get("parameters", {"type": "object"})
-    return present(name=function["name"], description=function.get("description"), input_schema=schema)
-
-
-def _translate_choice(choice: str | Json | None) -> Json | None:
-    if isinstance(choice, dict):
-        return {"type": "tool", "name": choice["function"]["name"]}
-    return {"type": "any" if choice == "required" else choice} if choice else None
-
-
-def _translate_result(message: Json) -> Json:
-    return present(
-        type="tool_result", tool_use_id=message["tool_call_id"], content=_translate_blocks(message["content"])
-    )
-
-
-def _translate_message(message: Json) -> Json:
-    calls = [
-        {
-            "type": "tool_use",
-            "id": call["id"],
-            "name": call["function"]["name"],
-            "input": loads(call["function"]["arguments"] or "{}"),
-        }
-        for call in message.get("tool_calls") or []
-    ]
-    role = "system" if message["role"] in _SYSTEM_ROLES else message["role"]
-    thinking = map(_translate_thought, message.get(_reasoning_key(message)) or ())
-    return {"role": role, "content": [*thinking, *_translate_blocks(message.get("content")), *calls]}
-
-
-def _translate_blocks(content: str | list[Json] | None) -> list[Json]:
-    return (
-        [text_block(content)]
-        if content and isinstance(content, str)
-        else [_translate_part(part) for part in content or []]
-    )
-
-
-def _translate_part(part: Any) -> Json:
-    match part:
-        case {"type": "text", "text": text}:
-            return text_block(text)
-        case {"type": "image_url", "image_url": {"url": url}}:
-            return _media_at("image", url)
-        case {"type": "file", "file": {"file_data": url}}:
-            return _media_at("document", url)
-    raise ValueError("no Anthropic form")
-
-
-def _media_at(kind: str, url: str) -> Json:
-    if not url.startswith("data:"):
-        return {"type": kind, "source": {"type": "url", "url": url}}
-    media_type, data = url.removeprefix("data:").split(";base64,", 1)
-    return media_block(kind, media_type, data)
-
-
-def _translate_thought(item: Json) -> Json:
-    if (text := _thought(item)) is None:
-        return {"type": "redacted_thinking", "data": item["data"]}
-    return present(type="thinking", thinking=text, signature=item.get("signature"))
-
-
 CHAT = Dialect(
     name="chat",
     endpoints=(Endpoint("chat", r"/chat/completions"),),
@@ -298,7 +204,8 @@ CHAT = Dialect(
     system_pointer="/messages",
     read_usage=_read_usage,
     answer_parts=_answer_parts,
-    to_messages=_to_messages,
+    to_messages=to_messages,
+    from_messages=from_messages,
     carries_thinking=False,
     carries_result_media=False,
     tells_media_apart=False,

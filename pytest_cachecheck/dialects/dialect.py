@@ -73,6 +73,8 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     # Translating
     to_messages: Callable[[Json], Json] | None = None
     """A plain body in the Messages shape; None if that is its own. Raises what a body with no such form causes."""
+    from_messages: Callable[[Json], Json] | None = None
+    """The reverse, markers included, where builders take this dialect. Raises ValueError if anything would be lost."""
     carries_thinking: bool = True
     """Every gateway has a form for it."""
     carries_result_media: bool = True

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from ..engine import project
-from .cases import cache_case, pytest_generate_tests
+from .cases import CaseListener, cache_case, pytest_generate_tests
 from .server import cache_server
 
 if TYPE_CHECKING:
@@ -60,6 +60,7 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(junit, "cachecheck-junit")
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Tallies(config), "cachecheck-tallies")
+        config.pluginmanager.register(CaseListener(config), "cachecheck-cases")
     if config.option.cachecheck or config.option.cachecheck_cassettes or _may_list_cassettes(config):
         from .settings import settings_of
 

@@ -3,89 +3,93 @@
 from collections.abc import Iterable
 
 import pytest
-from msgspec.structs import replace
 
 from ..config import Settings
-from ..conformance.builders import Target
+from ..conformance.adoption import CaseOutcome, is_glob, now_passes
+from ..conformance.builders import Declared, Target
+from ..conformance.builders.interface import listed
 from ..conformance.builders.pool import Pool
-from ..conformance.cases import Case, load_suite, named
+from ..conformance.cases import Case, load_suite, named, select
 from ..conformance.raw import RawType
-from ..conformance.report import as_error, described, fault_of, now_passes
-from ..conformance.suite import CaseResult, SuiteOptions, run_case
+from ..conformance.report import as_error, described, outcome_of, own_place
+from ..conformance.suite import SuiteOptions, ignoring, run_case
 from ..errors import InputError
-from ..render.text import render_finding
-
-
-class RepeatedFailure(pytest.fail.Exception, AssertionError):  # type: ignore[misc, name-defined]
-    """An AssertionError that pytest prints without the test's source."""
-
-    def __init__(self, message: str) -> None:
-        pytest.fail.Exception.__init__(self, message, pytrace=False)
+from .case_summary import CaseRun, note
 
 
 class CacheCase:
-    def __init__(
-        self,
-        case: Case,
-        settings: Settings,
-        pool: Pool,
-        rerun: str,
-        known_failing: bool,
-        first_failures: dict[object, str],
-    ) -> None:
+    def __init__(self, case: Case, settings: Settings, pool: Pool, item: pytest.Item, rerun: str) -> None:
         self.name = case.name
         self.about = case.about
         self._case = case
         self._settings = settings
         self._pool = pool
+        self._item = item
         self._rerun = rerun
-        self._known_failing = known_failing
-        self._first_failures = first_failures
 
     def assert_conforms(
         self,
         builder: Target,
         *,
+        never: str | Iterable[str] = (),
+        takes: str | Iterable[str] | None = None,
+        input: str | None = None,
         raw: RawType = str,
-        known_failing: Iterable[str] = (),
+        ignore: str | Iterable[str] = (),
+        known_failing: str | Iterable[str] = (),
         timeout: float | None = None,
         clock: bool = True,
         restart: bool = True,
     ) -> None:
         """Run this case through a function or a Command. A case that the builder cannot take is skipped.
 
-        `raw` turns a raw block's text into the builder's own type; None skips the cases that have any.
-        `known_failing` adds names or globs to the setting of that name. `timeout` is in seconds, for each request.
-        `clock=False` leaves the wall clock alone between turns, and `restart=False` never restarts a Command.
+        `never` names input that the application never has. `takes` lists the fields that the builder is given, where
+        its parameters do not say. `input="chat"` gives it OpenAI-style chat. `raw` turns a raw block's text into the
+        builder's own type; None skips the cases that have any. `never`, `ignore` and `known_failing` add to the
+        settings of those names. `timeout` is in seconds, for each request. `clock=False` leaves the wall clock alone
+        between turns, and `restart=False` never restarts a Command.
         """
         __tracebackhide__ = True
-        options = SuiteOptions(takes_raw=raw is not None, clock=clock, restart=restart)
+        test = _without_case(self._item.nodeid, self.name)
         try:
-            patterns = [known_failing] if isinstance(known_failing, str) else list(known_failing)
-            is_known = self._known_failing or (patterns and self.name in named(patterns, load_suite(self._settings)))
-            opened = self._pool.builder(builder, raw, timeout)
-            result = run_case(self._case, opened, self._settings, options)
+            options = SuiteOptions(never=(*listed(never), *["raw"] * (raw is None)), clock=clock, restart=restart)
+            own_patterns = listed(known_failing)
+            patterns = [*self._settings.known_failing, *own_patterns]
+            globs = self._cases_by_glob(patterns)
+            opened = self._pool.builder(Declared(builder, takes, input), raw, timeout)
+            result = run_case(self._case, opened, ignoring(self._settings, ignore), options)
         except InputError as error:
+            note(self._item, CaseRun(test, CaseOutcome(self.name, "unusable", causes=[str(error)])))
             raise pytest.fail.Exception(str(error), pytrace=False) from None
 
-        if result.outcome == "skipped":
+        outcome = outcome_of(result, patterns)
+        ruled_out = list(dict.fromkeys([*self._settings.never, *options.never]))
+        note(self._item, CaseRun(test, outcome, str(opened.source), ruled_out, patterns, list(own_patterns), globs))
+        if outcome.outcome == "skipped":
             pytest.skip(result.output)
-        if result.failed and is_known:
+        if outcome.outcome == "known-failing":
             pytest.xfail(f"known-failing: {result.findings[0].rule}")
-        if result.failed:
-            raise self._failure(result, opened.source)
-        if is_known:
+        if outcome.failed:
+            place = own_place(opened.source, (str(self._item.path), (self._item.location[1] or 0) + 1))
+            raise as_error(described(result, place, self._rerun))
+        if self.name in patterns:
             raise AssertionError(now_passes(self.name))
 
-    def _failure(self, result: CaseResult, source: tuple[str, int] | None) -> AssertionError:
-        """One fault can fail a hundred cases, so only the first is shown in full."""
-        test_function = self._rerun.replace(self.name, "")
-        first = self._first_failures.setdefault((test_function, source, fault_of(result)), self.name)
-        findings = described(result, source, self._rerun)
-        if first == self.name:
-            return as_error(findings)
-        hint = f"like case {first}; run this one alone to see its input and output"
-        return RepeatedFailure(render_finding(replace(findings[0], details=(hint,)), quotes=False))
+    def _cases_by_glob(self, patterns: list[str]) -> dict[str, list[str]]:
+        """For each glob that this case matches, all its cases in a full run. Raises for a mistyped pattern."""
+        if not patterns:
+            return {}
+        suite = load_suite(self._settings)
+        in_a_run = {case.name for case in select(suite, strict=self._settings.strict)}
+        matches = {pattern: named([pattern], suite) for pattern in patterns}
+        return {it: sorted(names & in_a_run) for it, names in matches.items() if is_glob(it) and self.name in names}
 
     def __repr__(self) -> str:
         return f"<case {self.name}>"
+
+
+def _without_case(nodeid: str, name: str) -> str:
+    """The test, with its other parameters if it has any."""
+    function, _, parameters = nodeid.partition("[")
+    others = parameters.removesuffix("]").replace(name, "", 1).strip("-")
+    return f"{function}[{others}]" if others else function

@@ -1,5 +1,6 @@
 """The `cache_case` fixture: one test for each conformance case."""
 
+from collections.abc import Generator
 from typing import TYPE_CHECKING
 
 import pytest
@@ -8,26 +9,28 @@ if TYPE_CHECKING:
     from ..config import Settings
     from ..conformance.builders.pool import Pool
     from .cache_case import CacheCase
+    from .case_summary import CaseSummary
 
 _POOL: "pytest.StashKey[Pool]" = pytest.StashKey()
-_FIRST_FAILURES: pytest.StashKey[dict[object, str]] = pytest.StashKey()
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "cache_case" not in metafunc.fixturenames:
         return
     from ..conformance.cases import load_suite, named, select
+    from ..conformance.needs import check_needs, needs_of, unusual
     from ..errors import InputError
 
     try:
         settings = _settings(metafunc.config)
         suite = load_suite(settings)
-        known_failing = named(settings.known_failing, suite)
+        named(settings.known_failing, suite)
+        check_needs(settings.never, settings.source)
     except (InputError, pytest.UsageError) as error:
         raise pytest.Collector.CollectError(str(error)) from None
-    cases = select(suite, strict=settings.strict)
-    parameters = [pytest.param((case, case.name in known_failing), id=case.name) for case in cases]
-    metafunc.parametrize("cache_case", parameters, indirect=True)
+    # Ordinary input first, so that it is what a cause is shown with.
+    cases = sorted(select(suite, strict=settings.strict), key=lambda case: bool(unusual(needs_of(case))))
+    metafunc.parametrize("cache_case", [pytest.param(case, id=case.name) for case in cases], indirect=True)
 
 
 @pytest.fixture
@@ -40,9 +43,26 @@ def cache_case(request: pytest.FixtureRequest) -> "CacheCase":
     if _POOL not in config.stash:
         config.stash[_POOL] = Pool()
         config.add_cleanup(config.stash[_POOL].close)
-    case, known_failing = request.param
-    first_failures = config.stash.setdefault(_FIRST_FAILURES, {})
-    return CacheCase(case, _settings(config), config.stash[_POOL], _rerun(request), known_failing, first_failures)
+    return CacheCase(request.param, _settings(config), config.stash[_POOL], request.node, _rerun(request))
+
+
+class CaseListener:
+    """Under xdist, this process hears that a case has run only from the test's report."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._summary: CaseSummary | None = None
+
+    @pytest.hookimpl(wrapper=True)  # so that every other plugin sees a repeated failure as folded
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None, object, object]:
+        if hasattr(report, "cachecheck_cases"):
+            if self._summary is None:
+                from . import case_summary
+
+                self._summary = case_summary.CaseSummary()
+                self._config.pluginmanager.register(self._summary, "cachecheck-case-summary")
+            self._summary.add(report)
+        return (yield)
 
 
 def _settings(config: pytest.Config) -> "Settings":

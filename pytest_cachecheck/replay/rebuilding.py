@@ -1,10 +1,13 @@
 """Recorded requests, through today's builder."""
 
 from datetime import datetime
+from itertools import takewhile
 from urllib.parse import quote
 
 from .. import dialects
 from ..conformance.builders import Builder, BuilderError, BuilderInput, Built, Unsupported
+from ..conformance.builders.interface import Interface
+from ..conformance.minutes import build_on_the_clock
 from ..jsonio import Json, slice_value, thaw
 from ..model import Exchange, Finding, Route
 from ..readers import exchange_from
@@ -41,13 +44,15 @@ class Rebuilder:
         # Tests record their turns within one minute, where a clock in the prompt would look stable.
         clock = (recorded.time or self._noon) + recorded.request % _CLOCK_STEPS * _CLOCK_STEP
         try:
-            built = self._builder.build(BuilderInput(request, clock=clock))
+            interface = self._builder.load(clock)
+            built = build_on_the_clock(self._builder, BuilderInput(_given(request, interface), clock=clock))
         except Unsupported:
             raise Skipped("a request that the builder does not support") from None
         except BuilderError as error:
             raise self.fail(error, recorded, file) from None
         if not dialects.is_model_request(built.body):
             raise self.fail(BuilderError("what the builder returned has no list of messages"), recorded, file)
+        built = _whole(built, request, turn, interface)
         url = _destination(built, recorded.url, route)
         return exchange_from(built.body, url, request=recorded.request, line=recorded.line, time=recorded.time)
 
@@ -75,6 +80,28 @@ def _as_builder_input(recorded: Exchange, route: Route) -> Json | None:
         return None
     # Bedrock and Vertex name the model in the URL.
     return {"model": route.model, "max_tokens": _MAX_TOKENS, **request}
+
+
+def _given(request: Json, interface: Interface) -> Json:
+    try:
+        return interface.given(request)
+    except (LookupError, TypeError, ValueError):
+        raise Skipped("a request that has no form that the builder takes") from None
+
+
+def _whole(built: Built, request: Json, turn: Turn, interface: Interface) -> Built:
+    """What is not the builder's part stays as recorded: leaving it out would look like a saving."""
+    route = turn.prompt.route
+    if not built.only_messages:
+        return built.completed(route.model, interface)
+    messages = built.body["messages"]
+    if route.dialect is interface.dialect:
+        rest = thaw(turn.exchange.body)
+    else:
+        rest = _given(request, Interface(input=interface.input))
+    if interface.input == "chat" and not interface.has_system_message:
+        messages = [*takewhile(lambda message: message["role"] in ("system", "developer"), rest["messages"]), *messages]
+    return Built(rest | {"messages": messages}, interface.dialect.usual_path if "model" in rest else "")
 
 
 def _destination(built: Built, url: str, recorded: Route) -> str:

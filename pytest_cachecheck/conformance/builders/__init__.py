@@ -1,12 +1,14 @@
 """The way in to any builder.
 
 with open_builder(target) as builder:
-    body = builder.build(BuilderInput(request)).body  # raises Unsupported or BuilderError
+    given = builder.load(clock).given(request)
+    body = builder.build(BuilderInput(given)).body  # raises Unsupported or BuilderError
 """
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from msgspec import Struct
@@ -15,6 +17,7 @@ from ...errors import InputError
 from ...jsonio import Json
 from ..raw import RawType
 from .command import Command
+from .interface import Interface
 from .loading import RAW_TYPES, load_raw
 
 DEFAULT_TIMEOUT = 10.0
@@ -27,20 +30,33 @@ class Timeout:
     def __init__(self, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.timeout = timeout
         self.slowest: float | None = None
+        self.startup = 0.0
+        """How long the builder took to load, where that is no part of an answer."""
         self.hangs = 0
 
     @property
     def seconds(self) -> float:
         longest = self.timeout * _FIRST_ANSWER_FACTOR
         if self.hangs:
-            return min(longest, max(_SHORTEST_WAIT, 4 * (self.slowest or 0)))
+            return min(longest, max(_SHORTEST_WAIT, 4 * ((self.slowest or 0) + self.startup)))
         if self.slowest is None:
             return longest
-        return min(longest, max(self.timeout, 2 * self.slowest))  # a restart is slow again
+        return min(longest, max(self.timeout, 2 * (self.slowest + self.startup)))  # a restart is slow again
 
     @property
     def exhausted(self) -> bool:
         return self.slowest is None and self.hangs >= _HANGS_BEFORE_GIVING_UP
+
+    @contextmanager
+    def attempt(self) -> Iterator[float]:
+        """Gives the seconds to wait, and counts a hang."""
+        if self.exhausted:
+            raise Hung(f"not tried, as the builder answered none of the first {self.hangs} requests")
+        try:
+            yield self.seconds
+        except Hung:
+            self.hangs += 1
+            raise
 
 
 if TYPE_CHECKING:
@@ -73,6 +89,7 @@ class BuilderInput(Struct, frozen=True):
     """One request, and the circumstances that a Python builder gets it in."""
 
     request: Json
+    """As the builder takes it: see `Interface.given`."""
     continues: int = 0
     """How many of its messages were in the previous call. They arrive as the same objects, edits and all."""
     clock: float | None = None
@@ -83,6 +100,18 @@ class Built(Struct, frozen=True):
     body: Json
     """Plain data that nothing else holds, with raw blocks decoded wherever they may be."""
     url: str = ""
+    only_messages: bool = False
+    """The builder returned a list, which `body` holds as its `messages`."""
+
+    def completed(self, model: str, interface: Interface) -> "Built":
+        """With the model, if choosing it was not the builder's part. Chat messages alone may not show their dialect."""
+        is_given = interface.takes is None or "model" in interface.takes
+        if self.only_messages:
+            url = self.url or (interface.dialect.usual_path if interface.dialect.translated else "")
+            return Built({"model": model} | self.body, url, only_messages=True)
+        if is_given or self.url or "modelId" in self.body:
+            return self
+        return Built({"model": model} | self.body)
 
     def exchange(self, **fields: Any) -> "Exchange":
         from ...readers import exchange_from  # a hosted builder's process never needs the readers
@@ -96,22 +125,29 @@ class Builder(ABC):
     source: tuple[str, int] | None = None
     """The file and line that define the builder, once they are known."""
 
-    def __init__(self, timeout: Timeout) -> None:
+    follows_clock = True
+    """It sees `BuilderInput.clock`."""
+    shows_minutes: bool | None = None
+    """If it does not: whether its prompt holds a clock, once a wait has told."""
+
+    def __init__(self, timeout: Timeout, interface: Interface) -> None:
         self.timeout = timeout
+        self.interface = interface
+        """As far as it is known before `load`."""
+
+    def load(self, clock: float | None) -> Interface:
+        """Learn what the builder takes, importing it at this time if need be. Raises as `build` does."""
+        return self.interface
 
     def build(self, call: BuilderInput) -> Built:
         """Raises Unsupported or BuilderError; or InputError, if the builder cannot be started at all."""
         timeout = self.timeout
-        if timeout.exhausted:
-            raise Hung(f"not tried, as the builder answered none of the first {timeout.hangs} requests")
         hangs, started = timeout.hangs, time.monotonic()
         try:
-            return self.build_within(call, timeout.seconds)
-        except Hung:
-            timeout.hangs += 1
-            raise
+            with timeout.attempt() as seconds:
+                return self.build_within(call, seconds)
         finally:
-            if timeout.hangs == hangs:
+            if timeout.hangs == hangs and not timeout.exhausted:
                 timeout.slowest = max(timeout.slowest or 0, time.monotonic() - started)
 
     @abstractmethod
@@ -130,24 +166,37 @@ class Builder(ABC):
         self.close()
 
 
+class Declared(Struct, frozen=True):
+    """A builder, with what its user says that it takes."""
+
+    target: Callable[..., object] | Command | str
+    takes: str | Iterable[str] | None = None
+    input: str | None = None
+
+
 Target: TypeAlias = Callable[..., object] | Command | str
 """A function, a program, or `MODULE:FUNCTION`, which gets a process of its own."""
 
 
-def open_builder(target: Target, *, raw: RawType | str = str, timeout: float | None = None) -> Builder:
+def open_builder(builder: Target | Declared, *, raw: RawType | str = str, timeout: float | None = None) -> Builder:
     """`raw` is the type of a Python builder's raw blocks; for `MODULE:FUNCTION`, give it by name too."""
-    limit = Timeout(timeout or (target.timeout if isinstance(target, Command) else None) or DEFAULT_TIMEOUT)
+    declared = builder if isinstance(builder, Declared) else Declared(builder)
+    target, takes, input = declared.target, declared.takes, declared.input
+    if isinstance(target, Command):
+        takes, input = target.takes if takes is None else takes, input or target.input
+        timeout = timeout or target.timeout
+    limit, interface = Timeout(timeout or DEFAULT_TIMEOUT), Interface.of(takes, input)
     if callable(target):
         from .function import Function
 
-        return Function(target, (load_raw(raw) if isinstance(raw, str) else raw) or str, limit)
+        return Function(target, (load_raw(raw) if isinstance(raw, str) else raw) or str, limit, interface)
 
     from .process import Hosted, Process
 
     if isinstance(target, Command):
-        return Process(target, limit)
+        return Process(target, limit, interface)
     if isinstance(target, str):
-        return Hosted(target, _name_of(raw), limit)
+        return Hosted(target, _name_of(raw), limit, interface)
     raise InputError(f"a builder is a function or a Command, not a {type(target).__name__}")
 
 

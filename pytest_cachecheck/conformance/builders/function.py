@@ -6,8 +6,8 @@ import signal
 import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import Future, wait
-from contextlib import AbstractContextManager, nullcontext, suppress
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cache, cached_property, partial
 from inspect import unwrap
 from operator import attrgetter
 from pathlib import Path
@@ -21,6 +21,8 @@ from ...jsonio import Json, dumps, loads, thaw
 from ...model import Exchange
 from ..raw import decode_block, decode_blocks, decoded, with_items
 from . import Builder, BuilderError, BuilderInput, Built, Hung, Timeout, Unsupported
+from .clock import clock_at
+from .interface import Interface, Signature
 
 _PROBE = '{"type":"text","text":"probe"}'
 
@@ -170,41 +172,52 @@ def _loop() -> "asyncio.AbstractEventLoop":
 
 
 class Function(Builder):
-    def __init__(self, function: Callable[..., object], raw: Callable[..., object], timeout: Timeout) -> None:
-        super().__init__(timeout)
-        self._function = function
+    def __init__(
+        self, function: Callable[..., object], raw: Callable[..., object], timeout: Timeout, interface: Interface
+    ) -> None:
+        self._signature = signature = Signature(function, interface.takes)
+        super().__init__(timeout, Interface(signature.takes, interface.input, signature.requires_system))
         self._raw = raw
         self._codec = RawCodec(raw)
         self._history: list[Any] = []
-        if code := getattr(unwrap(function), "__code__", None):
-            self.source = code.co_filename, code.co_firstlineno
+        self.source = _source_of(function)
 
     def build_within(self, call: BuilderInput, seconds: float) -> Built:
-        text, url = self.encoded(replace(call, request=loads(dumps(call.request))), seconds)
-        return Built(loads(text), url)
+        text, url, only_messages = self.encoded(replace(call, request=loads(dumps(call.request))), seconds)
+        return Built(loads(text), url, only_messages)
 
-    def encoded(self, call: BuilderInput, seconds: float) -> tuple[bytes, str]:
-        """The body as one line of JSON, and its URL if it was sent. The builder may edit `call.request`."""
+    def encoded(self, call: BuilderInput, seconds: float) -> tuple[bytes, str, bool]:
+        """The fields of a `Built`, with the body as one line of JSON. The builder may edit `call.request`."""
+        traffic: Sequence[Exchange] = ()
         try:
             request = self._with_history(call)
             with clock_at(call.clock), watch() as traffic:
-                result = call_within(lambda: self._function(request), seconds)
+                result = call_within(lambda: self._signature.call(request), seconds)
         except Unsupported:
             raise
         except Overdue as error:
             raise Hung("the builder did not return in time", _traceback(error)) from None
         except (Exception, SystemExit) as error:
-            raise BuilderError(f"the builder raised {type(error).__name__}", _traceback(error)) from None
+            # Once the request is out, the error is about the answer: the provider's 400, or a mock's odd reply.
+            if sent := _last_request(traffic):
+                return dumps(thaw(sent.body)), sent.url, False
+            message = f"the builder raised {type(error).__name__}"
+            raise BuilderError(message, _traceback(error), self._signature.hint) from None
 
         returned = _as_object(result)
         # A builder that sends its request may well return the response.
         if "messages" not in (returned or ()) and (sent := _last_request(traffic)):
-            return dumps(thaw(sent.body)), sent.url
+            return dumps(thaw(sent.body)), sent.url, False
+        if isinstance(result, list):
+            return self._encode({"messages": result}), "", True
         if result is None:
-            return self._encode(request), ""
+            return self._encode(request), "", request.keys() == {"messages"}
         if returned is None:
-            raise BuilderError(f"the builder returned a {type(result).__name__} that is not a JSON object")
-        return self._encode(returned) if isinstance(result, Mapping) else dumps(returned), ""
+            message = f"the builder returned a {type(result).__name__} that is neither a request nor a list of messages"
+            raise BuilderError(message, fix=self._signature.hint)
+        if self._signature.hint and isinstance(returned.get("messages"), Mapping):
+            raise BuilderError("the builder put the whole request in `messages`", fix=self._signature.hint)
+        return self._encode(returned) if isinstance(result, Mapping) else dumps(returned), "", False
 
     def _with_history(self, call: BuilderInput) -> Json:
         """The history outlives the call, as in an agent loop."""
@@ -253,12 +266,11 @@ def _last_request(traffic: Sequence[Exchange]) -> Exchange | None:
     return None
 
 
-def clock_at(moment: float | None) -> AbstractContextManager[object]:
-    if moment is None:
-        return nullcontext()
-    import time_machine
-
-    return time_machine.travel(moment)
+def _source_of(function: object) -> tuple[str, int] | None:
+    while isinstance(function, partial):
+        function = function.func
+    code = getattr(unwrap(function), "__code__", None) if callable(function) else None
+    return (code.co_filename, code.co_firstlineno) if code else None
 
 
 def _traceback(error: BaseException) -> str:

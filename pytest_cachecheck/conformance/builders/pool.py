@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from pathlib import Path
 
 from ..raw import RawType
-from . import Builder, Target, Timeout, open_builder
+from . import Builder, Declared, Timeout, open_builder
 from .command import Command
 
 _MOST_PROCESSES = 8
@@ -16,14 +16,14 @@ class Pool:
         self._processes: dict[Hashable, Builder] = {}
         self._patience: dict[object, Timeout] = {}
 
-    def builder(self, target: Target, raw: RawType, timeout: float | None) -> Builder:
-        builder = open_builder(target, raw=raw, timeout=timeout)
+    def builder(self, declared: Declared, raw: RawType, timeout: float | None) -> Builder:
+        builder, target = open_builder(declared, raw=raw, timeout=timeout), declared.target
         if callable(target):
             # A test may make its function anew each time, but that is still the same code, which hangs as before.
             code = getattr(target, "__code__", type(target)), timeout
             builder.timeout = self._patience.setdefault(code, builder.timeout)
             return builder
-        key = _identity(target), isinstance(target, str) and raw, builder.timeout.timeout
+        key = _identity(target), isinstance(target, str) and raw, builder.timeout.timeout, builder.interface
         builder = self._processes[key] = self._processes.pop(key, builder)
         if len(self._processes) > _MOST_PROCESSES:
             self._processes.pop(next(iter(self._processes))).close()

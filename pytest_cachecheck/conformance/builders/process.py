@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from queue import Empty, Queue, SimpleQueue
 from typing import IO
 
@@ -21,6 +23,7 @@ from ...jsonio import Json, dumps
 from ..raw import decode_block, decode_blocks
 from . import Builder, BuilderError, BuilderInput, Built, Hung, Timeout, Unsupported
 from .command import Command
+from .interface import Interface
 
 _LONGEST_LINE = 64 * 2**20  # twice the largest request that the provider takes
 _BUFFER = 2**20
@@ -110,13 +113,15 @@ _LONGEST_QUOTE = 400
 _NOISE = "the builder wrote something other than its answer to stdout"
 _NOISE_FIX = "log to stderr; stdout takes one line for each request, with that request's `id`"
 _ANSWER_FIX = 'answer with {"id": ..., "body": {...}}, where the body is the request as an object, not as text'
+_GO_TEST_FIX = "compile the harness with `go test -c -o harness`, and run `./harness -test.run NAME` as the command"
+_GO_TEST_VERDICT = re.compile(r"stdout: ok\s+\S+\s+(\(cached\)|[\d.]+s)")
 
 
 class _OutOfProcess(Builder):
     """Starts on the first request, and again after a crash or a hang."""
 
-    def __init__(self, command: Command, timeout: Timeout) -> None:
-        super().__init__(timeout)
+    def __init__(self, command: Command, timeout: Timeout, interface: Interface) -> None:
+        super().__init__(timeout, interface)
         self._command = command
         self._child: Child | None = None
         self._hash_seed = 1
@@ -158,7 +163,8 @@ class _OutOfProcess(Builder):
             raise Hung(_NOISE, noise + stderr, _NOISE_FIX)
         if line is None:
             raise Hung("the builder did not answer in time", stderr)
-        raise BuilderError(f"the builder exited with status {status} before it answered", noise + stderr)
+        fix = _GO_TEST_FIX if _GO_TEST_VERDICT.match(noise) else ""
+        raise BuilderError(f"the builder exited with status {status} before it answered", noise + stderr, fix)
 
     def _stop(self, child: Child, *, gently: bool) -> tuple[int, str]:
         self._child = None
@@ -167,6 +173,19 @@ class _OutOfProcess(Builder):
 
 class Process(_OutOfProcess):
     """A user's program."""
+
+    follows_clock = False
+
+    def __init__(self, command: Command, timeout: Timeout, interface: Interface) -> None:
+        super().__init__(command, timeout, interface)
+        files = (Path(command.cwd or "", word) for word in reversed(command.argv))
+        self.source = next(((str(file.absolute()), 1) for file in files if _is_script(file)), None)
+
+    def load(self, clock: float | None) -> Interface:
+        program, *arguments = self._command.argv
+        if Path(program).stem == "go" and "test" in arguments[:3]:
+            raise BuilderError("`go test` does not connect a test to standard input", fix=_GO_TEST_FIX)
+        return self.interface
 
     def build_within(self, call: BuilderInput, seconds: float) -> Built:
         is_new, child = self._child is None, self._running()
@@ -177,35 +196,66 @@ class Process(_OutOfProcess):
         stderr = child.stderr()
         is_usual = answer.keys() == {"id", "body"} and isinstance(answer["body"], dict)
         if not is_usual and violation("builder-protocol", answer):
-            message = "the builder's answer needs one of `body` (an object), `error` and `unsupported` (strings)"
+            message = (
+                "the builder's answer needs one of `body` (an object or a list), `error` and `unsupported` (strings)"
+            )
             raise BuilderError(message, _quoted(dumps(answer)) + stderr, _ANSWER_FIX)
         if answer.get("error"):
             raise BuilderError("the builder answered with an error", f"{stderr}{answer['error']}")
         if answer.get("body") is None:
             raise Unsupported(answer["unsupported"])
-        return Built(decode_blocks(answer["body"]), answer.get("url") or "")
+        only_messages = isinstance(answer["body"], list)
+        body = {"messages": answer["body"]} if only_messages else answer["body"]
+        return Built(decode_blocks(body), answer.get("url") or "", only_messages)
+
+
+def _is_script(file: Path) -> bool:
+    """A compiled program is no place for an annotation."""
+    try:
+        if not file.is_file():
+            return False
+        with file.open("rb") as content:
+            return b"\0" not in content.read(1024)
+    except OSError:  # an argument may be too long for a name
+        return False
 
 
 class Hosted(_OutOfProcess):
     """A Python builder in a process of our making, where it can exit, block or print without taking us along."""
 
-    def __init__(self, spec: str, raw: str, timeout: Timeout) -> None:
+    def __init__(self, spec: str, raw: str, timeout: Timeout, interface: Interface) -> None:
         # -P: a stray json.py in the user's folder must not shadow what the host itself imports.
-        super().__init__(Command([sys.executable, "-P", "-m", f"{__package__}.host", spec, raw]), timeout)
+        argv = [sys.executable, "-P", "-m", f"{__package__}.host", spec, raw, ",".join(interface.takes or ())]
+        super().__init__(Command(argv), timeout, interface)
+        self._is_loaded = False
+
+    def load(self, clock: float | None) -> Interface:
+        if not self._is_loaded:
+            started = time.monotonic()
+            with self.timeout.attempt() as seconds:
+                answer = self._ask_host({"clock": clock}, seconds)
+            self.timeout.startup, self._is_loaded = time.monotonic() - started, True
+            takes = answer["takes"] and tuple(answer["takes"])
+            self.interface = Interface(takes, self.interface.input, answer["requires_system"])
+        return self.interface
 
     def build_within(self, call: BuilderInput, seconds: float) -> Built:
         child = self._running()
-        # The host's own deadline comes first, since it can show where the builder was stuck.
-        answer = self._ask(asdict(call) | {"seconds": seconds}, dumps, seconds + _HOST_SECONDS)
+        answer = self._ask_host(asdict(call), seconds)
         stderr = child.stderr()
+        if "error" in answer:
+            raise (Hung if answer["hung"] else BuilderError)(answer["error"], stderr + answer["output"], answer["fix"])
+        if "unsupported" in answer:
+            raise Unsupported(answer["unsupported"])
+        return Built(answer["body"], answer["url"], answer["only_messages"])
+
+    def _ask_host(self, fields: Json, seconds: float) -> Json:
+        # The host's own deadline comes first, since it can show where the builder was stuck.
+        answer = self._ask(fields | {"seconds": seconds}, dumps, seconds + _HOST_SECONDS)
         if "unusable" in answer:
             raise InputError(answer["unusable"])
         self.source = answer["source"] and tuple(answer["source"])
-        if "error" in answer:
-            raise (Hung if answer["hung"] else BuilderError)(answer["error"], stderr + answer["output"])
-        if "unsupported" in answer:
-            raise Unsupported(answer["unsupported"])
-        return Built(answer["body"], answer["url"])
+        return answer
 
 
 def _as_ascii(question: Json) -> bytes:

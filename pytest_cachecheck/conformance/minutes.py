@@ -1,0 +1,118 @@
+"""Exposes a clock in the prompt of a builder whose clock cannot be set: a command.
+
+A suite or a replay ends within a minute, so such a clock looks like fixed text. The first time that a cached prefix
+holds the present time, the builder is asked again once the minute has turned. If the time has moved, it is a clock,
+and from then on it is made to show what a Python builder's would. So there is one wait, and the verdict on a
+conversation does not depend on whether it was the one that waited.
+"""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from .. import dialects
+from ..jsonio import Json, slice_value
+from .builders import Builder, BuilderInput, Built
+from .builders.clock import real_time
+from .content import parts_of
+
+# 14:05, 2.05, 14h05, 20270102T1405; or seconds since the epoch.
+_TIME = re.compile(
+    r"(?:(?<![\d:.])|(?<=\d{8})(?=\d{4}))(?P<hour>[0-2]?\d)(?P<mark>[:.h]|(?<=\d{10})|(?<=\d{8}[T_ -]\d\d))"
+    r"(?P<minute>[0-5]\d)(?=\D|$|\d\d\b)|\b(?P<epoch>[12]\d{9})\b"
+)
+_HALF_DAY = 12 * 60
+# The zones that are not whole hours from UTC, in minutes.
+_ODD_ZONES = (-210, -150, 210, 270, 330, 345, 390, 570, 630)
+_CONTEXT = 16
+
+
+def build_on_the_clock(builder: Builder, call: BuilderInput) -> Built:
+    """As `builder.build`, and a clock in the cached prefix shows `call.clock` even if the builder is a command."""
+    if builder.follows_clock or call.clock is None or builder.shows_minutes is False:
+        return builder.build(call)
+    built, times = _ask(builder, call)
+    if not times.in_prefix(built):
+        return built
+    if builder.shows_minutes is None:
+        first = built
+        _wait_for_the_next_minute()
+        built, times = _ask(builder, call)
+        builder.shows_minutes = times.in_prefix(built) and _prefix(first) != _prefix(built)
+    return times.moved(built, call.clock) if builder.shows_minutes else built
+
+
+def _ask(builder: Builder, call: BuilderInput) -> tuple[Built, "_PresentTimes"]:
+    asked = real_time()
+    built = builder.build(call)
+    return built, _PresentTimes(asked, real_time(), call.request)
+
+
+def _wait_for_the_next_minute() -> None:
+    seconds = 60 - real_time() % 60
+    print(f"the cached prefix holds the present time; asking again in {seconds:.0f} s", file=sys.stderr, flush=True)
+    time.sleep(seconds + 0.1)
+
+
+def shows_time(match: re.Match[str], start: float, end: float) -> bool:
+    """Whether a match of `_TIME` is a time from `start` to `end`, in any zone, on a dial of 12 or 24 hours."""
+    if match["epoch"]:
+        return int(start) <= int(match["epoch"]) <= end + 1
+    shown = int(match["hour"]) * 60 + int(match["minute"])
+    offsets = ((shown - minute) % _HALF_DAY for minute in range(int(start // 60), int(end // 60) + 1))
+    return any(offset % 60 == 0 or offset in _ODD_ZONES or offset - _HALF_DAY in _ODD_ZONES for offset in offsets)
+
+
+class _PresentTimes:
+    """Finds the times in an answer that were present as it was built, and that its request did not bring."""
+
+    def __init__(self, start: float, end: float, request: Json) -> None:
+        self._start, self._end = start, end
+        self._given = {part for part in parts_of(request) if isinstance(part, str)}
+
+    def in_prefix(self, built: Built) -> bool:
+        # Nearly every answer has none at all, and is spared the parsing.
+        return any(map(self._has_one, _strings(built.body))) and any(map(self._has_one, _prefix(built)))
+
+    def moved(self, built: Built, clock: float) -> Built:
+        def move(match: re.Match[str]) -> str:
+            if not self._is_one(match):
+                return match[0]
+            return str(int(clock)) if match["epoch"] else time.strftime(f"%H{match['mark']}%M", time.gmtime(clock))
+
+        return Built(_with_strings(built.body, lambda text: _TIME.sub(move, text)), built.url, built.only_messages)
+
+    def _has_one(self, text: str) -> bool:
+        return text not in self._given and any(map(self._is_one, _TIME.finditer(text)))
+
+    def _is_one(self, match: re.Match[str]) -> bool:
+        if not shows_time(match, self._start, self._end):
+            return False
+        # The builder may have joined its own text to the caller's, on either side.
+        before = match.string[max(0, match.start() - _CONTEXT) : match.end()]
+        after = match.string[match.start() : match.end() + _CONTEXT]
+        surroundings = [text for text in (before, after) if len(text) > len(match[0])] or [match[0]]
+        return not any(text in given for given in self._given for text in surroundings)
+
+
+def _prefix(built: Built) -> list[str]:
+    """The strings of every block up to the last breakpoint."""
+    body = slice_value(built.body | {"model": "claude"})
+    if (route := dialects.route(built.url, body)) is None:
+        return []
+    prompt = dialects.parse(route, body)
+    return [text for block in prompt.blocks[: prompt.last_marked + 1] for text in _strings(block.value)]
+
+
+def _strings(value: object) -> Iterator[str]:
+    return (part for part in parts_of(value) if isinstance(part, str))
+
+
+def _with_strings(value: Any, convert: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_strings(field, convert) for key, field in value.items()}
+    if isinstance(value, list):
+        return [_with_strings(item, convert) for item in value]
+    return convert(value) if isinstance(value, str) else value
