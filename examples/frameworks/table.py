@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_cachecheck.config import Settings
-from pytest_cachecheck.conformance.builders import open_builder
+from pytest_cachecheck.conformance.builders import Declared, open_builder
+from pytest_cachecheck.conformance.builders.interface import listed
 from pytest_cachecheck.conformance.cases import load_suite
+from pytest_cachecheck.conformance.needs import unusual
 from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 from pytest_cachecheck.provider.server import CacheServer
 
@@ -52,9 +54,12 @@ SETUPS = {
 
 
 def run_suite(setup, cases):
-    build = import_module(f"{__package__}.adapters.{setup.library}").build
-    with CacheServer() as server, open_builder(partial(build, base_url=server.url + setup.path, **setup.options)) as it:
-        return [run_case(case, it, Settings(), SuiteOptions(takes_raw=False)) for case in cases]
+    adapter = import_module(f"{__package__}.adapters.{setup.library}")
+    options = SuiteOptions(never=listed(adapter.OPTIONS.get("never", ())))
+    with CacheServer() as server:
+        build = partial(adapter.build, base_url=server.url + setup.path, **setup.options)
+        with open_builder(Declared(build, input=adapter.OPTIONS.get("input"))) as builder:
+            return [run_case(case, builder, Settings(), options) for case in cases]
 
 
 def example(library):
@@ -82,25 +87,27 @@ def _agent_row(library):
 
 def tables(cases):
     totals, failures = [], []
+    outcomes = ("Passed", "Wrong", "Errored", "Skipped")
     for setup in SETUPS.values():
         results = run_suite(setup, cases)
         usual = Counter(result.outcome for result in results if not result.case.strict)
         strict = sum(result.failed for result in results if result.case.strict)
-        counts = [usual[outcome] for outcome in ("passed", "wrong", "errored", "skipped")]
-        totals.append([versions(setup.library), setup.route, *counts, strict])
+        ordinary = sum(it.failed for it in results if not it.case.strict and not unusual(it.needs))
+        counts = [usual[outcome.lower()] for outcome in outcomes]
+        totals.append([versions(setup.library), setup.route, *counts, ordinary, strict])
         by_rule = defaultdict(list)
         for result in results:
             for rule in {finding.rule for finding in result.findings if result.failed}:
                 by_rule[rule].append(result.case.name)
         for rule, names in sorted(by_rule.items()):
-            listed = ", ".join(f"`{name}`" for name in names[:3]) + (f" and {len(names) - 3} more" * (len(names) > 3))
-            failures.append([f"{LIBRARIES[setup.library][0]}, {setup.route}", f"`{rule}`", listed])
+            shown = ", ".join(f"`{name}`" for name in names[:3]) + (f" and {len(names) - 3} more" * (len(names) > 3))
+            failures.append([f"{LIBRARIES[setup.library][0]}, {setup.route}", f"`{rule}`", shown])
     return "\n".join(
         [
             "### Agent loops\n",
             _table(["Library", "One call a turn", "25 calls a turn"], map(_agent_row, LIBRARIES)),
             "### Conformance\n",
-            _table(["Library", "Route", "Passed", "Wrong", "Errored", "Skipped", "Strict cases failed"], totals),
+            _table(["Library", "Route", *outcomes, "Failed on ordinary input", "Strict cases failed"], totals),
             "### Failed cases\n",
             _table(["Library and route", "Rule", "Cases"], failures),
         ]

@@ -5,4 +5,4 @@ from .support_bot import build_request
 
 def test_builder(cache_case):
     # This application never stores blocks as JSON text, so the cases that have any are skipped.
-    cache_case.assert_conforms(build_request, raw=None)
+    cache_case.assert_conforms(build_request, never="raw")

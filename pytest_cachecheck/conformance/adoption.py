@@ -18,7 +18,8 @@ class CaseOutcome(Struct, frozen=True):
     """As the summary counts it: `known-failing` is one."""
     unusual: list[str] = []
     """The unusual input that the case needs."""
-    causes: list[str] = []
+    cause: str = ""
+    """Equal for the failures that one change to the builder is likely to mend."""
 
     @property
     def failed(self) -> bool:
@@ -42,12 +43,16 @@ def is_outgrown(pattern: str, outcomes: Iterable[CaseOutcome], names: Iterable[s
     return is_complete and {it.outcome for it in ran} - {"skipped"} == {"passed"}
 
 
-def advice(outcomes: Sequence[CaseOutcome], never: Collection[str], known_failing: Collection[str]) -> list[str]:
+def advice(
+    outcomes: Sequence[CaseOutcome], never: Collection[str], known_failing: Collection[str], *, is_full_run: bool
+) -> list[str]:
     """Lines for `[tool.cachecheck]` that keep the present settings and cover every failure."""
+    if is_full_run and not any(it.outcome == "passed" for it in outcomes):
+        return []  # there would be nothing left to check
     failed = [it for it in outcomes if it.failed]
     # Ruling input out would only hide a fault that ordinary input shows too.
-    ordinary_causes = {cause for it in failed if not it.unusual for cause in it.causes}
-    kinds = _fewest_kinds([it for it in failed if it.unusual and not ordinary_causes.issuperset(it.causes)])
+    ordinary_causes = {it.cause for it in failed if not it.unusual}
+    kinds = _fewest_kinds([it for it in failed if it.cause not in ordinary_causes])
     left = [it for it in outcomes if it.outcome != "skipped" and set(kinds).isdisjoint(it.unusual)]
     rest = [it.name for it in left if it.failed]
     lines = []
@@ -55,7 +60,8 @@ def advice(outcomes: Sequence[CaseOutcome], never: Collection[str], known_failin
         covered = count(len(failed) - len(rest), "failing case")
         lines.append(f"never = {json.dumps([*never, *kinds])}  # {covered}, if your application has no such input")
     if rest:
-        patterns = [*known_failing, *_patterns(rest, [it.name for it in left if it.outcome == "passed"])]
+        passing = [it.name for it in left if it.outcome == "passed"]
+        patterns = [*known_failing, *(_patterns(rest, passing) if is_full_run else rest)]
         lines.append(f"known-failing = {json.dumps(patterns)}  # {count(len(rest), 'case')}, until you mend them")
     return ["to adopt the suite as things stand, put in [tool.cachecheck]:", *lines] if lines else []
 

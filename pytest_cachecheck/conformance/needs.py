@@ -4,9 +4,12 @@ They are read off the case itself, so a user's own cases and generated ones have
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..dialects.dialect import Dialect
+from ..dialects.messages import MESSAGES
 from ..errors import InputError, unknown
 from ..jsonio import Json
 from .cases import Case
@@ -20,8 +23,9 @@ _LARGEST_EXACT_DOUBLE = 2**53
 class _Contents:
     """All that a case gives a builder, over all its turns."""
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, dialect: Dialect) -> None:
         self.case = case
+        self.dialect = dialect
         *_, last = case.requests()
         self.request = request = decode_blocks(last)
         self.messages: list[Json] = request["messages"]
@@ -64,6 +68,15 @@ def _has_server_tools(it: _Contents) -> bool:
     return has_special_tool or has_special_field or not it.kinds.issubset(_COMMON_BLOCKS)
 
 
+def _has_lists(it: _Contents) -> bool:
+    """As the builder gets it: chat says calls and results without any."""
+    messages = it.messages
+    if it.dialect.from_messages:
+        with suppress(ValueError):
+            messages = it.dialect.from_messages({"messages": messages})["messages"]
+    return any(isinstance(message["content"], list) for message in messages)
+
+
 class Need(NamedTuple):
     noun: str
     is_in: Callable[[_Contents], bool]
@@ -89,14 +102,13 @@ NEEDS = {
     "whitespace": Need("whitespace at the edges of a text", _has_outer_whitespace),
     "big-integers": Need("integers above 2^53", _has_big_integers),
     "tool-calls": Need("tool calls", lambda it: not it.kinds.isdisjoint(("tool_use", "tool_result")), unusual=False),
-    "blocks": Need(
-        "content but strings", lambda it: any(isinstance(one["content"], list) for one in it.messages), unusual=False
-    ),
+    "blocks": Need("content that is a list", _has_lists, unusual=False),
 }
 
 
-def needs_of(case: Case) -> tuple[str, ...]:
-    contents = _Contents(case)
+def needs_of(case: Case, dialect: Dialect = MESSAGES) -> tuple[str, ...]:
+    """`dialect` is the one that the builder takes."""
+    contents = _Contents(case, dialect)
     return tuple(name for name, need in NEEDS.items() if need.is_in(contents))
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeAlias
@@ -76,10 +76,12 @@ def as_error(findings: Sequence[Finding], *notes: str) -> AssertionError:
     return publishable(AssertionError(text(quotes=True)), text(quotes=False))
 
 
-def causes_of(result: CaseResult) -> list[str]:
-    """Each is equal for the failures that one change to the builder is likely to mend. None quotes a prompt."""
-    firsts = {finding.rule: finding for finding in reversed(result.findings)}
-    return [f"{it.severity} {it.rule}: {_what_differs(it, result)}" for it in reversed(firsts.values())]
+def _cause_of(result: CaseResult) -> str:
+    """That of its first finding: the others may be symptoms. It quotes no prompt."""
+    if not result.findings:
+        return ""
+    first = result.findings[0]
+    return f"{first.severity} {first.rule}: {_what_differs(first, result)}"
 
 
 def _what_differs(finding: Finding, result: CaseResult) -> str:
@@ -97,7 +99,7 @@ def _what_differs(finding: Finding, result: CaseResult) -> str:
 def outcome_of(result: CaseResult, known_failing: Sequence[str]) -> CaseOutcome:
     name = result.case.name
     is_known = result.failed and any(fnmatchcase(name, pattern) for pattern in known_failing)
-    return CaseOutcome(name, "known-failing" if is_known else result.outcome, unusual(result.needs), causes_of(result))
+    return CaseOutcome(name, "known-failing" if is_known else result.outcome, unusual(result.needs), _cause_of(result))
 
 
 def with_repeats(finding: Finding, names: Sequence[str]) -> Finding:
@@ -183,7 +185,7 @@ class Summary:
         outcomes = [outcome for _, outcome in self._rows]
         self._counts = Counter(it.outcome for it in outcomes)
         self._outgrown = [pattern for pattern in known_failing if is_outgrown(pattern, outcomes, names)]
-        self._advice = advice(outcomes, never, known_failing)
+        self._advice = advice(outcomes, never, known_failing, is_full_run=len(results) >= len(names))
 
     @property
     def exit_code(self) -> int:
@@ -202,19 +204,13 @@ class Summary:
             report.findings += [with_repeats(finding, [other.case.name for other in others]), *more]
         return report
 
-    def _by_cause(self) -> list[list[CaseResult]]:
-        """Ordinary input first. A case opens a group if it has a cause that no earlier one has."""
-        groups: list[list[CaseResult]] = []
-        group_of: dict[str, list[CaseResult]] = {}
+    def _by_cause(self) -> Iterable[list[CaseResult]]:
+        """Ordinary input first."""
+        groups: dict[str, list[CaseResult]] = {}
         for result, it in sorted(self._rows, key=lambda row: bool(row[1].unusual)):
-            if not it.causes or it.outcome == "known-failing":
-                continue
-            if all(cause in group_of for cause in it.causes):
-                group_of[it.causes[0]].append(result)
-            else:
-                groups.append([result])
-                group_of = dict.fromkeys(it.causes, groups[-1]) | group_of
-        return groups
+            if it.cause and it.outcome != "known-failing":
+                groups.setdefault(it.cause, []).append(result)
+        return groups.values()
 
     def extras(self, *, verbose: bool = False) -> Extras:
         tallies = ", ".join(f"{self._counts[name]} {name}" for name in _OUTCOMES if self._counts[name])

@@ -197,7 +197,7 @@ def run_case(case: Case, builder: Builder, settings: Settings, options: SuiteOpt
     except BuilderError as error:
         return CaseResult(case, "errored", (_failure(error, 0),), output=error.output)
     taken = replace(case, request=interface.narrowed(case.request))
-    needs = needs_of(taken)
+    needs = needs_of(taken, interface.dialect)
     if ruled_out := next((name for name in needs if name in settings.never or name in options.never), None):
         result = CaseResult(case, "skipped", output=f"never {ruled_out}: the builder takes no {NEEDS[ruled_out].noun}")
     else:

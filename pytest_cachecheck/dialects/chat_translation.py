@@ -154,6 +154,9 @@ def _chat_messages(message: Json) -> Iterator[Json]:
         else:
             convert = {"content": _chat_part, "tool_calls": _chat_call}.get(place)
             rest.setdefault(place, []).append(convert(block) if convert else block)
+    match message["role"], rest.get("content"):
+        case "assistant", [{"type": "text", "text": text, **more}] if not more:
+            rest["content"] = text  # as a reply comes back
     if rest:
         yield {"role": message["role"], "content": None} | rest
 

@@ -9,7 +9,7 @@ from ..conformance.adoption import CaseOutcome, is_glob, now_passes
 from ..conformance.builders import Declared, Target
 from ..conformance.builders.interface import listed
 from ..conformance.builders.pool import Pool
-from ..conformance.cases import Case, load_suite, named, select
+from ..conformance.cases import Case, named, select
 from ..conformance.raw import RawType
 from ..conformance.report import as_error, described, outcome_of, own_place
 from ..conformance.suite import SuiteOptions, ignoring, run_case
@@ -18,7 +18,11 @@ from .case_summary import CaseRun, note
 
 
 class CacheCase:
-    def __init__(self, case: Case, settings: Settings, pool: Pool, item: pytest.Item, rerun: str) -> None:
+    def __init__(
+        self, case: Case, suite: list[Case], settings: Settings, pool: Pool, item: pytest.Item, rerun: str
+    ) -> None:
+        self._suite = suite
+        self._full_run = {case.name for case in select(suite, strict=settings.strict)}
         self.name = case.name
         self.about = case.about
         self._case = case
@@ -59,12 +63,15 @@ class CacheCase:
             opened = self._pool.builder(Declared(builder, takes, input), raw, timeout)
             result = run_case(self._case, opened, ignoring(self._settings, ignore), options)
         except InputError as error:
-            note(self._item, CaseRun(test, CaseOutcome(self.name, "unusable", causes=[str(error)])))
+            note(self._item, CaseRun(test, CaseOutcome(self.name, "unusable", cause=str(error))))
             raise pytest.fail.Exception(str(error), pytrace=False) from None
 
         outcome = outcome_of(result, patterns)
         ruled_out = list(dict.fromkeys([*self._settings.never, *options.never]))
-        note(self._item, CaseRun(test, outcome, str(opened.source), ruled_out, patterns, list(own_patterns), globs))
+        run = CaseRun(
+            test, outcome, len(self._full_run), str(opened.source), ruled_out, patterns, list(own_patterns), globs
+        )
+        note(self._item, run)
         if outcome.outcome == "skipped":
             pytest.skip(result.output)
         if outcome.outcome == "known-failing":
@@ -77,12 +84,9 @@ class CacheCase:
 
     def _cases_by_glob(self, patterns: list[str]) -> dict[str, list[str]]:
         """For each glob that this case matches, all its cases in a full run. Raises for a mistyped pattern."""
-        if not patterns:
-            return {}
-        suite = load_suite(self._settings)
-        in_a_run = {case.name for case in select(suite, strict=self._settings.strict)}
-        matches = {pattern: named([pattern], suite) for pattern in patterns}
-        return {it: sorted(names & in_a_run) for it, names in matches.items() if is_glob(it) and self.name in names}
+        matches = {pattern: named([pattern], self._suite) for pattern in patterns}
+        own = {pattern: names for pattern, names in matches.items() if is_glob(pattern) and self.name in names}
+        return {glob: sorted(names & self._full_run) for glob, names in own.items()}
 
     def __repr__(self) -> str:
         return f"<case {self.name}>"

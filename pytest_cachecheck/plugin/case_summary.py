@@ -17,6 +17,8 @@ from ..render.text import count, printable
 class CaseRun(Struct, frozen=True):
     test: str
     outcome: CaseOutcome
+    cases: int = 0
+    """How many a full run has."""
     builder: str = ""
     never: list[str] = []
     known_failing: list[str] = []
@@ -57,27 +59,25 @@ class CaseSummary:
 
     def __init__(self) -> None:
         self._runs: list[CaseRun] = []
-        self._failures: defaultdict[str, list[CaseRun]] = defaultdict(list)
-        """By test, those that were reported as failures or folded into one."""
+        self._failed_tests: dict[str, CaseRun] = {}
         self._first_with: dict[tuple[str, str, str], str] = {}
         self._repeats = 0
         self._outgrown: list[str] = []
 
     def add(self, report: pytest.TestReport) -> None:
-        """Turns a failure into an expected one if the run has already failed for each of its causes."""
+        """Turns a failure into an expected one if the run has already failed for its cause."""
         data = vars(report)["cachecheck_cases"]
         runs = msgspec.convert(data["runs"], list[CaseRun])
         self._runs += runs
         run = runs[-1]
-        if not (report.failed and data["is_ours"] and run.outcome.causes and run.outcome.outcome != "passed"):
+        if not (report.failed and data["is_ours"] and run.outcome.outcome != "passed"):
             return
-        self._failures[run.test].append(run)
-        causes = [(run.test, run.builder, cause) for cause in run.outcome.causes]
-        if all(cause in self._first_with for cause in causes):
+        self._failed_tests.setdefault(run.test, run)
+        first = self._first_with.setdefault((run.test, run.builder, run.outcome.cause), run.outcome.name)
+        if first != run.outcome.name:
             report.outcome = "skipped"
-            report.wasxfail = f"fails like case {self._first_with[causes[0]]}"
+            report.wasxfail = f"fails like case {first}"
             self._repeats += 1
-        self._first_with = dict.fromkeys(causes, run.outcome.name) | self._first_with
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         by_glob: defaultdict[tuple[str, str], list[CaseRun]] = defaultdict(list)
@@ -93,10 +93,10 @@ class CaseSummary:
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
         lines = []
         if self._repeats:
-            lines.append(f"{count(self._repeats, 'more case')} failed for a cause shown above, and count as xfailed")
-        for test, (first, *_) in self._failures.items():
+            lines.append(f"counted as xfailed: {count(self._repeats, 'more failure')} with a cause shown above")
+        for test, first in self._failed_tests.items():
             outcomes = [run.outcome for run in self._runs if run.test == test]
-            if advised := advice(outcomes, first.never, first.known_failing):
+            if advised := advice(outcomes, first.never, first.known_failing, is_full_run=len(outcomes) >= first.cases):
                 lines += [f"{test}: {advised[0]}", *advised[1:]]
         if lines or self._outgrown:
             terminalreporter.section("cachecheck cases")

@@ -30,7 +30,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         raise pytest.Collector.CollectError(str(error)) from None
     # Ordinary input first, so that it is what a cause is shown with.
     cases = sorted(select(suite, strict=settings.strict), key=lambda case: bool(unusual(needs_of(case))))
-    metafunc.parametrize("cache_case", [pytest.param(case, id=case.name) for case in cases], indirect=True)
+    metafunc.parametrize("cache_case", [pytest.param((case, suite), id=case.name) for case in cases], indirect=True)
 
 
 @pytest.fixture
@@ -43,7 +43,8 @@ def cache_case(request: pytest.FixtureRequest) -> "CacheCase":
     if _POOL not in config.stash:
         config.stash[_POOL] = Pool()
         config.add_cleanup(config.stash[_POOL].close)
-    return CacheCase(request.param, _settings(config), config.stash[_POOL], request.node, _rerun(request))
+    case, suite = request.param
+    return CacheCase(case, suite, _settings(config), config.stash[_POOL], request.node, _rerun(request))
 
 
 class CaseListener:

@@ -91,14 +91,19 @@ def _given(request: Json, interface: Interface) -> Json:
 
 def _whole(built: Built, request: Json, turn: Turn, interface: Interface) -> Built:
     """What is not the builder's part stays as recorded: leaving it out would look like a saving."""
+    if interface.takes is None and not built.only_messages:
+        return built
     route = turn.prompt.route
+    is_as_recorded = route.dialect is interface.dialect
+    rest = thaw(turn.exchange.body) if is_as_recorded else _given(request, Interface(input=interface.input))
     if not built.only_messages:
-        return built.completed(route.model, interface)
+        built = built.completed(route.model, interface)
+        sent = dialects.route(built.url, slice_value(built.body))
+        if sent is None or sent.dialect is not interface.dialect:
+            return built
+        untaken = {key: rest[key] for key in ("tools", "system") if key in rest and key not in (interface.takes or ())}
+        return Built(untaken | built.body, built.url)
     messages = built.body["messages"]
-    if route.dialect is interface.dialect:
-        rest = thaw(turn.exchange.body)
-    else:
-        rest = _given(request, Interface(input=interface.input))
     if interface.input == "chat" and not interface.has_system_message:
         messages = [*takewhile(lambda message: message["role"] in ("system", "developer"), rest["messages"]), *messages]
     return Built(rest | {"messages": messages}, interface.dialect.usual_path if "model" in rest else "")

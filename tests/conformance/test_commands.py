@@ -33,7 +33,7 @@ def test_one_process_serves_the_suite_until_it_is_restarted_with_another_seed(tm
     """
     assert not_passed(command(tmp_path, answer)) == {}
     pids, seeds, questions = zip(*map(json.loads, (tmp_path / "log").read_bytes().splitlines()), strict=True)
-    assert len(set(pids)) == len(set(seeds)) == 4
+    assert (len(set(pids)), len(set(seeds))) == (1 + 2 * 3, 4)
     validator = jsonschema.Draft202012Validator(schema("builder-protocol")["$defs"]["question"])
     assert all(map(validator.is_valid, questions))
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from pytest_cachecheck.conformance.builders import Declared
 from pytest_cachecheck.conformance.builders.pool import Pool
 from tests.conformance.support import SUITE, command, write_cases
 
@@ -49,10 +50,10 @@ def test_a_function_that_is_named_gets_a_process_of_its_own(run, pytester):
 
 def test_a_changed_environment_gets_a_process_of_its_own(tmp_path, monkeypatch):
     pool, builder = Pool(), command(tmp_path)
-    first = pool.builder(builder, str, None)
-    assert pool.builder(command(tmp_path), str, None) is first
+    first = pool.builder(Declared(builder), str, None)
+    assert pool.builder(Declared(command(tmp_path)), str, None) is first
     monkeypatch.setenv("MODE", "naive")
-    assert pool.builder(builder, str, None) is not first
+    assert pool.builder(Declared(builder), str, None) is not first
 
 
 def test_xdist_and_visible_skips(run):
@@ -69,7 +70,7 @@ def test_a_failure_shows_rule_input_output_rerun_and_fix(run):
         [
             "*error[[]final-message-unmarked[]]: the final message is not marked",
             "*--> test_it.py:5  messages[[]1[]].content",
-            "*case final-assistant-string: A prefill*",
+            "*case final-assistant-string (needs prefill): A prefill*",
             "*input  | *",
             '*| messages[[]1[]] assistant: "Your parcel is"',
             "*output | *",
@@ -80,11 +81,11 @@ def test_a_failure_shows_rule_input_output_rerun_and_fix(run):
     result.stdout.no_fnmatch_line("*cache_case.py*")
 
 
-def test_only_the_first_failure_of_a_kind_is_shown_in_full(run):
-    result = run("lambda request: request", "-k", "final-user-string")
-    result.assert_outcomes(failed=2, deselected=len(DEFAULT) - 2)
-    assert sum(line.startswith("E") and "input  |" in line for line in result.outlines) == 1
-    result.stdout.fnmatch_lines(["   like case final-user-string; *", "  fix: mark the last eligible block*"])
+@pytest.mark.parametrize("options", [(), ("-p", "xdist", "-n", "2")])
+def test_one_cause_is_one_failure(run, options):
+    result = run("lambda request: request", "-k", "final-user or final-image", "-rx", *options)
+    assert (result.ret, result.parseoutcomes()["failed"], result.parseoutcomes()["xfailed"]) == (1, 1, 7)
+    result.stdout.fnmatch_lines(["counted as xfailed: 7 more failures *", "XFAIL * fails like case final-*"])
     assert sum("def test_builder" in line for line in result.outlines) == 1
 
 

@@ -74,7 +74,7 @@ def test_a_raw_type_that_refuses_malformed_text_skips_that_case():
 
 
 def test_cases_with_raw_blocks_are_skipped_for_a_builder_that_takes_none():
-    results = run(place_breakpoints, options=SuiteOptions(takes_raw=False))
+    results = run(place_breakpoints, options=SuiteOptions(never=("raw",)))
     skipped = {result.case.name for result in results if result.outcome == "skipped"}
     assert {"final-image-raw", "malformed-null-last", "turns-tool-loop-raw"} <= skipped
     assert "content-json-string" not in skipped
@@ -144,8 +144,7 @@ def test_an_async_builder_may_send_and_the_test_may_be_async_too():
     [
         (lambda request: request["missing"], "the builder raised KeyError"),
         (lambda request: sys.exit(0), "the builder raised SystemExit"),
-        (lambda request: request["messages"], "the builder returned a list that is not a JSON object"),
-        (lambda request: "{cut", "the builder returned a str that is not a JSON object"),
+        (lambda request: "{cut", "the builder returned a str that is neither a request nor a list of messages"),
         (lambda request: request | {"x": object()}, "the builder's request cannot be written as JSON"),
     ],
 )

@@ -1,10 +1,10 @@
 """The anthropic SDK with automatic caching."""
 
-from contextlib import suppress
-
 import anthropic
+
+OPTIONS = {"never": "raw"}
 
 
 def build(request, base_url):
-    with anthropic.Anthropic(base_url=base_url, api_key="dummy") as client, suppress(anthropic.BadRequestError):
+    with anthropic.Anthropic(base_url=base_url, api_key="dummy") as client:
         client.messages.create(**request, cache_control={"type": "ephemeral"})

@@ -102,9 +102,7 @@ class Signature:
         name = next(iter(self._parameters), "")
         if self.takes or not any(word in name for word in ("hist", "conv", "mess", "msg", "turns", "chat")):
             return ""
-        return (
-            f'`{name}` was given the whole request; for the messages alone, name it `messages` or say takes="messages"'
-        )
+        return f'`{name}` got the whole request; for the messages alone, name it `messages` or say takes="messages"'
 
     def _arguments(self, given: Json) -> tuple[list[object], Json]:
         if self.takes is None:

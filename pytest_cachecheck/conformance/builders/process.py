@@ -196,9 +196,7 @@ class Process(_OutOfProcess):
         stderr = child.stderr()
         is_usual = answer.keys() == {"id", "body"} and isinstance(answer["body"], dict)
         if not is_usual and violation("builder-protocol", answer):
-            message = (
-                "the builder's answer needs one of `body` (an object or a list), `error` and `unsupported` (strings)"
-            )
+            message = "the builder's answer needs one of `body` (object or list), `error` and `unsupported` (strings)"
             raise BuilderError(message, _quoted(dumps(answer)) + stderr, _ANSWER_FIX)
         if answer.get("error"):
             raise BuilderError("the builder answered with an error", f"{stderr}{answer['error']}")
