@@ -8,10 +8,9 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..dialects.dialect import Dialect
-from ..dialects.messages import MESSAGES
 from ..errors import InputError, unknown
 from ..jsonio import Json
+from .builders.interface import Interface
 from .cases import Case
 from .content import as_blocks, is_blank, kind_of, parts_of
 from .raw import decode_blocks
@@ -23,16 +22,16 @@ _LARGEST_EXACT_DOUBLE = 2**53
 class _Contents:
     """All that a case gives a builder, over all its turns."""
 
-    def __init__(self, case: Case, dialect: Dialect) -> None:
+    def __init__(self, case: Case, input: str) -> None:
         self.case = case
-        self.dialect = dialect
+        self.input = input
         *_, last = case.requests()
         self.request = request = decode_blocks(last)
         self.messages: list[Json] = request["messages"]
         self.tools: list[Json] = request.get("tools", [])
         self.blocks = list(_blocks_in(request.get("system", [])))
         self.blocks += (block for message in self.messages for block in _blocks_in(message["content"]))
-        self.kinds = set(map(kind_of, self.blocks))
+        self.kinds = {str(kind_of(block)) for block in self.blocks}
 
 
 def _blocks_in(content: object) -> Iterator[Json]:
@@ -71,9 +70,8 @@ def _has_server_tools(it: _Contents) -> bool:
 def _has_lists(it: _Contents) -> bool:
     """As the builder gets it: chat says calls and results without any."""
     messages = it.messages
-    if it.dialect.from_messages:
-        with suppress(ValueError):
-            messages = it.dialect.from_messages({"messages": messages})["messages"]
+    with suppress(ValueError):  # then the case is skipped anyway
+        messages = Interface(input=it.input).given({"messages": messages})["messages"]
     return any(isinstance(message["content"], list) for message in messages)
 
 
@@ -106,9 +104,9 @@ NEEDS = {
 }
 
 
-def needs_of(case: Case, dialect: Dialect = MESSAGES) -> tuple[str, ...]:
-    """`dialect` is the one that the builder takes."""
-    contents = _Contents(case, dialect)
+def needs_of(case: Case, input: str = "messages") -> tuple[str, ...]:
+    """`input` is the dialect that the builder takes."""
+    contents = _Contents(case, input)
     return tuple(name for name, need in NEEDS.items() if need.is_in(contents))
 
 

@@ -16,6 +16,7 @@ from ..paths import shortened
 from ..render import Extras
 from ..render.failure import publishable
 from ..render.text import count, printable, render_finding
+from ..rules import tagged
 from .adoption import CaseOutcome, advice, is_outgrown, now_passes
 from .cases import BUNDLED, Case
 from .content import CONTENT_CHANGED
@@ -81,6 +82,8 @@ def _cause_of(result: CaseResult) -> str:
     if not result.findings:
         return ""
     first = result.findings[0]
+    if first.rule in tagged("unmarked"):  # rule and fix depend on the markers that the case brought
+        return f"{first.severity} unmarked"
     return f"{first.severity} {first.rule}: {_what_differs(first, result)}"
 
 
@@ -89,8 +92,6 @@ def _what_differs(finding: Finding, result: CaseResult) -> str:
         frames = re.findall(r'File "(.+)", line (\d+)', result.output)
         own = own_place(*((file, int(line)) for file, line in reversed(frames)))
         return f"{finding.message} {own or ''}"
-    if finding.rule == "final-message-unmarked":  # its fix depends on the markers that the case brought
-        return ""
     if finding.rule in ("unmarkable-block", CONTENT_CHANGED):  # one fix, for mistakes in different places
         return re.sub(r"\[\d+\](\.content(\[\d+\])?)?", "", finding.message)
     return finding.fix

@@ -197,7 +197,7 @@ def run_case(case: Case, builder: Builder, settings: Settings, options: SuiteOpt
     except BuilderError as error:
         return CaseResult(case, "errored", (_failure(error, 0),), output=error.output)
     taken = replace(case, request=interface.narrowed(case.request))
-    needs = needs_of(taken, interface.dialect)
+    needs = needs_of(taken, interface.input)
     if ruled_out := next((name for name in needs if name in settings.never or name in options.never), None):
         result = CaseResult(case, "skipped", output=f"never {ruled_out}: the builder takes no {NEEDS[ruled_out].noun}")
     else:
@@ -238,7 +238,7 @@ def _expected_and_sent(request: Json, built: Built, interface: Interface) -> tup
     if built.only_messages:
         kept = ["messages", *(["system"] if interface.has_system_message else [])]
         request = {key: value for key, value in request.items() if key in ("model", *kept)}
-    return request, built.completed(request["model"], interface)
+    return request, built.completed(request.get("model", "claude"), interface)
 
 
 def _just_before_an_hour() -> float:

@@ -44,11 +44,10 @@ class _Attacher:
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        # The test may have caught our failure, and then failed for a reason of its own.
+        is_ours = bool(call.excinfo and any(frame.name == "assert_conforms" for frame in call.excinfo.traceback))
         report = yield
         if call.when == "call" and (runs := item.stash.get(_RUNS, None)):
-            frames = call.excinfo.traceback if call.excinfo else ()
-            # The test may have caught our failure, and then failed for a reason of its own.
-            is_ours = any(frame.name == "assert_conforms" for frame in frames)
             vars(report)["cachecheck_cases"] = {"runs": msgspec.to_builtins(runs), "is_ours": is_ours}
             runs.clear()
         return report

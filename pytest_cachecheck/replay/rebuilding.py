@@ -7,9 +7,11 @@ from urllib.parse import quote
 from .. import dialects
 from ..conformance.builders import Builder, BuilderError, BuilderInput, Built, Unsupported
 from ..conformance.builders.interface import Interface
+from ..conformance.content import as_blocks
 from ..conformance.minutes import build_on_the_clock
+from ..dialects.dialect import Dialect
 from ..jsonio import Json, slice_value, thaw
-from ..model import Exchange, Finding, Route
+from ..model import Exchange, Finding, Prompt, Route, Tier
 from ..readers import exchange_from
 from ..rules import Turn
 
@@ -53,7 +55,7 @@ class Rebuilder:
         if not dialects.is_model_request(built.body):
             raise self.fail(BuilderError("what the builder returned has no list of messages"), recorded, file)
         built = _whole(built, request, turn, interface)
-        url = _destination(built, recorded.url, route)
+        url = _destination(built, recorded.url, route, interface)
         return exchange_from(built.body, url, request=recorded.request, line=recorded.line, time=recorded.time)
 
     def fail(self, error: BuilderError, recorded: Exchange, file: str) -> Skipped:
@@ -85,7 +87,7 @@ def _as_builder_input(recorded: Exchange, route: Route) -> Json | None:
 def _given(request: Json, interface: Interface) -> Json:
     try:
         return interface.given(request)
-    except (LookupError, TypeError, ValueError):
+    except ValueError:
         raise Skipped("a request that has no form that the builder takes") from None
 
 
@@ -94,12 +96,13 @@ def _whole(built: Built, request: Json, turn: Turn, interface: Interface) -> Bui
     if interface.takes is None and not built.only_messages:
         return built
     route = turn.prompt.route
-    is_as_recorded = route.dialect is interface.dialect
-    rest = thaw(turn.exchange.body) if is_as_recorded else _given(request, Interface(input=interface.input))
+    if route.dialect is interface.dialect:
+        rest = thaw(turn.exchange.body)
+    else:
+        rest = _given(_with_head_markers(request, turn.prompt), Interface(input=interface.input))
     if not built.only_messages:
         built = built.completed(route.model, interface)
-        sent = dialects.route(built.url, slice_value(built.body))
-        if sent is None or sent.dialect is not interface.dialect:
+        if _dialect_of(built) is not interface.dialect:
             return built
         untaken = {key: rest[key] for key in ("tools", "system") if key in rest and key not in (interface.takes or ())}
         return Built(untaken | built.body, built.url)
@@ -109,14 +112,32 @@ def _whole(built: Built, request: Json, turn: Turn, interface: Interface) -> Bui
     return Built(rest | {"messages": messages}, interface.dialect.usual_path if "model" in rest else "")
 
 
-def _destination(built: Built, url: str, recorded: Route) -> str:
+def _with_head_markers(request: Json, recorded: Prompt) -> Json:
+    """Translation drops the markers, but those on the tools and the system prompt may not be the builder's."""
+    marked = dict(request)
+    for point in recorded.breakpoints:
+        key = {Tier.TOOLS: "tools", Tier.SYSTEM: "system"}.get(recorded.tier(point.index))
+        if key and request.get(key):
+            *earlier, last = as_blocks(request[key])
+            marked[key] = [*earlier, last | {"cache_control": {"type": "ephemeral", "ttl": point.ttl}}]
+    return marked
+
+
+def _destination(built: Built, url: str, recorded: Route, interface: Interface) -> str:
     """The recorded URL, or the same platform's for the builder's dialect. Under test, its own URL is a stand-in's."""
-    body = built.body
-    if built.url and "model" not in body:
+    if built.url and "model" not in built.body:
         return built.url
-    # Without the model, whose spelling suggests the recording's dialect whatever the builder made.
-    route = dialects.route(built.url, slice_value(body | {"model": "claude"} if "model" in body else body))
-    if route is None or route.dialect == recorded.dialect:
+    dialect = _dialect_of(built)
+    if dialect is None or dialect is recorded.dialect:
         return url
-    path = route.dialect.usual_path.format(model=quote(recorded.model, safe=""))
+    path = dialect.usual_path.format(model=quote(recorded.model, safe=""))
+    if dialect is interface.dialect and interface.input == "chat":
+        return path  # a gateway translates it, and the recording shows only what came out of that
     return f"https://{next(iter(recorded.platform.hosts), '')}{path}"
+
+
+def _dialect_of(built: Built) -> Dialect | None:
+    """Without the model, whose spelling suggests the recording's dialect whatever the builder made."""
+    body = built.body | {"model": "claude"} if "model" in built.body else built.body
+    route = dialects.route(built.url, slice_value(body))
+    return route.dialect if route else None

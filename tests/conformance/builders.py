@@ -380,3 +380,7 @@ def chat_automatic_with_joined_text(request):
         if isinstance(message["content"], list) and all("text" in part for part in message["content"]):
             message["content"] = "\n".join(part["text"] for part in message["content"])
     return body
+
+
+def own_system(messages):
+    return mark_all(clean({"system": PREAMBLE, "messages": messages}))

@@ -108,7 +108,7 @@ def test_a_time_that_is_read_at_import_is_caught_whenever_the_suite_runs(conform
 
 def test_a_builder_that_does_nothing_gets_one_short_failure(conform):
     code, out, _ = conform("--raw", "none", build="pass")
-    assert (code, out.count("error["), len(out.splitlines()) < 15) == (1, 1, True)
+    assert (code, out.count("error["), len(out.splitlines()) < 18) == (1, 1, True)
     assert "output | the input, unchanged" in out
 
 
@@ -174,6 +174,9 @@ def test_list_needs_no_builder(conform):
         (("--builder", "json:dumbs"), "did you mean 'dumps'?"),
         (("--builder", "os:sep"), "cannot be called"),
         ((*REFERENCE, "--raw", "byte"), "did you mean 'bytes'?"),
+        ((*REFERENCE, "--never", "raw,prefil"), "did you mean 'prefill'?"),
+        ((*REFERENCE, "--ignore", "tool-changed"), "did you mean 'tools-changed'?"),
+        (("--builder", "os:rename"), "the suite cannot call rename("),
         ((*REFERENCE, "-k", "zzzz"), "no case matches 'zzzz'"),
         ((*REFERENCE, "-k", "lookback"), "add --strict"),
         (("--", "./missing"), "cannot start the builder './missing'"),
@@ -183,3 +186,56 @@ def test_unusable_arguments_exit_2(conform, arguments, complaint):
     code, _, err = conform(*arguments)
     assert code == 2
     assert complaint in err
+
+
+SKIPS_RESULTS = """
+body = request | {"cache_control": {"type": "ephemeral"}}
+return request if request["messages"] and "tool_result" in str(request["messages"][-1]) else body
+"""
+
+
+def test_ordinary_input_fails_first_and_the_printed_settings_cover_every_failure(conform):
+    code, out, _ = conform(build=SKIPS_RESULTS)
+    shown = [line for line in out.splitlines() if line.startswith("   case ")]
+    assert (code, ["(needs " in line for line in shown[:2]]) == (1, [False, True])
+    settings = [line for line in out.splitlines() if line.startswith(("never = ", "known-failing = "))]
+    assert len(settings) == 2
+    Path("pyproject.toml").write_text("\n".join(["[tool.cachecheck]", *settings]), encoding="utf-8")
+    code, out, _ = conform(build=SKIPS_RESULTS)
+    assert code == 0
+    assert "skipped: never caller-markers: " in out
+
+
+def test_a_marker_on_thinking_and_one_on_empty_text_are_two_causes(conform):
+    build = "request['messages'][-1]['content'][-1]['cache_control'] = {'type': 'ephemeral'}"
+    names = ("thinking-blocks", "only-thinking-blocks", "empty-text-blocks", "empty-caption")
+    _, out, _ = conform(*(f"--only=unmarkable-{name}" for name in names), build=build)
+    assert (out.count("error[unmarkable-block]"), out.count("and 1 more case")) == (2, 2)
+
+
+def test_a_known_failing_glob_holds_while_any_of_its_cases_fails(conform):
+    glob = ("--known-failing", "final-user-string*")
+    build = "return request if len(request['messages']) > 1 else place_breakpoints(request)"
+    assert conform("-k", "final-user-s", *glob, build=build)[0] == 0
+    assert conform("-k", "final-user-string", *glob, build=build)[0] == 0
+    code, out, _ = conform("-k", "final-user-s", *glob, *REFERENCE)
+    assert (code, "all its cases pass now" in out) == (1, True)
+
+
+def test_an_annotation_is_in_the_users_own_files(conform, tmp_path):
+    def place(*builder):
+        return conform("-k", "final-user-string", "--format", "github", *builder)[1].partition(",title")[0]
+
+    (tmp_path / "site-packages").mkdir()
+    (tmp_path / "site-packages" / "library.py").write_text("def build(request): pass", encoding="utf-8")
+    Path("pyproject.toml").write_text("[tool.cachecheck]", encoding="utf-8")
+    harness = command(tmp_path, 'return json.dumps({"id": question["id"], "body": question["request"]})')
+    assert place("--", *harness.argv) == "::error file=harness.py,line=1"
+    assert place("--builder", "site-packages/library.py:build") == "::error file=pyproject.toml,line=1"
+
+
+def test_the_rerun_command_keeps_what_the_builder_takes(conform):
+    Path("chat.py").write_text("def build(history): return history", encoding="utf-8")
+    _, out, _ = conform("-k", "turns-strings", "--takes", "messages", "--input", "chat", "--builder", "chat:build")
+    rerun = next(line for line in out.splitlines() if "rerun" in line).partition("| ")[2]
+    assert conform(*shlex.split(rerun)[2:])[1] == out

@@ -135,3 +135,57 @@ def test_a_mistyped_case_stops_the_run_without_a_traceback(run):
     assert result.ret == pytest.ExitCode.INTERRUPTED
     result.stdout.fnmatch_lines(["*unknown case 'turn-strings'; did you mean 'turns-strings'?"])
     result.stdout.no_fnmatch_line("*cases.py*")
+
+
+def test_a_signature_that_fits_nothing_is_one_failure(run):
+    result = run("lambda history, question: None")
+    result.assert_outcomes(failed=1, xfailed=len(DEFAULT) - 1)
+    result.stdout.fnmatch_lines(["the suite cannot call <lambda>(history, question). *"])
+
+
+def test_the_printed_settings_cover_every_failure(run):
+    builder = 'lambda messages: {"messages": messages, "cache_control": {"type": "ephemeral"}}'
+    result = run(builder, "-p", "xdist", "-n", "2")
+    [never] = [line for line in result.outlines if line.startswith(("never = ", "known-failing = "))]
+    assert (result.ret, "caller-markers" in never) == (1, True)
+    assert run(builder, settings=never).ret == 0
+
+
+def test_never_ignore_and_input_are_arguments(run):
+    result = run(
+        'lambda messages: messages, input="chat", never="media", ignore=["final-message-unmarked"]',
+        "-k",
+        "final-user-string or final-image-blocks",
+    )
+    result.assert_outcomes(passed=2, skipped=1, deselected=len(DEFAULT) - 3)
+
+
+@pytest.mark.parametrize("options", [(), ("-p", "xdist", "-n", "2")])
+def test_a_known_failing_glob_holds_while_any_of_its_cases_fails(run, options):
+    glob = 'known_failing="final-user-string*"'
+    half = "lambda request: request if len(request['messages']) > 1 else place_breakpoints(request)"
+    assert run(f"{half}, {glob}", "-k", "final-user-string", *options).ret == 0
+    assert run(f"{half}, {glob}", "-k", "final-user-string and not history", *options).ret == 0
+    result = run(f"place_breakpoints, {glob}", "-k", "final-user-string", *options)
+    assert result.ret == 1
+    result.stdout.fnmatch_lines(["error: test_it.py::test_builder: final-user-string* is listed as known-failing*"])
+
+
+def test_a_failure_that_the_test_expects_excuses_no_other(pytester):
+    pytester.makepyfile(
+        """
+        import pytest
+
+        def test_builder(cache_case, request):
+            if cache_case.name == "final-user-string":
+                request.applymarker(pytest.mark.xfail)
+            cache_case.assert_conforms(lambda request: request)
+
+        def test_another(cache_case):
+            with pytest.raises(AssertionError):
+                cache_case.assert_conforms(lambda request: request)
+            raise ValueError
+        """
+    )
+    result = pytester.runpytest_subprocess("-p", "no:randomly", "-k", "final-user-string")
+    assert (result.parseoutcomes()["failed"], result.parseoutcomes()["xfailed"]) == (3, 1)

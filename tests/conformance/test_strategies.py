@@ -13,6 +13,7 @@ from pytest_cachecheck.conformance.raw import raw_blocks
 from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 from pytest_cachecheck.strategies import assert_conforms_on_generated, requests
 from tests.conformance.builders import RIGHT
+from tests.conformance.test_interface import marks_chat
 from tests.conformance.wrong_builders import WRONG
 
 
@@ -49,3 +50,10 @@ def test_requests_serve_users_own_properties(request_):
     assert not any(raw_blocks(request_))
     assert "ephemeral" not in json.dumps(request_)
     assert_cacheable(place_breakpoints(request_))
+
+
+def test_generated_conversations_reach_a_chat_builder_without_the_input_that_it_never_has(tmp_path):
+    options = {"input": "chat", "max_examples": 30, "save_in": tmp_path}
+    assert_conforms_on_generated(marks_chat, never="empty,caller-markers", **options)
+    with pytest.raises(AssertionError, match="final-message-unmarked"):
+        assert_conforms_on_generated(lambda messages: messages, **options)

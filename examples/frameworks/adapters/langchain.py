@@ -12,7 +12,11 @@ OPTIONS = {"never": "raw,server-tools"}
 def build(messages, model, tools, base_url, system=None):
     if isinstance(system, list):  # LangChain's plainest spelling of a text block is a string
         system = SystemMessage([block if block.get("cache_control") else block["text"] for block in system])
-    tools = [StructuredTool(**tool, args_schema=tool["input_schema"], func=lambda **_: "") for tool in tools]
     chat = ChatAnthropic(model=model, base_url=base_url, api_key="dummy")
-    agent = create_agent(chat, tools, system_prompt=system, middleware=[AnthropicPromptCachingMiddleware()])
+    middleware = [AnthropicPromptCachingMiddleware()]
+    agent = create_agent(chat, [_tool(**tool) for tool in tools], system_prompt=system, middleware=middleware)
     agent.invoke({"messages": messages})
+
+
+def _tool(name, description, input_schema, **extras):
+    return StructuredTool(name=name, description=description, args_schema=input_schema, func=str, extras=extras)

@@ -20,13 +20,13 @@ OPTIONS = {"never": "raw,server-tools,caller-markers"}
 _SESSION = boto3.Session("dummy", "dummy", region_name="us-east-1")
 
 
-async def build(messages, model, tools, base_url, system=(), bedrock=False):
+async def build(messages, model, tools, base_url, system=None, bedrock=False):
     if bedrock:
         provider = BedrockProvider(bedrock_client=_SESSION.client("bedrock-runtime", endpoint_url=base_url))
         model = BedrockConverseModel(f"us.anthropic.{model}", provider=provider)
     else:
         model = AnthropicModel(model, provider=AnthropicProvider(base_url=base_url, api_key="dummy"))
-    history = [parts.ModelRequest([parts.SystemPromptPart(block["text"])]) for block in blocks_of(system)]
+    history = [parts.ModelRequest([parts.SystemPromptPart(block["text"])]) for block in blocks_of(system or [])]
     for message in messages:
         own = [_part(block, message["role"], model.system) for block in blocks_of(message["content"])]
         is_user = message["role"] == "user"

@@ -67,7 +67,10 @@ class Interface(Struct, frozen=True):
         request = self.narrowed(request)
         if translate := self.dialect.from_messages:
             apart = {"system": request["system"]} if "system" in request and not self.has_system_message else {}
-            request = translate({key: value for key, value in request.items() if key not in apart}) | apart
+            try:
+                request = translate({key: value for key, value in request.items() if key not in apart}) | apart
+            except (LookupError, TypeError, AttributeError):
+                raise ValueError(f"{self.input} has no form for an invalid block") from None
         return request if self.takes is None else {key: request[key] for key in request if key in self.takes}
 
 
