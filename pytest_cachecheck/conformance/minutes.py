@@ -9,8 +9,11 @@ conversation does not depend on whether it was the one that waited.
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
+
+from msgspec.structs import replace
 
 from .. import dialects
 from ..jsonio import Json, slice_value
@@ -20,13 +23,12 @@ from .content import parts_of
 
 # 14:05, 2.05, 14h05, 20270102T1405; or seconds since the epoch.
 _TIME = re.compile(
-    r"(?:(?<![\d:.])|(?<=\d{8})(?=\d{4}))(?P<hour>[0-2]?\d)(?P<mark>[:.h]|(?<=\d{10})|(?<=\d{8}[T_ -]\d\d))"
+    r"(?=\d)(?:(?<![\d:.])|(?<=\d{8})(?=\d{4}))(?P<hour>[0-2]?\d)(?P<mark>[:.h]|(?<=\d{10})|(?<=\d{8}[T_ -]\d\d))"
     r"(?P<minute>[0-5]\d)(?=\D|$|\d\d\b)|\b(?P<epoch>[12]\d{9})\b"
 )
 _HALF_DAY = 12 * 60
 # The zones that are not whole hours from UTC, in minutes.
-_ODD_ZONES = (-210, -150, 210, 270, 330, 345, 390, 570, 630)
-_CONTEXT = 16
+_ODD_ZONES = {zone % _HALF_DAY for zone in (-570, -210, -150, 210, 270, 330, 345, 390, 525, 570, 630, 765, 825)}
 
 
 def build_on_the_clock(builder: Builder, call: BuilderInput) -> Built:
@@ -56,45 +58,37 @@ def _wait_for_the_next_minute() -> None:
     time.sleep(seconds + 0.1)
 
 
-def shows_time(match: re.Match[str], start: float, end: float) -> bool:
-    """Whether a match of `_TIME` is a time from `start` to `end`, in any zone, on a dial of 12 or 24 hours."""
-    if match["epoch"]:
-        return int(start) <= int(match["epoch"]) <= end + 1
-    shown = int(match["hour"]) * 60 + int(match["minute"])
-    offsets = ((shown - minute) % _HALF_DAY for minute in range(int(start // 60), int(end // 60) + 1))
-    return any(offset % 60 == 0 or offset in _ODD_ZONES or offset - _HALF_DAY in _ODD_ZONES for offset in offsets)
-
-
 class _PresentTimes:
-    """Finds the times in an answer that were present as it was built, and that its request did not bring."""
+    """Finds the times in an answer that were the present while it was built."""
 
     def __init__(self, start: float, end: float, request: Json) -> None:
         self._start, self._end = start, end
-        self._given = {part for part in parts_of(request) if isinstance(part, str)}
+        self._request = request
 
     def in_prefix(self, built: Built) -> bool:
-        # Nearly every answer has none at all, and is spared the parsing.
-        return any(map(self._has_one, _strings(built.body))) and any(map(self._has_one, _prefix(built)))
+        """Whether the builder added one, and the cached prefix has one. Nearly every answer is spared the parsing."""
+        given, sent = Counter(_strings(self._request)), Counter(_strings(built.body))
+        added = self._count((sent - given).elements()) - self._count((given - sent).elements())
+        return added > 0 and self._count(_prefix(built)) > 0
 
     def moved(self, built: Built, clock: float) -> Built:
         def move(match: re.Match[str]) -> str:
-            if not self._is_one(match):
+            if not self._is_present(match):
                 return match[0]
             return str(int(clock)) if match["epoch"] else time.strftime(f"%H{match['mark']}%M", time.gmtime(clock))
 
-        return Built(_with_strings(built.body, lambda text: _TIME.sub(move, text)), built.url, built.only_messages)
+        return replace(built, body=_with_strings(built.body, lambda text: _TIME.sub(move, text)))
 
-    def _has_one(self, text: str) -> bool:
-        return text not in self._given and any(map(self._is_one, _TIME.finditer(text)))
+    def _count(self, texts: Iterable[str]) -> int:
+        return sum(self._is_present(match) for text in texts for match in _TIME.finditer(text))
 
-    def _is_one(self, match: re.Match[str]) -> bool:
-        if not shows_time(match, self._start, self._end):
-            return False
-        # The builder may have joined its own text to the caller's, on either side.
-        before = match.string[max(0, match.start() - _CONTEXT) : match.end()]
-        after = match.string[match.start() : match.end() + _CONTEXT]
-        surroundings = [text for text in (before, after) if len(text) > len(match[0])] or [match[0]]
-        return not any(text in given for given in self._given for text in surroundings)
+    def _is_present(self, match: re.Match[str]) -> bool:
+        """In any zone, on a dial of 12 or 24 hours."""
+        if match["epoch"]:
+            return int(self._start) <= int(match["epoch"]) <= self._end + 1
+        shown = int(match["hour"]) * 60 + int(match["minute"])
+        offsets = ((shown - minute) % _HALF_DAY for minute in range(int(self._start // 60), int(self._end // 60) + 1))
+        return any(offset % 60 == 0 or offset in _ODD_ZONES for offset in offsets)
 
 
 def _prefix(built: Built) -> list[str]:

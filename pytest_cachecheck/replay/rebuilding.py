@@ -93,9 +93,9 @@ def _given(request: Json, interface: Interface) -> Json:
 
 def _whole(built: Built, request: Json, turn: Turn, interface: Interface) -> Built:
     """What is not the builder's part stays as recorded: leaving it out would look like a saving."""
-    if interface.takes is None and not built.only_messages:
-        return built
     route = turn.prompt.route
+    if interface.takes is None and not built.only_messages:
+        return built.completed(route.model, interface)
     if route.dialect is interface.dialect:
         rest = thaw(turn.exchange.body)
     else:

@@ -68,6 +68,8 @@ class Agent:
         lambda request: marked(request["messages"]),
         lambda request, messages=None, model="other": place_breakpoints(request),
         mock.patch("os.getcwd")(lambda request, patched: place_breakpoints(request)),
+        Declared(place_breakpoints, takes="messages"),
+        Declared(lambda body: place_breakpoints(body), takes="messages,system"),
         Declared(lambda history: marked(history), takes="messages"),
         Declared(lambda chat, kit: place_breakpoints({"messages": chat, "tools": kit}), takes=["messages", "tools"]),
     ],
@@ -153,6 +155,15 @@ def marks_stored_chat(messages):
     ("builder", "rules"),
     [
         (marks_chat, set()),
+        (lambda messages: [{"role": "system", "content": "Be brief."}, *marks_chat(messages)], set()),
+        (lambda messages, model: {"model": model, "messages": marks_chat(messages)}, set()),
+        (lambda messages: [*messages[:-1], messages[-1] | {"cache_control": MARKER}], set()),
+        (
+            lambda request: (
+                request | {"messages": [*request["messages"][:-1], request["messages"][-1] | {"cache_control": MARKER}]}
+            ),
+            set(),
+        ),
         (lambda messages, tools=(): {"messages": marks_chat(messages), "tools": tools, "model": "a/claude"}, set()),
         (lambda messages, system="": marks_chat(messages), set()),
         (lambda request: place_breakpoints(request | CHAT.to_messages(request)), set()),
@@ -221,8 +232,11 @@ def test_tools_that_swap_between_calls_are_caught_without_a_restart():
     assert failures(builder, "turns-strings") == {"tools-changed"}
 
 
-def test_under_freezegun_a_right_builder_passes_and_a_clock_still_shows():
-    with freezegun.freeze_time("2020-01-01"):
+@pytest.mark.parametrize("options", [{}, {"tz_offset": -9}, {"tick": True}])
+def test_under_freezegun_a_right_builder_passes_and_a_clock_still_shows(tmp_path, options):
+    with freezegun.freeze_time("2020-01-01", **options):
+        assert outcomes(command(tmp_path), "turns-restart") == ["passed"]
+        assert outcomes(builders.asynchronous, "turns-strings") == ["passed"]
         assert outcomes(place_breakpoints, "turns-strings") == ["passed"]
         assert outcomes(WRONG["has_a_clock_with_minutes"][0], "turns-strings") == ["wrong"]
 

@@ -102,5 +102,9 @@ def test_the_cost_gate_catches_a_clock_and_waits_for_nothing_else(tmp_path, wait
     assert_replay(log, builder=builder("'Be kind. '"), max_cost_increase=5)
     assert waits == []
     with pytest.raises(AssertionError, match="system-changed"):
-        assert_replay(log, builder=builder("time.strftime('Now %H:%M. ', time.gmtime(now))"), max_cost_increase=5)
+        assert_replay(
+            log,
+            builder=builder("time.strftime('The order came at %H:%M today. ', time.gmtime(now))"),
+            max_cost_increase=5,
+        )
     assert len(waits) == 1

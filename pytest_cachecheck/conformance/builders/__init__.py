@@ -104,14 +104,11 @@ class Built(Struct, frozen=True):
     """The builder returned a list, which `body` holds as its `messages`."""
 
     def completed(self, model: str, interface: Interface) -> "Built":
-        """With the model, if choosing it was not the builder's part. Chat messages alone may not show their dialect."""
-        is_given = interface.takes is None or "model" in interface.takes
-        if self.only_messages:
-            url = self.url or (interface.dialect.usual_path if interface.dialect.translated else "")
-            return Built({"model": model} | self.body, url, only_messages=True)
-        if is_given or self.url or "modelId" in self.body:
-            return self
-        return Built({"model": model} | self.body)
+        """With the model, if choosing it was not the builder's part, and a URL that says if it is still chat."""
+        chooses_model = not self.only_messages and (interface.takes is None or "model" in interface.takes)
+        body = self.body if chooses_model or self.url or "modelId" in self.body else {"model": model} | self.body
+        url = self.url or (interface.dialect.usual_path if interface.is_untranslated(body) else "")
+        return Built(body, url, self.only_messages)
 
     def exchange(self, **fields: Any) -> "Exchange":
         from ...readers import exchange_from  # a hosted builder's process never needs the readers

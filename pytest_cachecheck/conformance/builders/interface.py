@@ -60,6 +60,16 @@ class Interface(Struct, frozen=True):
         reaching = {*self.takes, "model", "max_tokens", *(["system"] if self.has_system_message else [])}
         return {key: value for key, value in request.items() if key in reaching}
 
+    def is_untranslated(self, body: Json) -> bool:
+        """Whether a builder that took chat gave chat. Plain text alone would be taken for a Messages request."""
+        if self.dialect.to_messages is None or not body.keys().isdisjoint(("system", "modelId", "anthropic_version")):
+            return False
+        try:
+            self.dialect.to_messages(body)
+        except (LookupError, TypeError, ValueError, AttributeError):
+            return False
+        return True
+
     def given(self, request: Json) -> Json:
         """What the builder gets for a request in the Messages shape. Raises ValueError, saying why it can get none."""
         if self.requires_system and "system" not in request:
@@ -84,8 +94,8 @@ class Signature:
         bound = function.keywords if isinstance(function, partial) else {}
         self._parameters = {name: it for name, it in self._signature.parameters.items() if name not in bound}
         self.takes = takes or self._fields_by_name()
-        self._fields = self._pair_with_parameters(self.takes or ())
-        """The field for each parameter that gets one."""
+        self._fields = self._pair_with_parameters(self.takes) if self.takes and not self._wants_a_request() else {}
+        """The field for each parameter that gets one. Empty if the function gets them all in one request."""
         self.requires_system = any(
             field == "system" and self._is_required(name) for name, field in self._fields.items()
         )
@@ -108,7 +118,7 @@ class Signature:
         return f'`{name}` got the whole request; for the messages alone, name it `messages` or say takes="messages"'
 
     def _arguments(self, given: Json) -> tuple[list[object], Json]:
-        if self.takes is None:
+        if not self._fields:
             return [given], {}
         positional, keywords = [], {}
         for name, field in self._fields.items():
@@ -128,6 +138,12 @@ class Signature:
         if "messages" not in self._parameters or (wants_request and not self._is_required("messages")):
             return None
         return tuple(name for name in self._parameters if name in FIELDS)
+
+    def _wants_a_request(self) -> bool:
+        """Whatever `takes` says, which then only narrows the request, as it does for a command."""
+        names = [name for name, it in self._parameters.items() if it.kind is not it.VAR_KEYWORD]
+        has_too_few = len(names) == 1 and len(self.takes or ()) > 1
+        return "messages" not in names and (names[:1] == ["request"] or has_too_few)
 
     def _pair_with_parameters(self, fields: tuple[str, ...]) -> dict[str, str]:
         unclaimed = (
