@@ -104,7 +104,7 @@ class Cache:
     def last_live(self, prompt: Prompt, indices: range, time: float | None) -> int:
         """The last of these blocks at which an entry ends, within a marker's reach or not; -1 if there is none."""
         for index in reversed(indices):
-            if (entry := self._entries.get(prompt.key(index))) and entry.is_live(time):
+            if (entry := self._entries.get(prompt.key(index))) and entry.is_live(time) and index not in prompt.hidden:
                 return index
         return -1
 

@@ -32,6 +32,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="PERCENT",
         help="fail if the builder or the policy costs more than this over the recording",
     )
+    parser.add_argument(
+        "--by", metavar="FIELD", help="split the bill by this dotted path into each entry, not by agent"
+    )
     parser.add_argument("--shared-cache", action="store_true", help="merge the files by time, under one cache")
     parser.add_argument("--html", metavar="FILE", help="also write a self-contained page")
     common.add_rule_options(parser)
@@ -53,6 +56,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         min_hit_ratio=args.min_hit_ratio,
         max_cost_increase=args.max_cost_increase,
         shared_cache=args.shared_cache,
+        by=args.by,
         page=args.html is not None,
     )
     paths = common.paths_of(args, settings)

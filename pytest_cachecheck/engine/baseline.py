@@ -1,17 +1,18 @@
 """Known findings that a project has admitted, so that only new ones fail a run.
 
-An entry names a file, a rule and a fault: no line and no request number, so it outlives a re-recording. Files are
+An entry counts the findings of one file, rule and fault. It has no line, request number or prompt, so it outlives a
+re-recording or a rewording, but does not admit a second agent with the same fault. Files are
 spelled relative to the baseline's own folder, so it means the same from every working directory and on every system.
 """
 
 import json
 import os
 import shutil
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import filterfalse
 from pathlib import Path
-from typing import Final, Literal, Self
+from typing import Annotated, Final, Literal, Self
 
 import msgspec
 from msgspec import Struct
@@ -21,14 +22,24 @@ from ..model import Finding, Report, Severity
 from ..paths import relative
 from ..readers.sources import STANDARD_INPUT
 
-VERSION: Final = 1
+VERSION: Final = 2
+
+# The rules under which version 1 filed what these find.
+_FORMERLY = {
+    "history-resent": ("system-changed", "tools-changed"),
+    "history-changed": ("throwaway-marked",),
+    "throwaway-marked": ("shared-prefix-uncached", "final-message-unmarked"),
+    "shared-prefix-uncached": ("final-message-unmarked",),
+}
 
 
-class Entry(Struct, frozen=True, order=True, forbid_unknown_fields=True):
+class Entry(Struct, frozen=True, forbid_unknown_fields=True):
     file: str
     rule: str
     fault: str
     severity: Severity
+    count: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    """None in an entry from version 1, which admits any number at any severity."""
     message: str = ""
     """For whoever reviews the file. It takes no part in matching."""
 
@@ -41,7 +52,7 @@ class Entry(Struct, frozen=True, order=True, forbid_unknown_fields=True):
 
 
 class _Stored(Struct, forbid_unknown_fields=True):
-    version: Literal[1]
+    version: Literal[1, 2]
     findings: list[Entry]
 
 
@@ -49,7 +60,7 @@ class Baseline:
     def __init__(self, path: str | Path, entries: Iterable[Entry] = ()) -> None:
         self.path = Path(path)
         self._by_key = {entry.key: entry for entry in entries}
-        self.entries = sorted(self._by_key.values())
+        self.entries = [self._by_key[key] for key in sorted(self._by_key)]
         self._folder = self.path.parent.resolve()
         self._spell = cache(self._spelling)
 
@@ -67,8 +78,9 @@ class Baseline:
         return cls(path) if missing_ok and not content else cls(path, _parse(content, str(path)))
 
     def admit(self, report: Report) -> Report:
-        """The report with only its new findings."""
-        return msgspec.structs.replace(report, findings=list(filterfalse(self._admits, report.findings)))
+        """The report with only its new findings. Where there are more than were counted, all of them are new."""
+        admitted = {key for key, found in self._entries(report).items() if self._admits(found)}
+        return msgspec.structs.replace(report, findings=[it for it in report.findings if self._key(it) not in admitted])
 
     def stale(self, report: Report, paths: Sequence[str], applies: Callable[[str, str], bool]) -> list[Entry]:
         """The entries that a check of `paths` has shown to be gone. `applies(file, rule)`: was it looked for?
@@ -86,14 +98,21 @@ class Baseline:
             deleted = not searched.isdisjoint(path.parents) and not os.path.lexists(path)
             return (entry.file in read or deleted) and applies(str(path), entry.rule)
 
-        found = {self._entry(finding).key for finding in report.findings}
-        return [entry for entry in self.entries if entry.key not in found and was_checked(entry)]
+        found = self._entries(report)
+        formerly = {(file, rule, fault) for file, now, fault in found for rule in _FORMERLY.get(now, ())}
+
+        def has_shrunk(entry: Entry) -> bool:
+            if entry.key in found:
+                return (found[entry.key].count or 0) < (entry.count or 0)
+            return entry.count is not None or entry.key not in formerly
+
+        return [entry for entry in self.entries if has_shrunk(entry) and was_checked(entry)]
 
     def updated(self, report: Report, stale: Iterable[Entry]) -> "Baseline":
         """This baseline with every finding of the report, and without the stale entries."""
         gone = set(stale)
         kept = (entry for entry in self.entries if entry not in gone)
-        return Baseline(self.path, [*kept, *map(self._entry, report.findings)])
+        return Baseline(self.path, [*kept, *self._entries(report).values()])
 
     def save(self) -> None:
         """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
@@ -115,12 +134,20 @@ class Baseline:
         except OSError as error:
             raise InputError(f"cannot write the baseline: {error.strerror}", str(self.path)) from None
 
-    def _entry(self, finding: Finding) -> Entry:
-        return Entry(self._spell(finding.file), finding.rule, finding.fault, finding.severity, finding.message)
+    def _key(self, finding: Finding) -> tuple[str, str, str]:
+        return self._spell(finding.file), finding.rule, finding.fault
 
-    def _admits(self, finding: Finding) -> bool:
-        known = self._by_key.get(self._entry(finding).key)
-        return known is not None and known.severity in ("error", finding.severity)
+    def _entries(self, report: Report) -> dict[tuple[str, str, str], Entry]:
+        counts = Counter(map(self._key, report.findings))
+        worst = {self._key(finding): finding for finding in sorted(report.findings, key=Finding.rank, reverse=True)}
+        return {key: Entry(*key, finding.severity, counts[key], finding.message) for key, finding in worst.items()}
+
+    def _admits(self, found: Entry) -> bool:
+        known = self._by_key.get(found.key)
+        if known and known.count:
+            return known.count >= (found.count or 0) and known.severity in ("error", found.severity)
+        former = (self._by_key.get((found.file, rule, found.fault)) for rule in _FORMERLY.get(found.rule, ()))
+        return any(entry and entry.count is None for entry in (known, *former))
 
     def _spelling(self, file: str) -> str:
         return file if file == STANDARD_INPUT else relative(_locate(file), self._folder).as_posix()

@@ -69,7 +69,7 @@ class RuleRunner:
         report.findings, ignored = choose(
             self._choices, [folded(tallies[key], it, parts[key]) for key, it in verdicts.items()]
         )
-        report.findings.sort(key=Finding.rank)
+        report.findings.sort(key=lambda finding: (finding.rank(), finding.request))
         report.ignored = len(ignored)
         report.unexplained += sum(finding.saves or 0 for finding in ignored)
         return report

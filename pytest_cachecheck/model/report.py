@@ -45,14 +45,13 @@ class Finding(Struct, frozen=True, kw_only=True):
     origin: str | None = None
     """`file:line` of the code that sent the request, when it was watched live."""
 
-    def rank(self) -> tuple[bool, bool, float, int, int]:
+    def rank(self) -> tuple[bool, bool, float, int]:
         """For sorting: errors before warnings, and of each the refusals and then the largest loss first."""
         return (
             self.severity != "error",
             self.effect != "rejected",
             -(self.saves or 0),
             -(self.tokens_lost or 0),
-            self.request,
         )
 
 

@@ -21,6 +21,8 @@ class Extras(Struct, frozen=True, kw_only=True):
     """Replaces the usual closing line."""
     left_out: tuple[str, ...] = ()
     """More lines for the summary's list of what the verdict leaves out."""
+    lead: str = ""
+    """Comes before the findings in text, and after them in a GitHub log. Whoever writes it escapes it."""
     text: str = ""
     """Follows the findings in text and in a GitHub log. Whoever writes it escapes it."""
     markdown: str = ""

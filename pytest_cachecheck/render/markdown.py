@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from ..model import Finding, Report
 from . import NO_EXTRAS, Extras
-from .text import complaint, count, evidence, file_and_line, headline, place_in_body, printable, summary
+from .text import complaint, count, evidence, file_and_line, headline, loss, place_in_body, printable, shown, summary
 
 # GitHub refuses a comment over 65,536 characters, and drops a job summary over 1 MiB.
 _ROOM_FOR_A_LIST = 16_000
@@ -44,7 +44,8 @@ def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = 
         *(f"- {escape(line)}" for line in left_out),
         *(f"- note: {escape(note)}" for note in extras.notes),
     ]
-    findings = [_finding(finding, quotes) for finding in (*report.errors, *report.warnings)]
+    spelled, lesser = shown(report.findings)
+    findings = [*(_finding(finding, quotes, other_files) for finding, other_files in spelled), *map(escape, lesser)]
     paragraphs = [
         f"### Prompt cache: {escape(verdict)}",
         "\n".join(_as_many_as_fit(remarks, "line")),
@@ -54,15 +55,16 @@ def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = 
     return "\n\n".join(filter(None, paragraphs))
 
 
-def _finding(finding: Finding, quotes: bool) -> str:
+def _finding(finding: Finding, quotes: bool, other_files: int) -> str:
     places = (file_and_line(finding), place_in_body(finding), finding.origin)
     paragraphs = [
         f"**{finding.severity}** {code(finding.rule)}: {escape(headline(finding))}",
         " at ".join(code(place) for place in places if place),
     ]
-    if shown := "\n".join(map(printable, evidence(finding, quotes))):
-        fence = _longer_run_of_backticks(shown).ljust(3, "`")
-        paragraphs.append(f"{fence}text\n{shown}\n{fence}")
+    if lines := "\n".join(map(printable, evidence(finding, quotes))):
+        fence = _longer_run_of_backticks(lines).ljust(3, "`")
+        paragraphs.append(f"{fence}text\n{lines}\n{fence}")
+    paragraphs.append(escape(loss(finding, other_files).capitalize()))
     paragraphs.append(f"Fix: {escape(finding.fix)}")
     return "\n\n".join(filter(None, paragraphs))
 

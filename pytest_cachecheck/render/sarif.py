@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections import Counter
+from collections.abc import Iterator
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
@@ -16,7 +18,7 @@ from .text import explanation, printable
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _TOOL = "pytest-cachecheck"
-_PROPERTIES = ("effect", "reason", "request", "also", "pointer")
+_PROPERTIES = ("effect", "reason", "request", "also", "pointer", "tokens_lost", "saves")
 
 
 def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = False) -> str:
@@ -33,7 +35,7 @@ def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = 
     run = {
         "tool": {"driver": {"name": _TOOL, "version": version(_TOOL), "rules": [_rule(slug) for slug in slugs]}},
         "invocations": [invocation],
-        "results": [_result(finding, slugs.index(finding.rule), quotes) for finding in report.findings],
+        "results": list(_results(report, slugs, quotes)),
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
 
@@ -50,9 +52,18 @@ def _rule(slug: str) -> dict[str, Any]:
     }
 
 
-def _result(finding: Finding, rule_index: int, quotes: bool) -> dict[str, Any]:
+def _results(report: Report, slugs: list[str], quotes: bool) -> Iterator[dict[str, Any]]:
+    seen: Counter[tuple[str, ...]] = Counter()
+    for finding in report.findings:
+        fault = finding.file, finding.rule, finding.fault
+        yield _result(finding, slugs.index(finding.rule), quotes, seen[fault])
+        seen[fault] += 1
+
+
+def _result(finding: Finding, rule_index: int, quotes: bool, twins: int) -> dict[str, Any]:
     data = finding_data(finding)
-    identity = json.dumps([finding.rule, finding.fault]).encode("ascii")
+    # Counted, as in a baseline, so that a second agent with the same fault is a second alert.
+    identity = json.dumps([finding.rule, finding.fault, *[twins] * bool(twins)]).encode("ascii")
     return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,

@@ -4,9 +4,15 @@ People count requests and characters from 1; the Report counts them from 0.
 """
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
+from ..cache.estimate import about
 from ..model import Finding, Problem, Report, readable
 from . import NO_EXTRAS, Extras
+from .causes import Cause, causes
+
+_MOST_OF_ONE_RULE = 5
 
 
 def printable(text: str) -> str:
@@ -19,6 +25,37 @@ def printable(text: str) -> str:
 def count(number: int, noun: str) -> str:
     """`1 request`, `1,200 requests`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def dollars(amount: float, *, fine: bool = False) -> str:
+    return f"${amount:,.4f}" if fine or 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def loss(finding: Finding, other_files: int = 0) -> str:
+    """What it costs over the whole run; empty if it has no cost and is in one file."""
+    parts = [f"{about(finding.tokens_lost)} paid for again"] if finding.tokens_lost else []
+    if finding.saves:
+        parts.append(f"the fix saves {dollars(max(finding.saves, 0.0001))}")
+    if other_files:
+        parts.append(f"here and in {count(other_files, 'other file')}")
+    return "; ".join(parts)
+
+
+def shown(findings: Iterable[Finding]) -> tuple[list[Cause], list[str]]:
+    """The causes to spell out, and a line for each rule's lesser ones."""
+    by_rule: defaultdict[tuple[str, str], list[Cause]] = defaultdict(list)
+    spelled = []
+    for cause in causes(findings):
+        same_rule = by_rule[cause.finding.severity, cause.finding.rule]
+        same_rule.append(cause)
+        if len(same_rule) <= _MOST_OF_ONE_RULE or not cause.finding.file:
+            spelled.append(cause)
+    rests = {key: [it for it in same[_MOST_OF_ONE_RULE:] if it.finding.file] for key, same in by_rule.items()}
+    return spelled, [
+        f"and {count(len(rest), f'smaller {rule} {severity}')}, which `--format json` lists"
+        for (severity, rule), rest in rests.items()
+        if rest
+    ]
 
 
 def headline(finding: Finding) -> str:
@@ -48,7 +85,7 @@ def evidence(finding: Finding, quotes: bool) -> list[str]:
     return [*finding.details, *(f"{label:<{width}} | {excerpt}" for label, excerpt in excerpts)]
 
 
-def explanation(finding: Finding, quotes: bool) -> str:
+def explanation(finding: Finding, quotes: bool, other_files: int = 0) -> str:
     """A finding without its severity and rule."""
     places = "  ".join(filter(None, (file_and_line(finding), place_in_body(finding))))
     lines = [headline(finding)]
@@ -57,12 +94,14 @@ def explanation(finding: Finding, quotes: bool) -> str:
     if finding.origin:
         lines.append(f"  --> {finding.origin}  sent from here")
     lines += (f"   {line}" for line in evidence(finding, quotes))
+    if cost := loss(finding, other_files):
+        lines.append(f"  {'loss' if finding.tokens_lost or finding.saves else 'seen'}: {cost}")
     lines.append(f"  fix: {finding.fix}")
     return "\n".join(map(printable, lines))
 
 
-def render_finding(finding: Finding, quotes: bool = True) -> str:
-    return f"{finding.severity}[{finding.rule}]: {explanation(finding, quotes)}"
+def render_finding(finding: Finding, quotes: bool = True, other_files: int = 0) -> str:
+    return f"{finding.severity}[{finding.rule}]: {explanation(finding, quotes, other_files)}"
 
 
 def complaint(problem: Problem) -> str:
@@ -100,8 +139,8 @@ def _verdict(report: Report) -> str:
     files = f" in {count(report.files, 'file')}" if report.files else ""
     if not report.requests and not report.findings:
         return f"nothing was checked: found no request to Claude{files}"
-    tallies = ((len(report.errors), "error"), (len(report.warnings), "warning"))
-    found = ", ".join(count(number, noun) for number, noun in tallies if number) or "no findings"
+    tallies = Counter(cause.finding.severity for cause in causes(report.findings))
+    found = ", ".join(count(tallies[noun], noun) for noun in sorted(tallies)) or "no findings"
     return f"checked {count(len(report.requests), 'request')}{files}: {found}"
 
 
@@ -109,8 +148,11 @@ def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = 
     """`problems=False` is for a caller that prints them to standard error."""
     verdict, *left_out = summary(report, extras)
     remarks = [*(f"note: {note}" for note in extras.notes), *(f"error: {failure}" for failure in extras.failures)]
+    spelled, lesser = shown(report.findings)
     paragraphs = [
-        *(render_finding(finding, quotes) for finding in report.findings),
+        extras.lead,
+        *(render_finding(finding, quotes, other_files) for finding, other_files in spelled),
+        "\n".join(lesser),
         "\n".join(map(render_problem, report.problems if problems else ())),
         extras.text,
         "\n".join(map(printable, remarks)),

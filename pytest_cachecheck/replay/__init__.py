@@ -13,13 +13,13 @@ from msgspec import Struct
 from ..config import Settings
 from ..engine.audit import check_rule_names
 from ..errors import InputError, unknown
-from ..model import Exchange
+from ..model import Exchange, Problem
 from ..readers import Source, find_recordings, read_together
 from ..readers.damage import EXHAUSTED, too_much
 from ..rules import Mode
 from .gate import judge
 from .policies import POLICIES
-from .result import Result
+from .result import NO_VALUE, Result
 from .session import Recording, Session
 
 
@@ -32,6 +32,8 @@ class Options(Struct, frozen=True, kw_only=True):
     max_cost_increase: float | None = None
     """In percent. A negative one demands a saving."""
     shared_cache: bool = False
+    by: str | None = None
+    """A dotted path into each entry, by which to split the bill. Without one it is split by agent."""
     page: bool = False
     """Keep what the HTML page draws, and work out every policy."""
 
@@ -106,6 +108,8 @@ def replay(
 
         for group in [sources] if result.options.shared_cache else [[source] for source in sources]:
             result.extend(read_together(group, partial(consume, group)))
+    if result.options.by and set(result.by_group) == {NO_VALUE}:
+        result.report.problems.append(Problem(f"--by: no entry has a field `{result.options.by}`"))
     result.comparison.failure = rebuilder.failure if rebuilder else None
     judge(result)
     return result

@@ -18,6 +18,9 @@ def judge(result: Result) -> None:
         result.failures.append("the builder failed, so the comparison stopped there")
         return
     _judge_thresholds(result)
+    if comparison.new_errors:
+        rules = ", ".join(sorted(set(comparison.new_errors)))
+        result.failures.append(f"{options.candidate} brings an error that the recording lacks: {rules}")
     if result.failures and comparison.first_worse:
         result.report.findings.append(comparison.first_worse)
     if comparison.rejected:

@@ -56,7 +56,9 @@ class Rebuilder:
             raise self.fail(BuilderError("what the builder returned has no list of messages"), recorded, file)
         built = _whole(built, request, turn, interface)
         url = _destination(built, recorded.url, route, interface)
-        return exchange_from(built.body, url, request=recorded.request, line=recorded.line, time=recorded.time)
+        return exchange_from(
+            built.body, url, request=recorded.request, line=recorded.line, time=recorded.time, session=recorded.session
+        )
 
     def fail(self, error: BuilderError, recorded: Exchange, file: str) -> Skipped:
         self.failure = Finding(

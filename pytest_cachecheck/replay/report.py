@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from math import isfinite
+from operator import call as apply
 from typing import Any
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from ..render import Extras, markdown
 from ..render.json import finding_data, request_data
 from ..render.text import printable
 from . import wording
+from .account import Row, account
 from .money import Bill, percent_change
 from .result import BilledRequest, Result
 from .wording import about, change, conversation_name, money, share
@@ -21,6 +23,7 @@ _MOST_ROWS = 20
 class Table(Struct, frozen=True):
     header: tuple[str, ...]
     rows: list[tuple[str, ...]]
+    text_columns: int = 1
 
 
 def _cells(bill: Bill) -> tuple[str, ...]:
@@ -39,6 +42,29 @@ def _bills(noun: str, bills: Mapping[str, Bill], total: Bill | None = None) -> T
         rows.append(("total", total))
     cells = [(name, *_cells(bill), money(bill, bill.cost_without_caching)) for name, bill in rows]
     return Table((noun, *_COLUMNS, "without caching"), cells)
+
+
+def account_table(result: Result) -> Table | None:
+    rows, total = account(result), result.total
+    if len(rows) > _MOST_ROWS:
+        rest = rows[_MOST_ROWS - 3 : -2]
+        rows[_MOST_ROWS - 3 : -2] = [Row(f"{len(rest):,} smaller fixes", sum(row.dollars for row in rest))]
+    cells: list[tuple[str, ...]] = [
+        (
+            row.name,
+            row.group.removeprefix("" if result.options.by else "agent "),
+            ":".join(str(part) for part in (row.file, row.line) if part),
+            money(total, row.dollars),
+            share(row.dollars / total.cost if total.cost else 0),
+        )
+        for row in (*rows, Row("the bill", total.cost))
+    ]
+    return Table(("fix", result.options.by or "agent", "first at", "saves", "of the bill"), cells, 3) if rows else None
+
+
+def groups_table(result: Result) -> Table | None:
+    groups = result.by_group
+    return _bills(result.options.by or "agent", groups) if result.options.by or len(groups) > 1 else None
 
 
 def conversations_table(result: Result) -> Table:
@@ -76,7 +102,13 @@ def policies_table(result: Result) -> Table | None:
 def all_tables(result: Result) -> list[Table]:
     if not result.calls:
         return []
-    found = (conversations_table(result), models_table(result), comparison_table(result), policies_table(result))
+    found = (
+        groups_table(result),
+        conversations_table(result),
+        models_table(result),
+        comparison_table(result),
+        policies_table(result),
+    )
     return [table for table in found if table]
 
 
@@ -88,6 +120,8 @@ def json_keys(result: Result) -> dict[str, Any]:
             for (file, number), bill in result.by_conversation.items()
         ],
         "models": [{"model": model, **_bill_data(bill)} for model, bill in result.by_model.items()],
+        "groups": [{"name": name, **_bill_data(bill)} for name, bill in result.by_group.items()],
+        "account": [row._asdict() | {"dollars": round(row.dollars, 9)} for row in account(result)],
         "total": _bill_data(result.total),
         "comparison": _comparison_data(result) if result.options.candidate else None,
         "what_if": _what_if_data(result) if result.options.side_by_side else None,
@@ -150,13 +184,14 @@ def _what_if_data(result: Result) -> dict[str, Any]:
         "cheapest": what_ifs.cheapest,
         "recommended": what_ifs.recommended,
         "floor": _amount(recorded, what_ifs.floor),
-        "lost_to_faults": _amount(recorded, what_ifs.lost_to_faults),
+        "lost_to_faults": _amount(recorded, result.lost_to_faults),
     }
 
 
 def extras(result: Result, formats: set[str]) -> Extras:
     """What the replay adds to its Report in these formats."""
     tables = all_tables(result) if formats - {"json", "sarif"} else []
+    lead = account_table(result) if tables else None
     worse = result.comparison.first_worse
     # When it fails the gate, it is among the findings.
     passing = [f"{worse.file}: {worse.message}"] if worse and worse not in result.report.findings else []
@@ -164,13 +199,19 @@ def extras(result: Result, formats: set[str]) -> Extras:
         failures=tuple(result.failures),
         notes=(*wording.notes(result), *passing, *wording.advice(result)),
         summary=wording.verdict(result),
+        lead=_aligned(lead) if lead else "",
         text="\n\n".join(map(_aligned, tables)),
-        markdown="\n\n".join(markdown.table(table.header, table.rows) for table in tables if "markdown" in formats),
+        markdown="\n\n".join(
+            markdown.table(it.header, it.rows, text_columns=it.text_columns)
+            for it in (lead, *tables)
+            if it and "markdown" in formats
+        ),
         json=json_keys(result) if "json" in formats else {},
     )
 
 
 def _aligned(table: Table) -> str:
     rows = [[printable(cell) for cell in row] for row in (table.header, *table.rows)]
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return "\n".join("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]).rstrip() for name, *cells in rows)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    aligns = [str.ljust if column < table.text_columns else str.rjust for column in range(len(widths))]
+    return "\n".join("  ".join(map(apply, aligns, row, widths)).rstrip() for row in rows)

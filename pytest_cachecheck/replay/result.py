@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 Difference: TypeAlias = Literal[
     "started-warm", "server-tools", "not-served", "not-cached", "cached-unasked", "size-estimated"
 ]
+NO_VALUE = "(none)"
+"""The group of the requests that lack the field."""
+
 _Key = TypeVar("_Key", bound=Hashable)
 
 
@@ -26,12 +29,21 @@ class BilledRequest(Struct, gc=False):
     conversation: int
     model: str
     """One spelling for all platforms."""
+    group: str
+    """Its agent, or its value of the field that the bill is split by."""
     bill: Bill
     """By recorded usage, or else by the prediction. Empty for a request that is not billed."""
     difference: Difference | None = None
     """Why the provider did not do as predicted."""
     rebuilt: Bill | None = None
     layout: Layout | None = None
+
+
+class WastedHour(Struct, frozen=True):
+    """An agent pays more for one-hour entries than they win."""
+
+    first: RequestRecord
+    dollars: float
 
 
 class WhatIfs(Struct):
@@ -42,15 +54,12 @@ class WhatIfs(Struct):
     not_offered: set[str] = field(default_factory=set)
     """Policies that some request's platform or model does not take."""
     floor: float = 0.0
-    lost_to_faults: float = 0.0
-    """About what it costs, in dollars, that prefixes changed. No placement wins that back."""
 
     def extend(self, other: "WhatIfs") -> None:
         self.recorded += other.recorded
         self.policies = {name: self.policies.get(name, Bill()) + bill for name, bill in other.policies.items()}
         self.not_offered |= other.not_offered
         self.floor += other.floor
-        self.lost_to_faults += other.lost_to_faults
 
     @property
     def cheapest(self) -> str | None:
@@ -80,6 +89,8 @@ class Comparison(Struct):
     """Some prompts were too short to cache either way, and were compared as if they were long enough."""
     failure: Finding | None = None
     """The builder raised, crashed or hung."""
+    new_errors: list[str] = field(default_factory=list)
+    """The rules that the builder's requests break and the recorded ones do not."""
     rejected: int = 0
     """How many of the candidate's requests the provider would refuse."""
 
@@ -91,12 +102,15 @@ class Comparison(Struct):
         self.first_worse = self.first_worse or other.first_worse
         self.minimums_lifted |= other.minimums_lifted
         self.rejected += other.rejected
+        self.new_errors += other.new_errors
 
 
 class Result(Struct):
     options: "Options"
     report: Report = field(default_factory=Report)
     """With a builder, its findings are about the builder's requests."""
+    recorded_findings: list[Finding] = field(default_factory=list)
+    wasted_hours: list[WastedHour] = field(default_factory=list)
     calls: list[BilledRequest] = field(default_factory=list)
     what_ifs: WhatIfs = field(default_factory=WhatIfs)
     comparison: Comparison = field(default_factory=Comparison)
@@ -107,6 +121,8 @@ class Result(Struct):
     def extend(self, other: "Result") -> None:
         self.report.extend(other.report)
         self.calls += other.calls
+        self.recorded_findings += other.recorded_findings
+        self.wasted_hours += other.wasted_hours
         if other.what_ifs.policies:
             self.what_ifs.extend(other.what_ifs)
         self.comparison.extend(other.comparison)
@@ -128,6 +144,15 @@ class Result(Struct):
     @property
     def by_model(self) -> dict[str, Bill]:
         return self.bills_by(lambda call: call.model)
+
+    @property
+    def by_group(self) -> dict[str, Bill]:
+        return self.bills_by(lambda call: call.group)
+
+    @property
+    def lost_to_faults(self) -> float:
+        """What it costs, in dollars, that prefixes changed. No placement wins that back."""
+        return sum(finding.saves or 0 for finding in self.recorded_findings if finding.reason)
 
     @property
     def exit_code(self) -> int:

@@ -1,30 +1,43 @@
 """One cache's worth of traffic: a file, or several that share the cache. Each request passes through once."""
 
 from collections.abc import Iterable, Iterator
+from sys import intern
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from ..config import Settings
 from ..engine.audit import Audit
 from ..engine.files import count_unread
 from ..errors import InputError
+from ..jsonio import dumps, thaw
 from ..model import Exchange, Report, RequestRecord
 from ..readers import Source
+from ..readers.layouts import at
 from ..rules import Mode, Turn, tagged
+from .account import HourPremiums
 from .comparing import Comparer, Pair
 from .layout import Layout
 from .money import NOTHING, Bill
 from .policies import POLICIES
 from .prediction import Predictor, billed
-from .result import BilledRequest, Result
+from .result import NO_VALUE, BilledRequest, Result
 from .simulation import SideBySide, Sized
 from .sizes import carry_over
+
+if TYPE_CHECKING:
+    from . import Options
+    from .rebuilding import Rebuilder
 
 
 class Recording:
     def __init__(self, source: Source, settings: Settings, mode: Mode) -> None:
         self.name = source.name
         self.recorded = Audit(settings, mode, source.name)
-        self.rebuilt = Audit(settings, Mode(sizes=False, select=mode.select, ignore=mode.ignore), source.name)
+        blind = Mode(sizes=False, select=mode.select, ignore=mode.ignore)
+        self.rebuilt = Audit(settings, blind, source.name)
+        self.unanswered = Audit(settings, blind, source.name)
+        """The recorded requests that the builder was given, judged as its own are: without their responses."""
         self.calls: list[BilledRequest] = []
         self._source = source
         self._outside_audits = Report()
@@ -52,20 +65,23 @@ class Recording:
     def skip(self, kind_of_request: str) -> None:
         self._outside_audits.not_judged[kind_of_request] += 1
 
-    def report(self, *, through_builder: bool) -> Report:
-        """The recorded requests, with the findings about the builder's if there is one."""
+    def finish(self, result: Result, *, through_builder: bool) -> None:
+        """Add the recorded requests, with the findings about the builder's if there is one."""
         report = self.recorded.report()
         report.requests = [call.record for call in self.calls]
+        result.recorded_findings += report.findings
         if through_builder:
             rebuilt = self.rebuilt.report()
             report.findings, report.ignored = rebuilt.findings, rebuilt.ignored
+            if result.options.gated:
+                old, new = (
+                    {(it.rule, it.fault) for it in errors if it.effect == "miss"}
+                    for errors in (self.unanswered.report().errors, rebuilt.errors)
+                )
+                result.comparison.new_errors += sorted({rule for rule, _ in new - old})
         report.extend(self._outside_audits)
-        return report
-
-
-if TYPE_CHECKING:
-    from . import Options
-    from .rebuilding import Rebuilder
+        result.report.extend(report)
+        result.calls += self.calls
 
 
 class Session:
@@ -75,6 +91,8 @@ class Session:
         self._predictor = Predictor()
         self._side_by_side = SideBySide() if options.side_by_side else None
         self._comparer = Comparer(keep_minimums=settings.check_minimum_size) if options.candidate else None
+        self._hours = HourPremiums()
+        self._field = at(options.by) if options.by else None
         self._rejected = 0
         self._accepted_faults: set[tuple[str, str]] = set()
 
@@ -87,7 +105,9 @@ class Session:
         record = RequestRecord(
             recording.name, exchange.request, exchange.line, route.model, len(prompt.breakpoints), recorded, NOTHING
         )
-        call = BilledRequest(record, turn.own.conversation.number, route.facts.id or "(no model)", Bill())
+        call = BilledRequest(
+            record, turn.own.conversation.number, route.facts.id or "(no model)", self._group(turn), Bill()
+        )
         recording.calls.append(call)
         if self._options.page:
             call.layout = _layout(turn)
@@ -100,20 +120,27 @@ class Session:
             record.predicted, call.difference, ruler = self._predictor.predict(turn)
             usage = billed(recorded, prompt) if recorded else record.predicted
             call.bill = Bill.of(usage, route.facts, estimated=recorded is None)
+            self._hours.add(turn, record, usage)
         if (self._side_by_side or self._comparer) and not prompt.partial:
             self._compare(recording, call, turn, Sized(prompt, ruler.table(), ruler.tail))
 
     def finish(self, recordings: list[Recording]) -> Result:
         result, through_builder = Result(self._options), self._rebuilder is not None
-        for recording in recordings:
-            result.report.extend(recording.report(through_builder=through_builder))
-            result.calls += recording.calls
         if self._side_by_side:
             result.what_ifs = self._side_by_side.result
         if self._comparer:
             result.comparison = self._comparer.finish(through_builder=through_builder)
             result.comparison.rejected = self._rejected
+        for recording in recordings:
+            recording.finish(result, through_builder=through_builder)
+        result.wasted_hours = self._hours.wasted()
         return result
+
+    def _group(self, turn: Turn) -> str:
+        if self._field is None:
+            return intern(f"agent {turn.own.agent.name}")
+        value = thaw(self._field(turn.exchange.entry or {}))
+        return NO_VALUE if value is None else intern(value if isinstance(value, str) else dumps(value).decode())
 
     def _would_be_rejected(self, turn: Turn, *, accepted: bool) -> bool:
         """A provider that was seen to accept a fault outranks the rules."""
@@ -150,6 +177,8 @@ class Session:
         except Skipped as skipped:
             recording.skip(str(skipped))
             return None
+        if self._options.gated:
+            recording.judge(recording.unanswered, replace(turn.exchange, reply=None, caller=None))
         # Every other rejection is about markers, and the builder gets a request without any.
         excused = {finding.rule for finding in turn.rejections}.intersection(tagged("content"))
         self._rejected += any(finding.rule not in excused for finding in rebuilt.rejections)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ..render.text import count
+from ..render.text import count, dollars
 from .money import Bill, percent_change
 from .policies import POLICIES
 from .result import Comparison, Difference, Result
@@ -15,10 +15,6 @@ DIFFERENCES: dict[Difference, str] = {
     "cached-unasked": "had no marker, yet the platform cached it",
     "size-estimated": "turned on the size of a prefix that no earlier response had shown",
 }
-
-
-def dollars(amount: float, *, fine: bool = False) -> str:
-    return f"${amount:,.4f}" if fine or 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
 def share(ratio: float) -> str:
@@ -59,9 +55,9 @@ def advice(result: Result) -> list[str]:
         lines = [f"the cheapest policy is {name} ({POLICIES[name].summary}), {saving:.1f}% less than recorded; {left}"]
     if what_ifs.recommended and any(call.difference == "started-warm" for call in result.calls):
         lines.append("traffic outside the recording shares these prefixes, so their markers are worth more than shown")
-    if what_ifs.lost_to_faults > recorded.cost - best:
+    if result.lost_to_faults > recorded.cost - best:
         lines.append(
-            f"prefixes that change cost about {dollars(what_ifs.lost_to_faults)}, more than any policy saves: "
+            f"prefixes that change cost about {dollars(result.lost_to_faults)}, more than any policy saves: "
             "fix those before moving markers"
         )
     return lines

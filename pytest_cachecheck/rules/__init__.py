@@ -7,7 +7,8 @@ A rule sees Prompts, never a file format or a dialect's spelling. Its module def
 - `NEEDS`: the situations, of those in `Situation`, in which to call it. A healthy request is in none;
 - `TAGS`, optionally: the kinds of rule that it is among, of those in `Tag`;
 - `YIELDS_TO`, optionally: the rules that name the root cause when they fire on the same request;
-- `PART_OF`, optionally: the rules whose fix mends this too. Its loss joins theirs if they fire for the same agent.
+- `PART_OF`, optionally: the rules whose fix mends this too. Its loss joins theirs if they fire for the same agent;
+- `ONCE_A_RUN`, optionally: people see one entry for all of its findings.
 """
 
 from collections.abc import Callable, Iterable
@@ -45,6 +46,7 @@ class Rule(Struct, frozen=True):
     tags: frozenset[Tag]
     yields_to: frozenset[str]
     part_of: tuple[str, ...]
+    once_a_run: bool
 
     @property
     def summary(self) -> str:
@@ -56,7 +58,9 @@ def _load(name: str) -> Rule:
     doc = (module["__doc__"] or "").strip()
     needs, tags, yields_to = (frozenset(module.get(key, ())) for key in ("NEEDS", "TAGS", "YIELDS_TO"))
     slug, check = name.replace("_", "-"), module.get("check")
-    return Rule(slug, module["EFFECT"], doc, check, needs, tags, yields_to, module.get("PART_OF", ()))
+    return Rule(
+        slug, module["EFFECT"], doc, check, needs, tags, yields_to, module.get("PART_OF", ()), "ONCE_A_RUN" in module
+    )
 
 
 _NAMES = sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*.py"))

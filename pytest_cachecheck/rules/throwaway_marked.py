@@ -10,8 +10,6 @@ history.
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from ._changes import changed
 from ._turn import PendingFinding, Turn
 

@@ -24,7 +24,10 @@ def check(turn: Turn) -> Iterator[Finding]:
     points, limit = turn.prompt.breakpoints, turn.prompt.route.cache.limit
     if len(points) <= limit or not turn.prompt.route.cache.refuses_extra:
         return
-    if sum(left_over_from(turn, point.index) is not None for point in points) > 1:
+    history = [point for point in points if point.index >= turn.prompt.messages_start and not point.automatic]
+    # A reply is never the final message, so a marker on one is not left over from an earlier turn.
+    marks_replies = any(turn.prompt.blocks[point.index].role == "assistant" for point in history)
+    if not marks_replies and sum(left_over_from(turn, point.index) is not None for point in history) > 1:
         fix = "markers are being written into the stored history; copy a message before marking it"
     elif points[-1].automatic:
         fix = f"the top-level marker takes a slot too; keep at most {limit - 1} on blocks"

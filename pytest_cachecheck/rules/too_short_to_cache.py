@@ -18,6 +18,7 @@ from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
 NEEDS = ("short",)
+ONCE_A_RUN = True
 
 
 def check(turn: Turn) -> Iterator[Finding | PendingFinding]:

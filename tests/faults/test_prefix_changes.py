@@ -376,7 +376,7 @@ def test_tools_shuffled_between_conversations(wire):
     stage = Stage(wire, turns=3)
     conversations = [stage.chat(f"user {n}", tools=rotated(stage.opening()["tools"], n)) for n in range(3)]
     bodies = [cached(body) for bodies in conversations for body in bodies]
-    assert_one(stage.judge(bodies), "prefix-nearly-shared", "warning", wire(bodies[0]).place("/tools/0"), "list-order")
+    assert_one(stage.judge(bodies), "prefix-nearly-shared", "error", wire(bodies[0]).place("/tools/0"), "list-order")
 
 
 def test_a_fault_is_found_after_hundreds_of_other_conversations():

@@ -121,7 +121,7 @@ def deferring(body, index):
     search = {"type": "tool_search_tool_regex_20251119", "name": "tool_search_tool_regex"}
     body["tools"] = [search, *body["tools"], tool("rare", defer_loading=True)]
     mark(body["tools"], index)
-    mark(final(body))
+    cached(body)
 
 
 @faults("unmarkable-block", "/tools/4/cache_control", first=0, on=MESSAGES, twin=lambda body, _: deferring(body, -2))
