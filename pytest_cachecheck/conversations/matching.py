@@ -20,6 +20,7 @@ _TELLING_ID = 16
 """Characters. A shorter id, such as `call_1`, is a count."""
 _TELLING_TEXT, _TELLING_AGAINST_ODDS = 24, 120
 """Characters that two histories must share: if nothing sets them apart, and if something does."""
+_SHORTEST_STUMP = 8
 _SHORTEST_COMPARABLE_TEXT = 50
 _RELATED, _NEARLY_SAME = 0.5, 0.8
 
@@ -97,11 +98,17 @@ def is_beyond_chance(old: list[Block], new: list[Block], own: int, common: Conta
             twin = by_gist.get(block.gist)
         else:
             nearby = [*filter(None, [counterparts.get(position)]), *old[position : position + 1]]
-            twin = next((it for it in nearby if _alike(it, block, loosely=True)), None)
+            twin = next((it for it in nearby if _alike(it, block, loosely=True) or _is_cut(it, block)), None)
             differs |= twin is None and not (block.ref and block.ref in by_ref)
         if twin and (length := min(_length(twin), _length(block))):
             shared[block.gist] = length if length >= _TELLING_AGAINST_ODDS or block.gist not in common else 0
     return sum(shared.values()) >= (_TELLING_AGAINST_ODDS if differs else 0 if trusting else _TELLING_TEXT)
+
+
+def _is_cut(old: Block, new: Block) -> bool:
+    """Whether `new` is the start of `old`, but for a mark that says so."""
+    kept = (new.text or "").rstrip(".… ")
+    return old.role == new.role and len(kept) >= _SHORTEST_STUMP and (old.text or "").startswith(kept)
 
 
 def _length(block: Block) -> int:

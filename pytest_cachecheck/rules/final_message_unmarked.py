@@ -58,6 +58,8 @@ def _resent(turn: Turn, parent: PastRequest) -> Iterator[PendingFinding]:
         loss = Loss(0, -premium * loss.tokens, loss.billed)  # it would have been written again
     # What a thread's server does with the markers of earlier turns is not documented.
     is_certain = not earlier.inherited and (parent.conversation.marked or minimum is not None)
+    # To mark from the second turn on spares the one-shots a premium, and a recording may not show how many there are.
+    is_certain &= not (parent.opens and turn.prompt.last_marked >= turn.place.asked)
     message = "the final message is not marked" if earlier.breakpoints else "nothing is marked"
     finding = Finding(
         severity="error" if is_certain else "warning",

@@ -32,5 +32,6 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         fix="mark the last eligible block of the final message on every code path",
         details=(f"request {entry.writer + 1} marked up to block {cached + 1} of {len(prompt.blocks)}",),
     )
-    loss = turn.account.loss(turn.account.size(turn.reached), turn.account.size(cached))
+    account, is_parents = turn.account, cached == turn.parent.last_marked and not turn.change
+    loss = account.loss(account.size(turn.reached), turn.size_in_parent(cached) if is_parents else account.size(cached))
     yield PendingFinding(finding, loss, breaks=loss.billed)
