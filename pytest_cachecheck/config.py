@@ -35,6 +35,23 @@ class RuleChoices(Struct, frozen=True, rename="kebab"):
         yield from (*(self.select or ()), *self.ignore, *self.severity)
 
 
+class LogPaths(Struct, frozen=True):
+    """`[tool.cachecheck.log]`: dotted paths into each entry of a log in the user's own layout."""
+
+    body: str = ""
+    url: str = ""
+    time: str = ""
+    responded: str = ""
+    status: str = ""
+    response: str = ""
+    session: str = ""
+    headers: str = ""
+    model: str = ""
+    usage: str = ""
+    entries: str = ""
+    """Not a path: the top-level key under which a JSON or YAML document lists the entries."""
+
+
 class Settings(RuleChoices, frozen=True, rename="kebab"):
     strict: bool = False
     check_minimum_size: bool = False
@@ -46,6 +63,7 @@ class Settings(RuleChoices, frozen=True, rename="kebab"):
     cases: tuple[str, ...] = ()
     """The user's own case files and folders."""
     known_failing: tuple[str, ...] = ()
+    log: LogPaths | None = None
     source: str | None = None
     """The pyproject.toml that these came from. Not a setting itself."""
 
@@ -108,6 +126,7 @@ def parse_settings(table: Any, source: str | None = None) -> Settings:
     try:
         _refuse_unknown(table, set(Settings.__struct_encode_fields__) - {"source"})
         settings = msgspec.convert(table, Settings)
+        _refuse_unknown(table.get("log"), LogPaths.__struct_fields__)
         for choices in table.get("per-path", {}).values():
             _refuse_unknown(choices, RuleChoices.__struct_encode_fields__)
         models = {name: _model_overrides(facts) for name, facts in settings.models.items()}

@@ -5,6 +5,7 @@ arrays stay undecoded bytes. Whoever reads an item can then recognise one that i
 """
 
 import json
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 import msgspec
@@ -19,6 +20,11 @@ Body: TypeAlias = dict[str, Any]
 # msgspec takes no recursive alias, so the levels are spelled out: entry, body, toolConfig.
 _Leaf: TypeAlias = list[Raw] | str | int | float | bool | None
 _slice = msgspec.json.Decoder(dict[str, _Leaf | dict[str, _Leaf | dict[str, _Leaf | dict[str, Raw]]]]).decode
+MAX_DEPTH = 256
+"""Well within what every Python can parse, walk and compare, so that none gives a verdict of its own."""
+_STEPS = {**dict.fromkeys(b"[{", 1), **dict.fromkeys(b"]}", -1)}
+_NOT_SYNTAX = bytes(set(range(256)) - set(b'[]{}"'))
+_ONE_CLOSER = bytes.maketrans(b"}", b"]")
 _LARGEST_COUNT = 1 << 40
 _decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder().encode
@@ -26,11 +32,23 @@ _encode_sorted = msgspec.json.Encoder(order="sorted").encode
 
 
 def loads(text: bytes | str | Raw) -> Any:
-    """Decode JSON text, lone surrogates included. Raises ValueError."""
+    """Decode JSON text, lone surrogates included. Raises ValueError, and RecursionError past MAX_DEPTH."""
+    if len(text) > 2 * MAX_DEPTH:
+        _check_depth(text.encode("utf-8", "surrogatepass") if isinstance(text, str) else bytes(text))
     try:
         return _decode(text)
     except (msgspec.DecodeError, UnicodeError):
         return json.loads(bytes(text) if isinstance(text, Raw) else text)
+
+
+def _check_depth(text: bytes) -> None:
+    # `replace` leaps from match to match, where `count` would look at every byte.
+    if len(text) - len(text.replace(b"{", b"").replace(b"[", b"")) <= MAX_DEPTH:
+        return
+    syntax = text.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_SYNTAX).replace(b'""', b"")
+    brackets = b"".join(syntax.split(b'"')[::2])
+    if max(accumulate(map(_STEPS.__getitem__, brackets)), default=0) > MAX_DEPTH:
+        raise RecursionError(f"JSON is nested deeper than the limit of {MAX_DEPTH} levels")
 
 
 def dumps(value: object, *, sort_keys: bool = False) -> bytes:
@@ -49,10 +67,15 @@ def _unsliced(value: object) -> Any:
 
 def slice_text(text: bytes | str) -> Body:
     """Slice the text of a JSON object in one pass. Raises ValueError for anything else."""
+    # `loads` measures each item that is read. To refuse the rest alike, a sample finds a long run of closing brackets.
+    if len(text) > 2 * MAX_DEPTH:
+        encoded = text.encode("utf-8", "surrogatepass") if isinstance(text, str) else text
+        if b"]]]]]]" in encoded[:: MAX_DEPTH // 6].translate(_ONE_CLOSER):
+            _check_depth(encoded)
     try:
         return _slice(text)
     except (msgspec.DecodeError, UnicodeError):
-        value = json.loads(text)
+        value = loads(text)
     if not isinstance(value, dict):
         raise ValueError("not a JSON object")
     return slice_value(value)

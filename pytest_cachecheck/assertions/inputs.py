@@ -54,7 +54,7 @@ class Inputs:
             return list(filter(None, map(Audit(settings, mode).add, exchanges)))
 
         turns = turns_of(self._exchanges)
-        for source in find_recordings(self.paths):
+        for source in find_recordings(self.paths, settings.log):
             try:
                 turns += read(source, turns_of)
             except NotARecording:

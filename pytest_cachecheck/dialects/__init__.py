@@ -3,15 +3,30 @@
 from .assembly import parse
 from .markers import strip_markers
 from .messages import parse_answer
-from .routing import DIALECTS, address_of, is_model_request, may_hold_request, names_model_endpoint, route
+from .routing import (
+    DIALECTS,
+    address_of,
+    history_of,
+    is_bare_request,
+    is_model_request,
+    may_hold_request,
+    mentions_model_request,
+    model_named_in,
+    names_model_endpoint,
+    route,
+)
 from .threads import Threads
 
 __all__ = [
     "DIALECTS",
     "Threads",
     "address_of",
+    "history_of",
+    "is_bare_request",
     "is_model_request",
     "may_hold_request",
+    "mentions_model_request",
+    "model_named_in",
     "names_model_endpoint",
     "parse",
     "parse_answer",

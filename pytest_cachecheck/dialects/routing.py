@@ -7,15 +7,22 @@ from urllib.parse import unquote
 from ..cache.models import cache_model
 from ..config import Settings
 from ..facts import FACTS, PLATFORMS, model_facts
-from ..jsonio import Body, dumps, loads
+from ..jsonio import Body, dumps, loads, thaw
 from ..model import Route
 from .chat import CHAT
 from .converse import CONVERSE
 from .dialect import Address, Dialect
-from .messages import MESSAGES
+from .messages import MESSAGES, mentions_marker
 
 DIALECTS = (CONVERSE, CHAT, MESSAGES)
 """The first that fits is taken, so the one that fits anything comes last."""
+
+_LAST_WORDS = tuple(re.split(r"[/)]", endpoint.path)[-1] for dialect in DIALECTS for endpoint in dialect.endpoints)
+_REQUEST_KEYS = frozenset(("model", "modelId", "max_tokens", "anthropic_version", "inferenceConfig", "toolConfig"))
+_OTHER_VENDORS = r"""(?x)(?:^|\.)(?:
+    openai\.com | openai\.azure\.com | generativelanguage\.googleapis\.com | groq\.com | mistral\.ai | deepseek\.com
+  | x\.ai | cohere\.(?:ai|com) | cerebras\.ai | together\.(?:ai|xyz) | fireworks\.ai
+)(?::\d+)?$"""
 
 
 def route(url: str, body: Body, settings: Settings = Settings()) -> Route | None:
@@ -35,6 +42,42 @@ def is_model_request(body: Body) -> bool:
     return isinstance(body.get("messages"), list)
 
 
+def history_of(body: Body) -> list[object]:
+    """The conversation so far, still sliced."""
+    return body["messages"] if is_model_request(body) else []
+
+
+def is_bare_request(body: Body, *, expected: bool) -> bool:
+    """Whether an object that no URL vouches for is a request. Agents' events and training rows have messages too.
+
+    An event has a `type`, and a training row ends with the answer. Messages alone do only where a request is expected.
+    """
+    if not is_model_request(body) or "type" in body:
+        return False
+    if not _REQUEST_KEYS.isdisjoint(body) or mentions_marker(body):
+        return True
+    last = thaw(history_of(body)[-1:])
+    return expected and any(isinstance(it, dict) and it.get("role", "assistant") != "assistant" for it in last)
+
+
+def model_named_in(text: bytes) -> str:
+    """The model that a body names, even if it cannot be parsed."""
+    found = re.search(rb"""\bmodel["']*\s*[:=]\s*["']*([\w./:@-]{1,200})""", text)
+    return found[1].decode() if found else ""
+
+
+def mentions_model_request(text: bytes) -> bool:
+    """Whether text in any layout, with its escapes removed, shows a request that would be judged."""
+    model = "claude" if b"claude-" in text else model_named_in(text)
+    # Everything from a slash on, which is a path, or a host and a path if a second slash follows.
+    addresses = {found.decode() for found in re.findall(rb"/[\w/.:%@~-]{6,300}", text)}
+    likely = (it for it in addresses if it.endswith(_LAST_WORDS))  # a lock file has thousands
+    if not any(names_model_endpoint(f":{it}" if it[1] == "/" else it, model) for it in likely):
+        return False
+    # YAML leaves its keys bare, and `eyJ` is how a JSON object begins in base64.
+    return may_hold_request(re.sub(rb"\b(\w{1,20}):", rb'"\1":', text)) or b"eyJ" in text
+
+
 def may_hold_request(content: bytes) -> bool:
     """A look at a body's bytes, to spare the parsing of other traffic."""
     return b'"messages"' in content
@@ -44,9 +87,16 @@ def _is_misshapen_request(address: Address, body: Body) -> bool:
     return address.dialect is not None and ("model" in body or "messages" in body or "claude" in address.model)
 
 
-def names_model_endpoint(url: str) -> bool:
-    """Whether a request to this URL must be a model's, so that an unreadable body is worth an error."""
+def names_model_endpoint(url: str, model: str = "") -> bool:
+    """Whether a request to this URL would be judged, so that an unreadable body is worth an error.
+
+    `model` is what such a body still shows of its model.
+    """
     address = address_of(url)
+    if address.platform is None or re.search(_OTHER_VENDORS, _split(url)[0]):
+        return False
+    if model and not address.model and model_facts(model, address.platform, {}).family == "other":
+        return False
     if address.model:
         return address.dialect is CONVERSE or "claude" in address.model
     # Plenty of services have a `/messages`.

@@ -89,7 +89,7 @@ class Audit:
 
     def _parse(self, exchange: Exchange) -> Prompt | None:
         body = exchange.body
-        if body is None and dialects.names_model_endpoint(exchange.url):
+        if body is None and dialects.names_model_endpoint(exchange.url, exchange.model):
             if exchange.unreadable:
                 raise self._unusable(exchange, exchange.unreadable)
             self._not_judged["a request recorded without its body"] += 1

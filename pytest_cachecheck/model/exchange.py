@@ -74,8 +74,9 @@ class Exchange(Struct, frozen=True):
     """Position among all of the source's HTTP exchanges, from 0."""
     line: int | None = None
     time: float | None = None
-    """Seconds since the epoch."""
+    """When the request started, as nearly as the recording tells, in seconds since the epoch."""
     status: int | None = None
+    """0 if the recording says that no response came."""
     reply: Reply | None = None
     unreadable: str | None = None
     """Why a body that was sent is not in `body`. It matters only if the URL is a model's."""
@@ -89,3 +90,14 @@ class Exchange(Struct, frozen=True):
     """None if its headers were not recorded."""
     entry: Mapping[str, Any] | None = None
     """The whole of what the recorder stored, for `replay --by`."""
+    model: str = ""
+    """Without a `body`: the model that a row of usage names, or that a damaged body still shows."""
+    time_is_start: bool = False
+    """`time` is the start itself, to a fraction of a second. Otherwise it cannot show that two requests overlapped."""
+    responded: float | None = None
+    """When the response began. It is no more exact than `time`."""
+
+    @property
+    def usage_only(self) -> bool:
+        """A row that can be billed, by `model` and `reply.usage`, but not judged."""
+        return self.body is None and self.unreadable is None and bool(self.model)

@@ -3,20 +3,22 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pytest
+from msgspec.structs import replace
 
 from ..config import Settings
 from ..engine.baseline import Baseline
-from ..engine.files import check_source
+from ..engine.files import check_among
 from ..errors import InputError
 from ..model import Report
 from ..paths import relative
-from ..readers import NotARecording, Source, find_recordings, read
+from ..readers import NotARecording, Source, UnknownLayout, by_conversation, find_recordings, read
 from ..rules import Mode
 from .settings import settings_of
 from .totals import Tally
@@ -24,9 +26,9 @@ from .verdict import fail_for, fails
 
 
 class RecordingFile(pytest.File):
-    def __init__(self, *, named: bool, baseline: Baseline | None, **kwargs: Any) -> None:
+    def __init__(self, *, conversation: Callable[[], list[Source]], baseline: Baseline | None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.named = named
+        self.conversation = conversation
         self.baseline = baseline
 
     def collect(self) -> Iterator[pytest.Item]:
@@ -39,8 +41,11 @@ class RecordingTest(pytest.Item):
 
     def runtest(self) -> None:
         settings = settings_of(self.config)
-        source = Source(relative(self.path, Path.cwd()).as_posix(), self.parent.named)
-        report, notes = check_source(source, settings, Mode(sizes=settings.check_minimum_size)), []
+        here = relative(self.path, Path.cwd()).as_posix()
+        sources = [
+            replace(it, name=relative(Path(it.name), Path.cwd()).as_posix()) for it in self.parent.conversation()
+        ]
+        report, notes = check_among(here, sources, settings, Mode(sizes=settings.check_minimum_size)), []
         if baseline := self.parent.baseline:
             notes = _stale_entries(baseline, report, settings)
             found, report = len(report.findings), baseline.admit(report)
@@ -49,7 +54,7 @@ class RecordingTest(pytest.Item):
         if fails(report, settings.strict):
             fail_for(report)
         if not report.requests:
-            pytest.skip("no request to Claude in this file")
+            pytest.skip(next(iter(report.not_judged), "no request to Claude in this file"))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"recording {self.path.name}"
@@ -73,7 +78,7 @@ def _stale_entries(baseline: Baseline, report: Report, settings: Settings) -> li
     return [entry.as_stale_in(settings.baseline) for entry in baseline.stale(report, [], looked_for)]
 
 
-_LIKELY_RECORDING = re.compile(rb'(?m)^(http_)?interactions:|"(interactions|entries|messages)"')
+_LIKELY_RECORDING = re.compile(rb'(?m)^(http_)?interactions:|"interactions"')
 _GLANCE_BYTES = 4096
 
 
@@ -87,6 +92,7 @@ class Cassettes:
         settings = settings_of(config)
         given = [config.invocation_params.dir / path for path in config.option.cachecheck_cassettes]
         self._paths = [os.path.normpath(path) for path in given or map(settings.resolve, settings.cassettes)]
+        self._log = settings.log
         self._from_option = bool(given)
         self._sources: dict[Path, Source] = {}
         self._collect_all = False
@@ -98,13 +104,13 @@ class Cassettes:
             if not Path(path).exists():
                 raise pytest.UsageError(f"cannot collect cassettes: no such file or folder: {path}")
             # A folder that has been emptied must not turn the gate off.
-            if not any(map(_is_recording, find_recordings([path]))):
+            if not any(map(_is_recording, find_recordings([path], self._log))):
                 raise pytest.UsageError(f"cannot collect cassettes: no recording in {path}")
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         """Collect all of them, unless the arguments narrow the run."""
         config = session.config
-        self._sources = {Path(source.name): source for source in find_recordings(self._paths)}
+        self._sources = {Path(source.name): source for source in find_recordings(self._paths, self._log)}
         named = {Path(os.path.normpath(config.invocation_params.dir / arg.partition("::")[0])) for arg in config.args}
         picks_a_recording = any(path.suffix != ".py" for path in named & self._sources.keys())
         no_arguments = config.args_source != pytest.Config.ArgsSource.ARGS
@@ -129,7 +135,13 @@ class Cassettes:
     def _collector(self, parent: pytest.Collector, source: Source) -> RecordingFile:
         path = Path(source.name)
         nodeid, baseline = relative(path, parent.config.rootpath).as_posix(), self._baselines.get(path.resolve())
-        return RecordingFile.from_parent(parent, path=path, nodeid=nodeid, named=source.named, baseline=baseline)
+        return RecordingFile.from_parent(
+            parent, path=path, nodeid=nodeid, conversation=lambda: self._conversations[source], baseline=baseline
+        )
+
+    @cached_property
+    def _conversations(self) -> dict[Source, list[Source]]:
+        return {source: group for group in by_conversation(self._sources.values()) for source in group}
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
@@ -152,5 +164,5 @@ def _is_recording(source: Source) -> bool:
     try:
         read(source, lambda _: None)
     except InputError as error:  # a damaged recording is collected, and fails
-        return not isinstance(error, NotARecording)
+        return isinstance(error, UnknownLayout) or not isinstance(error, NotARecording)
     return True

@@ -3,16 +3,35 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
+from ..errors import InputError
+from ..jsonio import slice_text, slice_value
 from ..model import Exchange
+from .bodies import request_body
 from .content import Content
-from .damage import EXHAUSTED, NotARecording, too_much
+from .continuations import by_conversation
+from .damage import EXHAUSTED, UNUSABLE, NotARecording, UnknownLayout, explain, too_much
 from .formats import exchanges_in
-from .formats.log import OutOfOrder, exchange_from
+from .formats.log import OutOfOrder
+from .layouts import LOG
+from .paths import value_at
+from .rows import exchange_of, is_envelope
 from .sources import Source, find_recordings
 
-__all__ = ["NotARecording", "Source", "exchange_from", "find_recordings", "read", "read_together"]
+__all__ = [
+    "NotARecording",
+    "Source",
+    "UnknownLayout",
+    "by_conversation",
+    "exchange_from",
+    "find_recordings",
+    "read",
+    "read_together",
+    "value_at",
+]
 
 T = TypeVar("T")
 
@@ -44,6 +63,22 @@ def read_together(sources: Iterable[Source], consume: Callable[[list[Iterable[Ex
         with suppress(OutOfOrder):
             return consume([exchanges(source, False) for source in sources])
         return consume([exchanges(source, True) for source in sources])
+
+
+def exchange_from(body: dict[str, Any] | str | bytes, url: str = "", **fields: Any) -> Exchange:
+    """Freeze one live request. `fields` are those of Exchange.
+
+    With a `url`, `body` is whatever was sent there, JSON or not. Without one it must be a request
+    body or a log entry, and anything else raises InputError.
+    """
+    try:
+        if url and not isinstance(body, dict):
+            sliced, unreadable = request_body(body)
+            return Exchange(sliced, url, unreadable=unreadable, **fields)
+        entry = slice_value(body) if isinstance(body, dict) else slice_text(body)
+        return replace(Exchange(entry, url) if url or not is_envelope(entry) else exchange_of(entry, LOG), **fields)
+    except (*UNUSABLE, TypeError) as error:
+        raise InputError(f"cannot use the request: {explain(error)}") from None
 
 
 def _started(stream: Iterable[Exchange]) -> Iterator[Exchange]:

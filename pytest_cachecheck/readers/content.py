@@ -1,4 +1,4 @@
-"""A source as UTF-8 bytes that can be read more than once, whether it is a pipe, gzipped or UTF-16."""
+"""A source as UTF-8 bytes that can be read more than once, whether it is a pipe, compressed or UTF-16."""
 
 import codecs
 import io
@@ -15,6 +15,7 @@ from .damage import NotARecording, has_recording_suffix
 from .sources import STANDARD_INPUT, Source
 
 GZIP_MAGIC = b"\x1f\x8b"
+ZLIB_MAGIC = (b"\x78\x01", b"\x78\x9c", b"\x78\xda")  # the fourth, `x^`, may begin a text
 _CHUNK = limits.MB
 _HEAD = 64 * 1024
 
@@ -27,7 +28,7 @@ class Content:
         self.failure: str | None = None
         """Why the text ended early. Readers see only a file that was cut off, and keep what came before."""
         self._pipe: IO[bytes] | None = None
-        self._gzipped = False
+        self._compressed = False
         self._encoding = "utf-8"
         self._resources = ExitStack()
 
@@ -40,7 +41,8 @@ class Content:
             raise (InputError if matters else NotARecording)(
                 f"cannot be read: {error.strerror or error}", self.source.name
             ) from None
-        self._gzipped = next(self._stored(), b"").startswith(GZIP_MAGIC)
+        self._magic = next(self._stored(), b"")[:2]
+        self._compressed = self._magic in (GZIP_MAGIC, *ZLIB_MAGIC)
         self.head = self._read_head()
         self._encoding = json.detect_encoding(self.head)
         if self._encoding != "utf-8":
@@ -60,15 +62,15 @@ class Content:
     def make_seekable(self) -> None:
         """From now on, `open` returns a stream that can seek."""
         if not self._is_plain():
-            copy = self._temporary_file()
+            copy = self.temporary_file()
             copy.writelines(self._text())
             copy.flush()
-            self._file, self._pipe, self._gzipped, self._encoding = copy, None, False, "utf-8"
+            self._file, self._pipe, self._compressed, self._encoding = copy, None, False, "utf-8"
 
-    def is_gzip_bomb(self) -> bool:
+    def is_bomb(self) -> bool:
         """Look ahead, since inflating up to the limit takes a moment and checking that much does not."""
         try:
-            for _ in self._inflated() if self._gzipped else ():
+            for _ in self._inflated() if self._compressed else ():
                 if self._file.tell() > 2 * _CHUNK:
                     break
         except limits.PastLimit as error:
@@ -79,7 +81,7 @@ class Content:
         return False
 
     def _is_plain(self) -> bool:
-        return self._pipe is None and not self._gzipped and self._encoding == "utf-8"
+        return self._pipe is None and not self._compressed and self._encoding == "utf-8"
 
     def _open_file(self) -> Any:
         path = Path(self.source.name)
@@ -95,9 +97,9 @@ class Content:
             self._pipe = self._resources.enter_context(path.open("rb"))
         else:
             raise NotARecording("not a regular file", self.source.name)  # opening a stray pipe would hang
-        return self._temporary_file()
+        return self.temporary_file()
 
-    def _temporary_file(self) -> Any:
+    def temporary_file(self) -> Any:
         from tempfile import TemporaryFile
 
         return self._resources.enter_context(TemporaryFile(buffering=_CHUNK))
@@ -121,20 +123,19 @@ class Content:
 
         size = 0
         try:
-            with gzip.open(io.BufferedReader(_ChunkStream(self._stored()))) as inflating:
-                while chunk := inflating.read1(_CHUNK):
-                    size += len(chunk)
-                    if size > max(limits.GZIP_BYTES, limits.GZIP_RATIO * self._file.tell()):
-                        raise limits.PastLimit(
-                            f"decompresses to more than the limit of {limits.GZIP_BYTES // limits.MB} MB"
-                            f" and {limits.GZIP_RATIO} times its size; if it is genuine, gunzip it first"
-                        )
-                    yield chunk
+            for chunk in (_gunzipped if self._magic == GZIP_MAGIC else _unzlibbed)(self._stored()):
+                size += len(chunk)
+                if size > max(limits.GZIP_BYTES, limits.GZIP_RATIO * self._file.tell()):
+                    raise limits.PastLimit(
+                        f"decompresses to more than the limit of {limits.GZIP_BYTES // limits.MB} MB"
+                        f" and {limits.GZIP_RATIO} times its size; if it is genuine, decompress it first"
+                    )
+                yield chunk
         except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise OSError("the gzip data is damaged or cut off") from None
+            raise OSError(f"the {'gzip' if self._magic == GZIP_MAGIC else 'zlib'} data is damaged or cut off") from None
 
     def _text(self) -> Iterator[bytes]:
-        chunks = self._inflated() if self._gzipped else self._stored()
+        chunks = self._inflated() if self._compressed else self._stored()
         if self._encoding != "utf-8":
             chunks = codecs.iterencode(codecs.iterdecode(chunks, self._encoding), "utf-8")
         try:
@@ -143,6 +144,28 @@ class Content:
             self.failure = f"not valid {self._encoding.removesuffix('-sig').upper()} text"
         except (OSError, limits.PastLimit) as error:
             self.failure = str(error)
+
+
+def _gunzipped(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    import gzip
+
+    with gzip.open(io.BufferedReader(_ChunkStream(chunks))) as inflating:
+        while chunk := inflating.read1(_CHUNK):
+            yield chunk
+
+
+def _unzlibbed(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Ruby's VCR compresses a cassette so."""
+    import zlib
+
+    inflating = zlib.decompressobj()
+    for rest in chunks:
+        while chunk := inflating.decompress(rest, _CHUNK):
+            yield chunk
+            rest = inflating.unconsumed_tail
+        if inflating.eof:
+            return
+    raise EOFError
 
 
 class _ChunkStream(io.RawIOBase):

@@ -4,15 +4,21 @@ import json
 from collections.abc import Callable
 
 from ..errors import InputError
+from ..jsonio import MAX_DEPTH
 from . import limits
 from .sources import Source
 
 YAML_SUFFIXES = (".yaml", ".yml")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".har")
+SETTING_HINT = "a log in a layout of your own needs [tool.cachecheck.log]"
 
 
 class NotARecording(InputError):
     """Passed over in a folder, and an error when named."""
+
+
+class UnknownLayout(NotARecording):
+    """It holds a request to a model, so it is named even in a folder. With no answer in it, it may be a template."""
 
 
 class Malformed(ValueError):
@@ -32,7 +38,7 @@ UNUSABLE = (ValueError, limits.PastLimit, *EXHAUSTED)
 def explain(error: str | BaseException) -> str:
     """One of UNUSABLE, in words that quote nothing from the input."""
     if isinstance(error, RecursionError):
-        return "nested deeper than Python's recursion limit"
+        return f"nested deeper than the limit of {MAX_DEPTH} levels"
     if isinstance(error, MemoryError):
         return "too large for the available memory"
     if isinstance(error, UnicodeError):
@@ -90,7 +96,8 @@ class Damage:
         name = self.source.name
         lost = failure and has_recording_suffix(self.source) and not self._head
         if not (self.recognised or lost or (failure and self.looks_recorded())):
-            return NotARecording("not a recording: expected a VCR cassette, a HAR file, a log or a request body", name)
+            expected = "expected a cassette, a HAR file, a log or a request body"
+            return NotARecording(f"not a recording: {expected}; {SETTING_HINT}", name)
         if failure:
             return InputError(failure, name, line)
         message = explain(cause)

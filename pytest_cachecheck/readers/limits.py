@@ -8,13 +8,14 @@ ENTRY_VALUES = 1_000_000
 """In one entry or request body. Each value of a prompt is a token or more, and no model takes more tokens than this."""
 YAML_VALUES = 2_000_000
 """In one YAML file. An interaction has about fifty, unless its body is stored as YAML too."""
-YAML_DEPTH = 256
 ALIAS_BYTES = 128 * MB
 """All that the aliases of one YAML file stand for."""
 GZIP_BYTES = 256 * MB
 GZIP_RATIO = 200
 """A gzipped file may pass GZIP_BYTES while it stays within this multiple of its compressed size."""
 BAD_ENTRIES = 1000
+OTHER_ITEMS = 100_000
+"""In a cassette's lists: messages of other protocols, or requests that wait for their responses."""
 CASSETTE_KEYS = 1000
 """At the top of a JSON cassette, which has a handful."""
 
@@ -33,6 +34,10 @@ def too_large(what: str = "an entry", line: int | None = None) -> PastLimit:
 
 def too_many_values() -> PastLimit:
     return PastLimit(f"an entry holds more than the limit of {ENTRY_VALUES:,} values")
+
+
+def too_many_items(what: str, line: int) -> PastLimit:
+    return PastLimit(f"holds more than the limit of {OTHER_ITEMS:,} {what}", line)
 
 
 def check_values(text: bytes) -> None:

@@ -1,10 +1,9 @@
 """What a response says about the cache, whether it came whole or as a stream."""
 
 from ..dialects import DIALECTS
-from ..jsonio import Body, Json, count_at, loads, object_at, objects_in
+from ..jsonio import Body, Json, count_at, object_at, objects_in
 from ..model import Reply, Usage
-from . import limits
-from .bodies import as_bytes, decompressed
+from .bodies import as_bytes, decompressed, from_brotli, load_within_limits
 
 _SERVER_WORK = ("server_tool_use", "mcp_tool_use", "compaction")
 _THINKING = ("thinking", "redacted_thinking")
@@ -14,7 +13,9 @@ _TELLING_WORDS = (b'"usage"', b'_start"', b'"signature"', b'"redactedContent"', 
 
 
 def status_code(status: object) -> int | None:
-    """From `200`, `"200"` or `"200 OK"`."""
+    """From `200`, `"200"` or `"200 OK"`. Browsers and proxies write 0 where no response came."""
+    if type(status) is int:
+        return status if 100 <= status < 600 or status == 0 else None
     if isinstance(status, str) and (digits := status.partition(" ")[0]).isdecimal() and len(digits) == 3:
         status = int(digits)
     return int(status) if isinstance(status, int | float) and 100 <= status < 600 else None
@@ -26,8 +27,7 @@ def read_reply(response: object, request: Body | None = None) -> Reply | None:
     The content is kept only if `request` has a thread or thinking. None if the response tells nothing.
     """
     keep_content = request is not None and bool(request.get("thread") or request.get("thinking"))
-    if isinstance(response, str | bytes):
-        response = _decoded(decompressed(as_bytes(response)), keep_content)
+    response = decoded_response(response, whole=keep_content)
     parts = None
     if isinstance(response, list):
         events = objects_in(response)
@@ -50,11 +50,18 @@ def read_reply(response: object, request: Body | None = None) -> Reply | None:
     )
 
 
+def decoded_response(response: object, *, whole: bool) -> object:
+    """Its JSON, or a stream's events: unless `whole`, only those that tell of the cache."""
+    if not isinstance(response, str | bytes):
+        return response
+    decoded = _decoded(decompressed(as_bytes(response)), whole)
+    return _decoded(from_brotli(response), whole) if decoded == [] and isinstance(response, bytes) else decoded
+
+
 def _decoded(body: bytes, keep_content: bool) -> object:
     try:
         if body[:64].lstrip().startswith((b"{", b"[")) or body[:64].isspace():
-            limits.check_values(body)
-            return loads(body)
+            return load_within_limits(body)
     except ValueError:
         pass
     from .streams import events_in

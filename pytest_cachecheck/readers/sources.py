@@ -1,10 +1,13 @@
 """Which files to read: those that were named, and whatever lies in the folders that were."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
+
+from ..config import LogPaths
 
 STANDARD_INPUT = "-"
 
@@ -12,6 +15,11 @@ _OTHER_PEOPLES_FOLDERS = {"node_modules", "site-packages", "__pycache__"}
 # What marks a virtual environment, a conda environment, a build cache, and Go's and PHP's vendor folders.
 _OTHER_PEOPLES_MARKS = {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
 _VENDOR_MARKS = {"modules.txt", "autoload.php"}
+_SIDE_CAR = r"""(?x)
+    (?P<cassette>.*)\.blobs/
+  | (?P<root>(?:.*/)?)__files/
+  | (?P<logs>(?:.*/)?)data/[0-9a-f-]{36}_(?:in|out)put\.json(?:\.gz)?$
+"""
 
 
 class Source(Struct, frozen=True):
@@ -19,14 +27,18 @@ class Source(Struct, frozen=True):
     """The path as it was given, or `-` for standard input."""
     named: bool = True
     """The user pointed at this very file, so it is expected to be a recording."""
+    log: LogPaths | None = None
+    """The user's own layout, which it may have."""
 
     @property
     def suffix(self) -> str:
-        """The extension in lower case, looking past `.gz`."""
-        return Path(self.name.lower().removesuffix(".gz")).suffix
+        """The extension in lower case, looking past `.gz` and `.zz`."""
+        return Path(self.name.lower().removesuffix(".gz").removesuffix(".zz")).suffix
 
 
-def find_recordings(paths: Iterable[str | os.PathLike[str]], *, skip_unrelated: bool = False) -> Iterator[Source]:
+def find_recordings(
+    paths: Iterable[str | os.PathLike[str]], log: LogPaths | None = None, *, skip_unrelated: bool = False
+) -> Iterator[Source]:
     """Every file that may be a recording, once, in a fixed order. Only `read` can tell whether it is one.
 
     With `skip_unrelated`, no more is expected of a named file than of one that lay in a folder.
@@ -47,7 +59,9 @@ def find_recordings(paths: Iterable[str | os.PathLike[str]], *, skip_unrelated: 
                 continue
             seen.add(real)
             if children is None:
-                yield Source(name, real in named and not skip_unrelated)
+                expected = real in named and not skip_unrelated
+                if expected or not _is_side_car(name):
+                    yield Source(name, expected, log)
             else:
                 # Joined as text, because Path would respell `./tapes`.
                 pending += (os.path.join(name, child) for child in sorted(children, reverse=True))  # noqa: PTH118
@@ -64,6 +78,18 @@ def _children(name: str) -> set[str] | None:
         return None
 
 
+def _is_side_car(name: str) -> bool:
+    """A body that Braintrust, WireMock or Bedrock keeps beside its recording, and that is read through it."""
+    if not (found := re.match(_SIDE_CAR, name.replace(os.sep, "/"))):
+        return False
+    if found["cassette"]:
+        return Path(found["cassette"] + ".json").is_file()
+    if found["root"] is not None:
+        return Path(found["root"], "mappings").is_dir()
+    return any(Path(found["logs"]).glob("*.json*"))
+
+
 def _belongs_to_others(folder: str, children: set[str]) -> bool:
     marks = _OTHER_PEOPLES_MARKS | _VENDOR_MARKS if folder == "vendor" else _OTHER_PEOPLES_MARKS
-    return folder.startswith(".") or folder in _OTHER_PEOPLES_FOLDERS or not marks.isdisjoint(children)
+    hidden = folder.startswith(".") and folder != ".claude-trace"
+    return hidden or folder in _OTHER_PEOPLES_FOLDERS or not marks.isdisjoint(children)

@@ -4,6 +4,8 @@ import re
 from datetime import UTC, datetime
 
 _LAST_SECOND = 1e11  # the year 5138; a larger count is in milliseconds, microseconds or nanoseconds
+_UNITS = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "ns": 1e-9}  # the rest are spellings of microseconds
+_FRACTION = re.compile(r"\d\d[.,]\d").search
 _NAMED_ZONE = r"(?:(?<=[+-]\d{4}) [A-Z]+(?: M=\S+)?|\[\S+\])$"  # Go and Java add it after the offset
 
 
@@ -20,8 +22,24 @@ def parse_time(value: object) -> float | None:
     return _from_count(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
 
 
+def has_fraction(stamp: object) -> bool:
+    """Whether a time is given more exactly than to the second."""
+    if isinstance(stamp, str):
+        return float(stamp) >= _LAST_SECOND and len(stamp) != 14 if stamp.isdecimal() else bool(_FRACTION(stamp))
+    return isinstance(stamp, float) or (isinstance(stamp, int) and stamp >= _LAST_SECOND)
+
+
+def parse_duration(value: object) -> float | None:
+    """Seconds, from a number of them or from Go's `1m2.5s`."""
+    if isinstance(value, str) and (parts := re.findall(r"(\d{1,12}(?:\.\d+)?)([nuµμm]?s|m|h)", value[:100])):
+        return sum(float(count) * _UNITS.get(unit, 1e-6) for count, unit in parts)
+    return value if isinstance(value, int | float) and 0 <= value < _LAST_SECOND else None
+
+
 def _from_count(count: float) -> float | None:
-    return next((count / unit for unit in (1, 10**3, 10**6, 10**9) if 0 <= count < _LAST_SECOND * unit), None)
+    if 0 <= count < _LAST_SECOND:
+        return float(count)
+    return next((count / unit for unit in (10**3, 10**6, 10**9) if 0 <= count < _LAST_SECOND * unit), None)
 
 
 def _from_iso(text: str) -> datetime | None:

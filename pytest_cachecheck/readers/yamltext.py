@@ -12,9 +12,10 @@ from typing import Any
 import yaml
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent, SequenceStartEvent
 
+from ..jsonio import MAX_DEPTH
 from . import limits
 from .damage import Malformed
-from .formats.cassette import SECTIONS, Part
+from .formats.cassette import MOCK, Part
 
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _STANDARD = "tag:yaml.org,2002:"
@@ -28,8 +29,8 @@ _NODE_BYTES = 64
 """What a node weighs besides its text, so that a million empty lists count for something."""
 
 
-def yaml_parts(stream: BufferedReader) -> Iterator[Part]:
-    builder = _Builder(stream)
+def yaml_parts(stream: BufferedReader, sections: tuple[str, ...]) -> Iterator[Part]:
+    builder = _Builder(stream, sections)
     try:
         yield from builder.parts()
     except yaml.MarkedYAMLError as error:
@@ -40,10 +41,11 @@ def yaml_parts(stream: BufferedReader) -> Iterator[Part]:
 
 
 class _Builder:
-    def __init__(self, stream: BufferedReader) -> None:
+    def __init__(self, stream: BufferedReader, sections: tuple[str, ...]) -> None:
         self.line = 1
         """Where the current part starts."""
         self._stream = stream
+        self._sections = sections
         self._part_bytes = 0
         self._weight = 0
         """The size of the current part so far, with its aliases expanded."""
@@ -64,14 +66,22 @@ class _Builder:
         while event := self._next():
             if type(event) is MappingStartEvent:
                 self._count_value()
+                line, mock = _line_of(event), {}
                 while type(event := self._next()) is not MappingEndEvent:
-                    yield from self._section(self._key(event, 1), self._next())
+                    self._count_value()
+                    if (key := self._key(event, 1)) in ("when", "then"):
+                        mock[key] = self._part(self._next(), 1)
+                    else:
+                        yield from self._section(key, self._next())
+                # Pipelines have a `when` too.
+                if isinstance(when := mock.get("when"), dict) and "method" in when and "path" in when:
+                    yield Part(MOCK, mock, line)
             elif isinstance(event, yaml.NodeEvent):
                 self._part(event, 0)
 
     def _section(self, key: str, event: Any) -> Iterator[Part]:
         yield Part(key if type(event) is SequenceStartEvent else "")
-        if key in SECTIONS and type(event) is SequenceStartEvent:
+        if key in self._sections and type(event) is SequenceStartEvent:
             while type(event := self._next()) is not SequenceEndEvent:
                 value = self._part(event, 2)
                 yield Part(key, value, self.line)
@@ -79,7 +89,7 @@ class _Builder:
             self._part(event, 1)
 
     def _part(self, event: Any, depth: int) -> Any:
-        self.line, self._part_bytes, self._weight = event.start_mark.line + 1, 0, 0
+        self.line, self._part_bytes, self._weight = _line_of(event), 0, 0
         return self._node(event, depth)
 
     def _node(self, event: Any, depth: int) -> Any:
@@ -95,8 +105,8 @@ class _Builder:
         if kind is ScalarEvent:
             self._weight += len(event.value)
             value = self._scalar(event)
-        elif depth >= limits.YAML_DEPTH:
-            raise limits.PastLimit(f"nested deeper than the limit of {depth} levels", event.start_mark.line + 1)
+        elif depth >= MAX_DEPTH:
+            raise limits.PastLimit(f"nested deeper than the limit of {depth} levels", _line_of(event))
         elif kind is SequenceStartEvent:
             value = []
             while type(item := self._next()) is not SequenceEndEvent:
@@ -142,7 +152,7 @@ class _Builder:
             return text  # it is not what its tag claims
 
     def _alias(self, event: Any) -> Any:
-        line = event.start_mark.line + 1
+        line = _line_of(event)
         if event.anchor not in self._anchors:
             raise Malformed("not valid YAML: an alias refers to no finished anchor", line)
         value, weight = self._anchors[event.anchor]
@@ -153,6 +163,10 @@ class _Builder:
                 f"aliases expand to more than the limit of {limits.ALIAS_BYTES // limits.MB} MB", line
             )
         return value
+
+
+def _line_of(event: Any) -> int:
+    return int(event.start_mark.line) + 1
 
 
 def _merge(mapping: dict[str, Any], defaults: object) -> None:

@@ -14,7 +14,7 @@ from ..config import Settings
 from ..engine.audit import check_rule_names
 from ..errors import InputError, unknown
 from ..model import Exchange
-from ..readers import Source, find_recordings, read_together
+from ..readers import Source, by_conversation, find_recordings, read_together
 from ..readers.damage import EXHAUSTED, too_much
 from ..rules import Mode
 from .gate import judge
@@ -88,7 +88,7 @@ def replay(
     """
     check_rule_names(settings, mode)
     result = Result(options or Options())
-    sources = list(find_recordings(paths))
+    sources = list(find_recordings(paths, settings.log))
     with ExitStack() as resources:
         rebuilder = _open_builder(result.options, resources)
 
@@ -104,7 +104,7 @@ def replay(
                     progress()
             return session.finish(recordings)
 
-        for group in [sources] if result.options.shared_cache else [[source] for source in sources]:
+        for group in [sources] if result.options.shared_cache else by_conversation(sources):
             result.extend(read_together(group, partial(consume, group)))
     result.comparison.failure = rebuilder.failure if rebuilder else None
     judge(result)

@@ -6,7 +6,9 @@ import json
 import struct
 import zlib
 
+import brotli
 import yaml
+import zstandard
 
 from pytest_cachecheck.errors import InputError
 from pytest_cachecheck.jsonio import thaw
@@ -117,7 +119,91 @@ def _polly(turn, encode, **flags):
     return {"text": text([encode(_gzipped(turn)[:9]), encode(_gzipped(turn)[9:])]), **flags}
 
 
+def pair(turn=0, sent=None, received=None, **response):
+    """A request beside its response, as most other recorders keep them."""
+    return {
+        "request": {"method": "POST", "url": URL, "body": sent or body(turn)},
+        "response": {"status": 200, "body": received or answer(turn), **response},
+    }
+
+
+def events(turn):
+    return [{"type": "message_start", "message": answer(turn)}, {"type": "message_stop"}]
+
+
+def traced(turn):
+    began = 1772357400.25 + turn
+    return {
+        "request": {"timestamp": began, "url": URL, "headers": {"x-api-key": "sk-ant-a...1234"}, "body": body(turn)},
+        "response": {"timestamp": began + 0.5, "status_code": 200, "body_raw": sse(events(turn)).decode()},
+        "logged_at": "2026-03-01T09:31:00.000Z",
+    }
+
+
+def stub(turn, **response):
+    return {
+        "request": {"url": URL, "method": "POST", "bodyPatterns": [{"equalToJson": text(body(turn))}]},
+        "response": {"status": 200, **(response or {"base64Body": b64(_gzipped(turn))})},
+    }
+
+
+def mock(turn, key="body"):
+    return {
+        "when": {"path": URL, "method": "POST", key: text(body(turn))},
+        "then": {"status": 200, "body": sse(events(turn)).decode()},
+    }
+
+
+def httprr(turns, chunked=False):
+    trace = b"httprr trace v1\n"
+    for turn in turns:
+        sent = f"POST {URL} HTTP/1.1\r\nHost: api.anthropic.com\r\n\r\n".encode() + _sent(turn)
+        head, data = b"HTTP/2.0 200 OK\r\nDate: Sun, 01 Mar 2026 09:30:00 GMT\r\n", _gzipped(turn)
+        if chunked:
+            head += b"Transfer-Encoding: chunked\r\n"
+            data = b"".join(b"%x\r\n%s\r\n" % (len(piece), piece) for piece in (data[:20], data[20:], b""))
+        trace += b"%d %d\n%s%s\r\n%s" % (len(sent), len(head + data) + 2, sent, head, data)
+    return trace
+
+
+def _nock(turn):
+    chunks = [_gzipped(turn)[:9].hex(), _gzipped(turn)[9:].hex()]
+    where = {"scope": "https://api.anthropic.com", "method": "POST", "path": "/v1/messages"}
+    return where | {"body": body(turn), "status": 200, "response": chunks, "rawHeaders": ["Server", "cloudflare"]}
+
+
+def _req_llm(turn):
+    stream = sse(events(turn))
+    chunks = [{"b64": b64(stream[:50])}, {"b64": b64(stream[50:])}]
+    return {"chunks": chunks} | pair(turn, {"b64": b64(_sent(turn))}) | {"response": {"body": None, "status": 200}}
+
+
+def _braintrust(turn):
+    chunks = sse(events(turn)).decode().split("\n\n")
+    stored = pair(turn, {"kind": "json", "value": body(turn)}, {"kind": "sse", "chunks": chunks})
+    return {"recordedAt": "2026-03-01T09:30:00Z"} | stored
+
+
+def _datadog(turn, compress):
+    return pair(turn, text(body(turn)), "base64:" + b64(compress(text(answer(turn)).encode())), status={"code": 200})
+
+
+def _cassetter(turn):
+    received = {"type": "binary", "content": _gzipped(turn).hex()} if turn else {"type": "json", "content": answer()}
+    return interaction(turn, {"body": {"type": "json", "content": body(turn)}}, {"body": received})
+
+
 RECORDINGS = {
+    "pairs.json": text([pair(n) for n in TURNS], indent=2),
+    "claude-trace.jsonl": lines(*map(traced, TURNS)),
+    "brotli.jsonl": lines(*(_datadog(n, brotli.compress) for n in TURNS)),
+    "zstandard.jsonl": lines(*(_datadog(n, zstandard.compress) for n in TURNS)),
+    "req-llm.jsonl": lines(*map(_req_llm, TURNS)),
+    "nock.json": text([_nock(n) for n in TURNS], indent=4),
+    "wiremock.json": text({"mappings": [stub(n) for n in TURNS]}, indent=2),
+    "braintrust.json": text({"version": 1, "entries": [_braintrust(n) for n in TURNS]}, indent=2),
+    "cassetter.yaml": cassette(*map(_cassetter, TURNS)),
+    "httpmock.yaml": yaml.safe_dump_all([mock(0), mock(1, "json_body_str"), mock(2)], sort_keys=False),
     "log.jsonl": lines(*map(entry, TURNS)),
     "text-bodies.jsonl": lines(*(entry(n, body=text(body(n)), response=text(answer(n))) for n in TURNS)),
     "array.json": text([entry(n) for n in TURNS]),
@@ -168,8 +254,8 @@ def save(folder, name, data):
     return path
 
 
-def load(path, named=True):
-    return read(Source(str(path), named), list)
+def load(path, named=True, log=None):
+    return read(Source(str(path), named, log), list)
 
 
 def salvage(path, named=True):

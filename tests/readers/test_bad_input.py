@@ -4,12 +4,16 @@ import gzip
 import json
 import random
 import re
+import zlib
 
+import brotli
 import pytest
 import yaml
+import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from pytest_cachecheck.jsonio import MAX_DEPTH, loads
 from pytest_cachecheck.readers import NotARecording, limits
 from tests.readers.recorders import (
     EXPECTED,
@@ -19,6 +23,7 @@ from tests.readers.recorders import (
     entry,
     essence,
     har_entry,
+    httprr,
     interaction,
     lines,
     salvage,
@@ -248,3 +253,41 @@ def test_a_limit_is_reached_only_once(tmp_path, monkeypatch):
 def test_a_json_cassette_with_endless_keys(tmp_path):
     data = json.loads(RECORDINGS["vcrpy.json"]) | dict.fromkeys(range(limits.CASSETTE_KEYS))
     assert "keys around" in salvage(save(tmp_path, "a.json", json.dumps(data)))[1].message
+
+
+@pytest.mark.parametrize("damage", [lambda trace: trace[:-5], lambda trace: trace.replace(b"\r\n", b"\n")])
+def test_an_httprr_trace_whose_counts_do_not_fit(tmp_path, damage):
+    assert "byte counts" in salvage(save(tmp_path, "a.httprr", damage(httprr([0, 1]))), named=False)[1].message
+
+
+@pytest.mark.parametrize("compress", [brotli.compress, zstandard.compress], ids=["Brotli", "Zstandard"])
+def test_a_compressed_response_past_the_limit(tmp_path, monkeypatch, compress):
+    monkeypatch.setattr(limits, "ENTRY_BYTES", limits.MB)
+    bomb = interaction(0, None, {"body": {"string": compress(text(LARGE).encode())}})
+    assert "larger than the limit" in salvage(save(tmp_path, "a.yaml", cassette(bomb)))[1].message
+
+
+def test_zlib_that_is_cut_off(tmp_path):
+    data = zlib.compress(RECORDINGS["ruby.yml"].encode())[:-20]
+    assert "zlib data is damaged" in salvage(save(tmp_path, "a.zz", data), named=False)[1].message
+
+
+@pytest.mark.parametrize(("opening", "closing"), [("[", "]"), ('{"a":', "}"), ('["]]\\"",', ',"a long text"]')])
+def test_the_limit_of_depth_is_exact(opening, closing):
+    assert loads(opening * MAX_DEPTH + "100" + closing * MAX_DEPTH)
+    with pytest.raises(RecursionError):
+        loads(opening * (MAX_DEPTH + 1) + "1" + closing * (MAX_DEPTH + 1))
+
+
+@pytest.mark.parametrize("key", ["messages", "unread"])
+@pytest.mark.parametrize("depth", [MAX_DEPTH, 2000, 20_000])
+def test_depth_is_refused_in_the_same_words_wherever_it_is(tmp_path, key, depth):
+    deep = text(body() | {key: "DEEP"}).replace('"DEEP"', "[" * depth + "]" * depth)
+    found, error = salvage(save(tmp_path, "a.jsonl", lines(body()) + deep))
+    assert (len(found), error.line, error.message) == (1, 2, "nested deeper than the limit of 256 levels")
+
+
+@pytest.mark.parametrize("data", [{"interactions": [{"a": 1, "b": 2}] * 20}, {"requests": [{}] * 20}])
+def test_a_flood_of_items_that_are_no_exchanges(tmp_path, monkeypatch, data):
+    monkeypatch.setattr(limits, "OTHER_ITEMS", 10)
+    assert "more than the limit of 10" in salvage(save(tmp_path, "a.json", text(data)))[1].message

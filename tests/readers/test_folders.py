@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pytest_cachecheck.readers import NotARecording, Source, find_recordings
-from tests.readers.recorders import RECORDINGS, body, cassette, lines, load, salvage, save, text
+from tests.readers.recorders import RECORDINGS, answer, body, cassette, lines, load, salvage, save, text
 
 BYSTANDERS = {
     "package.json": text({"name": "app", "repository": {"url": "https://example.com"}}, indent=2),
@@ -27,6 +27,19 @@ BYSTANDERS = {
     "README.md": "# Tapes\n\nFor example:\n\n```\n" + RECORDINGS["vcrpy.yaml"],
     "test_app.py": f"BODY = {text(body())}\n",
     "layout.txt": "tools[0]  5m\n",
+    "agent.jsonl": lines(
+        {"type": "start"}, {"type": "end", "model": "claude-sonnet-4-6", "messages": body()["messages"]}
+    ),
+    "training.jsonl": lines(
+        {"system": "Hi", "messages": [*body()["messages"], {"role": "assistant", "content": "Hi"}]}
+    ),
+    "questions.jsonl": lines({"messages": body()["messages"]}),
+    "saved-answer.json": text({"model": "claude-sonnet-4-6"} | answer(), indent=2),
+    "pipeline.yaml": "when:\n  path: src/*\n  event: push\nsteps: []\n",
+    "feed.json": text({"entries": [{"title": "a", "url": "https://example.com"}]}, indent=2),
+    "stub.json": text({"request": {"url": "/health", "method": "GET"}, "response": {"status": 200}}),
+    "other-vendor.yaml": "calls:\n- to: https://api.mistral.ai/v1/chat/completions\n  messages: []\n",
+    "http-spans.jsonl": lines({"traceId": "1", "attributes": {"url.full": "https://example.com"}}),
     "logo.png": b"\x89PNG\r\n\x1a\n\0\0\xff",
     "icon.ico": b"\0\0\x01\0\xff\xff\xff\xff",
     "release.tar.gz": gzip.compress(b"x" * 100)[:-9],
@@ -36,8 +49,7 @@ BYSTANDERS = {
 
 @pytest.mark.parametrize("name", BYSTANDERS)
 def test_other_files_are_passed_over(tmp_path, name):
-    with pytest.raises(NotARecording):
-        load(save(tmp_path, name, BYSTANDERS[name]), named=False)
+    assert type(salvage(save(tmp_path, name, BYSTANDERS[name]), named=False)[1]) is NotARecording
 
 
 @pytest.mark.parametrize("name", ["package.json", "compose.yaml", "logo.png"])

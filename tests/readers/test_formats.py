@@ -5,6 +5,7 @@ import io
 import json
 import subprocess
 import sys
+import zlib
 
 import pytest
 import vcr.serialize
@@ -25,9 +26,11 @@ from tests.readers.recorders import (
     essence,
     har,
     har_entry,
+    httprr,
     interaction,
     lines,
     load,
+    mock,
     save,
     text,
 )
@@ -40,6 +43,7 @@ SAVED = {
     "blank lines around": lambda data: f"\n\n{data}\n \n".encode(),
     "no final newline": lambda data: data.rstrip().encode(),
     "gzip": lambda data: gzip.compress(data.encode()),
+    "zlib": lambda data: zlib.compress(data.encode()),
     "gzip in two members": lambda data: gzip.compress(data[:50].encode()) + gzip.compress(data[50:].encode()),
     "gzipped UTF-16": lambda data: gzip.compress(data.encode("utf-16")),
 }
@@ -179,3 +183,16 @@ def test_a_log_from_a_pipe_is_reordered_without_heavy_imports(way):
     data = SAVED[way](lines(entry(2), entry(0), entry(1)))
     done = subprocess.run([sys.executable, "-c", script], input=data, capture_output=True, check=True)
     assert done.stdout.strip() == b"[1, 2, 0] set()"
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_httprr(tmp_path, chunked):
+    found = load(save(tmp_path, "trace", httprr(TURNS, chunked)), named=False)
+    assert (essence(found), found[0].line) == (EXPECTED, 3)
+
+
+def test_rig_sorts_keys_within_the_text(tmp_path):
+    rig = mock(0)
+    rig["when"]["body"] = text(body(), sort_keys=True)
+    found = load(save(tmp_path, "a.yaml", yaml.safe_dump_all([rig, mock(0)])))
+    assert [exchange.keys_sorted for exchange in found] == [True, False]

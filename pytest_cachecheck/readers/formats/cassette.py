@@ -6,23 +6,36 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from ...jsonio import loads
+from msgspec.structs import replace
+
 from ...model import Exchange
 from .. import limits
+from ..bodies import load_within_limits
 from ..damage import JSON_SUFFIXES, UNUSABLE, YAML_SUFFIXES, Damage, Malformed, explain
 from ..jsontext import Cursor
-from ..layouts import HAR, VCR
+from ..layouts import BRAINTRUST, HAR, HTTPMOCK, VCR
+from ..rows import exchange_of
+from ..services import MESSAGE_BATCH
+from ..sources import Source
 from .format import Format, Sample
 
-SECTIONS = ("interactions", "http_interactions", "requests", "responses")
-"""The top-level keys under which the VCR family keeps its lists."""
+_SECTIONS = ("interactions", "http_interactions", "requests", "responses")
+"""The top-level keys under which the VCR family keeps its lists. A batch of messages has `requests` too."""
+MOCK = "when/then"
+"""Stands for a section where a whole YAML document is one of httpmock's exchanges."""
 _HAR_ENTRIES = "log.entries"
 _OWN_LISTS = ("interactions", "http_interactions", _HAR_ENTRIES)
+_LAYOUTS = {_HAR_ENTRIES: HAR, "entries": BRAINTRUST, MOCK: HTTPMOCK}
 
-_YAML_SECTION = rb"""(?m)(?:^|[{,]) *["']?(?:interactions|http_interactions|requests|responses)["']? *:"""
+_YAML_SECTION = rb"""(?mx)
+    (?:^|[{,])\ *["']?(?:interactions|http_interactions|requests|responses)["']?\ *:
+  | ^(?:when|then):
+"""
 _SIGNS = rb"""(?x)
     interactions"?: \s* [-\[] [\s{]* (?:id:\ 0\s+)? "?request"?: [\s{]* (?:"?(?:body|headers|method|proto|uri)\b|\Z)
   | requests:\s+-\s+body:
+  | (?m:^when:\s+path:\ /\S*\s+method:)
+  | "entries":\s*\[\s*\{[^{]{0,300}"recordedAt"
 """
 
 
@@ -34,19 +47,22 @@ class Part(NamedTuple):
     line: int = 0
 
 
-def json_parts(cursor: Cursor, prefix: str = "") -> Iterator[Part]:
+def _sections(source: Source) -> tuple[str, ...]:
+    return (*_SECTIONS, source.log.entries) if source.log and source.log.entries else _SECTIONS
+
+
+def json_parts(cursor: Cursor, sections: tuple[str, ...], prefix: str = "") -> Iterator[Part]:
     for number, key in enumerate(cursor.keys()):
         if number >= limits.CASSETTE_KEYS:
             raise limits.PastLimit(f"more than the limit of {limits.CASSETTE_KEYS:,} keys around the interactions")
         section = prefix + key
         if section == "log" and cursor.peek() == "{":
-            yield from json_parts(cursor, "log.")
-        elif section in (*SECTIONS, _HAR_ENTRIES) and cursor.peek() == "[":
+            yield from json_parts(cursor, sections, "log.")
+        elif section in (*sections, "entries", _HAR_ENTRIES) and cursor.peek() == "[":
             yield Part(section)
             for text, line, _ in cursor.items():
                 try:
-                    limits.check_values(text)
-                    value = loads(text)
+                    value = load_within_limits(text)
                 except UNUSABLE as error:
                     raise Malformed(explain(error), line) from None
                 yield Part(section, value, line)
@@ -61,40 +77,50 @@ def json_parts(cursor: Cursor, prefix: str = "") -> Iterator[Part]:
 def _is_json_cassette(sample: Sample) -> bool:
     try:
         cursor = Cursor(sample.content.open())
-        return sample.may_be_json and cursor.peek() == "{" and next(json_parts(cursor)).section != ""
+        parts = json_parts(cursor, _sections(sample.source))
+        return sample.may_be_json and cursor.peek() == "{" and next(parts).section != ""
     except UNUSABLE:
         return False
 
 
 def _read_json(sample: Sample, damage: Damage, _: bool) -> Iterator[Exchange]:
-    return read_cassette(json_parts(Cursor(sample.content.open())), damage)
+    return read_cassette(json_parts(Cursor(sample.content.open()), _sections(sample.source)), sample, damage)
 
 
 def _is_yaml_cassette(sample: Sample) -> bool:
     start, source = sample.start, sample.source
     if start.startswith(b"[") or (start.startswith(b"{") and start[1:].lstrip().startswith(b'"')):
         return False
+    if source.log and source.log.entries and source.suffix in YAML_SUFFIXES and source.log.entries.encode() in start:
+        return True
     return (source.named and source.suffix in YAML_SUFFIXES) or re.search(_YAML_SECTION, start) is not None
 
 
 def _read_yaml(sample: Sample, damage: Damage, _: bool) -> Iterator[Exchange]:
     from ..yamltext import yaml_parts  # importing PyYAML takes a good part of a small check
 
-    return read_cassette(yaml_parts(sample.content.open()), damage)
+    return read_cassette(yaml_parts(sample.content.open(), _sections(sample.source)), sample, damage)
 
 
-def read_cassette(parts: Iterable[Part], damage: Damage) -> Iterator[Exchange]:
-    """A cassette keeps its order, whatever its dates say. HAR prescribes none, so it goes by start times."""
+def read_cassette(parts: Iterable[Part], sample: Sample, damage: Damage) -> Iterator[Exchange]:
+    """A cassette keeps its order, whatever its dates say. HAR and logs prescribe none, so they go by start times."""
     browsed: list[Exchange] = []
     for request, (section, interaction, line) in enumerate(_interactions(parts, damage)):
         try:
-            if VCR.url_of(interaction) is None:
+            is_object = isinstance(interaction, dict)
+            if is_object and (users := sample.users_layout) and section not in _OWN_LISTS and users.fits(interaction):
+                browsed.append(exchange_of(interaction, replace(users, sliced=False), request, line))
+                damage.recognised = True
+                continue
+            layout = MESSAGE_BATCH if is_object and MESSAGE_BATCH.fits(interaction) else _LAYOUTS.get(section, VCR)
+            if layout.url_of(interaction) is None:
                 raise ValueError("an interaction has no request URL; is the file cut off?")
             damage.recognised = True
-            if section == _HAR_ENTRIES:
-                browsed.append(HAR.exchange(interaction, request, line))
+            exchange = layout.exchange(interaction, request, line, sample.source.name)
+            if layout is HAR:
+                browsed.append(exchange)
             else:
-                yield VCR.exchange(interaction, request, line)
+                yield exchange
         except UNUSABLE as error:
             damage.note(error, line)
             if damage.hopeless:
@@ -106,28 +132,30 @@ def read_cassette(parts: Iterable[Part], damage: Damage) -> Iterator[Exchange]:
 
 
 def _interactions(parts: Iterable[Part], damage: Damage) -> Iterator[Part]:
-    last = Part("")
+    last, others = Part(""), 0
     try:
         for last in _paired(parts):
-            if last.line and not _is_other_protocol(last.value):
+            if _is_other_protocol(last):
+                others += 1
+                if others > limits.OTHER_ITEMS:
+                    raise limits.too_many_items("items that are not HTTP", last.line)
+            elif last.line:
                 yield last
-            elif last.section in _OWN_LISTS and damage.source.named:
+            if last.section in _OWN_LISTS and damage.source.named:
                 damage.recognised = True  # even if the list proves empty
     except UNUSABLE as error:
         damage.note(error)
     else:
         # YAML that was cut off is often still valid.
-        if VCR.url_of(last.value) and VCR.status_of(last.value) is None:
+        layout = _LAYOUTS.get(last.section, VCR)
+        if layout.url_of(last.value) and layout.status_of(last.value) is None:
             damage.note("the last interaction has no response status; is the file cut off?", last.line)
 
 
-def _is_other_protocol(interaction: object) -> bool:
+def _is_other_protocol(part: Part) -> bool:
     """WebSocket and gRPC recorders list their messages as `interactions` too."""
-    return (
-        isinstance(interaction, dict)
-        and len(interaction) > 1
-        and interaction.keys().isdisjoint(("request", "response"))
-    )
+    item = part.value if part.section in _OWN_LISTS else None
+    return isinstance(item, dict) and len(item) > 1 and item.keys().isdisjoint(("request", "response"))
 
 
 def _paired(parts: Iterable[Part]) -> Iterator[Part]:
@@ -140,7 +168,12 @@ def _paired(parts: Iterable[Part]) -> Iterator[Part]:
             if part.line and part.section in ("requests", "responses"):
                 if not isinstance(part.value, dict):
                     raise Malformed(f"an item of `{part.section}` is not a mapping", part.line)
+                if MESSAGE_BATCH.fits(part.value):
+                    yield part
+                    continue
                 (requests if part.section == "requests" else responses).append(part)
+                if len(requests) + len(responses) > limits.OTHER_ITEMS:
+                    raise limits.too_many_items("unpaired requests or responses", part.line)
                 if requests and responses:
                     _, request, line = requests.popleft()
                     yield Part("interactions", {"request": request, "response": responses.popleft().value}, line)

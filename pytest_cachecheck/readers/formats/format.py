@@ -14,6 +14,7 @@ from ..bodies import slice_within_limits
 from ..content import Content
 from ..damage import EXHAUSTED, JSON_SUFFIXES, Damage
 from ..jsontext import Splitter, split_lines, split_values
+from ..layouts import users_layout
 
 
 class Sample:
@@ -21,6 +22,7 @@ class Sample:
         self.content = content
         self.source = content.source
         self.start = content.head.lstrip()
+        self.users_layout = users_layout(self.source.log) if self.source.log else None
 
     @property
     def may_be_json(self) -> bool:

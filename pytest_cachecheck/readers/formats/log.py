@@ -1,89 +1,70 @@
-"""Logs: each entry is a request body, bare or in an envelope that says where and when it went."""
+"""Logs: JSON values one after another, each an entry in some layout or an export that lists several."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice, pairwise
 from math import inf
-from typing import Any
+from typing import IO, Any, TypeAlias
 
 from msgspec.structs import replace
 
-from ...errors import InputError
-from ...jsonio import Body, slice_text, slice_value, thaw
+from ...dialects import is_bare_request, is_model_request, names_model_endpoint
+from ...jsonio import Body, dumps, slice_text
 from ...model import Exchange
 from .. import limits
-from ..bodies import request_body, slice_within_limits
-from ..content import Content
-from ..damage import JSON_SUFFIXES, UNUSABLE, Damage, explain
-from ..jsontext import Splitter, split_lines
-from ..layouts import LOG
+from ..bodies import slice_within_limits
+from ..damage import JSON_SUFFIXES, SETTING_HINT, UNUSABLE, Damage
+from ..entries import Layout
+from ..jsontext import split_lines
+from ..layouts import BARE_BODY, LOG, USAGE_ROW, WIREMOCK
+from ..rows import exchange_of, layout_of, rows_in
 from .format import Format, Sample
 
-_ENTRY_KEYS = frozenset(("body", "url", "messages", "model"))
-_REQUEST_KEYS = frozenset(("model", "modelId", "max_tokens", "anthropic_version"))
-_SCHEMA_KEYS = ("url", "time", "status")
 _SIGNS = rb"""(?x)
     "messages"\s*:\s*\[\s*\{\s*"(?:role|content)"
   | "log"\s*:\s*\{\s*"(?:version|entries|_recordingName)"
   | "url"\s*:\s*"[^"]{0,200}(?:/messages|/converse|/invoke|awPredict|/chat/completions)
   | \A[\s\[{]* "(?:model|max_tokens|anthropic_version)" [^,]{1,100},\s* "(?:max_tokens|messages|model|system|tools)"
+  | "ModelInvocationLog" | "gen_ai\.request\.model" | "litellm_call_id" | "custom_id"\s*:[^{]{1,100}"params"
 """
+_REPEAT_WINDOW = 256
+"""How many responses wait for a fuller account of themselves."""
+
+_Found: TypeAlias = tuple[Exchange, Layout, int | None, int]
+"""With the entry's offset and size. One that came out of an export has no offset."""
 
 
 class OutOfOrder(Exception):
     """An entry is older than the one before it."""
 
 
-class _BadEntry(ValueError):
-    """An object that is not a log entry. Saying why imports jsonschema, so that waits until someone asks."""
-
-    def __str__(self) -> str:
-        from ...bundled import violation
-
-        entry = self.args[0]
-        # jsonschema's own messages quote the value, which may be a prompt.
-        error = violation("log-entry", {key: thaw(entry[key]) for key in entry.keys() & _SCHEMA_KEYS})
-        if error and error.absolute_path and isinstance(error.schema, dict):
-            return f"`{error.absolute_path[0]}` must be {error.schema['description']}"
-        if _is_envelope(entry):
-            return "`time` is not a date and time that exists"
-        return 'not a log entry: expected a request body or {"url": ..., "body": ...}'
-
-
-def exchange_from(body: dict[str, Any] | str | bytes, url: str = "", **fields: Any) -> Exchange:
-    """Freeze one live request. `fields` are those of Exchange.
-
-    With a `url`, `body` is whatever was sent there, JSON or not. Without one it must be a request
-    body or a log entry, and anything else raises InputError.
-    """
-    try:
-        if url and not isinstance(body, dict):
-            sliced, unreadable = request_body(body)
-            return Exchange(sliced, url, unreadable=unreadable, **fields)
-        entry = slice_value(body) if isinstance(body, dict) else slice_text(body)
-        return replace(Exchange(entry, url) if url or not _is_envelope(entry) else _unwrap(entry), **fields)
-    except (*UNUSABLE, TypeError) as error:
-        raise InputError(f"cannot use the request: {explain(error)}") from None
-
-
-def _proves_a_log(entry: Body) -> bool:
-    """Plenty of JSON has a `url`, a `model` or `messages`. Only a log holds a request to a model."""
-    body = entry.get("body", entry)
+def _proof_in(value: Body, sample: Sample) -> Layout | None:
+    """The layout of a request to a model, or of its usage. Plenty of JSON has a `url`, a `model` or `messages`."""
     with suppress(*UNUSABLE):
-        if isinstance(body, str):
-            body = slice_text(body)
-        if not isinstance(body, dict):
-            return False
-        if "messages" not in body:
-            return "url" in entry and "body" in entry and "model" in body
-        if "url" in entry or not _REQUEST_KEYS.isdisjoint(body):
-            return True
-        first = thaw(body["messages"][:1]) if isinstance(body["messages"], list) else ()
-        return any(isinstance(message, dict) and "role" in message for message in first)
-    return False
+        is_entry = layout_of(value, sample.users_layout)
+        for entry in [value] if is_entry else rows_in(value):
+            if (layout := layout_of(entry, sample.users_layout)) and _proves_a_log(entry, layout, sample):
+                return layout
+    return None
+
+
+def _proves_a_log(entry: Body, layout: Layout, sample: Sample) -> bool:
+    if layout.is_call and not layout.is_call(entry):
+        return False
+    source = sample.source
+    exchange = layout.exchange(entry, file=source.name)
+    if exchange.usage_only:  # but a saved response is a fixture, unless it is named
+        is_response = layout is USAGE_ROW and not entry.keys().isdisjoint(("content", "choices", "output"))
+        return source.named or source.suffix != ".json" or not is_response
+    if (body := exchange.body) is None:
+        return layout is not LOG and bool(exchange.unreadable) and names_model_endpoint(exchange.url, exchange.model)
+    if exchange.url:  # a stub may match a part of a body
+        return is_model_request(body) or ("model" in body and layout is not WIREMOCK)
+    return is_bare_request(body, expected=source.named or layout is not BARE_BODY)
 
 
 def _opens_with_a_request(sample: Sample) -> bool:
-    return sample.may_be_json and _proves_a_log(sample.as_json[1])
+    return sample.may_be_json and _proof_in(sample.as_json[1], sample) is not None
 
 
 def _may_be_a_log(sample: Sample) -> bool:
@@ -91,97 +72,151 @@ def _may_be_a_log(sample: Sample) -> bool:
     return sample.may_be_json or ((sample.source.named or sample.source.suffix == ".log") and b'\n{"' in sample.start)
 
 
-def _read_log(sample: Sample, damage: Damage, reorder: bool) -> Iterator[Exchange]:
-    """The log's exchanges in time order. Without `reorder`, raises OutOfOrder where the file departs from it."""
-    content, split = sample.content, sample.as_json[0] if sample.may_be_json else split_lines
-    damage.recognised = _opens_with_a_request(sample) or _is_log(content, split, damage)
-    if not damage.recognised:
-        return
-    if reorder:
-        yield from _reordered(content, split, damage)
-        return
-    latest = -inf
-    for exchange, _, _ in _entries(content, split, damage):
-        if exchange.time is not None:
-            if exchange.time < latest:
-                raise OutOfOrder
-            latest = exchange.time
-        yield exchange
+class _Log:
+    def __init__(self, sample: Sample, damage: Damage) -> None:
+        self._sample, self._damage = sample, damage
+        self._split = sample.as_json[0] if sample.may_be_json else split_lines
+        self._kind = LOG
 
+    def read(self, reorder: bool) -> Iterable[Exchange]:
+        """The exchanges in time order. Without `reorder`, raises OutOfOrder where the file departs from it."""
+        if (kind := self._recognise()) is None:
+            return ()
+        self._kind, self._damage.recognised = kind, True
+        exchanges = self._reordered() if reorder and not kind.keeps_order else self._in_order()
+        return _without_repeats(exchanges) if kind.repeats else exchanges
 
-def _is_log(content: Content, split: Splitter, damage: Damage) -> bool:
-    """Look for proof. Without it, broken syntax and envelopes count in a file that seems meant as a log."""
-    meant, strangers, empty = damage.looks_recorded(), 0, True
-    try:
-        for text, _, _ in split(content.open()):
-            empty = False
-            try:
-                entry = slice_within_limits(text)
-            except UNUSABLE as error:
-                if meant and type(error) is not ValueError:  # a plain ValueError means JSON, but no object
-                    return True
-                entry = {}
-            if _proves_a_log(entry) or (meant and "url" in entry and "body" in entry):
-                return True
-            strangers += _ENTRY_KEYS.isdisjoint(entry)
-            if strangers >= limits.BAD_ENTRIES:
-                break
-    except UNUSABLE:
-        return meant
-    return empty and content.source.named
-
-
-def _reordered(content: Content, split: Splitter, damage: Damage) -> Iterator[Exchange]:
-    """Sort an index and read each entry again, since the log itself may not fit in memory."""
-    content.make_seekable()
-    index, time = [], -inf
-    for exchange, offset, size in _entries(content, split, damage):
-        time = time if exchange.time is None else exchange.time  # an untimed entry stays behind its neighbour
-        index.append((time, exchange.request, exchange.line, offset, size))
-    stream: Any = content.open().raw  # a buffer would be filled afresh at every jump
-    for _, request, line, offset, size in sorted(index):
-        stream.seek(offset)
-        yield _exchange(slice_text(stream.read(size)), request, line)
-
-
-def _entries(content: Content, split: Splitter, damage: Damage) -> Iterator[tuple[Exchange, int, int]]:
-    """The good entries in file order, each with its offset and size."""
-    try:
-        for request, (text, line, offset) in enumerate(split(content.open())):
-            try:
-                exchange = _exchange(slice_within_limits(text), request, line)
-            except UNUSABLE as error:
-                damage.note(error, line)
-                if damage.hopeless:
+    def _recognise(self) -> Layout | None:
+        """Look for proof. Without it, broken syntax and envelopes count in a file that seems meant as a log."""
+        sample, meant = self._sample, self._damage.looks_recorded
+        suspected, strangers, empty = False, 0, True
+        try:
+            for text, _, _ in self._split(sample.content.open()):
+                empty = False
+                try:
+                    entry = slice_within_limits(text)
+                except UNUSABLE as error:
+                    suspected |= type(error) is not ValueError  # a plain ValueError means JSON, but no object
+                    if isinstance(error, limits.PastLimit):
+                        break
+                    entry = {}
+                if proven := _proof_in(entry, sample):
+                    return proven
+                suspected |= "url" in entry and "body" in entry
+                strangers += self._is_stranger(entry)
+                if strangers >= limits.BAD_ENTRIES:
                     break
-            else:
-                yield exchange, offset, len(text)
-    except UNUSABLE as error:
-        damage.note(error)
+        except UNUSABLE:
+            suspected = True
+        return LOG if (suspected and meant()) or (empty and sample.source.named) else None
+
+    def _is_stranger(self, entry: Body) -> bool:
+        """A log may go on about other things for any length, if they are in a layout that we know."""
+        with suppress(*UNUSABLE):
+            entries = [entry, *islice(rows_in(entry), 1)]
+            if any(layout_of(it, self._sample.users_layout) not in (None, BARE_BODY) for it in entries):
+                return False
+        return not (entry and self._sample.users_layout and self._sample.source.named)
+
+    def _in_order(self) -> Iterator[Exchange]:
+        latest, timed = -inf, not self._kind.keeps_order
+        for exchange, _, _, _ in self._entries():
+            if timed and exchange.time is not None:
+                if exchange.time < latest:
+                    raise OutOfOrder
+                latest = exchange.time
+            yield exchange
+
+    def _reordered(self) -> Iterator[Exchange]:
+        """Sort an index and read each entry again, since the log itself may not fit in memory."""
+        content, name = self._sample.content, self._sample.source.name
+        content.make_seekable()
+        unpacked: IO[bytes] | None = None
+        index, time, all_timed = [], -inf, True
+        for exchange, layout, offset, size in self._entries():
+            all_timed &= exchange.time is not None
+            time = time if exchange.time is None else exchange.time  # an untimed entry stays behind its neighbour
+            if is_unpacked := offset is None:
+                unpacked = unpacked or content.temporary_file()
+                offset, size = unpacked.tell(), unpacked.write(dumps(exchange.entry))
+            index.append((time, exchange.request, exchange.line, layout, is_unpacked, offset, size))
+        if all_timed and all(a[0] >= b[0] for a, b in pairwise(index)) and index and index[0][0] > time:
+            index.reverse()  # newest first, so within one second too
+        index.sort(key=lambda row: row[0])
+        if unpacked:
+            unpacked.flush()
+        whole = content.open()
+        for _, request, line, layout, is_unpacked, offset, size in index:
+            stream: Any = unpacked if is_unpacked else whole
+            stream.raw.seek(offset)  # a buffer would be filled afresh at every jump
+            yield exchange_of(slice_text(stream.raw.read(size)), layout, request, line, name)
+
+    def _entries(self) -> Iterator[_Found]:
+        """The good entries in file order."""
+        damage, users, name = self._damage, self._sample.users_layout, self._sample.source.name
+        request = 0
+        try:
+            for text, line, offset in self._split(self._sample.content.open()):
+                try:
+                    value = slice_within_limits(text)
+                    if (layout := layout_of(value, users)) is LOG and self._kind is LOG:  # the usual line
+                        yield exchange_of(value, LOG, request, line), LOG, offset, len(text)
+                        request += 1
+                        continue
+                    for entry, kind in self._calls_in(value, layout):
+                        exchange = exchange_of(entry, kind, request, line, name)
+                        yield exchange, kind, offset if entry is value else None, len(text)
+                        request += 1
+                except UNUSABLE as error:
+                    request += 1
+                    damage.note(error, line)
+                    if damage.hopeless:
+                        break
+        except UNUSABLE as error:
+            damage.note(error)
+
+    def _calls_in(self, value: Body, layout: Layout | None) -> Iterator[tuple[Body, Layout]]:
+        users, known = self._sample.users_layout, False
+        for entry, kind in [(value, layout)] if layout else ((row, layout_of(row, users)) for row in rows_in(value)):
+            if kind is None or (kind in (LOG, BARE_BODY) and self._is_aside(entry, kind)):
+                continue
+            known = True
+            if kind.is_call is None or kind.is_call(entry):
+                yield entry, kind
+        if not (known or self._kind.among_others):
+            raise ValueError(f'not a log entry: expected a request body or {{"url": ..., "body": ...}}; {SETTING_HINT}')
+
+    def _is_aside(self, entry: Body, layout: Layout) -> bool:
+        """A line about something else may well have a `model`, a `url` or a `body`."""
+        if not self._kind.among_others or names_model_endpoint(layout.url_of(entry) or ""):
+            return False
+        return not _proves_a_log(entry, layout, self._sample)
 
 
-def _is_envelope(entry: Body) -> bool:
-    return "body" in entry or ("url" in entry and "messages" not in entry)
+def _without_repeats(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
+    """Each response once: at its first mention, with the fullest counts that any gives."""
+    waiting: dict[object, Exchange] = {}
+    done: set[int] = set()
+    for exchange in exchanges:
+        key = (exchange.usage_only and exchange.reply and exchange.reply.id) or exchange.request
+        if first := waiting.get(key):
+            if _fullness(exchange) > _fullness(first):
+                waiting[key] = replace(first, reply=exchange.reply)
+        elif hash(key) not in done:
+            waiting[key] = exchange
+            if len(waiting) > _REPEAT_WINDOW:
+                done.add(hash(oldest := next(iter(waiting))))
+                yield waiting.pop(oldest)
+    yield from waiting.values()
 
 
-def _exchange(entry: Body, request: int, line: int | None) -> Exchange:
-    if _is_envelope(entry):
-        return _unwrap(entry, request, line)
-    if _ENTRY_KEYS.isdisjoint(entry):
-        raise _BadEntry(entry)
-    return Exchange(entry, "", request, line, entry=entry)
+def _fullness(exchange: Exchange) -> tuple[int, ...]:
+    usage = exchange.reply and exchange.reply.usage
+    return (usage.output, usage.cache_read + usage.cache_write, usage.cache_write_1h) if usage else ()
 
 
-def _unwrap(entry: Body, request: int = 0, line: int | None = None) -> Exchange:
-    exchange, url = LOG.exchange(entry, request, line), entry.get("url")
-    misspelt = (exchange.time is None and entry.get("time")) or (exchange.status is None and entry.get("status"))
-    if misspelt or not isinstance(url, str | None):
-        raise _BadEntry(entry)
-    if "body" not in entry:
-        exchange = replace(exchange, unreadable="missing from the entry")
-    if exchange.body is None and not url:
-        raise ValueError(f"not a log entry: it has no url, and its body is {exchange.unreadable or 'empty'}")
-    return exchange
+def _read_log(sample: Sample, damage: Damage, reorder: bool) -> Iterable[Exchange]:
+    return _Log(sample, damage).read(reorder)
 
 
 PROVEN_LOG = Format(_opens_with_a_request, _read_log)

@@ -1,0 +1,95 @@
+"""From a value in a log to its exchange: which layout it has, and whether it holds a list of entries."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from msgspec import Raw
+from msgspec.structs import replace
+
+from ..dialects import is_model_request
+from ..jsonio import Body, Json, dumps, thaw
+from ..model import Exchange
+from .bodies import as_bytes, slice_within_limits
+from .entries import Layout
+from .layouts import BARE_BODY, CLAUDE_TRACE, LOG, LOGGED_KEYS, NOCK, PAIR, TIMED_PAIR, USAGE_ROW, WIREMOCK
+from .services import BEDROCK, LITELLM, LITELLM_SPEND, MESSAGE_BATCH, TRANSCRIPT, cloudwatch_events
+from .spans import SPAN, exported_spans
+
+LAYOUTS = (
+    *(WIREMOCK, CLAUDE_TRACE, TIMED_PAIR, PAIR, NOCK),
+    *(LITELLM, LITELLM_SPEND, BEDROCK, MESSAGE_BATCH, TRANSCRIPT, SPAN),
+)
+"""Those of other people's logs. The first that fits an entry reads it."""
+_SCHEMA_KEYS = ("url", "time", "status")
+
+
+class BadEntry(ValueError):
+    """An object that is not a log entry. Saying why imports jsonschema, so that waits until someone asks."""
+
+    def __str__(self) -> str:
+        from ..bundled import violation
+
+        entry = self.args[0]
+        # jsonschema's own messages quote the value, which may be a prompt.
+        error = violation("log-entry", {key: thaw(entry[key]) for key in entry.keys() & _SCHEMA_KEYS} | {"body": {}})
+        if error and error.absolute_path and isinstance(error.schema, dict):
+            return f"`{error.absolute_path[0]}` must be {error.schema['description']}"
+        return "`time` is not a date and time that exists"
+
+
+def is_envelope(entry: Body) -> bool:
+    return "body" in entry or ("url" in entry and not is_model_request(entry))
+
+
+def layout_of(entry: Body, users: Layout | None = None) -> Layout | None:
+    if users and users.fits(entry):
+        return users
+    if "url" in entry and "body" in entry:
+        return LOG
+    for layout in LAYOUTS:
+        if layout.fits(entry):
+            return layout
+    if "usage" in entry and "model" in entry and not (entry.get("body") or is_model_request(entry)):
+        return USAGE_ROW
+    if is_envelope(entry):
+        return LOG
+    if is_model_request(entry) or "model" in entry:
+        return BARE_BODY
+    return users if users and users.url_of(entry) else None  # its body is missing, which must not pass unseen
+
+
+def rows_in(export: Body) -> Iterator[Body]:
+    """The entries inside a value that is none itself, such as one page of an API's answer."""
+    listed = export.get("data") or export.get("mappings")
+    items = [bytes(item) for item in listed if isinstance(item, Raw)] if isinstance(listed, list) else []
+    objects = (item for item in items if item.startswith(b"{"))
+    events = (as_bytes(event) for event in cloudwatch_events(export) if isinstance(event, str))
+    for row in map(slice_within_limits, chain(objects, events, map(dumps, exported_spans(export)))):
+        if "spans" in row:  # Jaeger lists traces
+            yield from rows_in(row)
+        else:
+            yield row
+
+
+def exchange_of(entry: Json, layout: Layout, request: int = 0, line: int | None = None, file: str = "") -> Exchange:
+    """Raises ValueError for an entry that says something which cannot be read, rather than go on without it."""
+    if layout is LOG and len(entry) == 2:
+        body, url = entry.get("body"), entry.get("url")
+        if type(body) is dict and type(url) is str:  # there is nothing else to look for
+            return Exchange(body, url, request, line, entry=entry)
+    exchange = layout.exchange(entry, request, line, file)
+    if layout is LOG or layout is USAGE_ROW:
+        status_misspelt = layout is LOG and exchange.status is None and entry.get("status")
+        if status_misspelt or (exchange.time is None and entry.get("time")) or type(entry.get("url") or "") is not str:
+            raise BadEntry(entry)
+    if exchange.time is None:
+        stamps = (get(entry) for get in (layout.started, layout.logged) if get)
+        if any(isinstance(stamp, str) and stamp.strip() for stamp in stamps):
+            key = next((f"`{key}`" for key in LOGGED_KEYS if key in entry), "the time")
+            raise ValueError(f"{key} must be a time such as 2026-03-01T09:30:00Z, or seconds since 1970")
+    if exchange.body is None and layout.needs_body and not exchange.usage_only:
+        if "body" not in entry and not exchange.unreadable:
+            exchange = replace(exchange, unreadable="missing from the entry")
+        if not exchange.url:
+            raise ValueError(f"not a log entry: it has no url, and its body is {exchange.unreadable or 'empty'}")
+    return exchange
