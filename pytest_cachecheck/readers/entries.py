@@ -20,6 +20,8 @@ _WAIT_HEADERS = ("x-envoy-upstream-service-time", "x-amzn-bedrock-invocation-lat
 
 
 class Layout(Struct, frozen=True, eq=False, kw_only=True):
+    known_by: tuple[str, ...] = ()
+    """An entry has one of these keys, or cannot fit."""
     fits: Callable[[Json], object] = bool
     """Whether an entry of a log is laid out so."""
     is_call: Callable[[Json], object] | None = None

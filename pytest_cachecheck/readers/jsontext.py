@@ -18,7 +18,7 @@ Splitter: TypeAlias = Callable[[BufferedReader], Iterator[Piece]]
 
 # A token that ends this near the end of the window may go on beyond it.
 _MARGIN = 16
-_WINDOW = limits.MB
+_WINDOW = 64 * 1024
 _skip = Decoder(Raw).decode
 
 

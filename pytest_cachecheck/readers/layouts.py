@@ -33,7 +33,7 @@ LOG = Layout(
     responded=at("responded"),
     logged=_logged,
 )
-BARE_BODY = Layout(body=lambda entry: entry, sliced=True, logged=lambda entry: entry.get("time") or _logged(entry))
+BARE_BODY = Layout(body=lambda entry: entry, sliced=True, logged=lambda entry: _logged(entry) or entry.get("time"))
 USAGE_ROW = replace(LOG, body=None, needs_body=False, among_others=True, session=at("session", "session_id"))
 
 
@@ -71,6 +71,13 @@ VCR = Layout(
     wait=at("response.duration"),
     logged=at("recorded_at"),
 )
+_stored_type = at("request.body.type")
+CASSETTER = replace(
+    VCR,
+    fits=lambda entry: "recorded_at" in entry and _stored_type(entry) in ("json", "text", "binary", "none"),
+    response_headers=None,
+)
+"""It does not save its interactions in the order of sending, which only `recorded_at` tells exactly."""
 BRAINTRUST = replace(VCR, unwrap=braintrust_body, logged=at("recordedAt"))
 
 
@@ -117,7 +124,8 @@ _pair_response = at("response.body", "response.body_raw")
 
 # The Anthropic SDK's snapshots, Datadog's test agent and ReqLLM.
 PAIR = Layout(
-    fits=lambda entry: "request" in entry and isinstance(_pair_url(entry), str),
+    known_by=("request",),
+    fits=lambda entry: isinstance(_pair_url(entry), str),
     keeps_order=True,
     url=_pair_url,
     body=at("request.body", "request.canonical_json"),
@@ -147,7 +155,7 @@ _wiremock_file, _wiremock_patterns = at("response.bodyFileName"), at("request.bo
 
 WIREMOCK = replace(
     PAIR,
-    fits=lambda entry: "request" in entry and _wiremock_patterns(entry),
+    fits=_wiremock_patterns,
     among_others=True,
     url=at("request.url", "request.urlPath", "request.urlPattern", "request.urlPathPattern"),
     body=at("request.bodyPatterns.0.equalToJson", "request.bodyPatterns.0.equalTo"),
@@ -157,6 +165,7 @@ WIREMOCK = replace(
 )
 
 NOCK = Layout(
+    known_by=("scope",),
     fits=lambda entry: isinstance(entry.get("scope"), str) and isinstance(entry.get("path"), str),
     keeps_order=True,
     url=lambda entry: entry["scope"] + entry["path"],

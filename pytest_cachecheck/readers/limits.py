@@ -10,14 +10,17 @@ YAML_VALUES = 2_000_000
 """In one YAML file. An interaction has about fifty, unless its body is stored as YAML too."""
 ALIAS_BYTES = 128 * MB
 """All that the aliases of one YAML file stand for."""
+TOML_BYTES = 16 * MB
+"""The parser is slow, and holds the whole file."""
 GZIP_BYTES = 256 * MB
 GZIP_RATIO = 200
 """A gzipped file may pass GZIP_BYTES while it stays within this multiple of its compressed size."""
 BAD_ENTRIES = 1000
 OTHER_ITEMS = 100_000
-"""In a cassette's lists: messages of other protocols, or requests that wait for their responses."""
+"""In a cassette's lists: messages of other protocols, or requests that wait for their responses.
+Also the documents in a YAML file."""
 CASSETTE_KEYS = 1000
-"""At the top of a JSON cassette, which has a handful."""
+"""At the top of a cassette, which has a handful."""
 
 
 class PastLimit(Exception):
@@ -34,6 +37,10 @@ def too_large(what: str = "an entry", line: int | None = None) -> PastLimit:
 
 def too_many_values() -> PastLimit:
     return PastLimit(f"an entry holds more than the limit of {ENTRY_VALUES:,} values")
+
+
+def too_many_keys() -> PastLimit:
+    return PastLimit(f"more than the limit of {CASSETTE_KEYS:,} keys around the interactions")
 
 
 def too_many_items(what: str, line: int) -> PastLimit:

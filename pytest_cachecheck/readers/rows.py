@@ -20,6 +20,8 @@ LAYOUTS = (
     *(LITELLM, LITELLM_SPEND, BEDROCK, MESSAGE_BATCH, TRANSCRIPT, SPAN),
 )
 """Those of other people's logs. The first that fits an entry reads it."""
+_KNOWN_BY = frozenset(key for layout in LAYOUTS for key in layout.known_by)
+_TIME_KEYS = frozenset(("time", *LOGGED_KEYS))
 _SCHEMA_KEYS = ("url", "time", "status")
 
 
@@ -46,9 +48,11 @@ def layout_of(entry: Body, users: Layout | None = None) -> Layout | None:
         return users
     if "url" in entry and "body" in entry:
         return LOG
-    for layout in LAYOUTS:
-        if layout.fits(entry):
-            return layout
+    if not _KNOWN_BY.isdisjoint(entry):
+        keys = _KNOWN_BY.intersection(entry)
+        for layout in LAYOUTS:
+            if not keys.isdisjoint(layout.known_by) and layout.fits(entry):
+                return layout
     if "usage" in entry and "model" in entry and not (entry.get("body") or is_model_request(entry)):
         return USAGE_ROW
     if is_envelope(entry):
@@ -77,6 +81,8 @@ def exchange_of(entry: Json, layout: Layout, request: int = 0, line: int | None 
         body, url = entry.get("body"), entry.get("url")
         if type(body) is dict and type(url) is str:  # there is nothing else to look for
             return Exchange(body, url, request, line, entry=entry)
+    elif layout is BARE_BODY and _TIME_KEYS.isdisjoint(entry):
+        return Exchange(entry, "", request, line, entry=entry)
     exchange = layout.exchange(entry, request, line, file)
     if layout is LOG or layout is USAGE_ROW:
         status_misspelt = layout is LOG and exchange.status is None and entry.get("status")

@@ -51,7 +51,8 @@ def _litellm_status(entry: Json) -> object:
 
 
 LITELLM = Layout(
-    fits=lambda entry: "call_type" in entry and "startTime" in entry and "model_parameters" in entry,
+    known_by=("call_type",),
+    fits=lambda entry: "startTime" in entry and "model_parameters" in entry,
     is_call=lambda entry: str(entry.get("cache_hit")).lower() != "true",  # answered from LiteLLM's own cache
     url=lambda entry: "http://litellm" + _litellm_call(entry)[0],
     body=_litellm_body,
@@ -64,9 +65,7 @@ LITELLM = Layout(
     responded=at("completionStartTime"),
 )
 # A spend row may hold its request too, but with long texts cut short.
-LITELLM_SPEND = replace(
-    LITELLM, fits=lambda entry: "call_type" in entry and "startTime" in entry, body=None, response=None
-)
+LITELLM_SPEND = replace(LITELLM, fits=lambda entry: "startTime" in entry, body=None, response=None)
 
 _BEDROCK_OPERATIONS = {
     "InvokeModel": "invoke",
@@ -97,6 +96,7 @@ def _bedrock_body(entry: Json, side: str) -> object:
 
 
 BEDROCK = Layout(
+    known_by=("schemaType",),
     fits=lambda entry: entry.get("schemaType") == "ModelInvocationLog",
     url=_bedrock_url,
     body=lambda entry: _bedrock_body(entry, "input"),
@@ -108,6 +108,7 @@ BEDROCK = Layout(
 )
 
 MESSAGE_BATCH = Layout(
+    known_by=("custom_id",),
     fits=lambda entry: "custom_id" in entry and isinstance(entry.get("params"), dict),
     url=lambda _: "https://api.anthropic.com/v1/messages",
     body=at("params"),
@@ -118,6 +119,7 @@ _session, _subagent = at("sessionId", "session_id"), at("agentId", "parent_tool_
 
 # Claude Code's transcripts and the Agent SDK's streamed output. Each block of a response has a line of its own.
 TRANSCRIPT = Layout(
+    known_by=("message",),
     fits=lambda entry: entry.get("type") in ("assistant", "user") and isinstance(entry.get("message"), dict),
     is_call=lambda entry: _message_model(entry) not in (None, "<synthetic>") and "usage" in entry["message"],
     among_others=True,

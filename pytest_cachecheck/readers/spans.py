@@ -36,6 +36,7 @@ _FOR_AN_HOUR = ("anthropic.usage.cache_creation.ephemeral_1h_input_tokens",)
 # The span of an agent or a workflow adds up the calls under it.
 _MODEL_OPERATIONS = (None, "chat", "text_completion", "generate_content", "completion")
 
+_SPAN_KEYS = ("context", "traceId", "traceID", "trace_id", "SpanContext", "timeUnixNano", "resource")
 _started = at("start_time", "startTimeUnixNano", "startTime", "StartTime", "timestamp")
 
 
@@ -61,14 +62,6 @@ def _count(attributes: Json, names: tuple[str, ...]) -> int:
         if name in attributes:
             return count_at(attributes, name)
     return 0
-
-
-def _is_span(entry: Json) -> bool:
-    has_attributes = "attributes" in entry or "tags" in entry or "Attributes" in entry
-    return has_attributes and not entry.keys().isdisjoint(_SPAN_KEYS)
-
-
-_SPAN_KEYS = ("context", "traceId", "traceID", "trace_id", "SpanContext", "timeUnixNano", "resource")
 
 
 def _is_model_call(span: Json) -> bool:
@@ -97,7 +90,9 @@ def _response(span: Json) -> Json:
 
 
 SPAN = Layout(
-    fits=_is_span,
+    known_by=("attributes", "tags", "Attributes"),
+    # A service's own entry may have tags and a trace id beside its usage or its request.
+    fits=lambda entry: not entry.keys().isdisjoint(_SPAN_KEYS) and "model" not in entry,
     is_call=_is_model_call,
     among_others=True,
     repeats=True,  # an SDK and an instrumentation around it may each write a span

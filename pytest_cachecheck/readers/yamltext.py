@@ -6,6 +6,7 @@ nesting turns into a crash. A tag never selects code: an unknown one leaves the 
 
 from binascii import a2b_base64
 from collections.abc import Iterator
+from functools import lru_cache
 from io import BufferedReader
 from typing import Any
 
@@ -18,6 +19,7 @@ from .damage import Malformed
 from .formats.cassette import MOCK, Part
 
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_RESOLVER = _Loader("")
 _STANDARD = "tag:yaml.org,2002:"
 _BINARY = {_STANDARD + "binary", "!binary"}  # Ruby writes a single bang
 # Dates are left out: to JSON they are text.
@@ -63,12 +65,16 @@ class _Builder:
     def parts(self) -> Iterator[Part]:
         self._loader = _Loader(self)
         self._next = self._loader.get_event
+        documents = 0
         while event := self._next():
+            if (documents := documents + isinstance(event, yaml.NodeEvent)) > limits.OTHER_ITEMS:
+                raise limits.too_many_items("YAML documents", _line_of(event))
             if type(event) is MappingStartEvent:
                 self._count_value()
-                line, mock = _line_of(event), {}
+                line, mock, keys = _line_of(event), {}, 0
                 while type(event := self._next()) is not MappingEndEvent:
-                    self._count_value()
+                    if (keys := keys + 1) > limits.CASSETTE_KEYS:
+                        raise limits.too_many_keys()
                     if (key := self._key(event, 1)) in ("when", "then"):
                         mock[key] = self._part(self._next(), 1)
                     else:
@@ -145,7 +151,7 @@ class _Builder:
             if len(text) > _LONGEST_NUMBER:
                 return text
             if tag is None and event.implicit[0]:
-                tag = self._loader.resolve(yaml.ScalarNode, text, event.implicit)
+                return _plain_scalar(text)
             construct = _CONSTRUCTORS.get(tag)
             return construct(self._loader, yaml.ScalarNode(tag, text)) if construct else text
         except (ValueError, LookupError, OverflowError):
@@ -163,6 +169,14 @@ class _Builder:
                 f"aliases expand to more than the limit of {limits.ALIAS_BYTES // limits.MB} MB", line
             )
         return value
+
+
+@lru_cache(maxsize=1024)
+def _plain_scalar(text: str) -> Any:
+    """Telling a number from a word takes longer than parsing it, and most come again and again."""
+    tag = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False))
+    construct = _CONSTRUCTORS.get(tag)
+    return construct(_RESOLVER, yaml.ScalarNode(tag, text)) if construct else text
 
 
 def _line_of(event: Any) -> int:

@@ -20,6 +20,7 @@ from tests.readers.recorders import (
     RECORDINGS,
     TURNS,
     URL,
+    answer,
     body,
     cassette,
     entry,
@@ -31,6 +32,7 @@ from tests.readers.recorders import (
     lines,
     load,
     mock,
+    salvage,
     save,
     text,
 )
@@ -189,6 +191,26 @@ def test_a_log_from_a_pipe_is_reordered_without_heavy_imports(way):
 def test_httprr(tmp_path, chunked):
     found = load(save(tmp_path, "trace", httprr(TURNS, chunked)), named=False)
     assert (essence(found), found[0].line) == (EXPECTED, 3)
+
+
+def test_cassetter_goes_by_the_time_of_recording_in_yaml_and_in_toml(tmp_path):
+    def stamp(turn):
+        return f"2026-03-01T09:30:00.{turn}+00:00"
+
+    as_yaml = [
+        interaction(n, {"body": {"type": "json", "content": body(n)}}) | {"recorded_at": stamp(n)} for n in (2, 0, 1)
+    ]
+    as_toml = "version = 1\n" + "".join(
+        f"[[interactions]]\nrecorded_at = '{stamp(n)}'\n"
+        f"[interactions.request]\nuri = '{URL}'\nbody_type = 'json'\nbody_content = '{text(body(n))}'\n"
+        f"[interactions.response]\nstatus = 200\nbody_type = 'json'\nbody_content = '{text(answer(n))}'\n"
+        for n in (2, 0, 1)
+    )
+    for name, data in (("a.yaml", cassette(*as_yaml)), ("a.toml", as_toml)):
+        found = load(save(tmp_path, name, data), named=False)
+        assert [row[1:] for row in essence(found)] == [row[1:] for row in EXPECTED]
+    assert [exchange.line for exchange in found] == [12, 22, 2]
+    assert salvage(save(tmp_path, "b.toml", as_toml[:-9]), named=False)[1].line == 31
 
 
 def test_rig_sorts_keys_within_the_text(tmp_path):

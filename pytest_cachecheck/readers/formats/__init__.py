@@ -18,7 +18,7 @@ from ..damage import (
     has_recording_suffix,
     too_much,
 )
-from .cassette import JSON_CASSETTE, YAML_CASSETTE
+from .cassette import JSON_CASSETTE, TOML_CASSETTE, YAML_CASSETTE
 from .format import Format, Sample
 from .httprr import HTTPRR
 from .log import JSON_LOG, PROVEN_LOG
@@ -32,7 +32,7 @@ def _refuse_lfs_pointer(sample: Sample, damage: Damage, _: bool) -> tuple[()]:
 
 _LFS_POINTER = Format(lambda sample: sample.start.startswith(b"version https://git-lfs."), _refuse_lfs_pointer)
 
-FORMATS = (_LFS_POINTER, HTTPRR, YAML_CASSETTE, PROVEN_LOG, JSON_CASSETTE, JSON_LOG)
+FORMATS = (_LFS_POINTER, HTTPRR, TOML_CASSETTE, YAML_CASSETTE, PROVEN_LOG, JSON_CASSETTE, JSON_LOG)
 """The first that recognises a file reads it."""
 
 
@@ -50,7 +50,7 @@ def exchanges_in(content: Content, *, reorder: bool) -> Iterator[Exchange]:
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror or error}", source.name) from None
     if problem := damage.verdict(content.failure):
-        raise _unknown_layout(content) or problem if isinstance(problem, NotARecording) else problem
+        raise (_unknown_layout(content) or problem) if isinstance(problem, NotARecording) else problem
 
 
 def _unknown_layout(content: Content) -> InputError | None:

@@ -1,4 +1,4 @@
-"""Cassettes and HAR files: documents that hold a list of interactions, in YAML or in JSON."""
+"""Cassettes and HAR files: documents that hold a list of interactions, in YAML, JSON or TOML."""
 
 import re
 from collections import deque
@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from ...jsonio import object_at, objects_in
 from ...model import Exchange
 from .. import limits
 from ..bodies import load_within_limits
 from ..damage import JSON_SUFFIXES, UNUSABLE, YAML_SUFFIXES, Damage, Malformed, explain
+from ..entries import Layout
 from ..jsontext import Cursor
-from ..layouts import BRAINTRUST, HAR, HTTPMOCK, VCR
+from ..layouts import BRAINTRUST, CASSETTER, HAR, HTTPMOCK, VCR
 from ..rows import exchange_of
 from ..services import MESSAGE_BATCH
 from ..sources import Source
@@ -34,7 +36,7 @@ _YAML_SECTION = rb"""(?mx)
 _SIGNS = rb"""(?x)
     interactions"?: \s* [-\[] [\s{]* (?:id:\ 0\s+)? "?request"?: [\s{]* (?:"?(?:body|headers|method|proto|uri)\b|\Z)
   | requests:\s+-\s+body:
-  | (?m:^when:\s+path:\ /\S*\s+method:)
+  | (?m:^when:\s+path:\ \S*/\S+\s+method:\ [A-Z])
   | "entries":\s*\[\s*\{[^{]{0,300}"recordedAt"
 """
 
@@ -54,7 +56,7 @@ def _sections(source: Source) -> tuple[str, ...]:
 def json_parts(cursor: Cursor, sections: tuple[str, ...], prefix: str = "") -> Iterator[Part]:
     for number, key in enumerate(cursor.keys()):
         if number >= limits.CASSETTE_KEYS:
-            raise limits.PastLimit(f"more than the limit of {limits.CASSETTE_KEYS:,} keys around the interactions")
+            raise limits.too_many_keys()
         section = prefix + key
         if section == "log" and cursor.peek() == "{":
             yield from json_parts(cursor, sections, "log.")
@@ -102,22 +104,41 @@ def _read_yaml(sample: Sample, damage: Damage, _: bool) -> Iterator[Exchange]:
     return read_cassette(yaml_parts(sample.content.open(), _sections(sample.source)), sample, damage)
 
 
+def _toml_parts(sample: Sample) -> Iterator[Part]:
+    """cassetter's other format, which spells `body: {type, content}` as two keys."""
+    import tomllib
+
+    text = sample.content.open().read(limits.TOML_BYTES + 1)
+    if len(text) > limits.TOML_BYTES:
+        raise limits.PastLimit(f"a TOML cassette is larger than the limit of {limits.TOML_BYTES // limits.MB} MB")
+    limits.check_values(text)
+    try:
+        interactions = objects_in(tomllib.loads(text.decode()).get("interactions"))
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        raise Malformed("not valid TOML", int(place[1]) if place else text.count(b"\n") + 1) from None
+    lines = (number for number, line in enumerate(text.split(b"\n"), 1) if line.startswith(b"[[interactions]]"))
+    for interaction in interactions:
+        for side in (object_at(interaction, "request"), object_at(interaction, "response")):
+            side["body"] = {"type": side.get("body_type", "none"), "content": side.get("body_content")}
+        yield Part("interactions", interaction, next(lines, 1))
+
+
 def read_cassette(parts: Iterable[Part], sample: Sample, damage: Damage) -> Iterator[Exchange]:
-    """A cassette keeps its order, whatever its dates say. HAR and logs prescribe none, so they go by start times."""
+    """A cassette keeps its order, whatever its dates say. HAR, cassetter and logs prescribe none, and go by start times."""
     browsed: list[Exchange] = []
     for request, (section, interaction, line) in enumerate(_interactions(parts, damage)):
         try:
-            is_object = isinstance(interaction, dict)
-            if is_object and (users := sample.users_layout) and section not in _OWN_LISTS and users.fits(interaction):
-                browsed.append(exchange_of(interaction, replace(users, sliced=False), request, line))
+            layout = _layout_of(interaction, section, sample)
+            if layout.needs_body:  # the user's own
+                browsed.append(exchange_of(interaction, replace(layout, sliced=False), request, line))
                 damage.recognised = True
                 continue
-            layout = MESSAGE_BATCH if is_object and MESSAGE_BATCH.fits(interaction) else _LAYOUTS.get(section, VCR)
             if layout.url_of(interaction) is None:
                 raise ValueError("an interaction has no request URL; is the file cut off?")
             damage.recognised = True
             exchange = layout.exchange(interaction, request, line, sample.source.name)
-            if layout is HAR:
+            if layout in (HAR, CASSETTER):
                 browsed.append(exchange)
             else:
                 yield exchange
@@ -129,6 +150,15 @@ def read_cassette(parts: Iterable[Part], sample: Sample, damage: Damage) -> Iter
     if all(exchange.time is not None for exchange in browsed):
         browsed.sort(key=attrgetter("time"))
     yield from browsed
+
+
+def _layout_of(item: object, section: str, sample: Sample) -> Layout:
+    if isinstance(item, dict):
+        users = None if section in _OWN_LISTS else sample.users_layout
+        for layout in (users, MESSAGE_BATCH, CASSETTER):
+            if layout and layout.fits(item):
+                return layout
+    return _LAYOUTS.get(section, VCR)
 
 
 def _interactions(parts: Iterable[Part], damage: Damage) -> Iterator[Part]:
@@ -189,5 +219,11 @@ def _paired(parts: Iterable[Part]) -> Iterator[Part]:
         raise failure
 
 
+TOML_CASSETTE = Format(
+    lambda sample: sample.start.startswith((b"version", b"[[")) and b"\n[interactions.request]" in sample.start,
+    lambda sample, damage, _: read_cassette(_toml_parts(sample), sample, damage),
+    rb"(?m)^\[interactions\.request\]",
+    (".toml",),
+)
 YAML_CASSETTE = Format(_is_yaml_cassette, _read_yaml, _SIGNS, YAML_SUFFIXES)
 JSON_CASSETTE = Format(_is_json_cassette, _read_json, _SIGNS, (*JSON_SUFFIXES, ""))

@@ -13,6 +13,7 @@ from .. import limits
 from ..bodies import slice_within_limits
 from ..content import Content
 from ..damage import EXHAUSTED, JSON_SUFFIXES, Damage
+from ..entries import Layout
 from ..jsontext import Splitter, split_lines, split_values
 from ..layouts import users_layout
 
@@ -23,6 +24,8 @@ class Sample:
         self.source = content.source
         self.start = content.head.lstrip()
         self.users_layout = users_layout(self.source.log) if self.source.log else None
+        self.proven: Layout | None = None
+        """The layout of the first value, once that has shown the file to be a log."""
 
     @property
     def may_be_json(self) -> bool:
@@ -30,7 +33,7 @@ class Sample:
 
     @cached_property
     def as_json(self) -> tuple[Splitter, Body]:
-        """How the text divides into values, and the object on its first line if there is one."""
+        """How the text divides into values, and the object that is its first line or, if it is short, all of it."""
         if self.start.startswith(b"["):
             return split_values, {}
         lines = (text for text, _, _ in split_lines(self.content.open()))
@@ -39,7 +42,11 @@ class Sample:
             with suppress(ValueError, *EXHAUSTED):
                 return split_lines, slice_within_limits(first)
             # Either one value spans several lines, or this line is damaged and the next starts afresh.
-            return split_lines if next(lines, b"").startswith(b"{") else split_values, {}
+            if next(lines, b"").startswith(b"{"):
+                return split_lines, {}
+            with suppress(ValueError, *EXHAUSTED):
+                return split_values, slice_within_limits(self.content.head)
+            return split_values, {}
         except limits.PastLimit:
             return split_values, {}  # a HAR file on one line may be that large
 

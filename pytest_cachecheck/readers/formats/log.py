@@ -26,6 +26,7 @@ _SIGNS = rb"""(?x)
   | "url"\s*:\s*"[^"]{0,200}(?:/messages|/converse|/invoke|awPredict|/chat/completions)
   | \A[\s\[{]* "(?:model|max_tokens|anthropic_version)" [^,]{1,100},\s* "(?:max_tokens|messages|model|system|tools)"
   | "ModelInvocationLog" | "gen_ai\.request\.model" | "litellm_call_id" | "custom_id"\s*:[^{]{1,100}"params"
+  | "scope"\s*:\s*"https?://[^"]{1,200}",\s*"method" | "(?:chunks|body)"\s*:\s*\[?\s*\{\s*"b64"
 """
 _REPEAT_WINDOW = 256
 """How many responses wait for a fuller account of themselves."""
@@ -64,7 +65,8 @@ def _proves_a_log(entry: Body, layout: Layout, sample: Sample) -> bool:
 
 
 def _opens_with_a_request(sample: Sample) -> bool:
-    return sample.may_be_json and _proof_in(sample.as_json[1], sample) is not None
+    sample.proven = _proof_in(sample.as_json[1], sample) if sample.may_be_json else None
+    return sample.proven is not None
 
 
 def _may_be_a_log(sample: Sample) -> bool:
@@ -80,7 +82,7 @@ class _Log:
 
     def read(self, reorder: bool) -> Iterable[Exchange]:
         """The exchanges in time order. Without `reorder`, raises OutOfOrder where the file departs from it."""
-        if (kind := self._recognise()) is None:
+        if (kind := self._sample.proven or self._recognise()) is None:
             return ()
         self._kind, self._damage.recognised = kind, True
         exchanges = self._reordered() if reorder and not kind.keeps_order else self._in_order()
@@ -159,8 +161,9 @@ class _Log:
             for text, line, offset in self._split(self._sample.content.open()):
                 try:
                     value = slice_within_limits(text)
-                    if (layout := layout_of(value, users)) is LOG and self._kind is LOG:  # the usual line
-                        yield exchange_of(value, LOG, request, line), LOG, offset, len(text)
+                    layout = layout_of(value, users)
+                    if layout is self._kind and layout.is_call is None:  # the usual line
+                        yield exchange_of(value, layout, request, line, name), layout, offset, len(text)
                         request += 1
                         continue
                     for entry, kind in self._calls_in(value, layout):
