@@ -46,14 +46,15 @@ def is_envelope(entry: Body) -> bool:
 def layout_of(entry: Body, users: Layout | None = None) -> Layout | None:
     if users and users.fits(entry):
         return users
-    if "url" in entry and "body" in entry:
+    # Whatever else an entry of ours holds is ignored. Only nock and OpenTelemetry's log records have a `body` too.
+    if "body" in entry and ("url" in entry or not (NOCK.fits(entry) or "timeUnixNano" in entry)):
         return LOG
     if not _KNOWN_BY.isdisjoint(entry):
         keys = _KNOWN_BY.intersection(entry)
         for layout in LAYOUTS:
             if not keys.isdisjoint(layout.known_by) and layout.fits(entry):
                 return layout
-    if "usage" in entry and "model" in entry and not (entry.get("body") or is_model_request(entry)):
+    if "usage" in entry and "model" in entry and not is_model_request(entry):
         return USAGE_ROW
     if is_envelope(entry):
         return LOG

@@ -28,8 +28,10 @@ from tests.readers.recorders import (
     lines,
     salvage,
     save,
+    stub,
     text,
 )
+from tests.readers.services import USAGE_LOGS, bedrock, litellm, otlp
 
 seeded = settings(
     derandomize=True, database=None, deadline=None, max_examples=300, suppress_health_check=list(HealthCheck)
@@ -193,6 +195,28 @@ def test_a_wrong_type_anywhere_loses_no_request_silently(tmp_path, name):
         for parent[key] in (None, True, -1.5, "x", [[]], {"x": {}}):
             found, error = salvage(save(tmp_path, name, dump(document)))
             assert error or len(found) == 3, (key, parent[key])
+        parent[key] = right
+
+
+ENTRIES = {
+    **{name: json.loads(USAGE_LOGS[name].splitlines()[-2]) for name in ("transcript.jsonl", "old-spend.jsonl")},
+    **{name: json.loads(RECORDINGS[name].split("\n")[0]) for name in ("claude-trace.jsonl", "req-llm.jsonl")},
+    **{name: json.loads(RECORDINGS[name]) for name in ("nock.json", "wiremock.json", "braintrust.json")},
+    "otlp": otlp(0),
+    "litellm": litellm(call_type="anthropic_messages"),
+    "bedrock": bedrock(sent={"inputBodyS3Path": "s3://a/b"}),
+    "side-car": stub(0, bodyFileName="a"),
+}
+
+
+@pytest.mark.parametrize("name", ENTRIES)
+def test_an_odd_value_anywhere_in_another_layout_is_at_most_an_input_error(tmp_path, name):
+    document = ENTRIES[name]
+    for parent, key in list(slots(document))[:45]:
+        right = parent[key]
+        for parent[key] in (None, 10**400, float("nan"), "\ud800\0", "x" * 300, [[]], {"x": {}}):
+            _, error = salvage(save(tmp_path, "a.json", json.dumps(document)))
+            assert error is None or error.file.endswith("a.json")
         parent[key] = right
 
 

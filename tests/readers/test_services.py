@@ -154,6 +154,11 @@ def test_an_export_with_the_newest_first_even_within_a_second(tmp_path, key, bar
     assert [len(e.body["messages"]) for e in load(save(tmp_path, "a.jsonl", lines(*rows)))] == [1, 2, 3, 4]
 
 
+def test_other_keys_do_not_make_our_own_entry_another_formats(tmp_path):
+    extras = {"tags": {"team": "a"}, "trace_id": "1", "request": {"url": "/chat"}, "scope": "app"}
+    assert [thaw(e.body) for e in load(save(tmp_path, "a.jsonl", lines({"body": body()} | extras)))] == [body()]
+
+
 def test_a_timestamp_that_could_be_two_days(tmp_path):
     _, error = salvage(save(tmp_path, "a.jsonl", lines({"url": URL, "body": body(), "timestamp": "01/03/2026"})))
     assert (error.line, error.message.startswith("`timestamp` must be")) == (1, True)

@@ -125,7 +125,7 @@ def _toml_parts(sample: Sample) -> Iterator[Part]:
 
 
 def read_cassette(parts: Iterable[Part], sample: Sample, damage: Damage) -> Iterator[Exchange]:
-    """A cassette keeps its order, whatever its dates say. HAR, cassetter and logs prescribe none, and go by start times."""
+    """A cassette keeps its order, whatever its dates say. HAR, cassetter and logs prescribe none, and go by time."""
     browsed: list[Exchange] = []
     for request, (section, interaction, line) in enumerate(_interactions(parts, damage)):
         try:

@@ -118,7 +118,7 @@ class _Log:
             entries = [entry, *islice(rows_in(entry), 1)]
             if any(layout_of(it, self._sample.users_layout) not in (None, BARE_BODY) for it in entries):
                 return False
-        return not (entry and self._sample.users_layout and self._sample.source.named)
+        return not (entry and self._sample.users_layout)
 
     def _in_order(self) -> Iterator[Exchange]:
         latest, timed = -inf, not self._kind.keeps_order
