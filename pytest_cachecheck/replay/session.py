@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..jsonio import dumps, thaw
 from ..model import Exchange, Report, RequestRecord
 from ..readers import Source
-from ..readers.layouts import at
+from ..readers.paths import at
 from ..rules import Mode, Turn, tagged
 from .account import HourPremiums
 from .comparing import Comparer, Pair
