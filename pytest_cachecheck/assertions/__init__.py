@@ -182,6 +182,6 @@ def _nothing_compared(turns: list[Turn]) -> str | None:
     for turn in turns:
         if turn.prompt.partial:
             return f"request {turn.exchange.request + 1} continues a thread whose history is unknown"
-        if turn.parent and turn.parent.prompt.last_marked < 0:
+        if turn.parent and turn.parent.last_marked < 0:
             return f"request {turn.parent.request + 1} has no breakpoint, so it cached nothing"
     return None if any(turn.parent for turn in turns) else "it takes two requests to compare"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from ..model import Block, Caller, Exchange, Finding, Prompt, Usage
+from ..model import Block, Caller, Exchange, Finding, Prompt, Segment, Usage
 
 
 class Agent(Struct, eq=False, gc=False):
@@ -36,8 +36,8 @@ class Conversation(Struct, eq=False, gc=False):
 
 class Content(Struct, frozen=True, gc=False):
     prompt: Prompt
-    answer: tuple[Block, ...] = ()
-    """Its recorded response, if that was kept."""
+    answer: Callable[[], Segment] | None = None
+    """Parses its recorded response, if that was kept."""
 
 
 class PastRequest(Struct, eq=False, gc=False):
@@ -89,7 +89,7 @@ class PastRequest(Struct, eq=False, gc=False):
 
     @property
     def answer(self) -> tuple[Block, ...]:
-        return self.content.answer if self.content else ()
+        return self.content.answer().blocks if self.content and self.content.answer else ()
 
     def idle(self, time: float | None) -> float:
         return 0 if time is None or self.time is None else time - self.time

@@ -19,7 +19,7 @@ _MOST_CANDIDATES = 8
 _BLOCKS_SEARCHED = 64
 _EDGE = 512
 """Characters at each end of a large text, by which to find another that starts or ends alike."""
-_LONG_HISTORY = 1000
+_LONG_HISTORY, _TELLING_REPLY = 1000, 16
 # Salts, which keep apart the kinds of key in the index.
 _HISTORY, _BLOCK, _LARGE_BLOCK, _LAST_WORDS, _SESSION = 1, 2, 3, 4, 5
 
@@ -194,8 +194,9 @@ class Tracker:
     def _is_linked(self, past: PastRequest, prompt: Prompt, answer: int, session: str | None) -> bool:
         if session and past.session == session:
             return True
-        said = [block.digest for block in prompt.blocks[answer : answer + len(past.answer)]]
-        if any(block.digest in said and block.tokens * 4 >= KEY_LENGTH * 2 for block in past.answer):
+        said = past.answer
+        replayed = {block.digest for block in prompt.blocks[answer : answer + len(said)]}
+        if any(block.digest in replayed and block.tokens >= _TELLING_REPLY for block in said):
             return True
         earlier = past.prompt
         old, new = earlier.blocks[earlier.messages_start :], prompt.blocks[prompt.messages_start : answer]

@@ -14,6 +14,7 @@ from .routing import (
     model_named_in,
     names_model_endpoint,
     route,
+    route_of_model,
 )
 from .threads import Threads
 
@@ -31,5 +32,6 @@ __all__ = [
     "parse",
     "parse_answer",
     "route",
+    "route_of_model",
     "strip_markers",
 ]

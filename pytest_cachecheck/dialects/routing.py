@@ -38,6 +38,12 @@ def route(url: str, body: Body, settings: Settings = Settings()) -> Route | None
     return found if found.facts.family == "claude" or dialect.may_hide_claude(found, address, body) else None
 
 
+def route_of_model(model: str, settings: Settings) -> Route | None:
+    """For a row that names a model but has no request; None if it is another vendor's."""
+    found = _resolve(MESSAGES, "gateway", model, False, dumps(settings.models))
+    return None if found.facts.family == "other" else found
+
+
 def is_model_request(body: Body) -> bool:
     return isinstance(body.get("messages"), list)
 

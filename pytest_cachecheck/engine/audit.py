@@ -17,6 +17,8 @@ from ..readers.damage import UNUSABLE, explain
 from ..rules import Mode, Situation, Turn, rule_named
 from .findings import RuleRunner
 
+USAGE_ONLY = "markers, since the log holds usage but no request bodies"
+
 
 def check_rule_names(settings: Settings, mode: Mode = Mode()) -> None:
     """Raise InputError for a mistyped rule, which would otherwise turn nothing off, or everything."""
@@ -77,12 +79,10 @@ class Audit:
         self._records[-1].recorded = reply.usage
         if reply.content is None or turn.exchange.body is None:
             return
-        has_thread = "thread" in turn.exchange.body
-        if has_thread or turn.own.content:
-            answer = dialects.parse_answer(reply.content)
-            turn.own.content = Content(turn.prompt, answer.blocks)
-            if has_thread:
-                self._threads.remember(turn.prompt, reply.id, answer)
+        if turn.own.content:
+            turn.own.content = _content(turn.prompt, reply)
+        if "thread" in turn.exchange.body:
+            self._threads.remember(turn.prompt, reply.id, dialects.parse_answer(reply.content))
 
     def report(self) -> Report:
         report = self._rules.report()
@@ -92,7 +92,10 @@ class Audit:
 
     def _parse(self, exchange: Exchange) -> Prompt | None:
         body = exchange.body
-        if body is None and dialects.names_model_endpoint(exchange.url, exchange.model):
+        if body is None and exchange.usage_only and dialects.route_of_model(exchange.model, self._settings):
+            self._not_judged[USAGE_ONLY] += 1
+            return None
+        if body is None and not exchange.usage_only and dialects.names_model_endpoint(exchange.url, exchange.model):
             if exchange.unreadable:
                 raise self._unusable(exchange, exchange.unreadable)
             self._not_judged["a request recorded without its body"] += 1
@@ -115,9 +118,9 @@ class Audit:
             self._rules.run(turn, situations)
         self._count(turn)
         # A request that failed left nothing behind for a later one to lose.
-        failed = (exchange.status or 200) >= 400 or (self._mode.refuses and turn.rejections)
+        failed = exchange.failed or (self._mode.refuses and turn.rejections)
         if not (failed or prompt.stands_alone):
-            self._cache.commit(prompt, exchange.time, outcome, writer=exchange.request)
+            self._cache.commit(prompt, exchange.time, outcome, writer=exchange.request, ready=exchange.ready)
             _add_to_totals(turn)
             self._tracker.remember(own, place)
         if reply:
@@ -181,13 +184,15 @@ class Audit:
 
 def _content_of(settings: Settings, exchange: Exchange) -> Content:
     """Of a request that was judged before, and has been read again."""
-    body, reply = exchange.body or {}, exchange.reply
+    body = exchange.body or {}
     route = dialects.route(exchange.url, body, settings)
     if route is None:
         raise InputError("the file changed while it was being read", line=exchange.line)
-    return Content(
-        dialects.parse(route, body), dialects.parse_answer(reply.content).blocks if reply and reply.content else ()
-    )
+    return _content(dialects.parse(route, body), exchange.reply)
+
+
+def _content(prompt: Prompt, reply: Reply | None) -> Content:
+    return Content(prompt, partial(dialects.parse_answer, reply.content) if reply and reply.content else None)
 
 
 def _note_reply(own: PastRequest, prompt: Prompt, reply: Reply) -> None:

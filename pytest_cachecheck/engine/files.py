@@ -36,7 +36,9 @@ def check_conversation(sources: list[Source], settings: Settings, mode: Mode = M
 
     def exchanges() -> Iterator[Exchange]:
         for number, source in enumerate(sources):
-            yield from (replace(exchange, request=number) for exchange in read_counted(source, list, report) or ())
+            yield from (
+                replace(exchange, request=number, reread=None) for exchange in read_counted(source, list, report) or ()
+            )
 
     found = audit(exchanges(), settings, mode, names[0])
     found.requests = [replace(record, file=names[record.request]) for record in found.requests]

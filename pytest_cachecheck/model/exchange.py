@@ -47,7 +47,7 @@ class Reply(Struct, frozen=True):
     """Server tools or compaction ran, so `usage` does not measure this request's prompt alone."""
     id: str | None = None
     content: list[Any] | None = None
-    """The Messages API's content blocks. Only read if a thread or thinking will bring them back."""
+    """The Messages API's content blocks. Those of a stream are read only if something will need them."""
     thought: bool = False
     """The answer holds thinking."""
     upstream: str | None = None
@@ -94,7 +94,7 @@ class Exchange(Struct, frozen=True):
     caller: Caller | None = None
     """None if its headers were not recorded."""
     reread: "Callable[[], Exchange] | None" = None
-    """Reads it from its file again, so that nobody need keep its body."""
+    """Reads it from its file again, while that is open, so that nobody need keep its body."""
     entry: Mapping[str, Any] | None = None
     """The whole of what the recorder stored, for `replay --by`."""
     model: str = ""
@@ -103,6 +103,16 @@ class Exchange(Struct, frozen=True):
     """`time` is the start itself, to a fraction of a second. Otherwise it cannot show that two requests overlapped."""
     responded: float | None = None
     """When the response began. It is no more exact than `time`."""
+
+    @property
+    def failed(self) -> bool:
+        """It was refused, or never answered."""
+        return self.status is not None and not 0 < self.status < 400
+
+    @property
+    def ready(self) -> float | None:
+        """When what it wrote became readable, if the recording's times are exact enough to tell."""
+        return self.responded if self.time_is_start else None
 
     @property
     def usage_only(self) -> bool:

@@ -28,6 +28,8 @@ class Content:
         self.failure: str | None = None
         """Why the text ended early. Readers see only a file that was cut off, and keep what came before."""
         self._pipe: IO[bytes] | None = None
+        self._copy: IO[bytes] | None = None
+        """The text, for `read_at`."""
         self._compressed = False
         self._encoding = "utf-8"
         self._resources = ExitStack()
@@ -41,12 +43,14 @@ class Content:
             raise (InputError if matters else NotARecording)(
                 f"cannot be read: {error.strerror or error}", self.source.name
             ) from None
+        is_file = self._pipe is None
         self._magic = next(self._stored(), b"")[:2]
         self._compressed = self._magic in (GZIP_MAGIC, *ZLIB_MAGIC)
         self.head = self._read_head()
         self._encoding = json.detect_encoding(self.head)
         if self._encoding != "utf-8":
             self.head = self._read_head()
+        self._is_plain = is_file and not self._compressed and self._encoding == "utf-8"
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -54,18 +58,17 @@ class Content:
 
     def open(self) -> io.BufferedReader:
         """The text from its start. This ends the use of any stream opened before."""
-        if self._is_plain():
+        if self._is_plain:
             self._file.seek(0)
             return self._file
-        return io.BufferedReader(_ChunkStream(self._text()), _CHUNK)
+        return io.BufferedReader(_ChunkStream(self._copying(self._text())), _CHUNK)
 
-    def make_seekable(self) -> None:
-        """From now on, `open` returns a stream that can seek."""
-        if not self._is_plain():
-            copy = self.temporary_file()
-            copy.writelines(self._text())
-            copy.flush()
-            self._file, self._pipe, self._compressed, self._encoding = copy, None, False, "utf-8"
+    def read_at(self, offset: int, size: int) -> bytes:
+        """A part of the text that a stream has already passed. It does not disturb that stream."""
+        if self._copy is None:  # unbuffered, since a buffer would be filled afresh at every jump
+            self._copy = self._resources.enter_context(Path(self.source.name).open("rb", buffering=0))
+        self._copy.seek(offset)
+        return self._copy.read(size)
 
     def is_bomb(self) -> bool:
         """Look ahead, since inflating up to the limit takes a moment and checking that much does not."""
@@ -80,8 +83,14 @@ class Content:
             pass  # met again in its place among the entries
         return False
 
-    def _is_plain(self) -> bool:
-        return self._pipe is None and not self._compressed and self._encoding == "utf-8"
+    def _copying(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        from tempfile import SpooledTemporaryFile
+
+        self._copy = copy = self._resources.enter_context(SpooledTemporaryFile(8 * _CHUNK))
+        for chunk in chunks:
+            copy.seek(0, io.SEEK_END)
+            copy.write(chunk)
+            yield chunk
 
     def _open_file(self) -> Any:
         path = Path(self.source.name)
@@ -91,7 +100,8 @@ class Content:
             self._pipe = sys.stdin.buffer
         elif path.is_file():
             if path.stat().st_size < _CHUNK:  # a shared cache has every file open at once, and descriptors are few
-                return io.BufferedReader(io.BytesIO(path.read_bytes()))
+                self._copy = io.BytesIO(content := path.read_bytes())
+                return io.BufferedReader(io.BytesIO(content))
             return self._resources.enter_context(path.open("rb", buffering=_CHUNK))
         elif self.source.named or path.is_dir() or not path.exists():
             self._pipe = self._resources.enter_context(path.open("rb"))

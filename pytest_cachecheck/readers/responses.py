@@ -24,9 +24,15 @@ def status_code(status: object) -> int | None:
 def read_reply(response: object, request: Body | None = None) -> Reply | None:
     """Read a response: its bytes or text as sent, its decoded JSON, or a list of its decoded events.
 
-    The content is kept only if `request` has a thread or thinking. None if the response tells nothing.
+    None if the response tells nothing. A stream's content is slow to put together, so that is done only where the
+    next request must bring it back intact: for a thread, for thinking, and after the provider's own tools.
     """
     keep_content = request is not None and bool(request.get("thread") or request.get("thinking"))
+    reply = _read_reply(response, keep_content)
+    return _read_reply(response, True) if reply and reply.iterated and reply.content is None else reply
+
+
+def _read_reply(response: object, keep_content: bool) -> Reply | None:
     response = decoded_response(response, whole=keep_content)
     parts = None
     if isinstance(response, list):
@@ -37,7 +43,7 @@ def read_reply(response: object, request: Body | None = None) -> Reply | None:
     counts, identifier, content = object_at(response, "usage"), response.get("id"), response.get("content")
     usage = _usage(counts)
     identifier = identifier if isinstance(identifier, str) else None
-    content = content if keep_content and isinstance(content, list) else None
+    content = content if isinstance(content, list) else None
     if usage is None and identifier is None and not content:
         return None
     upstream = response.get("provider")

@@ -97,8 +97,8 @@ class _Trial:
 
     def add(self, pair: Pair) -> None:
         time = pair.turn.exchange.time
-        before = pair.before.served_by(self._caches[0], time, minimums=self._minimums)
-        after = pair.after.served_by(self._caches[1], time, minimums=self._minimums)
+        before = pair.before.served_by(self._caches[0], pair.turn.exchange, minimums=self._minimums)
+        after = pair.after.served_by(self._caches[1], pair.turn.exchange, minimums=self._minimums)
         self.before += before
         self.after += after
         models = pair.before.prompt.route.facts, pair.after.prompt.route.facts

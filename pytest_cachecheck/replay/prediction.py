@@ -72,17 +72,15 @@ class Predictor:
                 self._server_turns[key] = ServerTurns(time, reply.usage, predicted.cache_read, reply.thought)
                 # The server's own tools are larger than any estimate, so the write outranks the minimum.
                 outcome = self._cache.peek(prompt, time)
-        self._cache.commit(prompt, time, outcome)
+        self._cache.commit(prompt, time, outcome, ready=turn.exchange.ready)
         return Prediction(predicted, difference, ruler)
 
     def ruler(self, turn: Turn) -> Ruler:
-        if turn.parent is None:
+        if (parent := turn.parent) is None:
             return self._sizes.ruler(turn.prompt, ())
-        earlier = turn.parent.prompt
-        end = len(earlier.blocks) - 1
-        landmarks = [earlier.last_marked, end]
-        if end >= 0 and not turn.change and (server := self._server_turns.pop(earlier.key(end), None)):
-            landmarks.append(server.enter(earlier, turn.prompt, self._cache, self._sizes))
+        landmarks = [parent.last_marked, turn.place.sent_before]
+        if parent.server_wrote and not turn.change and (server := self._server_turns.pop(parent.end, None)):
+            landmarks.append(server.enter(parent.prompt, turn.prompt, self._cache, self._sizes))
         return self._sizes.ruler(turn.prompt, landmarks)
 
     def _learn(self, ruler: Ruler, expected: Outcome, recorded: Usage, time: float | None) -> Outcome:
@@ -107,7 +105,7 @@ class Predictor:
         """Why the read was not as predicted. The size of what is new is always an estimate, and needs no remark."""
         if recorded.cache_read == predicted.cache_read and bool(recorded.cache_write) == bool(predicted.cache_write):
             return None
-        if turn.recorded is None:
+        if turn.exchange.reply and turn.exchange.reply.iterated:
             return "server-tools"
         if turn.cache_unasked:
             return "cached-unasked"

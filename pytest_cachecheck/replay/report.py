@@ -6,6 +6,7 @@ from operator import call as apply
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from ..render import Extras, markdown
 from ..render.json import finding_data, request_data
@@ -122,6 +123,7 @@ def json_keys(result: Result) -> dict[str, Any]:
         "models": [{"model": model, **_bill_data(bill)} for model, bill in result.by_model.items()],
         "groups": [{"name": name, **_bill_data(bill)} for name, bill in result.by_group.items()],
         "account": [row._asdict() | {"dollars": round(row.dollars, 9)} for row in account(result)],
+        "collapses": list(map(asdict, result.collapses)),
         "total": _bill_data(result.total),
         "comparison": _comparison_data(result) if result.options.candidate else None,
         "what_if": _what_if_data(result) if result.options.side_by_side else None,

@@ -46,6 +46,18 @@ class WastedHour(Struct, frozen=True):
     dollars: float
 
 
+class Collapse(Struct, frozen=True):
+    """A row of usage that read far less than its conversation had cached."""
+
+    file: str
+    line: int | None
+    request: int
+    tokens: int
+    dollars: float
+    idle: float | None
+    """Seconds since the conversation's previous row."""
+
+
 class WhatIfs(Struct):
     """The recorded prompts under other placements, each simulated from an empty cache."""
 
@@ -111,6 +123,7 @@ class Result(Struct):
     """With a builder, its findings are about the builder's requests."""
     recorded_findings: list[Finding] = field(default_factory=list)
     wasted_hours: list[WastedHour] = field(default_factory=list)
+    collapses: list[Collapse] = field(default_factory=list)
     calls: list[BilledRequest] = field(default_factory=list)
     what_ifs: WhatIfs = field(default_factory=WhatIfs)
     comparison: Comparison = field(default_factory=Comparison)
@@ -123,6 +136,7 @@ class Result(Struct):
         self.calls += other.calls
         self.recorded_findings += other.recorded_findings
         self.wasted_hours += other.wasted_hours
+        self.collapses += other.collapses
         if other.what_ifs.policies:
             self.what_ifs.extend(other.what_ifs)
         self.comparison.extend(other.comparison)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from .. import dialects
 from ..config import Settings
 from ..engine.audit import Audit
 from ..engine.files import count_unread
@@ -24,6 +25,7 @@ from .prediction import Predictor, billed
 from .result import NO_VALUE, BilledRequest, Result
 from .simulation import SideBySide, Sized
 from .sizes import carry_over
+from .usage_rows import UsageRows
 
 if TYPE_CHECKING:
     from . import Options
@@ -39,6 +41,7 @@ class Recording:
         self.unanswered = Audit(settings, blind, source.name)
         """The recorded requests that the builder was given, judged as its own are: without their responses."""
         self.calls: list[BilledRequest] = []
+        self.usage_rows = UsageRows()
         self._source = source
         self._outside_audits = Report()
 
@@ -82,10 +85,13 @@ class Recording:
         report.extend(self._outside_audits)
         result.report.extend(report)
         result.calls += self.calls
+        result.collapses += self.usage_rows.collapses
+        result.report.unexplained += sum(collapse.dollars for collapse in self.usage_rows.collapses)
 
 
 class Session:
     def __init__(self, settings: Settings, options: "Options", rebuilder: "Rebuilder | None") -> None:
+        self._settings = settings
         self._options = options
         self._rebuilder = rebuilder
         self._predictor = Predictor()
@@ -99,6 +105,8 @@ class Session:
     def add(self, recording: Recording, exchange: Exchange) -> None:
         turn = recording.judge(recording.recorded, exchange)
         if turn is None:
+            if exchange.usage_only:
+                self._add_usage_row(recording, exchange)
             return
         prompt, route = turn.prompt, turn.prompt.route
         recorded = exchange.reply.usage if exchange.reply else None
@@ -106,12 +114,16 @@ class Session:
             recording.name, exchange.request, exchange.line, route.model, len(prompt.breakpoints), recorded, NOTHING
         )
         call = BilledRequest(
-            record, turn.own.conversation.number, route.facts.id or "(no model)", self._group(turn), Bill()
+            record,
+            turn.own.conversation.number,
+            route.facts.id or "(no model)",
+            self._group(exchange, turn.own.agent.name),
+            Bill(),
         )
         recording.calls.append(call)
         if self._options.page:
             call.layout = _layout(turn)
-        if route.counts_tokens or (exchange.status or 200) >= 400:
+        if route.counts_tokens or exchange.failed:
             return
         # The comparisons keep a request that would be rejected: mending it must not look like a new expense.
         if turn.rejections and self._would_be_rejected(turn, accepted=bool(exchange.status or recorded)):
@@ -136,10 +148,22 @@ class Session:
         result.wasted_hours = self._hours.wasted()
         return result
 
-    def _group(self, turn: Turn) -> str:
+    def _add_usage_row(self, recording: Recording, exchange: Exchange) -> None:
+        route, usage = dialects.route_of_model(exchange.model, self._settings), exchange.reply and exchange.reply.usage
+        if route is None:
+            return
+        record = RequestRecord(recording.name, exchange.request, exchange.line, exchange.model, 0, usage)
+        conversation = recording.usage_rows.conversation_of(exchange)
+        call = BilledRequest(record, conversation, route.facts.id, self._group(exchange, "unknown"), Bill())
+        recording.calls.append(call)
+        if usage and not exchange.failed:
+            call.bill = Bill.of(usage, route.facts, estimated=False)
+            recording.usage_rows.add(exchange, route, record, usage)
+
+    def _group(self, exchange: Exchange, agent: str) -> str:
         if self._field is None:
-            return intern(f"agent {turn.own.agent.name}")
-        value = thaw(self._field(turn.exchange.entry or {}))
+            return intern(f"agent {agent}")
+        value = thaw(self._field(exchange.entry or {}))
         return NO_VALUE if value is None else intern(value if isinstance(value, str) else dumps(value).decode())
 
     def _would_be_rejected(self, turn: Turn, *, accepted: bool) -> bool:

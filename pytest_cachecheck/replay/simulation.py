@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..cache.simulator import Cache, usage
-from ..model import Prompt
+from ..model import Exchange, Prompt
 from ..rules import Turn
 from .floor import Floor
 from .money import Bill
@@ -24,9 +24,9 @@ class Sized(NamedTuple):
     def under(self, policy: Policy) -> "Sized":
         return Sized(policy.apply(self.prompt), self.sizes, self.tail)
 
-    def served_by(self, cache: Cache, time: float | None, *, minimums: bool = True) -> Bill:
+    def served_by(self, cache: Cache, exchange: Exchange, *, minimums: bool = True) -> Bill:
         size = self.sizes.__getitem__
-        outcome = cache.serve(self.prompt, time, size=size if minimums else None)
+        outcome = cache.serve(self.prompt, exchange.time, size=size if minimums else None, ready=exchange.ready)
         return Bill.of(usage(outcome, size, self.total), self.prompt.route.facts)
 
 
@@ -42,10 +42,10 @@ class SideBySide:
 
     def add(self, turn: Turn, request: Sized) -> None:
         result, time = self.result, turn.exchange.time
-        recorded = request.served_by(self._as_recorded, time)
+        recorded = request.served_by(self._as_recorded, turn.exchange)
         result.recorded += recorded
         for policy, cache in self._caches:
-            result.policies[policy.name] += request.under(policy).served_by(cache, time)
+            result.policies[policy.name] += request.under(policy).served_by(cache, turn.exchange)
         # Whether a route takes a policy's markers depends only on which parts the prompt has.
         prompt = request.prompt
         outline = prompt.route.platform.name, prompt.route.model, prompt.route.dialect, prompt.system_start > 0

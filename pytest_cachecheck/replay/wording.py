@@ -7,6 +7,8 @@ from .money import Bill, percent_change
 from .policies import POLICIES
 from .result import Comparison, Difference, Result
 
+_MOST_COLLAPSES = 5
+
 DIFFERENCES: dict[Difference, str] = {
     "started-warm": "read more than predicted: the cache was warm from traffic outside the recording",
     "server-tools": "used server tools or compaction, whose internal turns read and write entries of their own",
@@ -83,7 +85,19 @@ def notes(result: Result) -> list[str]:
         lines.append(f"costs are for prompts; the recorded output adds {dollars(total.output_cost)}")
     if unbilled := len(result.calls) - total.calls:
         lines.append(f"left out: {count(unbilled, 'request')} that failed, would be rejected or only counted tokens")
-    return lines + _differences(result)
+    return lines + _collapses(result) + _differences(result)
+
+
+def _collapses(result: Result) -> list[str]:
+    ranked = sorted(result.collapses, key=lambda it: (-it.dollars, -it.tokens))
+    lines = [
+        f"reads collapsed at {it.file}:{it.line}: {it.tokens:,} cached tokens were paid for again"
+        + (f" ({dollars(it.dollars)})" if it.dollars else "")
+        + ("" if it.idle is None else f", {it.idle / 60:.1f} minutes after the conversation's last request")
+        for it in ranked[:_MOST_COLLAPSES]
+    ]
+    rest = len(ranked) - len(lines)
+    return [*lines, f"and {count(rest, 'smaller collapse')}, which `--format json` lists"] if rest else lines
 
 
 def _left_out_of_the_gate(comparison: Comparison) -> list[str]:

@@ -22,9 +22,10 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     parent, prompt, reply = turn.parent, turn.prompt, turn.place.reply
     if parent is None or not (parent.server_wrote and turn.answered and prompt.breakpoints) or turn.change:
         return
-    last = max((index for index, block in enumerate(parent.answer) if block.is_server_result), default=-1)
+    said = parent.answer
+    last = max((index for index, block in enumerate(said) if block.is_server_result), default=-1)
     keeps_thinking = prompt.route.facts.keeps_thinking is not False
-    cached = [block for block in parent.answer[: last + 1] if keeps_thinking or not block.is_thinking]
+    cached = [block for block in said[: last + 1] if keeps_thinking or not block.is_thinking]
     replayed = {(block.kind, block.ref) for block in prompt.blocks[reply.start :]}
     missing = [block for block in cached if (block.kind, block.ref) not in replayed and block.kind != "text"]
     if not missing:

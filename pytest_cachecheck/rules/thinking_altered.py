@@ -26,7 +26,7 @@ def check(turn: Turn) -> Iterator[Finding]:
     resent = change and change.part == "messages" and change.after < len(prompt.blocks)
     if change and resent and _is_altered(parent.prompt.blocks[change.before], prompt.blocks[change.after]):
         yield _finding(turn, f"request {parent.request + 1}", change.diagnosis, change.reason)
-    elif parent.answer and turn.answered and (diagnosis := _against_the_answer(turn, parent)):
+    elif turn.answered and (diagnosis := _against_the_answer(turn, parent)):
         yield _finding(turn, f"response {parent.request + 1}", diagnosis, None)
 
 
@@ -40,11 +40,12 @@ def _is_altered(old: Block, new: Block) -> bool:
 def _against_the_answer(turn: Turn, parent: PastRequest) -> Diagnosis | None:
     """A builder that tidies thinking does so before it first sends it, so no two requests ever differ."""
     prompt = turn.prompt
-    intact = {block.digest for block in parent.answer}
+    said = parent.answer
+    intact = {block.digest for block in said}
     for index in last_reply(prompt, asked_until(prompt)):
         block = prompt.blocks[index]
         if index not in prompt.hidden and block.digest not in intact:
-            for original in parent.answer:
+            for original in said:
                 if _is_altered(original, block):
                     return diagnose_edit(original, block, prompt.pointer(index))
     return None

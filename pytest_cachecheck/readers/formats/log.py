@@ -4,15 +4,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
 from math import inf
-from typing import IO, Any, TypeAlias
+from typing import IO, TypeAlias
 
-from msgspec.structs import replace
+from msgspec import Struct
+from msgspec.structs import force_setattr, replace
 
 from ...dialects import is_bare_request, is_model_request, names_model_endpoint
 from ...jsonio import Body, dumps, slice_text
 from ...model import Exchange
 from .. import limits
 from ..bodies import slice_within_limits
+from ..content import Content
 from ..damage import JSON_SUFFIXES, SETTING_HINT, UNUSABLE, Damage
 from ..entries import Layout
 from ..jsontext import split_lines
@@ -37,6 +39,26 @@ _Found: TypeAlias = tuple[Exchange, Layout, int | None, int]
 
 class OutOfOrder(Exception):
     """An entry is older than the one before it."""
+
+
+class _Place(Struct, frozen=True, gc=False):
+    """Where an entry is in its file. Calling it reads the entry again."""
+
+    content: Content
+    offset: int
+    size: int
+    layout: Layout
+    request: int
+    line: int | None
+
+    def __call__(self) -> Exchange:
+        entry = slice_text(self.content.read_at(self.offset, self.size))
+        return exchange_of(entry, self.layout, self.request, self.line, self.content.source.name)
+
+
+def _at(place: _Place, exchange: Exchange) -> Exchange:
+    force_setattr(exchange, "reread", place)  # nobody has seen it yet, and a copy would slow every line
+    return exchange
 
 
 def _proof_in(value: Body, sample: Sample) -> Layout | None:
@@ -132,7 +154,6 @@ class _Log:
     def _reordered(self) -> Iterator[Exchange]:
         """Sort an index and read each entry again, since the log itself may not fit in memory."""
         content, name = self._sample.content, self._sample.source.name
-        content.make_seekable()
         unpacked: IO[bytes] | None = None
         index, time, all_timed = [], -inf, True
         for exchange, layout, offset, size in self._entries():
@@ -145,29 +166,32 @@ class _Log:
         if all_timed and all(a[0] >= b[0] for a, b in pairwise(index)) and index and index[0][0] > time:
             index.reverse()  # newest first, so within one second too
         index.sort(key=lambda row: row[0])
-        if unpacked:
-            unpacked.flush()
-        whole = content.open()
         for _, request, line, layout, is_unpacked, offset, size in index:
-            stream: Any = unpacked if is_unpacked else whole
-            stream.raw.seek(offset)  # a buffer would be filled afresh at every jump
-            yield exchange_of(slice_text(stream.raw.read(size)), layout, request, line, name)
+            if unpacked and is_unpacked:
+                unpacked.seek(offset)
+                yield exchange_of(slice_text(unpacked.read(size)), layout, request, line, name)
+            else:
+                place = _Place(content, offset, size, layout, request, line)
+                yield _at(place, place())
 
     def _entries(self) -> Iterator[_Found]:
         """The good entries in file order."""
         damage, users, name = self._damage, self._sample.users_layout, self._sample.source.name
-        request = 0
+        content, request = self._sample.content, 0
         try:
-            for text, line, offset in self._split(self._sample.content.open()):
+            for text, line, offset in self._split(content.open()):
                 try:
                     value = slice_within_limits(text)
                     layout = layout_of(value, users)
                     if layout is self._kind and layout.is_call is None:  # the usual line
-                        yield exchange_of(value, layout, request, line, name), layout, offset, len(text)
+                        place = _Place(content, offset, len(text), layout, request, line)
+                        yield _at(place, exchange_of(value, layout, request, line, name)), layout, offset, len(text)
                         request += 1
                         continue
                     for entry, kind in self._calls_in(value, layout):
                         exchange = exchange_of(entry, kind, request, line, name)
+                        if entry is value:
+                            _at(_Place(content, offset, len(text), kind, request, line), exchange)
                         yield exchange, kind, offset if entry is value else None, len(text)
                         request += 1
                 except UNUSABLE as error:
