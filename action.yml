@@ -6,13 +6,13 @@ branding:
 
 inputs:
   command:
-    description: check, conform or replay.
+    description: check, conform, replay or run.
     default: check
   paths:
     description: Cassettes, logs or folders, one on each line. Without any, the `cassettes` setting applies.
     default: ""
   args:
-    description: More arguments, quoted as in a shell but never expanded, such as `--strict` or `-- go run ./harness`.
+    description: More arguments, quoted as in a shell but never expanded, such as `--strict` or `-- go test ./...`.
     default: ""
   sarif-file:
     description: Also write the report to this file as SARIF.
@@ -33,4 +33,4 @@ runs:
         CACHECHECK_SARIF_FILE: ${{ inputs.sarif-file }}
         CACHECHECK_PYTHON: ${{ inputs.python }}
       run: |
-        "$CACHECHECK_PYTHON" "$GITHUB_ACTION_PATH/scripts/action.py"
+        exec "$CACHECHECK_PYTHON" "$GITHUB_ACTION_PATH/scripts/action.py"

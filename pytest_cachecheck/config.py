@@ -37,6 +37,7 @@ class RuleChoices(Struct, frozen=True, rename="kebab"):
 
 class Settings(RuleChoices, frozen=True, rename="kebab"):
     strict: bool = False
+    watch: bool = False
     check_minimum_size: bool = False
     """Apply the minimum-size rule inside pytest too."""
     per_path: dict[str, RuleChoices] = {}

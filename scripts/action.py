@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -12,9 +13,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def arguments() -> list[str]:
+def arguments(summary: Path) -> list[str]:
     """The inputs as a command line. `args` goes last, since it may end in `-- COMMAND`."""
-    saved = {"markdown": os.environ.get("GITHUB_STEP_SUMMARY"), "sarif": os.environ.get("CACHECHECK_SARIF_FILE")}
+    saved = {"markdown": summary, "sarif": os.environ.get("CACHECHECK_SARIF_FILE")}
     return [
         os.environ["CACHECHECK_COMMAND"],
         "--format=github",
@@ -32,16 +33,30 @@ def install(folder: Path) -> Path:
     return programs / "pytest-cachecheck"
 
 
+def call(command_line: list[str | Path]) -> int:
+    """A runner that cancels the job signals only this process."""
+    with subprocess.Popen(command_line) as process:
+        for number in (signal.SIGINT, signal.SIGTERM) if os.name != "nt" else ():
+            signal.signal(number, lambda number, _: process.send_signal(number))
+        return process.wait()
+
+
 def main() -> int:
-    try:
-        command_line = arguments()
-    except ValueError as error:
-        print(f"::error title=cachecheck::cannot split `args` into words: {error}")
-        return 2
     with tempfile.TemporaryDirectory() as scratch:
+        summary = Path(scratch, "summary.md")
+        try:
+            command_line = arguments(summary)
+        except ValueError as error:
+            print(f"::error title=cachecheck::cannot split `args` into words: {error}")
+            return 2
         # The job's own copy comes first: only that one can import the job's Python builder.
-        program = shutil.which("pytest-cachecheck") or install(Path(scratch))
-        return subprocess.call([program, *command_line])
+        program = shutil.which("pytest-cachecheck") or install(Path(scratch, "kit"))
+        status = call([program, *command_line])
+        # Added to the job's summary, since a test runner under `run` may have written there too.
+        if summary.exists() and (job_summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+            with Path(job_summary).open("ab") as file:
+                file.write((b"\n" if file.tell() else b"") + summary.read_bytes())
+        return status
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import Any, Self, TypeAlias
 
 from msgspec.structs import replace
 
-from ..capture.arguments import body_for
+from ..capture.arguments import body_for, invoke_url
 from ..capture.sent import SentRequest
 from ..config import Settings
 from ..conformance.raw import decode_blocks
@@ -29,14 +29,14 @@ class Inputs:
     """Recordings or bodies. Bodies are read once, and frozen as they are reached: a generator may edit one object."""
 
     def __init__(self, requests: object, url: str = "") -> None:
-        is_one = isinstance(requests, Mapping | str | bytes | bytearray)
+        is_one = isinstance(requests, Mapping | str | bytes | bytearray) or _is_mock_call(requests)
         items = iter(requests if isinstance(requests, Iterable) and not is_one else [requests])
         leading: list[Any] = list(islice(items, 1))
         if leading and isinstance(leading[0], os.PathLike):
             leading += items
         self.paths = leading if all(isinstance(item, os.PathLike) for item in leading) else []
         bodies = () if self.paths else chain(leading, items)
-        self._exchanges: Iterator[Exchange] = (_numbered(body, number, url) for number, body in enumerate(bodies))
+        self._exchanges: Iterator[Exchange] = _exchanges(bodies, url)
 
     def spare(self) -> Self:
         """A copy, for going through the requests a second time."""
@@ -61,6 +61,37 @@ class Inputs:
                 if source.named:
                     raise
         return turns
+
+
+_SHARED_HISTORY = (
+    "requests {} and {} hold the very same `messages` list, so they show how it ended and not what each one sent. "
+    "A mock keeps its arguments without copying them: pass `cachecheck.requests`, from the `cachecheck` fixture, "
+    "or copy each body as it is sent"
+)
+
+
+def _is_mock_call(value: object) -> bool:
+    return isinstance(value, tuple) and isinstance(getattr(value, "kwargs", None), dict)
+
+
+def _exchanges(bodies: Iterable[Any], url: str) -> Iterator[Exchange]:
+    """Raises InputError at the end if requests share a history that was never seen to change."""
+    holders: dict[int, list[tuple[int, object, object]]] = {}
+    for number, body in enumerate(bodies):
+        body = body.kwargs if _is_mock_call(body) else body
+        exchange = _numbered(body, number, url)
+        if isinstance(body, Mapping) and isinstance(messages := body.get("messages"), list) and exchange.body:
+            # The list itself is kept, or another could get its id.
+            holders.setdefault(id(messages), []).append((number, messages, exchange.body.get("messages")))
+        yield exchange
+    for (first, messages, then), *later in holders.values():
+        if later and all(frozen == then for *_, frozen in later) and _holds_a_reply(messages):
+            raise InputError(_SHARED_HISTORY.format(first + 1, later[0][0] + 1))
+
+
+def _holds_a_reply(messages: Any) -> bool:
+    """A lone question that is asked twice has no history to hide."""
+    return any(isinstance(message, Mapping) and message.get("role") == "assistant" for message in messages)
 
 
 def _numbered(body: object, number: int, url: str) -> Exchange:
@@ -89,8 +120,8 @@ def _exchange(body: object, url: str) -> Exchange:
 
 
 def _from_arguments(arguments: Mapping[str, Any], url: str) -> Exchange:
-    if "modelId" in arguments and "body" in arguments:  # boto3's invoke_model
-        return _exchange(arguments["body"], url or f"/model/{arguments['modelId']}/invoke")
+    if invoked := invoke_url(arguments):
+        return _exchange(arguments["body"], url or invoked)
     if "extra_body" not in arguments:
         with suppress(InputError):  # nearly every body is plain data, and needs no walk through it
             return exchange_from(decode_blocks(dict(arguments)), url)

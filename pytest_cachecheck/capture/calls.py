@@ -1,17 +1,23 @@
-"""What the hooks in the clients write down. They only take notes: parsing and judging come afterwards."""
+"""What the hooks in clients and mocks write down. They only take notes: parsing and judging come afterwards."""
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache
-from io import BytesIO
+from functools import cache, cached_property
 from pathlib import Path
+from time import time  # by this name freezegun reaches it, and a mock of `time.time` does not
 from types import FrameType
 from typing import Any, NamedTuple
 
-from ..dialects import may_hold_request
+from ..dialects import address_of, may_hold_request, names_model_endpoint
+from ..dialects.messages import mentions_marker
+from ..jsonio import dumps, loads, objects_in
+from ..model import Caller
+from ..readers.bodies import request_body
+from .bodies import BATCHES
+from .rewriting import uncompressed
 
 _NOT_THE_USERS = (Path(os.__file__).parent, Path(__file__).parents[1])
 
@@ -51,79 +57,155 @@ class Played(NamedTuple):
     body: Any
 
 
-class HttpCall:
-    """One request, however many attempts and layers of clients it took."""
+class WatchedCall:
+    """One request, however many attempts and layers of clients it took. A mock of an SDK's method has no URL."""
 
-    def __init__(self, url: str, body: bytes) -> None:
+    def __init__(self, url: str, body: bytes, caller: Caller | None = None, *, unread: str | None = None) -> None:
         self.url = url
         self.body = body
-        self.caller = calling_line()
+        self.caller = caller
+        self.unread = unread
+        """What it was, if its body could not be copied."""
+        self.names_api_version = False
+        self.line = calling_line()
+        self.time = time()
         self.example = hypothesis_example()
         self.in_flight = False
         self.status: int | None = None
         self.reply: list[bytes] = []
         self.played: Played | None = None
 
+    @property
+    def is_batch(self) -> bool:
+        return self.url.partition("?")[0].endswith(BATCHES) or (not self.url and self.body.startswith(b'{"requests"'))
+
+    @cached_property
+    def bodies(self) -> list[bytes]:
+        """Its own, or those of a batch's requests."""
+        if self.is_batch:
+            with suppress(ValueError, AttributeError, RecursionError):
+                return [dumps(item.get("params")) for item in objects_in(loads(self.body).get("requests"))]
+        return [self.body]
+
+    @cached_property
+    def is_for_provider(self) -> bool:
+        """An application's own chat route takes a model and messages too, but has no use for markers."""
+        address = address_of(self.url)
+        is_known_host = address.platform is not None and address.platform.name != "gateway"
+        is_known_url = is_known_host or address.counts_tokens or self.is_batch or names_model_endpoint(self.url)
+        if not self.url or self.names_api_version or (is_known_url and _APP_UNDER_TEST not in self.url):
+            return True
+        body = request_body(self.body)[0] or {}
+        return "anthropic_version" in body or mentions_marker(body)
+
+
+_APP_UNDER_TEST = "://testserver/"  # in the test clients of Starlette and Django
+
 
 class CallLog:
     """Safe to share between threads, since each change is one operation on a list or a dict."""
 
     def __init__(self) -> None:
-        self.calls: list[HttpCall] = []
-        self._may_be_retried: dict[tuple[str, bytes], HttpCall] = {}
+        self.calls: list[WatchedCall] = []
+        self._may_be_retried: dict[tuple[str, bytes], WatchedCall] = {}
 
-    def begin(self, url: str, body: bytes, within: HttpCall | None) -> HttpCall:
+    def begin(self, call: WatchedCall, within: WatchedCall | None) -> None:
         """`within` is the call in flight, if this one is made to answer it."""
-        if within and within.in_flight:
-            # That one went to an app in this process, such as a gateway under a test client, and not to the provider.
+        retried = self._may_be_retried.pop((call.url, call.body), None) if self._may_be_retried else None
+        # Neither an app in this process, such as a gateway under a test client, nor a spy is the provider.
+        for replaced in filter(None, (retried, within or self._passed_on_as(call))):
             with suppress(ValueError):  # it has made a call before, or an outer watch has it
-                self.calls.remove(within)
-        call = self._may_be_retried.pop((url, body), None) if self._may_be_retried else None
-        if call is None:
-            call = HttpCall(url, body)
-            self.calls.append(call)
-        call.status, call.in_flight = None, True
-        return call
+                self.calls.remove(replaced)
+        self.calls.append(call)
 
-    def end(self, url: str, call: HttpCall) -> None:
-        call.in_flight = False
-        if call.status is None or call.status in _RETRIED or call.status >= 500:
+    def end(self, url: str, call: WatchedCall) -> None:
+        if call.body and (call.status is None or call.status in _RETRIED or call.status >= 500):
             self._may_be_retried[url, call.body] = call
+
+    def _passed_on_as(self, call: WatchedCall) -> WatchedCall | None:
+        """A spy on `messages.stream` has returned by the time that its request is sent."""
+        for last in self.calls[-1:]:
+            with suppress(ValueError, LookupError, TypeError):
+                if call.url and not last.url and loads(last.body)["messages"] == loads(call.body)["messages"]:
+                    return last
+        return None
 
 
 logs: list[CallLog] = []
 """The open watches. Only the innermost listens, so a conformance case's bad input is not held against its test."""
 
-current_call: ContextVar[HttpCall | None] = ContextVar("current_call", default=None)
+current_call: ContextVar[WatchedCall | None] = ContextVar("current_call", default=None)
 """A task that starts during a call inherits it, and may outlive it."""
 
 
+def _call_in_flight() -> WatchedCall | None:
+    call = current_call.get()
+    return call if call and call.in_flight else None
+
+
 @contextmanager
-def sending(url: str, body: object) -> Iterator[HttpCall | None]:
-    """Note a request for as long as it is in flight. Gives None if it cannot be a request to a model."""
-    content, listening = _content(body), logs[-1:]
-    if not listening or not may_hold_request(content):
-        yield None
-        return
-    outer = current_call.get()
-    if outer and outer.in_flight and outer.body == content:
-        # One client on top of another, a redirect, or an in-process proxy: the inner URL is nearer the provider.
-        outer.url = url
-        yield outer
-        return
-    call = listening[0].begin(url, content, outer)
+def in_flight(call: WatchedCall, *, resumed: bool = False) -> Iterator[None]:
+    """Note a call for as long as it lasts. It is `resumed` when the coroutine that it returned is awaited."""
+    listening, outer, url = logs[-1:], current_call.get(), call.url
+    if listening and not resumed:
+        listening[0].begin(call, _call_in_flight())
+    call.status, call.in_flight = None, True
     current_call.set(call)
     try:
-        yield call
+        yield
+    except Exception as error:
+        # An SDK's error has the first, and urllib's the second.
+        status = getattr(error, "status_code", None) or getattr(error, "status", None)
+        call.status = status if isinstance(status, int) else call.status
+        raise
     finally:
         current_call.set(outer)  # `reset` raises when an abandoned coroutine is closed from another context
-        listening[0].end(url, call)
+        call.in_flight = False
+        for log in listening:
+            log.end(url, call)
 
 
-def _content(body: object) -> bytes:
-    """Empty for a stream, which reading would use up."""
-    if isinstance(body, str):
-        return body.encode(errors="surrogatepass")
-    if isinstance(body, BytesIO):
-        return body.getvalue()
-    return bytes(body) if isinstance(body, bytes | bytearray) else b""
+@contextmanager
+def sending(url: str, content: bytes | None, headers: object) -> Iterator[WatchedCall | None]:
+    """Note an HTTP request while it is in flight. Gives None if it cannot be a request to a model."""
+    call, outer = posted(url, content, headers) if logs else None, _call_in_flight()
+    if call is None or (outer and call.unread):
+        yield None
+    elif outer and outer.body == call.body:
+        # One client on top of another, a redirect, or an in-process proxy: the inner one is nearer the provider.
+        outer.url, outer.caller, outer.names_api_version = url, call.caller, call.names_api_version
+        yield outer
+    else:
+        with in_flight(call):
+            yield call
+
+
+def posted(url: str, content: bytes | None, headers: object) -> WatchedCall | None:
+    """`content` is None for a body that could not be copied."""
+    if content == b"":
+        return None
+    fields, unread = _lowered(headers), None
+    if content is None:
+        unread = "a request whose body is a stream or an object that cannot be copied"
+    elif "content-encoding" in fields:
+        content = uncompressed(content) or content
+        if not content.lstrip().startswith(b"{"):
+            unread = "a request compressed with something other than gzip, deflate or Zstandard"
+    if not (names_model_endpoint(url) if unread else may_hold_request(content or b"")):
+        return None
+    call = WatchedCall(url, content or b"", Caller.of(fields), unread=unread)
+    call.names_api_version = "anthropic-version" in fields
+    return call
+
+
+def caller_of(headers: object) -> Caller:
+    return Caller.of(_lowered(headers))
+
+
+def _lowered(headers: object) -> dict[str, str]:
+    pairs = headers.items() if isinstance(headers, Mapping) else ()
+    return {_text(name).lower(): _text(value) for name, value in pairs}
+
+
+def _text(value: object) -> str:
+    return value.decode("latin-1") if isinstance(value, bytes) else str(value)

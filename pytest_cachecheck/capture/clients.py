@@ -1,12 +1,15 @@
 """Where each HTTP client is hooked: above the layer that vcrpy, respx and mock transports replace.
 
-A hook must not raise, because an SDK would retry and then report a connection error. Nor may it consume a stream.
+A hook must not raise, because an SDK would retry and then report a connection error. Nor may it use up a stream.
 """
 
+from collections.abc import AsyncIterable, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import Any, Self
 
-from .calls import HttpCall, Played, current_call, sending
+from .bodies import content_of, copied, copied_async, may_read_stream
+from .calls import Played, WatchedCall, current_call, sending
 from .patching import Hook, Method
 
 
@@ -49,7 +52,9 @@ class _Copying:
 
 def _httpx_send(send: Method) -> Method:
     def wrapper(client: Any, request: Any, *args: Any, **kwargs: Any) -> Any:
-        with sending(str(request.url), _httpx_body(request)) as call:
+        if _holds_stream(request, Iterable):
+            request.read()
+        with sending(str(request.url), _httpx_body(request), request.headers) as call:
             return _httpx_answered(call, send(client, request, *args, **kwargs))
 
     return wrapper
@@ -57,19 +62,26 @@ def _httpx_send(send: Method) -> Method:
 
 def _httpx_async_send(send: Method) -> Method:
     async def wrapper(client: Any, request: Any, *args: Any, **kwargs: Any) -> Any:
-        with sending(str(request.url), _httpx_body(request)) as call:
+        if _holds_stream(request, AsyncIterable):
+            await request.aread()
+        with sending(str(request.url), _httpx_body(request), request.headers) as call:
             return _httpx_answered(call, await send(client, request, *args, **kwargs))
 
     return wrapper
 
 
-def _httpx_body(request: Any) -> object:
+def _holds_stream(request: Any, kind: type) -> bool:
+    """Once httpx has read a request's stream, it sends the bytes that it kept."""
+    return _httpx_body(request) is None and isinstance(request.stream, kind) and may_read_stream(str(request.url))
+
+
+def _httpx_body(request: Any) -> bytes | None:
     with suppress(RuntimeError):  # httpx.RequestNotRead: the body is a stream
-        return request.content
+        return content_of(request.content)
     return None
 
 
-def _httpx_answered(call: HttpCall | None, response: Any) -> Any:
+def _httpx_answered(call: WatchedCall | None, response: Any) -> Any:
     if call:
         call.status = _status(response)
         # A thread's later requests leave its history out, so it has to be rebuilt from the replies.
@@ -82,13 +94,41 @@ def _prepared_send(send: Method) -> Method:
     """For requests and botocore, whose prepared requests and responses have the same shape."""
 
     def wrapper(session: Any, request: Any, *args: Any, **kwargs: Any) -> Any:
-        with sending(request.url, request.body) as call:
-            result = send(session, request, *args, **kwargs)
-            if call:
-                call.status = _status(result)
-            return result
+        content, request.body = copied(request.url, request.body)
+        return _sent(request.url, content, request.headers, partial(send, session, request, *args, **kwargs))
 
     return wrapper
+
+
+def _urllib3_open(urlopen: Method) -> Method:
+    def wrapper(pool: Any, method: str, url: str, body: Any = None, headers: Any = None, *args: Any, **kw: Any) -> Any:
+        port = "" if pool.port in (None, 80, 443) else f":{pool.port}"
+        whole = f"{pool.scheme}://{pool.host}{port}{url}" if url.startswith("/") else url  # a proxy gets all of it
+        content, body = copied(whole, body)
+        send = partial(urlopen, pool, method, url, body, headers, *args, **kw)
+        return _sent(whole, content, headers or pool.headers, send)
+
+    return wrapper
+
+
+def _urllib_open(open_url: Method) -> Method:
+    def wrapper(opener: Any, fullurl: Any, data: Any = None, *args: Any, **kwargs: Any) -> Any:
+        url = getattr(fullurl, "full_url", fullurl)
+        content, body = copied(url, getattr(fullurl, "data", None) if data is None else data)
+        if body is not getattr(fullurl, "data", None):
+            data = body
+        send = partial(open_url, opener, fullurl, data, *args, **kwargs)
+        return _sent(url, content, getattr(fullurl, "headers", None), send)
+
+    return wrapper
+
+
+def _sent(url: str, content: bytes | None, headers: object, send: Method) -> Any:
+    with sending(url, content, headers) as call:
+        result = send()
+        if call:
+            call.status = _status(result)
+        return result
 
 
 def _status(result: Any) -> int | None:
@@ -98,12 +138,15 @@ def _status(result: Any) -> int | None:
     return status if isinstance(status, int) else None
 
 
-async def _aiohttp_observed(pending: Any, session: Any, url: object, options: dict[str, Any]) -> Any:
-    body = options.get("data")
+async def _aiohttp_observed(
+    pending: Any, session: Any, url: object, options: dict[str, Any], content: bytes | None = None
+) -> Any:
+    content = content or content_of(options.get("data"))
     if options.get("json") is not None:
         with suppress(TypeError, ValueError):  # aiohttp is about to raise the same
-            body = session.json_serialize(options["json"])
-    with sending(str(url), body) as call:
+            content = content_of(session.json_serialize(options["json"]))
+    headers = {**session.headers, **dict(options.get("headers") or {})}
+    with sending(str(url), content, headers) as call:
         response = await pending
         if call:
             call.status = _status(response)
@@ -132,7 +175,9 @@ def _aiohttp_request(request: Method) -> Method:
 
 def _aiohttp_inner_request(request: Method) -> Method:
     async def wrapper(session: Any, method: str, str_or_url: Any, **options: Any) -> Any:
-        return await _aiohttp_observed(request(session, method, str_or_url, **options), session, str_or_url, options)
+        content, options["data"] = await copied_async(str(str_or_url), options.get("data"))
+        pending = request(session, method, str_or_url, **options)
+        return await _aiohttp_observed(pending, session, str_or_url, options, content)
 
     return wrapper
 
@@ -158,6 +203,8 @@ HOOKS = (
     # The endpoint is above the `before-send` event, where mocks answer. Code that signs by hand uses the session.
     Hook("botocore.endpoint", "Endpoint", "_do_get_response", _prepared_send),
     Hook("botocore.httpsession", "URLLib3Session", "send", _prepared_send),
+    Hook("urllib3.connectionpool", "HTTPConnectionPool", "urlopen", _urllib3_open),
+    Hook("urllib.request", "OpenerDirector", "open", _urllib_open),
     # vcrpy replaces `_request`, which is all that `aiohttp.request()` goes through.
     Hook("aiohttp.client", "ClientSession", "post", _aiohttp_post),
     Hook("aiohttp.client", "ClientSession", "request", _aiohttp_request),

@@ -1,17 +1,14 @@
 """Compares today's breakpoints with those of the recorded requests that a cassette played in answer."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from .. import dialects
 from ..config import Settings
-from ..engine.audit import audit
-from ..engine.findings import Folds, choose
+from ..engine.findings import Folds
 from ..facts import FACTS
-from ..model import Exchange, Finding, Prompt, Report, Severity, Tier, readable
+from ..model import Exchange, Finding, Prompt, Severity, Tier, readable
 from ..readers import exchange_from
-from ..rules import Mode
 from .watcher import Traffic
 
 RULE = "cassette-drift"
@@ -50,10 +47,11 @@ def drift(traffic: Traffic, settings: Settings) -> list[Finding]:
 
 
 def _replayed(traffic: Traffic, settings: Settings) -> Iterator[_Replayed]:
-    for number, call in enumerate(traffic.calls):
+    for sent in traffic.sent():
+        call = sent.call
         if not (call.played and isinstance(call.played.body, bytes | dict)) or call.played.body == call.body:
             continue
-        exchange = traffic[number]
+        exchange = traffic.exchange(sent)
         recorded = exchange_from(call.played.body, exchange.url).body
         # Routed by the recorded body: behind a gateway's alias, only markers show that a request is for Claude.
         if exchange.body and recorded and (route := dialects.route(exchange.url, recorded, settings)):
@@ -126,24 +124,3 @@ def _findings(replayed: _Replayed, settings: Settings) -> Iterator[Finding]:
             ),
             origin=replayed.exchange.origin,
         )
-
-
-def audit_traffic(traffic: Traffic, settings: Settings, *, outright: bool) -> Report:
-    report, mode = Report(), Mode(outright=outright, sizes=settings.check_minimum_size)
-    for exchanges in _by_example(traffic):
-        known = {(finding.rule, finding.fault, finding.severity) for finding in report.findings}
-        part = audit(exchanges, settings, mode)
-        part.findings = [each for each in part.findings if (each.rule, each.fault, each.severity) not in known]
-        report.extend(part)
-    drifted, ignored = choose(settings, drift(traffic, settings))
-    report.findings += drifted
-    report.ignored += len(ignored)
-    return report
-
-
-def _by_example(traffic: Traffic) -> Iterator[Iterator[Exchange]]:
-    """Hypothesis's examples are unrelated runs, yet so alike that each looks like a broken turn of the last."""
-    examples = [(number, call.example) for number, call in enumerate(traffic.calls) if call.example is not None]
-    starts = [number for (_, earlier), (number, example) in pairwise(examples) if example is not earlier]
-    for start, end in pairwise([0, *starts, len(traffic)]):
-        yield (traffic[number] for number in range(start, end))

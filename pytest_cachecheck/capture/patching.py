@@ -26,8 +26,11 @@ class Patches:
         for hook in hooks:
             self._hooks.setdefault(hook.module, []).append(hook)
         self._applied: list[tuple[type, str, object, Method]] = []
+        self.missing: list[str] = []
+        """A sentence for each hook that a loaded library has no place for. Whoever relies on the hooks must say so."""
 
     def install(self) -> None:
+        self.missing = []
         sys.meta_path.insert(0, self)
         for name in self._hooks.keys() & sys.modules.keys():
             self.apply(name, sys.modules[name])
@@ -51,6 +54,12 @@ class Patches:
                     wrapper = wraps(method)(hook.wrap(method))
                     self._applied.append((owner, hook.method, vars(owner)[hook.method], wrapper))
                     setattr(owner, hook.method, wrapper)
+            elif _has_moved(hook, module, owner):
+                library = name.partition(".")[0]
+                self.missing.append(
+                    f"this version of {library} has no {name}.{hook.owner}.{hook.method}, which pytest-cachecheck "
+                    f"hooks; upgrade pytest-cachecheck, or install an earlier {library}"
+                )
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name not in self._hooks:
@@ -60,6 +69,13 @@ class Patches:
         if spec and spec.loader:
             spec.loader = _PatchingLoader(spec.loader, self)  # type: ignore[assignment]
         return spec
+
+
+def _has_moved(hook: Hook, module: ModuleType, owner: object) -> bool:
+    """Whether the library itself lacks the method, as opposed to a stand-in that a test has put in its place."""
+    if owner is None:
+        return isinstance(getattr(module, "__file__", None), str)
+    return isinstance(owner, type) and owner.__module__.partition(".")[0] == hook.module.partition(".")[0]
 
 
 class _PatchingLoader:

@@ -20,13 +20,19 @@ _JSON_TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*:)?|[\[\]{}]')
 
 def inside_compression(body: bytes, change: Callable[[bytes], bytes]) -> bytes | None:
     """None unless the body is compressed. Recorders keep a Content-Encoding after undoing it, so the bytes decide."""
-    codec = _codec(body)
-    try:
-        plain = zlib.decompress(body) if codec is zlib else codec.open(io.BytesIO(body)).read()
-    except Exception:  # each codec has errors of its own
+    if (plain := uncompressed(body)) is None:
         return None
     changed = change(plain)
-    return body if changed == plain else _compressed(changed, codec)
+    return body if changed == plain else _compressed(changed, _codec(body))
+
+
+def uncompressed(body: bytes) -> bytes | None:
+    """None unless the body is gzip, zlib or Zstandard."""
+    codec = _codec(body)
+    try:
+        return zlib.decompress(body) if codec is zlib else bytes(codec.open(io.BytesIO(body)).read())
+    except Exception:  # each codec has errors of its own
+        return None
 
 
 def _compressed(plain: bytes, codec: ModuleType) -> bytes:

@@ -60,6 +60,11 @@ class Secrets:
         self._ambiguous: tuple[str, ...] = ()
         """Plain words, and the ids of accounts. These stay in prompts, answers and URLs."""
 
+    @property
+    def known(self) -> int:
+        """How many there are. When it grows, what was scrubbed before may hold a new one."""
+        return len(self._unmistakable) + len(self._ambiguous)
+
     def note_header(self, name: str, value: str) -> None:
         name = name.lower()
         if _carries_credential(name) or _OWNER_NAME.search(name) or value.startswith(("Bearer ", "sk-")):
@@ -86,10 +91,10 @@ class Secrets:
 
     def scrub_body(self, body: bytes) -> bytes:
         """A request's or a response's body. The credentials in its fields are noted too."""
-        known = len(self._unmistakable), len(self._ambiguous)
+        known = self.known
         scrubbed = self._body(body)
         # An echo may stand before the field that gives it away.
-        return scrubbed if known == (len(self._unmistakable), len(self._ambiguous)) else self._body(body)
+        return scrubbed if known == self.known else self._body(body)
 
     def _note(self, name: str, values: Iterable[str]) -> None:
         for value in values:

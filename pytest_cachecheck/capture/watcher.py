@@ -1,49 +1,79 @@
 """`watch()`: the requests that code sends while it runs, as Exchanges."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from ..model import Exchange, Reply
 from ..paths import shortened
-from ..readers import exchange_from
+from ..readers.bodies import request_body
 from ..readers.responses import read_reply
-from .calls import CallLog, HttpCall, logs
-from .clients import HOOKS
+from . import clients, mocks
+from .bodies import BATCHES
+from .calls import CallLog, WatchedCall, logs
 from .patching import Patches
 
-_patches = Patches(HOOKS)
+_patches = Patches((*clients.HOOKS, *mocks.HOOKS))
 _patching = Lock()
+
+
+class Sent(NamedTuple):
+    """One request. A batch is one call that holds many."""
+
+    number: int
+    call: WatchedCall
+    body: bytes
 
 
 class Traffic(Sequence[Exchange]):
     """The requests so far that may be to a model, in the order in which they started, less retries."""
 
-    def __init__(self, calls: list[HttpCall]) -> None:
+    def __init__(self, calls: list[WatchedCall], unwatched: list[str]) -> None:
         self.calls = calls
+        self.unwatched = unwatched
+        """Why a library that is in use could not be hooked. What it sends is missing here."""
         self._folder = Path.cwd()
 
     def __len__(self) -> int:
-        return len(self.calls)
+        return len(self.sent())
+
+    def __iter__(self) -> Iterator[Exchange]:
+        return map(self.exchange, self.sent())
 
     def __getitem__(self, index: Any) -> Any:
-        numbers = range(len(self))[index]
-        return [self._exchange(number) for number in numbers] if isinstance(numbers, range) else self._exchange(numbers)
+        chosen = self.sent()[index]
+        return self.exchange(chosen) if isinstance(chosen, Sent) else list(map(self.exchange, chosen))
+
+    def sent(self) -> list[Sent]:
+        calls = self.calls.copy()
+        providers = {call.url for call in calls if call.is_for_provider}
+        bodies = ((call, body) for call in calls if call.url in providers and not call.unread for body in call.bodies)
+        return [Sent(number, call, body) for number, (call, body) in enumerate(bodies)]
+
+    def not_judged(self) -> Counter[str]:
+        return Counter(call.unread for call in self.calls.copy() if call.unread)
 
     def shortened(self, file: str) -> str:
         """A path as it would be written in the folder where the watch began."""
         return shortened(Path(file), self._folder).as_posix()
 
-    def _exchange(self, number: int) -> Exchange:
-        call = self.calls[number]
-        origin = call.caller and f"{self.shortened(call.caller[0])}:{call.caller[1]}"
-        # A cassette or a mock answers 200 with any usage it likes, so neither is evidence about today's request.
-        refused = call.status if call.status and call.status >= 400 else None
-        exchange = exchange_from(call.body, call.url or "/", request=number, origin=origin, status=refused)
+    def exchange(self, sent: Sent) -> Exchange:
+        call, (body, unreadable) = sent.call, request_body(sent.body)
+        exchange = Exchange(
+            body,
+            call.url.partition("?")[0].removesuffix(BATCHES) if call.is_batch else call.url,
+            sent.number,
+            # A cassette or a mock answers 200 with any usage it likes, so neither is evidence about today's request.
+            status=call.status if call.status and call.status >= 400 else None,
+            unreadable=unreadable,
+            origin=call.line and f"{self.shortened(call.line[0])}:{call.line[1]}",
+            caller=call.caller,
+        )
         reply = call.reply and read_reply(b"".join(call.reply), exchange.body)
         return replace(exchange, reply=Reply(id=reply.id, content=reply.content)) if reply else exchange
 
@@ -57,7 +87,7 @@ def watch() -> Iterator[Traffic]:
             _patches.install()
         logs.append(log)
     try:
-        yield Traffic(log.calls)
+        yield Traffic(log.calls, _patches.missing)
     finally:
         with _patching:
             logs.remove(log)

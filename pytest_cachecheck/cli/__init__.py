@@ -15,6 +15,7 @@ _SUBCOMMANDS = {
     "check": "find caching faults in cassettes and logs",
     "conform": "run the conformance suite on a request builder",
     "replay": "work out hit ratio and cost for recorded traffic, and gate on them",
+    "run": "run any command against the fake provider, and gate on what it sends",
     "serve": "run a fake provider that really caches, on loopback",
     "explain": "describe a rule, or list them all",
 }

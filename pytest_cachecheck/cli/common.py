@@ -109,7 +109,7 @@ def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespac
     args, rest = parser.parse_intermixed_args(argv[:cut]), argv[cut + 1 :]
     if "command" in args and cut < len(argv):
         if not rest:
-            parser.error("expected the builder's command after --")
+            parser.error("expected a command after --")
         if args.builder:
             parser.error("give either --builder or -- COMMAND, not both")
         args.command = rest
@@ -155,8 +155,12 @@ def check_outputs(args: argparse.Namespace, settings: Settings) -> None:
     inputs = [*given.get("paths", ()), *given.get("cases", ()), *filter(None, [given.get("baseline")])]
     inputs += [str(settings.resolve(path)) for path in (*configured, "pyproject.toml")]
     with saving_nothing_if_refused(args):
-        for file in filter(None, (given.get("html"), *(file for _, file in given.get("save", ())))):
+        reports = list(filter(None, (given.get("html"), *(file for _, file in given.get("save", ())))))
+        for file in reports:
             outputs.check(file, inputs)
+        if given.get("record"):  # which may be among the `cassettes`, to be recorded again
+            kept = (str(settings.resolve(path)) for path in (settings.baseline, "pyproject.toml") if path)
+            outputs.check_recording(args.record, [*reports, *kept])
 
 
 @contextmanager

@@ -1,9 +1,9 @@
-"""Writing a report to a file that the user named, which must never cost them another file."""
+"""Writing a report or a recording to a file that the user named, which must never cost them another file."""
 
 import os
 import re
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ..errors import InputError
@@ -47,16 +47,28 @@ def check(file: str, inputs: Iterable[str]) -> None:
     """Raises InputError unless `file` is new, empty, a device or an earlier report, and none of the `inputs`."""
     if is_among(file, inputs):
         raise _cannot_save("it would replace a recording or other input", file)
+    _check_replaceable(file, "report", _is_empty_or_a_report)
+
+
+def check_recording(file: str, others: Iterable[str]) -> None:
+    """The same for `--record`. A recording is an input to other runs, so nothing but a recording replaces one."""
+    if is_among(file, others):
+        raise _cannot_save("it would replace another of this run's files", file, "recording")
+    _check_replaceable(file, "recording", _is_empty_or_a_recording)
+
+
+def _check_replaceable(file: str, kind: str, is_ours: Callable[[Path], bool]) -> None:
     path = Path(os.path.realpath(file))  # `new/../old` names a file only once `new` has been made
     try:
         mode = path.stat().st_mode
-        replaceable = stat.S_ISCHR(mode) or stat.S_ISFIFO(mode) or _is_empty_or_a_report(path)
+        replaceable = stat.S_ISCHR(mode) or stat.S_ISFIFO(mode) or is_ours(path)
     except FileNotFoundError:
         return
     except OSError as error:
-        raise _cannot_save(error.strerror, file) from None
+        raise _cannot_save(error.strerror, file, kind) from None
     if not replaceable:
-        raise _cannot_save("it would replace a file that is not an earlier report; delete it, or name another", file)
+        why = f"it would replace a file that is not an earlier {kind}; delete it, or name another"
+        raise _cannot_save(why, file, kind)
 
 
 def is_among(file: str, others: Iterable[str]) -> bool:
@@ -75,8 +87,8 @@ def write(file: str, format: str, content: str) -> None:
         raise _cannot_save(error.strerror, file) from None
 
 
-def _cannot_save(why: str | None, file: str) -> InputError:
-    return InputError(f"cannot save the report: {why}", file)
+def _cannot_save(why: str | None, file: str, kind: str = "report") -> InputError:
+    return InputError(f"cannot save the {kind}: {why}", file)
 
 
 def _identity(file: str) -> object:
@@ -86,6 +98,18 @@ def _identity(file: str) -> object:
     except OSError:
         return real
     return status.st_dev, status.st_ino
+
+
+def _is_empty_or_a_recording(path: Path) -> bool:
+    """Every line is looked at, since the user may have joined real traffic to it."""
+    from ..provider.recorder import LINE_START
+
+    with path.open("rb") as file:
+        while start := file.read(len(LINE_START)):
+            if start != LINE_START:
+                return False
+            file.readline()
+    return True
 
 
 def _is_empty_or_a_report(path: Path) -> bool:

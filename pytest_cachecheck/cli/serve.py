@@ -3,15 +3,18 @@
 import argparse
 import signal
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+from typing import Self
 
 from ..config import Settings
 from ..errors import InputError
-from ..model import Finding, Problem
+from ..model import Finding, Problem, Report
 from ..provider.app import App
 from ..provider.core import Provider
 from ..provider.listener import Listener
-from ..provider.request_log import RequestLog
+from ..provider.recorder import Recorder
+from ..provider.request_log import RequestLog, check_ratio
 from ..provider.script import Script
 from ..provider.terms import Refusal
 from ..render import Extras, text
@@ -23,6 +26,8 @@ _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGBRE
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=0, metavar="N", help="0 picks a free one (default)")
+    parser.add_argument("--min-hit-ratio", type=float, metavar="R", help="fail below this share, from 0 to 1")
+    parser.add_argument("--record", metavar="FILE", help="write the requests to a log that `check` and `replay` read")
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
     parser.add_argument(
         "--no-minimum-sizes", action="store_true", help="cache a prefix even if it is under the model's minimum"
@@ -64,26 +69,54 @@ class _Commentary(RequestLog):
         return problem
 
 
-def run(args: argparse.Namespace, settings: Settings) -> int:
-    request_log = _Commentary(args)
-    provider = Provider(settings, common.mode_of(args, sizes=not args.no_minimum_sizes), request_log)
-    provider.script = Script.parse(
-        {name: getattr(args, name) for name in ("tool_turns", "parallel_calls", "thinking", "tools")}
-    )
-    app = App(provider)
-    try:
-        listener = Listener(app, args.port)
-    except (OSError, OverflowError) as error:
-        raise InputError(f"cannot listen on port {args.port}: {error}") from None
-    _announce_and_wait(listener.url)
-    listener.stop()
+class Service:
+    """The provider that the options describe. It listens until its `with` block ends. `run` uses it too."""
 
-    with app.lock:
-        report = request_log.complete(provider.audit.report())
-        if (report.findings or report.problems) and args.format == "text":
-            console.write("Stopped. Over the whole run:\n")
-        common.emit(args, report, Extras(text=request_log.totals()))
-    return report.exit_code(settings.strict)
+    def __init__(self, args: argparse.Namespace, settings: Settings, request_log: RequestLog) -> None:
+        check_ratio(args.min_hit_ratio)
+        self._args = args
+        self._strict = settings.strict
+        self._log = request_log
+        self._provider = Provider(settings, common.mode_of(args, sizes=not args.no_minimum_sizes), request_log)
+        self._provider.script = Script.parse(
+            {name: getattr(args, name) for name in ("tool_turns", "parallel_calls", "thinking", "tools")}
+        )
+        self._app = App(self._provider)
+
+    def __enter__(self) -> Self:
+        with self._app.lock:  # the port comes first, so that a run that cannot start keeps the earlier recording
+            try:
+                self._listener = Listener(self._app, self._args.port)
+            except (OSError, OverflowError) as error:
+                raise InputError(f"cannot listen on port {self._args.port}: {error}") from None
+            self._log.recorder = Recorder(self._args.record) if self._args.record else None
+        self.url = self._listener.url
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._listener.stop()
+        with self._app.lock:
+            self._log.stop_recording()
+
+    def report(self) -> Report:
+        with self._app.lock:
+            return self._provider.complete(self._provider.audit.report())
+
+    def conclude(self, report: Report, failures: Sequence[str] = (), notes: Sequence[str] = ()) -> int:
+        """Print and save the report, and give the exit code."""
+        shortfall = self._log.shortfall(self._args.min_hit_ratio) if report.requests else []
+        extras = Extras(failures=(*failures, *shortfall), notes=tuple(notes), text=self._log.totals())
+        common.emit(self._args, report, extras)
+        return report.exit_code(self._strict) or int(bool(shortfall))
+
+
+def run(args: argparse.Namespace, settings: Settings) -> int:
+    with Service(args, settings, _Commentary(args)) as service:
+        _announce_and_wait(service.url)
+    report = service.report()
+    if (report.findings or report.problems) and args.format == "text":
+        console.write("Stopped. Over the whole run:\n")
+    return service.conclude(report)
 
 
 def _announce_and_wait(url: str) -> None:

@@ -83,7 +83,8 @@ class Baseline:
             path = Path(os.path.normpath(self._folder / entry.file))
             if not unusable.isdisjoint((path, *path.parents)):
                 return False
-            deleted = not searched.isdisjoint(path.parents) and not os.path.lexists(path)
+            file = str(path).partition("::")[0]  # a watched test's entry names the test too
+            deleted = not searched.isdisjoint(path.parents) and not os.path.lexists(file)
             return (entry.file in read or deleted) and applies(str(path), entry.rule)
 
         found = {self._entry(finding).key for finding in report.findings}

@@ -32,6 +32,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="watch the requests that each test sends to Claude, and fail the test if they lose the prompt cache",
     )
     group.addoption(
+        "--cachecheck-update-baseline",
+        action="store_true",
+        help="watch each test, and write its findings to the file that the `baseline` setting names",
+    )
+    group.addoption(
         "--cachecheck-cassettes",
         action="append",
         default=[],
@@ -50,6 +55,9 @@ def pytest_configure(config: pytest.Config) -> None:
         "markers",
         "cachecheck(ignore=[], reason='', strict=False): fail unless this test sends cacheable requests to Claude",
     )
+    config.addinivalue_line(
+        "markers", "cachecheck_ignore(*rules, reason): leave these rules out if this test is watched, and no more"
+    )
     project.enter(config.rootpath)
     config.add_cleanup(project.leave)
     if config.option.help:
@@ -60,9 +68,14 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(junit, "cachecheck-junit")
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Tallies(config), "cachecheck-tallies")
-    if config.option.cachecheck or config.option.cachecheck_cassettes or _may_list_cassettes(config):
+    asked = config.option.cachecheck or config.option.cachecheck_update_baseline
+    if asked or config.option.cachecheck_cassettes or _may_be_turned_on(config):
         from .settings import settings_of
 
+        if asked or settings_of(config).watch:
+            from .watching import watch_every_test
+
+            watch_every_test(config)
         if settings_of(config).cassettes or config.option.cachecheck_cassettes:
             from .cassettes import Cassettes
 
@@ -82,11 +95,11 @@ class _Tallies:
             add_to_totals(self._config, tally)
 
 
-def _may_list_cassettes(config: pytest.Config) -> bool:
+def _may_be_turned_on(config: pytest.Config) -> bool:
     """A look at the text alone, since loading the settings costs more than an idle plugin may."""
     files = (folder / "pyproject.toml" for folder in (config.rootpath, *config.rootpath.parents))
     texts = (file.read_bytes() for file in files if os.path.isfile(file) and os.access(file, os.R_OK))  # noqa: PTH113
-    return any(b"cachecheck" in text and re.search(rb"cassettes['\"]?\s*=", text) for text in texts)
+    return any(b"cachecheck" in text and re.search(rb"(cassettes|watch)['\"]?\s*=", text) for text in texts)
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:
@@ -99,7 +112,7 @@ def pytest_collection_finish(session: pytest.Session) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item: pytest.Item) -> None:
-    if _uses(item, frozenset({"cachecheck"})) or (item.config.option.cachecheck and hasattr(item, "fixturenames")):
+    if _uses(item, frozenset({"cachecheck"})):
         from .watching import watch_test
 
         watch_test(item)
@@ -112,7 +125,7 @@ def _uses(item: pytest.Item, fixtures: frozenset[str]) -> bool:
 
 @pytest.fixture
 def cachecheck(request: pytest.FixtureRequest) -> "Watched":
-    """What this test has sent so far: `.requests`, `.report` and `.layout`. By itself it fails no test."""
+    """What this test has sent so far: `.requests`, `.report`, `.layout`; and `.spy()`. By itself it fails no test."""
     from .watching import watch_test
 
     return watch_test(request.node)

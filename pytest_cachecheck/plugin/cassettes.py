@@ -55,11 +55,11 @@ class RecordingTest(pytest.Item):
         return self.path, 0, f"recording {self.path.name}"
 
 
-def baselines_by_file(settings: Settings) -> dict[Path, Baseline]:
+def baselines_by_file(settings: Settings, missing_ok: bool) -> dict[Path, Baseline]:
     """Split up, so that a recording's test does not take longer the more entries the others have."""
     if not settings.baseline:
         return {}
-    whole = Baseline.load(settings.resolve(settings.baseline))
+    whole = Baseline.load(settings.resolve(settings.baseline), missing_ok=missing_ok)
     entries = defaultdict(list)
     for entry in whole.entries:
         entries[(whole.path.parent / entry.file).resolve()].append(entry)
@@ -91,7 +91,7 @@ class Cassettes:
         self._sources: dict[Path, Source] = {}
         self._collect_all = False
         try:
-            self._baselines = baselines_by_file(settings)
+            self._baselines = baselines_by_file(settings, config.option.cachecheck_update_baseline)
         except InputError as error:
             raise pytest.UsageError(str(error)) from None
         for path in self._paths:

@@ -10,12 +10,15 @@ import msgspec
 import pytest
 from msgspec import Struct
 
+from ..errors import InputError
 from ..model import Report
 from ..render.text import count, headline, printable
+from .baseline import Observed, settle
+from .settings import settings_of
 
 NOTHING_SEEN = (
-    "no request to Claude was seen. Requests are seen in httpx, httpx2, botocore, requests and aiohttp, "
-    "but not in a subprocess, nor where the SDK's own method is mocked"
+    "no request to Claude was seen. Requests are seen in Python's HTTP clients and in calls to unittest.mock objects. "
+    "For a stand-in of another kind use `cachecheck.spy`, and for a subprocess use `cache_server`"
 )
 _NAME = "cachecheck-totals"
 _WARNINGS_SHOWN = 10
@@ -32,6 +35,9 @@ class Tally(Struct):
     ignored: int
     not_judged: dict[str, int]
     notes: list[str]
+    admitted: int = 0
+    unwatched: list[str] = []
+    observed: Observed | None = None
 
     @classmethod
     def of(cls, report: Report, test: str, *, watched: bool, notes: list[str] | None = None) -> Self:
@@ -61,22 +67,33 @@ class Totals:
 
     def __init__(self) -> None:
         self.tallies: list[Tally] = []
+        self._notes: list[str] = []
         self._failures: list[str] = []
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        unwatched = {why for tally in self.tallies for why in tally.unwatched}
+        self._failures = [f"requests may have gone unseen: {why}" for why in sorted(unwatched)]
+        if any(tally.watched for tally in self.tallies):
+            try:
+                self._notes = settle(session.config, [tally.observed for tally in self.tallies if tally.observed])
+            except InputError as error:
+                self._failures.append(str(error))
         # A run that has failed, or was cut short, may not have reached its requests.
         if session.exitstatus == pytest.ExitCode.OK and not session.config.getoption("setuponly", False):
-            self._failures = self._vacuous(session.config)
+            self._failures += self._vacuous(session.config)
             if self._failures:
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def _vacuous(self, config: pytest.Config) -> list[str]:
         tests, recordings = self._split()
         failures = []
-        if config.option.cachecheck and not any(tally.requests for tally in tests):
+        sent = any(tally.requests for tally in tests)
+        uncached = sent and not any(tally.breakpoints or tally.admitted for tally in tests)
+        if config.option.cachecheck and not sent:
             failures.append(f"--cachecheck checked nothing: {NOTHING_SEEN}")
-        elif config.option.cachecheck and not any(tally.breakpoints for tally in tests):
-            failures.append("--cachecheck saw no breakpoint in any request, so nothing is being cached")
+        elif uncached and (config.option.cachecheck or (settings_of(config).watch and not _is_narrowed(config))):
+            asked = "--cachecheck" if config.option.cachecheck else "`watch = true`"
+            failures.append(f"{asked} saw no breakpoint in any request, so nothing is being cached")
         if recordings and not any(tally.requests for tally in recordings):
             failures.append("the recordings hold no request to Claude, so nothing was checked")
         return failures
@@ -85,6 +102,9 @@ class Totals:
         return [each for each in self.tallies if each.watched], [each for each in self.tallies if not each.watched]
 
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+        eventful = (tally.requests or tally.errors or tally.not_judged or not tally.watched for tally in self.tallies)
+        if not (self._failures or self._notes or any(eventful)):
+            return
         terminalreporter.section("cachecheck")
         warnings = sorted(warning for tally in self.tallies for warning in tally.warnings)
         shown = warnings if terminalreporter.verbosity > 0 else warnings[:_WARNINGS_SHOWN]
@@ -99,13 +119,22 @@ class Totals:
 
     def _lines(self) -> list[str]:
         lines = sorted(f"note: {note}" for tally in self.tallies for note in tally.notes)
+        lines += (f"note: {note}" for note in self._notes)
         for tallies, noun in zip(self._split(), ("test", "recording"), strict=True):
             if tallies:
                 lines.append(_totals(tallies, noun))
         if ignored := sum(tally.ignored for tally in self.tallies):
             lines.append(f"  ignored: {count(ignored, 'finding')}")
+        if admitted := sum(tally.admitted for tally in self.tallies):
+            lines.append(f"  admitted by the baseline: {count(admitted, 'finding')}")
         not_judged = sum((Counter(tally.not_judged) for tally in self.tallies), Counter[str]())
         return lines + [f"  not judged: {what} ({count(number, 'request')})" for what, number in not_judged.items()]
+
+
+def _is_narrowed(config: pytest.Config) -> bool:
+    """A few tests may well send only questions that need no marker."""
+    chosen = (config.getoption(name, None) for name in ("keyword", "markexpr", "lf", "deselect"))
+    return config.args_source == pytest.Config.ArgsSource.ARGS or any(chosen)
 
 
 def _totals(tallies: list[Tally], noun: str) -> str:

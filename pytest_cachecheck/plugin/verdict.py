@@ -18,6 +18,16 @@ def fail_for(report: Report) -> NoReturn:
     raise publishable(error, render_report(report, quotes=False))
 
 
+_SHOWN = pytest.StashKey[bool]()
+
+
+def show_beside_failure(item: pytest.Item, when: str, text: str) -> None:
+    """The test's own failure stands, but this may be what caused it. The watcher and the server may both know."""
+    if not item.stash.get(_SHOWN, False):
+        item.stash[_SHOWN] = True
+        item.add_report_section(when, "cachecheck", text)
+
+
 def fail_with(message: str) -> NoReturn:
     """pytest adds a line of complaint unless one frame is visible, as this one is."""
     raise pytest.fail.Exception(message, pytrace=False) from None

@@ -1,136 +1,145 @@
 """Watches a test from its setup to its teardown, and fails it afterwards for what it sent."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator
 from contextlib import ExitStack
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import pytest
 from msgspec.structs import asdict, replace
 
 from .. import dialects
 from ..assertions import layout_of
-from ..capture import Traffic, watch
-from ..capture.drift import audit_traffic
+from ..capture import Traffic, mocks, watch
+from ..capture.judging import audit_traffic
 from ..capture.sent import SentRequest
 from ..config import RuleChoices, Settings
-from ..errors import InputError, unknown
+from ..errors import InputError
 from ..model import Report
 from ..render.text import render_report
-from ..rules import rule_named
+from . import baseline
+from .markers import read_markers
 from .settings import settings_of
 from .totals import NOTHING_SEEN, Tally
-from .verdict import fail_for, fail_with, fails
-
-_ARGUMENTS = ("ignore", "reason", "strict")
-
-
-class Marked(NamedTuple):
-    ignore: tuple[str, ...]
-    strict: bool | None
-
-
-def read_markers(item: pytest.Item) -> Marked | None:
-    """The markers of a test, its class and its module together. Raises InputError."""
-    markers = list(item.iter_markers("cachecheck"))
-    if not markers:
-        return None
-    ignore = tuple(slug for marker in markers for slug in _ignored(marker))
-    return Marked(ignore, next((marker.kwargs["strict"] for marker in markers if "strict" in marker.kwargs), None))
-
-
-def _ignored(marker: pytest.Mark) -> list[str]:
-    if marker.args:
-        raise InputError(f"it takes only the keyword arguments {', '.join(_ARGUMENTS)}")
-    for name in marker.kwargs.keys() - _ARGUMENTS:
-        raise InputError(unknown("argument", name, _ARGUMENTS))
-    ignore = marker.kwargs.get("ignore") or ()
-    if not isinstance(ignore, Mapping):
-        slugs = ignore if isinstance(ignore, list | tuple | set | frozenset) else [ignore]
-        ignore = dict.fromkeys(slugs, marker.kwargs.get("reason"))
-    for slug, reason in ignore.items():
-        rule_named(str(slug))
-        if not (isinstance(reason, str) and reason.strip()):
-            raise InputError(f'say why the rule is ignored: ignore="{slug}", reason="..."')
-    return list(ignore)
+from .verdict import fail_for, fail_with, fails, show_beside_failure
 
 
 class Watched:
     """What a test and its fixtures have sent so far."""
 
-    def __init__(self, traffic: Traffic, test_file: Path, settings: Settings, marked: Marked | None) -> None:
+    def __init__(self, traffic: Traffic, settings: Settings, outright: bool) -> None:
         self._traffic = traffic
-        # Chosen now, since the test may change the working folder.
-        choices = settings.choices_for(str(test_file)).then(RuleChoices(ignore=marked.ignore if marked else ()))
-        self._settings = replace(settings, per_path={}, **asdict(choices))
-        self._outright = marked is not None
+        self._settings = settings
+        self._outright = outright
 
     @property
     def requests(self) -> list[SentRequest]:
         """The bodies of the requests to Claude, in order. Each is a dict that also has `.url` and `.origin`."""
         return [
             SentRequest(exchange)
-            for exchange in self._traffic
+            for exchange in self._whole_traffic()
             if exchange.body is not None and dialects.route(exchange.url, exchange.body, self._settings)
         ]
 
     @property
     def report(self) -> Report:
-        return audit_traffic(self._traffic, self._settings, outright=self._outright)
+        return audit_traffic(self._whole_traffic(), self._settings, outright=self._outright)
 
     @property
     def layout(self) -> str:
         """Where the breakpoints are, as `cache_snapshot` stores it."""
         return layout_of(self.requests)
 
+    def spy(self, function: Callable[..., Any] | None = None) -> Callable[..., Any]:
+        """A stand-in for an SDK's method. It notes each call's arguments as they are then, and calls `function`."""
+        return mocks.spy(function)
+
+    def _whole_traffic(self) -> Traffic:
+        if self._traffic.unwatched:
+            fail_with(f"requests may have gone unseen: {self._traffic.unwatched[0]}")
+        return self._traffic
+
 
 _NAME = "cachecheck-watching"
 
 
+def watch_every_test(config: pytest.Config) -> None:
+    baseline.baseline_of(config)  # to stop once for a bad one, rather than fail each test
+    _watching(config).every_test = True
+
+
 def watch_test(item: pytest.Item) -> Watched:
     """Start watching this test, unless that has been done."""
-    plugins = item.config.pluginmanager
-    if not plugins.has_plugin(_NAME):
-        plugins.register(Watching(), _NAME)
-    watching: Watching = plugins.getplugin(_NAME)
-    return watching.start(item)
+    return _watching(item.config).start(item)
+
+
+def _watching(config: pytest.Config) -> "Watching":
+    if not config.pluginmanager.has_plugin(_NAME):
+        config.pluginmanager.register(Watching(), _NAME)
+    watching: Watching = config.pluginmanager.getplugin(_NAME)
+    return watching
 
 
 class _Test:
-    def __init__(self, item: pytest.Item) -> None:
-        settings, marked = settings_of(item.config), read_markers(item)
-        self.marked = marked is not None
-        self.gated: bool = self.marked or item.config.option.cachecheck
-        self.strict = marked.strict if marked and marked.strict is not None else settings.strict
-        self.hooks = ExitStack()
-        self.traffic = self.hooks.enter_context(watch())
-        self.watched = Watched(self.traffic, item.path, settings, marked)
-        self.report = Report()
-        self._judged = 0
+    def __init__(self, item: pytest.Item, every_test: bool) -> None:
+        settings, marks = settings_of(item.config), read_markers(item)
+        self.marked = marks.outright
+        self.gated = self.marked or every_test
         self.failed = False
+        self.report = Report()
+        """What the baseline does not admit."""
+        self._found = Report()
+        self._item = item
+        self._strict = settings.strict if marks.strict is None else marks.strict
+        self._baseline = baseline.baseline_of(item.config) if self.gated else None
+        # Chosen now, since the test may change the working folder.
+        choices = settings.choices_for(str(item.path)).then(RuleChoices(ignore=marks.ignore))
+        self._settings = replace(settings, per_path={}, **asdict(choices))
+        self._judged: tuple[object, ...] = ()
+        self.hooks = ExitStack()
+        self._traffic = self.hooks.enter_context(watch())
+        self.watched = Watched(self._traffic, self._settings, self.marked)
 
     def is_at_fault(self) -> bool:
         """Bring the report up to date with what the test has sent, and say whether it fails the test."""
-        if len(self.traffic) > self._judged:
-            self._judged, self.report = len(self.traffic), self.watched.report
-        return fails(self.report, self.strict)
+        if (calls := tuple(self._traffic.calls)) != self._judged:
+            self._judged = calls
+            self.report = self._found = audit_traffic(self._traffic, self._settings, outright=self.marked)
+            if self._item.config.option.cachecheck_update_baseline:
+                self.report = replace(self._found, findings=[])
+            elif self._baseline:
+                new = baseline.new_findings(self._baseline, baseline.name_of(self._item), self._found)
+                self.report = replace(self._found, findings=new)
+        return fails(self.report, self._strict)
+
+    def tally(self) -> Tally:
+        tally = Tally.of(self.report, self._item.nodeid, watched=True)
+        tally.admitted = len(self._found.findings) - len(self.report.findings)
+        tally.unwatched = self._traffic.unwatched
+        if self._baseline and self._found.requests:
+            name = baseline.name_of(self._item)
+            tally.observed = baseline.observed(name, self._found, self._settings, whole=not self.failed)
+        return tally
 
 
 class Watching:
     """The hooks. They are registered only once a test is to be watched."""
 
     def __init__(self) -> None:
+        self.every_test = False
         self._tests: dict[pytest.Item, _Test] = {}
 
     def start(self, item: pytest.Item) -> Watched:
         if item not in self._tests:
             try:
-                self._tests[item] = _Test(item)
-            except pytest.UsageError as error:
+                self._tests[item] = _Test(item, self.every_test)
+            except (pytest.UsageError, InputError) as error:
                 fail_with(str(error))
-            except InputError as error:
-                fail_with(f"@pytest.mark.cachecheck: {error}")
         return self._tests[item].watched
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        if self.every_test and hasattr(item, "fixturenames"):
+            self.start(item)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, object, object]:
@@ -141,9 +150,8 @@ class Watching:
         try:
             result = yield
         except (Exception, pytest.fail.Exception):
-            # The test's own failure stands, but a finding may be what caused it.
             if test.is_at_fault():
-                item.add_report_section("call", "cachecheck", render_report(test.report))
+                show_beside_failure(item, "call", render_report(test.report))
             raise
         if test.is_at_fault():
             fail_for(test.report)
@@ -172,7 +180,7 @@ class Watching:
             if report.when == "teardown":
                 del self._tests[item]
                 if test.gated:
-                    Tally.of(test.report, item.nodeid, watched=True).attach(report)
+                    test.tally().attach(report)
         return report
 
     def pytest_unconfigure(self) -> None:

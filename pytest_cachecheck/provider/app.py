@@ -1,12 +1,13 @@
 """What stands behind the listener: it keeps the clock, queues requests, and has an answer for whatever goes wrong."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import count
 from threading import Lock
 
 from ..errors import InputError
 from ..jsonio import Body, slice_text, thaw
+from ..model import Caller
 from .apis.messages import MESSAGES
 from .core import Provider
 from .endpoints import Endpoint, endpoint_at, path_of
@@ -34,14 +35,15 @@ class App:
             raise InputError("the clock advances by a number of seconds, from 0 up to a year")
         self._seconds_ahead += seconds
 
-    def respond(self, method: str, target: str, body: bytes) -> Response:
+    def respond(self, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Response:
         path = path_of(target)
         endpoint = endpoint_at(path)
         with self.lock:
             if method == "POST" and endpoint:
                 number = next(self._numbers)
                 try:
-                    return self._provider.serve(endpoint, _sliced(body), number, self.now())
+                    self._provider.request_log.arrived(target, headers)
+                    return self._provider.serve(endpoint, _sliced(body), number, self.now(), Caller.of(headers))
                 except Exception as error:
                     return self._unusable(endpoint, number, _as_refusal(error))
             if method == "POST" and path in (_SCRIPT, _ADVANCE):

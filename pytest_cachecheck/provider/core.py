@@ -1,15 +1,19 @@
 """The provider at work: a request that could be read is judged, billed and answered."""
 
+import time as clock
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from ..cache.simulator import Cache, usage
-from ..config import Settings
+from ..capture.clock import ClockCheck
+from ..capture.judging import add_findings
+from ..config import RuleChoices, Settings
 from ..conversations.changes import compare
 from ..engine.audit import Audit
 from ..jsonio import Body, dumps, thaw
-from ..model import Exchange, Prompt, Reply, Usage
+from ..model import Caller, Exchange, Prompt, Reply, Report, Usage
 from ..rules import Mode
 from .apis import bedrock, messages
 from .endpoints import Endpoint
@@ -76,7 +80,13 @@ _BYTES_PER_TOKEN = 4
 class Provider:
     """It takes one request at a time, so each can read what any earlier one wrote."""
 
-    def __init__(self, settings: Settings, mode: Mode, request_log: RequestLog) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        mode: Mode,
+        request_log: RequestLog,
+        senders_clocks: Callable[[], Sequence[float]] = lambda: [clock.time()],
+    ) -> None:
         self.script = Script()
         self.minimum_sizes = mode.sizes
         self.request_log = request_log
@@ -84,19 +94,30 @@ class Provider:
         self._settings = settings
         self._cache = Cache()
         self._memory = Memory()
+        self._mode = mode
+        self._senders_clocks = senders_clocks
+        self._clock_check = ClockCheck()
 
-    def serve(self, endpoint: Endpoint, body: Body, number: int, time: float) -> Response:
+    def complete(self, report: Report, ignore: tuple[str, ...] = ()) -> Report:
+        """The engine's report on these requests, with what only a live run can know."""
+        choices = self._settings.then(RuleChoices(self._mode.select, self._mode.ignore + ignore))
+        add_findings(report, self._clock_check.findings(report.findings), choices)
+        return self.request_log.complete(report)
+
+    def serve(self, endpoint: Endpoint, body: Body, number: int, time: float, caller: Caller) -> Response:
         """A rejection is answered here, since a finding accounts for it. Any other error is raised as a Refusal."""
         if endpoint.count_field and endpoint.api is bedrock.CONVERSE:
             return json_response({endpoint.count_field: self._count_for_bedrock(endpoint, body)})
         options = endpoint.options(body)
         self._memory.check_thread(options)
-        exchange = Exchange(body, endpoint.url, number, time=time)
+        exchange = Exchange(body, endpoint.url, number, time=time, caller=caller)
         turn = self.audit.add(exchange)
         prompt = turn.prompt if turn else None
         if turn:
             self.request_log.found(turn.findings)
+            self._clock_check.add(turn, self._senders_clocks())
             if turn.rejections:
+                self.request_log.rejected(turn.rejections)
                 self.request_log.finished(replace(exchange, status=400))
                 return endpoint.api.error(rejection(turn.rejections, turn.prompt))
         if endpoint.count_field:

@@ -6,29 +6,31 @@ import selectors
 import socket
 import time
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import formatdate
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
-from io import BytesIO
+from io import BufferedReader, BytesIO
 from socketserver import ThreadingTCPServer
 from sys import platform
 from threading import Thread
 from typing import Any, Protocol
 
-from .terms import Refusal, Response
+from .terms import Abandoned, Refusal, Response
 
 HOST = "127.0.0.1"
 MAX_BODY = 32 * 1024 * 1024
 _STALL_SECONDS = 30
 _LINGER_SECONDS = 5
 _MAX_LINE = 1024
+_CUT_SHORT = "the request is cut short"
 _CHUNK_HEAD = re.compile(rb"([0-9a-fA-F]{1,16})[ \t]*(?:;[^\r\n]*)?\r\n")
 _LENGTH = re.compile(r"[0-9]{1,19}")
 
 
 class Application(Protocol):
-    def respond(self, method: str, target: str, body: bytes) -> Response: ...
+    def respond(self, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Response: ...
     def refuse(self, target: str, refusal: Refusal) -> Response: ...
     def now(self) -> float: ...
 
@@ -75,11 +77,32 @@ class Listener(ThreadingTCPServer):
                 connection.shutdown(socket.SHUT_RDWR)
 
 
+class _Input(BufferedReader):
+    """Notices when the client stops part-way. http.server takes a head that is cut short for a whole one."""
+
+    ended = False
+
+    def read(self, size: int | None = -1) -> bytes:
+        data = super().read(size)
+        self.ended |= len(data) != size
+        return data
+
+    def readline(self, size: int | None = -1) -> bytes:
+        line = super().readline(size)
+        self.ended |= len(line) != size and not line.endswith(b"\n")
+        return line
+
+
 class _Handler(BaseHTTPRequestHandler):
     server: Listener
+    rfile: _Input
     protocol_version = default_request_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     path = ""
+
+    def setup(self) -> None:
+        super().setup()
+        self.rfile = _Input(self.rfile.detach())
 
     def handle(self) -> None:
         with suppress(OSError):  # the client went away
@@ -91,7 +114,8 @@ class _Handler(BaseHTTPRequestHandler):
         except Refusal as refusal:
             self._hang_up(refusal)
         else:
-            self._send(self.server.application.respond(self.command, self.path, body))
+            headers = {name.lower(): ",".join(self.headers.get_all(name, ())) for name in self.headers}
+            self._send(self.server.application.respond(self.command, self.path, headers, body))
 
     do_POST = do_GET = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _serve
 
@@ -107,7 +131,7 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             return _decoded(self._framed(), self.headers.get("content-encoding", "identity").strip().lower())
         except TimeoutError:
-            raise Refusal("the request body stalled", 408) from None
+            raise Abandoned("the request body stalled", 408) from None
         finally:
             self.connection.settimeout(None)
 
@@ -138,14 +162,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _exactly(self, size: int) -> bytes:
         data = self.rfile.read(size)
-        if len(data) < size:
-            raise Refusal("the request body is cut short")
+        if self.rfile.ended:
+            raise Abandoned(_CUT_SHORT)
         return data
 
     def _hang_up(self, refusal: Refusal) -> None:
         """Refuse and close, since there is no telling where the next request would start."""
         self.close_connection = True
-        self._send(self.server.application.refuse(self.path, refusal))
+        self._send(self.server.application.refuse(self.path, Abandoned(_CUT_SHORT) if self.rfile.ended else refusal))
         # Closing on unread data resets the connection, and a client that is still sending would never see why.
         self.connection.shutdown(socket.SHUT_WR)
         self.connection.settimeout(_LINGER_SECONDS)

@@ -1,9 +1,18 @@
 """What the provider has seen besides findings. `serve` and `CacheServer` each add what they need to it."""
 
+from collections.abc import Mapping
+
+from ..errors import InputError
 from ..model import Exchange, Finding, Problem, Report, Usage
-from .terms import Refusal
+from .recorder import Recorder
+from .terms import Abandoned, Refusal
 
 _MOST_PROBLEMS = 100
+
+
+def check_ratio(min_hit_ratio: float | None) -> None:
+    if min_hit_ratio is not None and not 0 <= min_hit_ratio <= 1:
+        raise InputError("the least hit ratio is a share of the prompt's tokens, from 0 to 1")
 
 
 class RequestLog:
@@ -11,6 +20,15 @@ class RequestLog:
         self.usage = Usage()
         self.other_traffic = 0
         self._problems: dict[str, Problem] = {}
+        self._abandoned = 0
+        self.recorder: Recorder | None = None
+
+    def arrived(self, target: str, headers: Mapping[str, str]) -> None:
+        if self.recorder:
+            self.recorder.note_credentials(target, headers)
+
+    def rejected(self, findings: tuple[Finding, ...]) -> None:
+        """A request got a 400 for these, whatever the settings ignore."""
 
     def found(self, findings: tuple[Finding, ...]) -> None:
         """A request raised these. The audit keeps them."""
@@ -18,9 +36,22 @@ class RequestLog:
     def finished(self, exchange: Exchange) -> None:
         if exchange.reply and exchange.reply.usage:
             self.usage += exchange.reply.usage
+        if self.recorder:
+            self.recorder.write(exchange)
+
+    def stop_recording(self) -> None:
+        recorder, self.recorder = self.recorder, None
+        try:
+            if recorder:
+                recorder.close()
+        except InputError as error:
+            self._problems[error.message] = Problem(error.message, error.file)
 
     def refused(self, number: int, refusal: Refusal) -> Problem | None:
         """No finding accounts for this refusal, and yet it must not leave the run green. Gives the problem, if new."""
+        if isinstance(refusal, Abandoned):
+            self._abandoned += 1
+            return None
         # Clients recover from an error that has a code, by design.
         if refusal.code or refusal.message in self._problems or len(self._problems) >= _MOST_PROBLEMS:
             return None
@@ -32,7 +63,14 @@ class RequestLog:
         """The engine's report, with what never reached the engine."""
         report.problems += self._problems.values()
         report.other_traffic += self.other_traffic
+        if self._abandoned:
+            report.not_judged["an upload that its client gave up"] += self._abandoned
         return report
+
+    def shortfall(self, min_hit_ratio: float | None) -> list[str]:
+        if min_hit_ratio and self.usage.hit_ratio < min_hit_ratio:
+            return [f"the hit ratio is {self.usage.hit_ratio:.1%}, under the required {min_hit_ratio:.1%}"]
+        return []
 
     def totals(self) -> str:
         used = self.usage

@@ -9,16 +9,17 @@ from msgspec.structs import replace
 from ..capture.sent import SentRequest
 from ..config import Settings
 from ..engine.audit import audit
-from ..errors import InputError
-from ..model import Exchange, Report, Usage
+from ..model import Exchange, Finding, Report, Usage
 from ..render import Extras
 from ..render.failure import assertion_error
+from ..render.text import render_finding, render_problem
 from ..rules import Mode
 from .app import App
+from .app_clock import AppClock
 from .core import Provider
 from .environment import client_variables
 from .listener import Listener
-from .request_log import RequestLog
+from .request_log import RequestLog, check_ratio
 from .script import Script
 
 
@@ -26,6 +27,16 @@ class Transcript(RequestLog):
     def __init__(self) -> None:
         super().__init__()
         self.exchanges: list[Exchange] = []
+        self._rejections: dict[tuple[str, str], Finding] = {}
+
+    def rejected(self, findings: tuple[Finding, ...]) -> None:
+        for finding in findings:
+            self._rejections.setdefault((finding.rule, finding.fault), finding)
+
+    def refusals(self) -> str:
+        """Why requests were refused, if any were."""
+        findings = map(render_finding, self._rejections.copy().values())
+        return "\n\n".join((*findings, *map(render_problem, self._problems.copy().values())))
 
     def finished(self, exchange: Exchange) -> None:
         super().finished(exchange)
@@ -34,7 +45,7 @@ class Transcript(RequestLog):
     def report(self, settings: Settings, mode: Mode, one_shots: bool) -> Report:
         # A question may go unmarked behind a shared prefix, and only a read shows that one is shared.
         outright = not (one_shots and self.usage.cache_read)
-        return self.complete(audit(self.exchanges, settings, replace(mode, outright=outright)))
+        return audit(self.exchanges, settings, replace(mode, outright=outright))
 
     def shortfalls(self, script: Script, min_hit_ratio: float | None) -> Iterator[str]:
         """Why the run fails, other than for a finding."""
@@ -42,8 +53,7 @@ class Transcript(RequestLog):
         if not answers:
             yield "no request was answered, so nothing was cached"
             return
-        if min_hit_ratio and self.usage.hit_ratio < min_hit_ratio:
-            yield f"the hit ratio is {self.usage.hit_ratio:.1%}, under the required {min_hit_ratio:.1%}"
+        yield from self.shortfall(min_hit_ratio)
         called = any(block["type"] == "tool_use" for reply in answers for block in reply.content or ())
         if script.tool_turns and not called:
             yield "the script has tool turns, but no request offered a tool that it could call"
@@ -58,7 +68,9 @@ class CacheServer:
     def __init__(self, settings: Settings = Settings()) -> None:
         self._settings = settings
         self.request_log = Transcript()
-        self._provider = Provider(settings, Mode(sizes=settings.check_minimum_size), self.request_log)
+        self._app_clock = AppClock()
+        mode = Mode(sizes=settings.check_minimum_size)
+        self._provider = Provider(settings, mode, self.request_log, self._app_clock.readings)
         started = float(int(time.time()))
         self._app = App(self._provider, clock=lambda: started)
         self._listener = Listener(self._app, port=0)
@@ -70,6 +82,7 @@ class CacheServer:
 
     def __exit__(self, *_: object) -> None:
         self._listener.stop()
+        self._app_clock.close()
 
     @property
     def env(self) -> dict[str, str]:
@@ -104,9 +117,11 @@ class CacheServer:
             | {"tools": tools, "text": text}
         )
 
-    def advance(self, seconds: float) -> None:
-        """Move the provider's clock on, so that entries age."""
+    def advance(self, seconds: float, *, app_clock: bool = True) -> None:
+        """Move the provider's clock on, so that entries age, and with it the one that code in this process reads."""
         self._app.advance(seconds)
+        if app_clock:
+            self._app_clock.advance(seconds)
 
     @property
     def requests(self) -> list[SentRequest]:
@@ -122,7 +137,8 @@ class CacheServer:
         """The findings so far. The arguments are those of `assert_cached`."""
         rules = (ignore,) if isinstance(ignore, str) else tuple(ignore)
         with self._app.lock:
-            return self.request_log.report(self._settings, Mode(sizes=self.minimum_sizes, ignore=rules), one_shots)
+            report = self.request_log.report(self._settings, Mode(sizes=self.minimum_sizes, ignore=rules), one_shots)
+            return self._provider.complete(report, rules)
 
     def assert_cached(
         self,
@@ -137,8 +153,7 @@ class CacheServer:
         Every final message must be marked, unless `one_shots` allows questions that are never followed up.
         """
         __tracebackhide__ = True
-        if min_hit_ratio is not None and not 0 <= min_hit_ratio <= 1:
-            raise InputError("min_hit_ratio is a share of the prompt's tokens, from 0 to 1")
+        check_ratio(min_hit_ratio)
         report = self.report(ignore=ignore, one_shots=one_shots)
         failures = tuple(self.request_log.shortfalls(self._provider.script, min_hit_ratio)) if report.requests else ()
         if failures or report.exit_code(self._settings.strict if strict is None else strict):

@@ -74,6 +74,10 @@ class Refusal(Exception):
         """The Messages API's `error_code`, for the errors that clients recover from by themselves."""
 
 
+class Abandoned(Refusal):
+    """The client stopped sending, as when a test cancels a request or ends. That is no fault in the request."""
+
+
 class Response(Struct, frozen=True):
     body: bytes
     content_type: str

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from ...jsonio import Body, dumps
+from ...model import Usage
 from ..terms import Answer, Refusal, RequestOptions, Response, Speech, json_response
 from .common import Api, dig, json_text, parameters, pieces, require_messages, server_sent
 
@@ -107,7 +108,6 @@ def content(speech: Speech) -> list[dict[str, Any]]:
 
 
 def _message(answer: Answer) -> dict[str, Any]:
-    usage = answer.usage
     return {
         "id": answer.id,
         "type": "message",
@@ -117,16 +117,20 @@ def _message(answer: Answer) -> dict[str, Any]:
         "stop_reason": answer.speech.stop_reason,
         "stop_sequence": None,
         "diagnostics": answer.cache_miss_reason and {"cache_miss_reason": answer.cache_miss_reason},
-        "usage": {
-            "input_tokens": usage.input,
-            "cache_creation_input_tokens": usage.cache_write,
-            "cache_read_input_tokens": usage.cache_read,
-            "cache_creation": {
-                "ephemeral_5m_input_tokens": usage.cache_write - usage.cache_write_1h,
-                "ephemeral_1h_input_tokens": usage.cache_write_1h,
-            },
-            "output_tokens": usage.output,
+        "usage": usage_fields(answer.usage),
+    }
+
+
+def usage_fields(usage: Usage) -> dict[str, Any]:
+    return {
+        "input_tokens": usage.input,
+        "cache_creation_input_tokens": usage.cache_write,
+        "cache_read_input_tokens": usage.cache_read,
+        "cache_creation": {
+            "ephemeral_5m_input_tokens": usage.cache_write - usage.cache_write_1h,
+            "ephemeral_1h_input_tokens": usage.cache_write_1h,
         },
+        "output_tokens": usage.output,
     }
 
 

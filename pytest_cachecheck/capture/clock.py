@@ -1,0 +1,125 @@
+"""Whether a prompt's cached prefix holds a given time, and the warning that a live run makes of it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from time import gmtime, localtime
+
+from msgspec.structs import replace
+
+from ..jsonio import dumps
+from ..model import Block, Finding, Prompt, Tier
+from ..rules import Turn
+
+RULE = "clock-in-prefix"
+
+_SECONDS_TO_SEND = 5
+_NEAR = 48
+# It opens with a literal, which `re` finds many times faster than a digit.
+_MINUTES = re.compile(r":(?<=\d:)(?<!:\d\d:)[0-5]\d(?!\d)")
+_HOUR = re.compile(r"(?:(?P<date>\d{4}[-/]\d\d[-/]\d\d)[T, ]+|(?<![\d.+-]))(?P<hour>\d\d?)\Z")
+_HALF_OF_DAY = re.compile(r"(?i)(?::\d\d)?\s?([ap])\.?m\b")
+_SAYS_NOW = re.compile(r"(?i)\b(?:now|current(?:ly)?|today|it is|it's|timestamp)(?![a-z])")
+_WIDEST_ZONE, _ZONE_STEP = timedelta(hours=14), timedelta(minutes=15)
+
+
+def find_time(prompt: Prompt, moment: float, through: Tier = Tier.MESSAGES) -> tuple[int, int] | None:
+    """The first cached block that gives this moment to the minute, and the character at which it does."""
+    for index, block in _cached(prompt, through):
+        if (position := _position(_text_of(block), moment)) is not None:
+            return index, position
+    return None
+
+
+def _cached(prompt: Prompt, through: Tier) -> Iterator[tuple[int, Block]]:
+    end = min(prompt.last_marked + 1, (prompt.system_start, prompt.messages_start, len(prompt.blocks))[through])
+    return ((index, block) for index, block in enumerate(prompt.blocks[:end]) if index not in prompt.hidden)
+
+
+def _text_of(block: Block) -> str:
+    return block.text if block.text is not None else dumps(block.value).decode(errors="replace")
+
+
+def _position(text: str, moment: float) -> int | None:
+    times = list(_MINUTES.finditer(text))
+    for minutes in times:
+        hour = _HOUR.search(text, max(minutes.start() - _NEAR, 0), minutes.start())
+        if hour and any(_reads(hour, minutes, len(times) == 1, at) for at in (moment, moment - _SECONDS_TO_SEND)):
+            return hour.start()
+    for stamp in re.finditer(rf"{int(moment) // 1000}\d\d\d", text):  # seconds since 1970, or milliseconds
+        if abs(int(stamp[0]) - moment) <= 60 and not text[: stamp.start()][-1:].isalnum():
+            return stamp.start()
+    return None
+
+
+def _reads(hours: re.Match[str], minutes: re.Match[str], alone: bool, moment: float) -> bool:
+    """Whether a time of day is this moment's, and not by chance, as a timetable or opening hours are once a day."""
+    text, hour, minute = hours.string, int(hours["hour"]), int(minutes[0][1:])
+    if half := _HALF_OF_DAY.match(text, minutes.end()):
+        hour = hour % 12 + 12 * (half[1].lower() == "p")
+    if hours["date"]:  # no fixed text has today's date, so any time zone will do
+        with suppress(ValueError):
+            day = datetime.fromisoformat(hours["date"].replace("/", "-"))
+            offset = day.replace(hour=hour, minute=minute, tzinfo=UTC) - datetime.fromtimestamp(moment // 60 * 60, UTC)
+            return abs(offset) <= _WIDEST_ZONE and not offset % _ZONE_STEP
+        return False
+    around = text[max(hours.start() - _NEAR, 0) : minutes.end() + _NEAR]
+    return any(
+        (now.tm_hour, now.tm_min) == (hour, minute)
+        and bool((alone and minute % 5) or str(now.tm_year) in around or _SAYS_NOW.search(around))
+        for now in (localtime(moment), gmtime(moment))
+    )
+
+
+class ClockCheck:
+    """Looks at tools and system prompts only: a time in a message is harmless for as long as it stays there."""
+
+    def __init__(self) -> None:
+        self._looked_at: set[tuple[int, int]] = set()
+        self._minute = 0
+        self._suspects: dict[int, Finding] = {}
+        """By the digest of the block."""
+
+    def add(self, turn: Turn, moments: Sequence[float]) -> None:
+        """`moments` are what the sender's clock may have said."""
+        prompt, minute = turn.prompt, int(moments[0] // 60)
+        if minute != self._minute:
+            self._minute, self._looked_at = minute, set()
+        setup = (prompt.setup, min(prompt.last_marked, prompt.messages_start))
+        if setup in self._looked_at or prompt.route.counts_tokens:
+            return
+        self._looked_at.add(setup)
+        for _, block in _cached(prompt, Tier.SYSTEM):
+            if block.digest in self._suspects and all(_position(_text_of(block), at) is None for at in moments):
+                del self._suspects[block.digest]  # it has outlived its minute, so it is no clock
+        found = next(filter(None, (find_time(prompt, moment, Tier.SYSTEM) for moment in moments)), None)
+        if found:
+            self._suspects.setdefault(prompt.blocks[found[0]].digest, _finding(turn, *found))
+
+    def findings(self, reported: Sequence[Finding]) -> list[Finding]:
+        """One for each place, unless a finding in `reported` has already shown that it changes."""
+        proven = {finding.pointer for finding in reported if finding.cause == "clock"}
+        by_place: dict[str, Finding] = {}
+        for finding in self._suspects.values():
+            if not any(f"{pointer}/".startswith(f"{finding.pointer}/") for pointer in proven):
+                by_place.setdefault(finding.pointer, finding)
+        return list(by_place.values())
+
+
+def _finding(turn: Turn, index: int, position: int) -> Finding:
+    block, tier = turn.prompt.blocks[index], turn.prompt.tier(index)
+    part = "a tool's definition" if tier == Tier.TOOLS else "the system prompt"
+    finding = Finding(
+        rule=RULE,
+        severity="warning",
+        request=turn.exchange.request,
+        origin=turn.exchange.origin,
+        pointer=turn.prompt.pointer(index),
+        message=f"{part} holds the present time, so the cache is lost whenever the minute turns",
+        fix="give the date alone, or put the time in the newest user message and leave it there",
+        fault=tier.name.lower(),
+        cause="clock",
+        quotes=(("sent", _text_of(block)[max(position - _NEAR // 2, 0) : position + _NEAR // 2]),),
+    )
+    return finding if block.text is None else replace(finding, character=position)

@@ -1,0 +1,78 @@
+"""The baseline, for watched tests. An entry's `file` is a test's, with `::` and the test's name after it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pytest
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..config import RuleChoices, Settings
+from ..engine.baseline import Baseline
+from ..errors import InputError
+from ..model import Finding, Report, RequestRecord
+from ..rules import RULES
+from .settings import settings_of
+
+_BASELINE = pytest.StashKey[Baseline]()
+
+
+class Observed(Struct):
+    """What the baseline needs to know of one test. It quotes no prompt, so it can leave an xdist worker."""
+
+    name: str
+    findings: list[Finding]
+    looked_for: list[str]
+    """The rules whose silence shows that a fault is gone. A test that was cut short has none."""
+
+
+def baseline_of(config: pytest.Config) -> Baseline | None:
+    """Loaded on first use. One that cannot be used is a usage error."""
+    settings, updating = settings_of(config), config.option.cachecheck_update_baseline
+    if not settings.baseline:
+        if updating:
+            raise pytest.UsageError('--cachecheck-update-baseline needs `baseline = "FILE"` in [tool.cachecheck]')
+        return None
+    if _BASELINE not in config.stash:
+        path = settings.resolve(settings.baseline)
+        if not (updating or path.exists()):
+            raise pytest.UsageError(f"{path}: no such baseline; `pytest --cachecheck-update-baseline` creates it")
+        try:
+            config.stash[_BASELINE] = Baseline.load(path, missing_ok=updating)
+        except InputError as error:
+            raise pytest.UsageError(str(error)) from None
+    return config.stash[_BASELINE]
+
+
+def name_of(item: pytest.Item) -> str:
+    # A parameter may hold slashes, which would be taken for folders.
+    return f"{item.path}::" + item.nodeid.partition("::")[2].replace("/", "%2F").replace("\\", "%5C")
+
+
+def observed(name: str, report: Report, settings: Settings, *, whole: bool) -> Observed:
+    findings = [replace(finding, file=name, quotes=(), details=()) for finding in report.findings]
+    choices = settings.then(RuleChoices(ignore=() if settings.check_minimum_size else ("too-short-to-cache",)))
+    return Observed(name, findings, list(filter(choices.allows, RULES)) if whole and report.requests else [])
+
+
+def new_findings(baseline: Baseline, name: str, report: Report) -> list[Finding]:
+    named = Report(findings=[replace(finding, file=name) for finding in report.findings])
+    new = {(finding.rule, finding.fault, finding.request) for finding in baseline.admit(named).findings}
+    return [finding for finding in report.findings if (finding.rule, finding.fault, finding.request) in new]
+
+
+def settle(config: pytest.Config, tests: Iterable[Observed]) -> list[str]:
+    """Update the baseline if that was asked for, and give the notes for the summary. Raises InputError."""
+    if (baseline := baseline_of(config)) is None:
+        return []
+    report, looked_for, file = Report(), {}, settings_of(config).baseline
+    for test in tests:
+        report.findings += test.findings
+        report.requests.append(RequestRecord(test.name, 0, None, "", 0, None))
+        looked_for[Path(test.name).resolve()] = test.looked_for
+    stale = baseline.stale(report, [], lambda name, rule: rule in looked_for.get(Path(name).resolve(), ()))
+    if not config.option.cachecheck_update_baseline:
+        return [f"{entry.as_stale_in(file)}; --cachecheck-update-baseline removes it" for entry in stale]
+    added = len(baseline.admit(report).findings)
+    baseline.updated(report, stale).save()
+    return [f"updated {file}: {added:,} added, {len(stale):,} removed"]
