@@ -57,3 +57,15 @@ def test_a_job_without_the_kit_gets_a_copy(workspace):
     assert "::error file=tapes/a.jsonl,line=3,title=too-many-breakpoints::" in done.stdout
     [result] = json.loads((workspace / "out/cache.sarif").read_bytes())["runs"][0]["results"]
     assert result["ruleId"] == "too-many-breakpoints"
+
+
+@pytest.mark.parametrize(("ratio", "code"), [(0.7, 0), (0.99, 1)])
+def test_run_gates_a_command_that_writes_to_the_summary_too(workspace, ratio, code):
+    shutil.copy(ROOT / "tests/provider/suites/node/agent.test.mjs", workspace)
+    (workspace / "test.sh").write_text('node --test && echo "# Tests" >> "$GITHUB_STEP_SUMMARY"', encoding="utf-8")
+    tool("node")
+    done = run_action({"command": "run", "args": f"--min-hit-ratio {ratio} -- bash test.sh"}, workspace)
+    assert (done.returncode, "::error title=cachecheck::the hit ratio" in done.stdout) == (code, bool(code)), (
+        done.stdout
+    )
+    assert (workspace.parent / "summary.md").read_text(encoding="utf-8").startswith("# Tests\n\n### Prompt cache")

@@ -144,3 +144,13 @@ def test_stopping_ends_idle_connections_and_their_threads():
     for thread in started:
         thread.join(20)
     assert [thread.is_alive() for thread in started] == [False, False]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [HEAD + b"Content-Le", HEAD, HEAD + b"Content-Length: 99\r\n\r\n{", CHUNKED + b"2\r\n{}\r\n", CHUNKED + b"9\r\n{"],
+)
+def test_a_client_that_gives_up_part_way_is_counted_and_fails_nothing(cache_server, data):
+    exchange(cache_server, data)
+    answer(cache_server.url, request())
+    assert cache_server.assert_cached().not_judged == {"an upload that its client gave up": 1}

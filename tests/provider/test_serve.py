@@ -114,3 +114,11 @@ def test_a_port_that_cannot_be_had_is_a_usage_error(cache_server, tmp_path):
         done = subprocess.run([*COMMAND, f"--port={port}"], cwd=tmp_path, capture_output=True, encoding="utf-8")
         assert done.returncode == 2
         assert f"cannot listen on port {port}" in done.stderr
+
+
+def test_it_records_as_it_goes_and_gates_on_the_hit_ratio(serve, tmp_path):
+    with serve("--record=sent.jsonl", "--min-hit-ratio=0.5") as (process, url):
+        answer(url, request())
+        assert json.loads((tmp_path / "sent.jsonl").read_bytes())["body"] == request()
+        code, out, _ = stop(process)
+    assert (code, "under the required 50.0%" in out) == (1, True)
