@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import tracemalloc
 from contextlib import nullcontext
 from pathlib import Path
 from time import perf_counter, process_time
@@ -72,6 +73,19 @@ def mocked(shape, count, objects):
     return f"{seconds:.2f} s, {seconds / parsing:.1f}x"
 
 
+def held(shape, count):
+    """Megabytes that a watch keeps until its test ends."""
+    create = mock.Mock()
+    tracemalloc.start()
+    with watch():
+        for body in traffic.requests(shape, count):
+            create(**body)
+            create.reset_mock()
+        megabytes = tracemalloc.get_traced_memory()[0] / 1e6
+    tracemalloc.stop()
+    return f"{megabytes:.0f} MB"
+
+
 def other_mock_call(context):
     other = mock.Mock()
     with context:
@@ -85,11 +99,13 @@ def empty_watch():
 
 def main():
     print("Seconds, and how many times json.loads of the same bodies that is.\n")
-    print("| traffic | requests | `run` | `run --record` | a mock | a mock, SDK blocks |\n|---|--:|--:|--:|--:|--:|")
+    print("| traffic | requests | `run` | `run --record` | a mock | a mock, SDK blocks | the watch holds |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for shape, count in WORKLOADS:
             served = (run(shape, count), run(shape, count, f"--record={Path(folder, 'sent.jsonl')}"))
-            print("", shape, f"{count:,}", *served, mocked(shape, count, 0), mocked(shape, count, 1), "", sep=" | ")
+            watched = (mocked(shape, count, 0), mocked(shape, count, 1), held(shape, count))
+            print(f"| {shape} | {count:,} |", " | ".join((*served, *watched)), "|")
     start = perf_counter()
     subprocess.run([sys.executable, "-m", "pytest_cachecheck", "run", "--", "true"], capture_output=True, check=False)
     print(f"\n`run -- true`: {perf_counter() - start:.2f} s")

@@ -38,9 +38,8 @@ def plain(value: Any) -> Any:
         return value
     if isinstance(value, dict | Mapping):
         return {key: plain(field) for key, field in only_given(value).items()}
-    if hasattr(value, "model_dump"):  # a block of an earlier response, passed back as history
-        exclude = getattr(value, "__api_exclude__", None)
-        return value.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude=exclude)
+    if hasattr(value, "model_dump"):
+        return dumped(value)
     if isinstance(value, bytes | bytearray):  # boto3 takes media as bytes
         return b64encode(value).decode()
     if isinstance(value, date):
@@ -50,6 +49,12 @@ def plain(value: Any) -> Any:
     if isinstance(value, Iterable):
         return [plain(item) for item in value]
     raise TypeError(f"it holds a value of type {type(value).__name__}")
+
+
+def dumped(block: Any) -> Any:
+    """A block of an earlier response, passed back as history."""
+    exclude = getattr(type(block), "__api_exclude__", None)  # pydantic is slow to say that an instance lacks a name
+    return block.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude=exclude)
 
 
 def peek(file: IOBase) -> Any:

@@ -11,6 +11,8 @@ from time import time  # by this name freezegun reaches it, and a mock of `time.
 from types import FrameType
 from typing import Any, NamedTuple
 
+from xxhash import xxh3_128_intdigest
+
 from ..dialects import address_of, may_hold_request, names_model_endpoint
 from ..dialects.messages import mentions_marker
 from ..jsonio import dumps, loads, objects_in
@@ -48,6 +50,8 @@ def _is_users(filename: str) -> bool:
 
 # The statuses that the SDKs retry, besides 5xx.
 _RETRIED = frozenset({408, 409, 429})
+_APP_UNDER_TEST = "://testserver/"  # in the test clients of Starlette and Django
+_PIECE_BYTES = 16_384
 
 
 class Played(NamedTuple):
@@ -62,7 +66,7 @@ class WatchedCall:
 
     def __init__(self, url: str, body: bytes, caller: Caller | None = None, *, unread: str | None = None) -> None:
         self.url = url
-        self.body = body
+        self._pieces = [body]
         self.caller = caller
         self.unread = unread
         """What it was, if its body could not be copied."""
@@ -76,16 +80,27 @@ class WatchedCall:
         self.played: Played | None = None
 
     @property
+    def body(self) -> bytes:
+        return b"".join(self._pieces)
+
+    def share(self, known: dict[int, bytes]) -> None:
+        """Keep only the pieces that no earlier body has, or a loop would hold the square of its length."""
+        body = self.body
+        pieces = (body[start : start + _PIECE_BYTES] for start in range(0, len(body), _PIECE_BYTES))
+        self._pieces = [known.setdefault(xxh3_128_intdigest(piece), piece) for piece in pieces]
+
+    @property
     def is_batch(self) -> bool:
-        return self.url.partition("?")[0].endswith(BATCHES) or (not self.url and self.body.startswith(b'{"requests"'))
+        if self.url:
+            return self.url.partition("?")[0].endswith(BATCHES)
+        return any(piece.startswith(b'{"requests"') for piece in self._pieces[:1])
 
     @cached_property
-    def bodies(self) -> list[bytes]:
-        """Its own, or those of a batch's requests."""
-        if self.is_batch:
-            with suppress(ValueError, AttributeError, RecursionError):
-                return [dumps(item.get("params")) for item in objects_in(loads(self.body).get("requests"))]
-        return [self.body]
+    def batched(self) -> list[bytes]:
+        """The bodies of a batch's requests."""
+        with suppress(ValueError, AttributeError, RecursionError):
+            return [dumps(item.get("params")) for item in objects_in(loads(self.body).get("requests"))]
+        return []
 
     @cached_property
     def is_for_provider(self) -> bool:
@@ -98,8 +113,10 @@ class WatchedCall:
         body = request_body(self.body)[0] or {}
         return "anthropic_version" in body or mentions_marker(body)
 
-
-_APP_UNDER_TEST = "://testserver/"  # in the test clients of Starlette and Django
+    @property
+    def may_be_for_gateway(self) -> bool:
+        """For a call that is not known to be a provider's. Nothing tells an unmarked gateway from the application."""
+        return _APP_UNDER_TEST not in self.url and b"claude" in self.body
 
 
 class CallLog:
@@ -108,6 +125,7 @@ class CallLog:
     def __init__(self) -> None:
         self.calls: list[WatchedCall] = []
         self._may_be_retried: dict[tuple[str, bytes], WatchedCall] = {}
+        self._pieces: dict[int, bytes] = {}
 
     def begin(self, call: WatchedCall, within: WatchedCall | None) -> None:
         """`within` is the call in flight, if this one is made to answer it."""
@@ -116,10 +134,11 @@ class CallLog:
         for replaced in filter(None, (retried, within or self._passed_on_as(call))):
             with suppress(ValueError):  # it has made a call before, or an outer watch has it
                 self.calls.remove(replaced)
+        call.share(self._pieces)
         self.calls.append(call)
 
     def end(self, url: str, call: WatchedCall) -> None:
-        if call.body and (call.status is None or call.status in _RETRIED or call.status >= 500):
+        if not call.unread and (call.status is None or call.status in _RETRIED or call.status >= 500):
             self._may_be_retried[url, call.body] = call
 
     def _passed_on_as(self, call: WatchedCall) -> WatchedCall | None:

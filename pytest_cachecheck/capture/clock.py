@@ -79,7 +79,7 @@ class ClockCheck:
         self._looked_at: set[tuple[int, int]] = set()
         self._minute = 0
         self._suspects: dict[int, Finding] = {}
-        """By the digest of the block."""
+        """By the digest of the block. There is one for each place."""
 
     def add(self, turn: Turn, moments: Sequence[float]) -> None:
         """`moments` are what the sender's clock may have said."""
@@ -94,17 +94,13 @@ class ClockCheck:
             if block.digest in self._suspects and all(_position(_text_of(block), at) is None for at in moments):
                 del self._suspects[block.digest]  # it has outlived its minute, so it is no clock
         found = next(filter(None, (find_time(prompt, moment, Tier.SYSTEM) for moment in moments)), None)
-        if found:
+        if found and all(prompt.pointer(found[0]) != it.pointer for it in self._suspects.values()):
             self._suspects.setdefault(prompt.blocks[found[0]].digest, _finding(turn, *found))
 
     def findings(self, reported: Sequence[Finding]) -> list[Finding]:
-        """One for each place, unless a finding in `reported` has already shown that it changes."""
-        proven = {finding.pointer for finding in reported if finding.cause == "clock"}
-        by_place: dict[str, Finding] = {}
-        for finding in self._suspects.values():
-            if not any(f"{pointer}/".startswith(f"{finding.pointer}/") for pointer in proven):
-                by_place.setdefault(finding.pointer, finding)
-        return list(by_place.values())
+        """Less those that a finding in `reported` has already shown to change."""
+        proven = [f"{finding.pointer}/" for finding in reported if finding.cause == "clock"]
+        return [it for it in self._suspects.values() if not any(at.startswith(f"{it.pointer}/") for at in proven)]
 
 
 def _finding(turn: Turn, index: int, position: int) -> Finding:
@@ -116,7 +112,7 @@ def _finding(turn: Turn, index: int, position: int) -> Finding:
         request=turn.exchange.request,
         origin=turn.exchange.origin,
         pointer=turn.prompt.pointer(index),
-        message=f"{part} holds the present time, so the cache is lost whenever the minute turns",
+        message=f"{part} holds the present time, so the cache is lost each time that it moves on",
         fix="give the date alone, or put the time in the newest user message and leave it there",
         fault=tier.name.lower(),
         cause="clock",

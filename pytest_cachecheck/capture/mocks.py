@@ -11,13 +11,15 @@ from functools import wraps
 from inspect import iscoroutine, iscoroutinefunction, signature, unwrap
 from types import SimpleNamespace
 from typing import Any, TypeAlias
+from weakref import finalize
 
 from msgspec import Raw
+from msgspec.json import Encoder
 
 from ..dialects import may_hold_request
 from ..jsonio import dumps
 from ..model import Caller
-from .arguments import invoke_url, only_given, plain, sent_fields
+from .arguments import dumped, invoke_url, only_given, plain, sent_fields
 from .bodies import content_of
 from .calls import WatchedCall, caller_of, in_flight, logs, posted
 from .patching import Hook, Method
@@ -78,7 +80,11 @@ def _passed_on(call: WatchedCall | None, function: Callable[[], Any]) -> Any:
     with in_flight(call):
         result = function()
         call.status = 200
-    return _awaited(call, result) if iscoroutine(result) else result
+    if not iscoroutine(result):
+        return result
+    awaited = _awaited(call, result)
+    finalize(awaited, result.close)  # a task that is cancelled before it starts never awaits the inner one
+    return awaited
 
 
 async def _awaited(call: WatchedCall, pending: Awaitable[Any]) -> Any:
@@ -150,8 +156,8 @@ def _field(name: str, value: object) -> object:
 
 def _frozen(value: Any) -> object:
     """Plain data that later edits cannot reach. Raises TypeError."""
-    with suppress(TypeError):
-        return Raw(dumps(value))
+    with suppress(TypeError, UnicodeError):
+        return Raw(_encode(value))
     if _is_mock(value) or isinstance(value, SimpleNamespace):
         return _frozen(_as_block(value) or _name_of(value))
     if isinstance(value, dict):
@@ -165,6 +171,15 @@ def _frozen(value: Any) -> object:
     if hasattr(value, "to_dict") and not hasattr(value, "model_dump"):  # a tool, as `tool_runner` takes it
         return _frozen(value.to_dict())
     return plain(value)
+
+
+def _sdk_object(value: object) -> object:
+    if _is_mock(value) or not hasattr(value, "model_dump"):
+        raise TypeError("it needs a walk in Python")
+    return dumped(value)
+
+
+_encode = Encoder(enc_hook=_sdk_object).encode
 
 
 def _is_mock(value: object) -> bool:

@@ -20,6 +20,7 @@ from .patching import Patches
 
 _patches = Patches((*clients.HOOKS, *mocks.HOOKS))
 _patching = Lock()
+_UNKNOWN_PATH = "chat with no marker, sent to a path that is no provider's"
 
 
 class Sent(NamedTuple):
@@ -27,7 +28,7 @@ class Sent(NamedTuple):
 
     number: int
     call: WatchedCall
-    body: bytes
+    batched: bytes | None
 
 
 class Traffic(Sequence[Exchange]):
@@ -50,20 +51,27 @@ class Traffic(Sequence[Exchange]):
         return self.exchange(chosen) if isinstance(chosen, Sent) else list(map(self.exchange, chosen))
 
     def sent(self) -> list[Sent]:
-        calls = self.calls.copy()
-        providers = {call.url for call in calls if call.is_for_provider}
-        bodies = ((call, body) for call in calls if call.url in providers and not call.unread for body in call.bodies)
+        calls = (call for call in self._split()[0] if not call.unread)
+        bodies = ((call, body) for call in calls for body in (call.batched if call.is_batch else [None]))
         return [Sent(number, call, body) for number, (call, body) in enumerate(bodies)]
 
     def not_judged(self) -> Counter[str]:
-        return Counter(call.unread for call in self.calls.copy() if call.unread)
+        to_providers, others = self._split()
+        unread = Counter(call.unread for call in to_providers if call.unread)
+        return unread + Counter(_UNKNOWN_PATH for call in others if call.may_be_for_gateway)
+
+    def _split(self) -> tuple[list[WatchedCall], list[WatchedCall]]:
+        """The calls to providers, and the rest. One call shows what its URL is, so a marker that is lost is seen."""
+        calls = self.calls.copy()
+        providers = {call.url for call in calls if call.is_for_provider}
+        return [it for it in calls if it.url in providers], [it for it in calls if it.url not in providers]
 
     def shortened(self, file: str) -> str:
         """A path as it would be written in the folder where the watch began."""
         return shortened(Path(file), self._folder).as_posix()
 
     def exchange(self, sent: Sent) -> Exchange:
-        call, (body, unreadable) = sent.call, request_body(sent.body)
+        call, (body, unreadable) = sent.call, request_body(sent.batched or sent.call.body)
         exchange = Exchange(
             body,
             call.url.partition("?")[0].removesuffix(BATCHES) if call.is_batch else call.url,

@@ -3,8 +3,8 @@
 A test is over within the minute, and sees every request read the cache. In production each turn
 that comes in a new minute pays for the whole conversation again. This is a warning, given where
 the time of sending is known: in a watched test, `cache_server`, `serve` and `run`. It is withdrawn
-if the same text is still sent in a later minute. To prove the fault, call `cache_server.advance(60)`
-between two turns.
+if the same text is still sent in a later minute, as the time at which a conversation began is.
+`cache_server.advance(60)` between two turns settles it either way.
 
 Give the date alone, or put the time in the newest user message and leave it there.
 """

@@ -115,6 +115,7 @@ def test_the_applications_own_routes_are_left_alone(url, headers, judged):
     with watch() as traffic:
         CLIENT.post(url, json=turn(head=False, final=False), headers=headers)
     assert len(traffic) == judged
+    assert traffic.not_judged().total() == ("localhost" in url)
 
 
 def test_a_route_that_is_ever_sent_a_marker_is_a_gateways():

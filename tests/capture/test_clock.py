@@ -12,7 +12,7 @@ from pytest_cachecheck.capture import watch
 from pytest_cachecheck.capture.judging import audit_traffic
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.provider.server import CacheServer
-from tests.capture.bodies import turn
+from tests.capture.bodies import MODEL, turn
 from tests.provider.support import TOOL, answer
 
 
@@ -69,6 +69,8 @@ def test_a_time_that_matches_by_chance_is_not(clock, words):
 def test_only_cached_tools_and_system_prompts_count():
     assert rules(("14:47:20", turn() | {"tools": [TOOL | {"description": "It is 14:47."}]})) == WARNING
     assert rules(("14:47:20", turn(ask="It is 14:47."))) == []
+    chat = [{"role": "system", "content": "It is 14:47."}, *turn()["messages"]]
+    assert rules(("14:47:20", {"model": f"anthropic/{MODEL}", "max_tokens": 9, "messages": chat})) == WARNING
     after_the_marker = turn(final=False)
     after_the_marker["system"].append({"type": "text", "text": "It is 14:47."})
     assert rules(("14:47:20", after_the_marker)) == []

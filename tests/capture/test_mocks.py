@@ -1,6 +1,7 @@
 """Calls that end at a mock or a spy."""
 
 import asyncio
+import gc
 import json
 from types import SimpleNamespace
 from unittest import mock
@@ -120,6 +121,26 @@ def test_a_mock_raises_and_records_as_ever_and_its_retry_counts_once():
             create(**turn())
         assert create(**turn()) == "reply"
     assert (len(traffic), create.call_args_list) == (1, [mock.call(**turn())] * 2)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_call_that_is_cancelled_before_it_starts_warns_of_nothing():
+    async def cancel():
+        asyncio.create_task(mock.AsyncMock()(**turn())).cancel()
+        await asyncio.sleep(0)
+
+    with watch() as traffic:
+        asyncio.run(cancel())
+    gc.collect()
+    assert len(traffic) == 1
+
+
+def test_long_bodies_that_share_their_start_come_back_whole():
+    sent = [turn(number, system="A rule. " * 9000) for number in (1, 2, 3)]
+    with watch() as traffic:
+        for body in sent:
+            mock.Mock()(**body)
+    assert bodies(traffic) == sent
 
 
 def test_betas_reach_the_caller_and_not_the_body():

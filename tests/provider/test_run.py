@@ -37,8 +37,9 @@ def python(code):
 @pytest.mark.parametrize("command", [("go", "test", "./..."), ("node", "--test")], ids=["go", "node"])
 def test_it_gates_a_suite_that_passes_by_itself(command, fault, code, tmp_path):
     program, log = tool(command[0]), tmp_path / "sent.jsonl"
+    env = os.environ | {"FAULT": fault, "CGO_ENABLED": "0"}
     options = ("--min-hit-ratio=0.7", f"--record={log}")
-    done = kit("run", *options, "--", program, *command[1:], cwd=SUITES / command[0], env=os.environ | {"FAULT": fault})
+    done = kit("run", *options, "--", program, *command[1:], cwd=SUITES / command[0], env=env)
     assert (done.returncode, "error[history-changed]" in done.stdout) == (code, bool(code)), done.stdout + done.stderr
     assert "the command exited" not in done.stdout
     assert kit("check", log).returncode == code
