@@ -109,7 +109,8 @@ def main():
     start = perf_counter()
     subprocess.run([sys.executable, "-m", "pytest_cachecheck", "run", "--", "true"], capture_output=True, check=False)
     print(f"\n`run -- true`: {perf_counter() - start:.2f} s")
-    alone, watched = (min(other_mock_call(context()) for _ in range(3)) for context in (nullcontext, watch))
+    rounds = [(other_mock_call(nullcontext()), other_mock_call(watch())) for _ in range(7)]
+    alone, watched = map(min, zip(*rounds, strict=True))
     print(f"any other call to a mock: {alone:.1f} microseconds, and {watched:.1f} when watched")
     print(f"watching a test that sends nothing: {cpu(lambda: [empty_watch() for _ in range(1000)]):.2f} ms")
 

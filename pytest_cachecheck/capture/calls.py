@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from xxhash import xxh3_128_intdigest
 
-from ..dialects import address_of, may_hold_request, names_model_endpoint
+from ..dialects import address_of, may_hold_request, names_model_endpoint, route
 from ..dialects.messages import mentions_marker
 from ..jsonio import dumps, loads, objects_in
 from ..model import Caller
@@ -70,7 +70,8 @@ class WatchedCall:
         self.caller = caller
         self.unread = unread
         """What it was, if its body could not be copied."""
-        self.names_api_version = False
+        self.names_provider = False
+        """A header says whose API it is, or the name of the mock does."""
         self.line = calling_line()
         self.time = time()
         self.example = hypothesis_example()
@@ -108,15 +109,17 @@ class WatchedCall:
         address = address_of(self.url)
         is_known_host = address.platform is not None and address.platform.name != "gateway"
         is_known_url = is_known_host or address.counts_tokens or self.is_batch or names_model_endpoint(self.url)
-        if not self.url or self.names_api_version or (is_known_url and _APP_UNDER_TEST not in self.url):
+        if self.names_provider or (is_known_url and _APP_UNDER_TEST not in self.url):
             return True
         body = request_body(self.body)[0] or {}
-        return "anthropic_version" in body or mentions_marker(body)
+        routed = None if self.url else route("", body)
+        is_known_model = routed is not None and routed.facts.family != "unknown"
+        return is_known_model or "modelId" in body or "anthropic_version" in body or mentions_marker(body)
 
     @property
     def may_be_for_gateway(self) -> bool:
         """For a call that is not known to be a provider's. Nothing tells an unmarked gateway from the application."""
-        return _APP_UNDER_TEST not in self.url and b"claude" in self.body
+        return bool(self.url) and _APP_UNDER_TEST not in self.url and b"claude" in self.body
 
 
 class CallLog:
@@ -192,7 +195,7 @@ def sending(url: str, content: bytes | None, headers: object) -> Iterator[Watche
         yield None
     elif outer and outer.body == call.body:
         # One client on top of another, a redirect, or an in-process proxy: the inner one is nearer the provider.
-        outer.url, outer.caller, outer.names_api_version = url, call.caller, call.names_api_version
+        outer.url, outer.caller, outer.names_provider = url, call.caller, call.names_provider
         yield outer
     else:
         with in_flight(call):
@@ -213,7 +216,7 @@ def posted(url: str, content: bytes | None, headers: object) -> WatchedCall | No
     if not (names_model_endpoint(url) if unread else may_hold_request(content or b"")):
         return None
     call = WatchedCall(url, content or b"", Caller.of(fields), unread=unread)
-    call.names_api_version = "anthropic-version" in fields
+    call.names_provider = "anthropic-version" in fields
     return call
 
 

@@ -9,19 +9,15 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import wraps
 from inspect import iscoroutine, iscoroutinefunction, signature, unwrap
-from types import SimpleNamespace
 from typing import Any, TypeAlias
 from weakref import finalize
 
-from msgspec import Raw
-from msgspec.json import Encoder
-
 from ..dialects import may_hold_request
-from ..jsonio import dumps
 from ..model import Caller
-from .arguments import dumped, invoke_url, only_given, plain, sent_fields
+from .arguments import invoke_url
 from .bodies import content_of
 from .calls import WatchedCall, caller_of, in_flight, logs, posted
+from .freezing import frozen_body, is_mock
 from .patching import Hook, Method
 
 __tracebackhide__ = True
@@ -32,15 +28,20 @@ _BODY_ARGUMENTS = ("json", "body", "data", "content")
 _KEYWORDS = frozenset(("messages", "requests", *_BODY_ARGUMENTS))
 # A chat request needs only a model and messages, which a logger or the application's own wrapper is given too.
 _CHAT_METHOD = re.compile(r"name='(?:.*\.)?(?:create|stream|parse|a?completion)'")
-_BLOCK_FIELDS = {"text": ("text",), "tool_use": ("id", "name", "input"), "thinking": ("thinking", "signature")}
+_MESSAGES_METHOD = re.compile(r"name='(?:.*\.)?messages\.")
+_POSITIONAL = ("model", "system", "tools", "messages", "max_tokens")
+_HTTP_REQUESTS = frozenset(("Request", "PreparedRequest"))
+_CARRIERS = _HTTP_REQUESTS | {"dict"}
 
 
 def _mock_call(call_mock: Method) -> Method:
     def wrapper(mock: Any, /, *args: Any, **kwargs: Any) -> Any:
         # Every mock's every call comes through here, so most must leave at once.
-        if _KEYWORDS.isdisjoint(kwargs) and dict not in map(type, args):
+        if _KEYWORDS.isdisjoint(kwargs) and _CARRIERS.isdisjoint([type(it).__name__ for it in args]):
             return call_mock(mock, *args, **kwargs)
         call = _noted(args, kwargs, lambda request: _is_whole(request) or _is_chat(request, mock))
+        if call and _MESSAGES_METHOD.search(repr(mock)):
+            call.names_provider = True
         return _passed_on(call, lambda: call_mock(mock, *args, **kwargs))
 
     return wrapper
@@ -60,10 +61,10 @@ def spy(function: Callable[..., Any] | None = None) -> Callable[..., Any]:
     def noted(args: tuple[Any, ...], kwargs: dict[str, Any]) -> WatchedCall | None:
         with suppress(TypeError, ValueError):  # no signature, or the function is about to raise the same
             if args and "messages" in (named := signature(function).bind(*args, **kwargs).arguments):
-                kwargs = {
-                    name: named[name] for name in ("model", "system", "tools", "messages") if name in named
-                } | kwargs
-        return _noted(args, kwargs, lambda _: True)
+                kwargs = {name: value for name, value in named.items() if name in _POSITIONAL} | kwargs
+        if call := _noted(args, kwargs, lambda _: True):
+            call.names_provider = True
+        return call
 
     def stand_in(*args: Any, **kwargs: Any) -> Any:
         return _passed_on(noted(args, kwargs), lambda: function(*args, **kwargs))
@@ -107,12 +108,17 @@ def _noted(args: tuple[Any, ...], kwargs: Arguments, is_request: Callable[[Argum
     if not logs:
         return None
     url = next((it for it in (kwargs.get("url"), *args) if type(it) is str and "://" in it[:8]), "")
-    for given in (kwargs, *args, *map(kwargs.get, _BODY_ARGUMENTS)):
+    candidates: list[Any] = [kwargs, *args, *map(kwargs.get, _BODY_ARGUMENTS)]
+    for given in candidates:
         if type(given) is dict:
             if (invoked := invoke_url(given)) and may_hold_request(content := content_of(given["body"]) or b""):
                 return WatchedCall(invoked, content)
             if _is_batch(given) or (_has_messages(given) and (url or is_request(given))):
                 return _copy_of(given, url, kwargs)
+        elif type(given).__name__ in _HTTP_REQUESTS:  # a client's `send` is mocked
+            with suppress(AttributeError, RuntimeError):  # some other library's, or one whose body is a stream
+                body = given.content if hasattr(given, "stream") else given.body
+                return posted(str(given.url), content_of(body), given.headers)
         elif url and type(given) in (str, bytes) and may_hold_request(content := content_of(given) or b""):
             return posted(url, content, kwargs.get("headers"))
     return None
@@ -121,7 +127,7 @@ def _noted(args: tuple[Any, ...], kwargs: Arguments, is_request: Callable[[Argum
 def _has_messages(arguments: Arguments) -> bool:
     messages = arguments.get("messages")
     if type(messages) not in (list, tuple):
-        return isinstance(messages, Iterator) and not _is_mock(messages)
+        return isinstance(messages, Iterator) and not is_mock(messages)
     # A framework's own message objects are not what it will send.
     return any(isinstance(message, dict) and "role" in message for message in messages or ())
 
@@ -134,8 +140,7 @@ def _is_batch(arguments: Arguments) -> bool:
 
 def _copy_of(request: Arguments, url: str, kwargs: Arguments) -> WatchedCall | None:
     try:
-        fields = {name: _field(name, value) for name, value in sent_fields(request).items() if name != "betas"}
-        content = dumps(fields)
+        content = frozen_body(request)
     except Exception:  # the user's objects may raise anything, and their test must not fail for our copy
         return WatchedCall(url, b"", unread="a mock's call that holds a generator, or an object that is not JSON")
     if url:
@@ -143,59 +148,3 @@ def _copy_of(request: Arguments, url: str, kwargs: Arguments) -> WatchedCall | N
     caller, betas = caller_of(request.get("extra_headers")), request.get("betas")
     named = frozenset(map(str, betas)) if type(betas) is list else frozenset()
     return WatchedCall(url, content, Caller(caller.account, caller.betas | named))
-
-
-def _field(name: str, value: object) -> object:
-    try:
-        return _frozen(value)
-    except TypeError:
-        if name in ("messages", "system", "tools", "toolConfig", "requests"):
-            raise
-        return getattr(value, "__name__", type(value).__name__)  # such as the class that an answer is parsed into
-
-
-def _frozen(value: Any) -> object:
-    """Plain data that later edits cannot reach. Raises TypeError."""
-    with suppress(TypeError, UnicodeError):
-        return Raw(_encode(value))
-    if _is_mock(value) or isinstance(value, SimpleNamespace):
-        return _frozen(_as_block(value) or _name_of(value))
-    if isinstance(value, dict):
-        return {key: _frozen(field) for key, field in only_given(value).items()}
-    if isinstance(value, list | tuple):
-        return [
-            _frozen(_as_block(it) or {"type": "text", "text": _name_of(it)} if _is_mock(it) else it) for it in value
-        ]
-    if isinstance(value, Iterator) and not hasattr(value, "seek"):
-        raise TypeError("reading it would use it up")
-    if hasattr(value, "to_dict") and not hasattr(value, "model_dump"):  # a tool, as `tool_runner` takes it
-        return _frozen(value.to_dict())
-    return plain(value)
-
-
-def _sdk_object(value: object) -> object:
-    if _is_mock(value) or not hasattr(value, "model_dump"):
-        raise TypeError("it needs a walk in Python")
-    return dumped(value)
-
-
-_encode = Encoder(enc_hook=_sdk_object).encode
-
-
-def _is_mock(value: object) -> bool:
-    return hasattr(type(value), "assert_called")
-
-
-def _name_of(value: object) -> str:
-    """Text that is the same for as long as the object is. It is also a valid id of a call."""
-    return f"mock_{id(value)}"
-
-
-def _as_block(made_up: Any) -> dict[str, Any] | None:
-    """A block of a made-up reply, which the application has put in its history. None if it has no type."""
-    given = {name: value for name, value in vars(made_up).items() if name[0] != "_" and name != "method_calls"}
-    kind = given.get("type")
-    if not isinstance(kind, str):
-        return given if "role" in given else None
-    block = {name: getattr(made_up, name, "mock") for name in _BLOCK_FIELDS.get(kind, ())} | given
-    return block | {"input": {}} if _is_mock(block.get("input")) else block

@@ -63,7 +63,10 @@ class Traffic(Sequence[Exchange]):
     def _split(self) -> tuple[list[WatchedCall], list[WatchedCall]]:
         """The calls to providers, and the rest. One call shows what its URL is, so a marker that is lost is seen."""
         calls = self.calls.copy()
-        providers = {call.url for call in calls if call.is_for_provider}
+        providers: set[str] = set()
+        for call in calls:
+            if call.url not in providers and (call.unread or call.is_for_provider):
+                providers.add(call.url)
         return [it for it in calls if it.url in providers], [it for it in calls if it.url not in providers]
 
     def shortened(self, file: str) -> str:

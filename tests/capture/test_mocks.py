@@ -7,7 +7,9 @@ from types import SimpleNamespace
 from unittest import mock
 
 import anthropic
+import httpx
 import pytest
+import requests
 from anthropic.types import TextBlock
 
 from pytest_cachecheck import InputError, assert_cacheable, assert_stable_prefix, check
@@ -17,6 +19,7 @@ from pytest_cachecheck.jsonio import thaw
 from tests.capture.bodies import MODEL, URL, converse, five_markers, turn
 
 AUTOMATIC = {"model": MODEL, "max_tokens": 9, "system": "A rule. " * 999, "cache_control": {"type": "ephemeral"}}
+UNKNOWN_MODEL = {"model": "test-model", "max_tokens": 9, "messages": [{"role": "user", "content": "Hi"}]}
 
 
 def talk(create, window=99, said=lambda number: f"Answer {number}", **more):
@@ -60,11 +63,17 @@ def test_each_call_is_copied_once_as_it_is_made(make, window, rules):
     assert "test_mocks.py" in traffic[0].origin
 
 
+class Block:
+    def __init__(self, text):
+        self.type, self.text = "text", text
+
+
 REPLIES = {
     "the SDK's block": lambda number: [TextBlock(type="text", text=f"Answer {number}")],
     "a namespace": lambda number: [SimpleNamespace(type="text", text=f"Answer {number}")],
     "a mock block": lambda number: [mock.MagicMock(type="text", text=f"Answer {number}")],
     "a mock call": lambda number: [mock.MagicMock(type="tool_use", name="not its name")],
+    "the test's own class": lambda number: [Block(f"Answer {number}")],
     "a blank block": lambda number: [mock.MagicMock()],
     "blank content": lambda number: mock.MagicMock().content,
 }
@@ -76,6 +85,18 @@ def test_a_made_up_reply_in_the_history_is_no_fault(said):
         talk(mock.Mock(), said=said, temperature=anthropic.omit, timeout=object(), output_format=TextBlock)
     report = check(traffic)
     assert (len(report.requests), report.findings) == (6, [])
+
+
+def test_mocks_anywhere_else_in_a_request_are_no_fault():
+    given = mock.MagicMock()
+    result = {"type": "tool_result", "tool_use_id": given.id, "content": given.result}
+    messages = [{"role": "user", "content": given.question}, given.reply, {"role": "user", "content": [result]}]
+    with watch() as traffic:
+        mock.Mock()(**AUTOMATIC | {"system": given.system}, messages=messages, tools=[given.tool], thinking=given.on)
+        mock.Mock()(**AUTOMATIC | {"model": given.model}, messages=messages, tools=given.tools)
+    report = check(traffic)
+    assert len(report.requests) == 2
+    assert [finding for finding in report.findings if finding.effect == "rejected"] == []
 
 
 def test_copying_a_mock_does_not_call_it():
@@ -96,6 +117,10 @@ def test_copying_a_mock_does_not_call_it():
         (lambda it: it.invoke_model(modelId=f"anthropic.{MODEL}", body=json.dumps(five_markers())), [5]),
         (lambda it: it.chat.completions.create(model=f"anthropic/{MODEL}", messages=turn()["messages"]), [1]),
         (lambda it: it.batches.create(requests=[{"custom_id": "a", "params": turn(n)} for n in (1, 2)]), [2, 2]),
+        (lambda it: it.send(httpx.Request("POST", URL, json=five_markers())), [5]),
+        (lambda it: it.send(requests.Request("POST", URL, json=five_markers()).prepare()), [5]),
+        (lambda it: it.messages.create(**UNKNOWN_MODEL), [0]),
+        (lambda it: it.chat.completions.create(**UNKNOWN_MODEL), []),
         (lambda it: it.log(model=MODEL, messages=turn()["messages"]), []),
         (lambda it: it.messages.count_tokens(model=MODEL, messages=turn()["messages"]), []),
         (lambda it: it.send(messages=["Hello"], model="x", max_tokens=1, body=3, json={}), []),
