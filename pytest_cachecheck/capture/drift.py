@@ -1,11 +1,13 @@
 """Compares today's breakpoints with those of the recorded requests that a cassette played in answer."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from .. import dialects
 from ..config import Settings
-from ..engine.findings import Folds
 from ..facts import FACTS
 from ..model import Exchange, Finding, Prompt, Severity, Tier, readable
 from ..readers import exchange_from
@@ -39,11 +41,14 @@ class _Replayed(NamedTuple):
 
 def drift(traffic: Traffic, settings: Settings) -> list[Finding]:
     """One finding for each kind of drift. Whether the rule is turned off is for the caller to apply."""
-    folds = Folds()
+    by_fault: defaultdict[str, list[Finding]] = defaultdict(list)
     for replayed in _unexplained(list(_replayed(traffic, settings))):
         for finding in _findings(replayed, settings):
-            folds.add(finding)
-    return folds.findings()
+            by_fault[finding.fault].append(finding)
+    return [
+        replace(first, also=tuple(sorted({it.request for it in later} - {first.request})))
+        for first, *later in by_fault.values()
+    ]
 
 
 def _replayed(traffic: Traffic, settings: Settings) -> Iterator[_Replayed]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
@@ -84,6 +85,7 @@ class Traffic(Sequence[Exchange]):
             unreadable=unreadable,
             origin=call.line and f"{self.shortened(call.line[0])}:{call.line[1]}",
             caller=call.caller,
+            reread=partial(self.exchange, sent),
         )
         reply = call.reply and read_reply(b"".join(call.reply), exchange.body)
         return replace(exchange, reply=Reply(id=reply.id, content=reply.content)) if reply else exchange
