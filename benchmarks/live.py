@@ -10,6 +10,7 @@ import tracemalloc
 from contextlib import nullcontext
 from pathlib import Path
 from time import perf_counter, process_time
+from timeit import timeit
 from unittest import mock
 
 from pytest_cachecheck.capture import watch
@@ -89,7 +90,7 @@ def held(shape, count):
 def other_mock_call(context):
     other = mock.Mock()
     with context:
-        return cpu(lambda: [other(1, key=2) for _ in range(20_000)]) / 20_000 * 1e6
+        return timeit(lambda: other(1, key=2), number=20_000) / 20_000 * 1e6
 
 
 def empty_watch():
