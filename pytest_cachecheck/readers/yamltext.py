@@ -6,17 +6,20 @@ nesting turns into a crash. A tag never selects code: an unknown one leaves the 
 
 from binascii import a2b_base64
 from collections.abc import Iterator
+from functools import lru_cache
 from io import BufferedReader
 from typing import Any
 
 import yaml
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent, SequenceStartEvent
 
+from ..jsonio import MAX_DEPTH
 from . import limits
 from .damage import Malformed
-from .formats.cassette import SECTIONS, Part
+from .formats.cassette import MOCK, Part
 
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_RESOLVER = _Loader("")
 _STANDARD = "tag:yaml.org,2002:"
 _BINARY = {_STANDARD + "binary", "!binary"}  # Ruby writes a single bang
 # Dates are left out: to JSON they are text.
@@ -28,8 +31,8 @@ _NODE_BYTES = 64
 """What a node weighs besides its text, so that a million empty lists count for something."""
 
 
-def yaml_parts(stream: BufferedReader) -> Iterator[Part]:
-    builder = _Builder(stream)
+def yaml_parts(stream: BufferedReader, sections: tuple[str, ...]) -> Iterator[Part]:
+    builder = _Builder(stream, sections)
     try:
         yield from builder.parts()
     except yaml.MarkedYAMLError as error:
@@ -40,10 +43,11 @@ def yaml_parts(stream: BufferedReader) -> Iterator[Part]:
 
 
 class _Builder:
-    def __init__(self, stream: BufferedReader) -> None:
+    def __init__(self, stream: BufferedReader, sections: tuple[str, ...]) -> None:
         self.line = 1
         """Where the current part starts."""
         self._stream = stream
+        self._sections = sections
         self._part_bytes = 0
         self._weight = 0
         """The size of the current part so far, with its aliases expanded."""
@@ -61,17 +65,29 @@ class _Builder:
     def parts(self) -> Iterator[Part]:
         self._loader = _Loader(self)
         self._next = self._loader.get_event
+        documents = 0
         while event := self._next():
+            if (documents := documents + isinstance(event, yaml.NodeEvent)) > limits.OTHER_ITEMS:
+                raise limits.too_many_items("YAML documents", _line_of(event))
             if type(event) is MappingStartEvent:
                 self._count_value()
+                line, mock, keys = _line_of(event), {}, 0
                 while type(event := self._next()) is not MappingEndEvent:
-                    yield from self._section(self._key(event, 1), self._next())
+                    if (keys := keys + 1) > limits.CASSETTE_KEYS:
+                        raise limits.too_many_keys()
+                    if (key := self._key(event, 1)) in ("when", "then"):
+                        mock[key] = self._part(self._next(), 1)
+                    else:
+                        yield from self._section(key, self._next())
+                # Pipelines have a `when` too.
+                if isinstance(when := mock.get("when"), dict) and "method" in when and "path" in when:
+                    yield Part(MOCK, mock, line)
             elif isinstance(event, yaml.NodeEvent):
                 self._part(event, 0)
 
     def _section(self, key: str, event: Any) -> Iterator[Part]:
         yield Part(key if type(event) is SequenceStartEvent else "")
-        if key in SECTIONS and type(event) is SequenceStartEvent:
+        if key in self._sections and type(event) is SequenceStartEvent:
             while type(event := self._next()) is not SequenceEndEvent:
                 value = self._part(event, 2)
                 yield Part(key, value, self.line)
@@ -79,7 +95,7 @@ class _Builder:
             self._part(event, 1)
 
     def _part(self, event: Any, depth: int) -> Any:
-        self.line, self._part_bytes, self._weight = event.start_mark.line + 1, 0, 0
+        self.line, self._part_bytes, self._weight = _line_of(event), 0, 0
         return self._node(event, depth)
 
     def _node(self, event: Any, depth: int) -> Any:
@@ -95,8 +111,8 @@ class _Builder:
         if kind is ScalarEvent:
             self._weight += len(event.value)
             value = self._scalar(event)
-        elif depth >= limits.YAML_DEPTH:
-            raise limits.PastLimit(f"nested deeper than the limit of {depth} levels", event.start_mark.line + 1)
+        elif depth >= MAX_DEPTH:
+            raise limits.PastLimit(f"nested deeper than the limit of {depth} levels", _line_of(event))
         elif kind is SequenceStartEvent:
             value = []
             while type(item := self._next()) is not SequenceEndEvent:
@@ -135,14 +151,14 @@ class _Builder:
             if len(text) > _LONGEST_NUMBER:
                 return text
             if tag is None and event.implicit[0]:
-                tag = self._loader.resolve(yaml.ScalarNode, text, event.implicit)
+                return _plain_scalar(text)
             construct = _CONSTRUCTORS.get(tag)
             return construct(self._loader, yaml.ScalarNode(tag, text)) if construct else text
         except (ValueError, LookupError, OverflowError):
             return text  # it is not what its tag claims
 
     def _alias(self, event: Any) -> Any:
-        line = event.start_mark.line + 1
+        line = _line_of(event)
         if event.anchor not in self._anchors:
             raise Malformed("not valid YAML: an alias refers to no finished anchor", line)
         value, weight = self._anchors[event.anchor]
@@ -153,6 +169,18 @@ class _Builder:
                 f"aliases expand to more than the limit of {limits.ALIAS_BYTES // limits.MB} MB", line
             )
         return value
+
+
+@lru_cache(maxsize=1024)
+def _plain_scalar(text: str) -> Any:
+    """Telling a number from a word takes longer than parsing it, and most come again and again."""
+    tag = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False))
+    construct = _CONSTRUCTORS.get(tag)
+    return construct(_RESOLVER, yaml.ScalarNode(tag, text)) if construct else text
+
+
+def _line_of(event: Any) -> int:
+    return int(event.start_mark.line) + 1
 
 
 def _merge(mapping: dict[str, Any], defaults: object) -> None:
