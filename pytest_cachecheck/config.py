@@ -54,6 +54,7 @@ class LogPaths(Struct, frozen=True):
 
 class Settings(RuleChoices, frozen=True, rename="kebab"):
     strict: bool = False
+    watch: bool = False
     check_minimum_size: bool = False
     """Apply the minimum-size rule inside pytest too."""
     per_path: dict[str, RuleChoices] = {}
