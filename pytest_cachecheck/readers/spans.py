@@ -34,7 +34,7 @@ _WRITTEN = (
 )
 _FOR_AN_HOUR = ("anthropic.usage.cache_creation.ephemeral_1h_input_tokens",)
 # The span of an agent or a workflow adds up the calls under it.
-_MODEL_OPERATIONS = (None, "chat", "text_completion", "generate_content", "completion")
+_OTHER_OPERATIONS = ("invoke_agent", "create_agent", "invoke_workflow", "execute_tool", "embeddings", "retrieval")
 
 _SPAN_KEYS = ("context", "traceId", "traceID", "trace_id", "SpanContext", "timeUnixNano", "resource")
 _started = at("start_time", "startTimeUnixNano", "startTime", "StartTime", "timestamp")
@@ -67,7 +67,7 @@ def _count(attributes: Json, names: tuple[str, ...]) -> int:
 def _is_model_call(span: Json) -> bool:
     attributes = _attributes(span)
     return (
-        attributes.get("gen_ai.operation.name") in _MODEL_OPERATIONS
+        attributes.get("gen_ai.operation.name") not in _OTHER_OPERATIONS
         and attributes.get("openinference.span.kind") in (None, "LLM")
         and not attributes.keys().isdisjoint(_PROMPT + _UNCACHED)
         and _first(attributes, _MODEL) is not None

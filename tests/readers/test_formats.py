@@ -206,7 +206,7 @@ def test_cassetter_goes_by_the_time_of_recording_in_yaml_and_in_toml(tmp_path):
         f"[interactions.response]\nstatus = 200\nbody_type = 'json'\nbody_content = '{text(answer(n))}'\n"
         for n in (2, 0, 1)
     )
-    for name, data in (("a.yaml", cassette(*as_yaml)), ("a.toml", as_toml)):
+    for name, data in (("a.yaml", cassette(*as_yaml)), ("noted.toml", "# A note\n" + as_toml), ("a.toml", as_toml)):
         found = load(save(tmp_path, name, data), named=False)
         assert [row[1:] for row in essence(found)] == [row[1:] for row in EXPECTED]
     assert [exchange.line for exchange in found] == [12, 22, 2]

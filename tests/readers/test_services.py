@@ -49,6 +49,10 @@ def test_spans_of_models_may_come_after_any_number_of_others(tmp_path):
     assert len(load(save(tmp_path, "a.jsonl", lines(*[{"context": {}, "attributes": {}}] * 1500, span())))) == 1
 
 
+def test_a_span_of_an_operation_that_we_do_not_know_is_still_billed(tmp_path):
+    assert len(load(save(tmp_path, "a.json", text(span(**{"gen_ai.operation.name": "messages"}))))) == 1
+
+
 def test_a_span_whose_input_leaves_out_the_cache(tmp_path):
     [exchange] = load(save(tmp_path, "a.json", text(span(**{"gen_ai.usage.input_tokens": 3}))))
     assert exchange.reply.usage == USAGE

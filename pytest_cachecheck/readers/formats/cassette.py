@@ -104,6 +104,11 @@ def _read_yaml(sample: Sample, damage: Damage, _: bool) -> Iterator[Exchange]:
     return read_cassette(yaml_parts(sample.content.open(), _sections(sample.source)), sample, damage)
 
 
+def _is_toml_cassette(sample: Sample) -> bool:
+    may_be_toml = sample.source.suffix == ".toml" or sample.start.startswith((b"version", b"[["))
+    return may_be_toml and b"\n[interactions.request]" in sample.start
+
+
 def _toml_parts(sample: Sample) -> Iterator[Part]:
     """cassetter's other format, which spells `body: {type, content}` as two keys."""
     import tomllib
@@ -220,7 +225,7 @@ def _paired(parts: Iterable[Part]) -> Iterator[Part]:
 
 
 TOML_CASSETTE = Format(
-    lambda sample: sample.start.startswith((b"version", b"[[")) and b"\n[interactions.request]" in sample.start,
+    _is_toml_cassette,
     lambda sample, damage, _: read_cassette(_toml_parts(sample), sample, damage),
     rb"(?m)^\[interactions\.request\]",
     (".toml",),
