@@ -14,14 +14,17 @@ from typing import NamedTuple
 from ..dialects import history_of
 from ..errors import InputError
 from ..jsonio import thaw
+from . import limits
+from .bodies import slice_within_limits
 from .content import Content
 from .damage import UNUSABLE
-from .formats import exchanges_in
-from .formats.log import OutOfOrder
 from .responses import decoded_response
 from .rows import layout_of
 from .sources import Source
 
+_ONE_EXCHANGE = rb'''(?s)\A(?!.*(?:interactions|entries)").*"(?:request|response|chunks)"'''
+"""A glance, which spares cassettes and other JSON a second reading."""
+_LARGEST = 64 * limits.MB
 _SHORTEST = {"id": 16, "toolUseId": 16, "call_id": 16, "signature": 16, "text": 40, "content": 40}
 """By key, the length from which a string is not there by chance."""
 
@@ -63,14 +66,12 @@ def _lone(source: Source) -> _Lone | None:
     """None unless the file is one exchange. What is wrong with it is for the real reading to say."""
     if not os.path.isfile(source.name):  # noqa: PTH113 - a pipe can be read only once
         return None
-    with suppress(InputError, OutOfOrder, *UNUSABLE), Content(source) as content:
-        if not re.match(rb"\s*\{", content.head) or re.search(rb'(?:interactions|entries)"', content.head[:1000]):
+    with suppress(InputError, *UNUSABLE), Content(source) as content:
+        if not content.head.lstrip().startswith(b"{") or not re.search(_ONE_EXCHANGE, content.head[:1000]):
             return None
-        if b'"request"' not in content.head and b'"chunks"' not in content.head and b'"response"' not in content.head:
-            return None
-        [exchange] = exchanges_in(content, reorder=False)
-        entry = dict(exchange.entry or {})
-        if exchange.body and (layout := layout_of(entry)) and layout.keeps_order:
+        entry = slice_within_limits(content.open().read(_LARGEST))
+        layout = layout_of(entry)
+        if layout and layout.keeps_order and (exchange := layout.exchange(entry, file=source.name)).body:
             history = history_of(exchange.body)
             response = decoded_response(layout.response_of(entry, source.name), whole=True)
             quotes = _digests(_strings(thaw(history)))

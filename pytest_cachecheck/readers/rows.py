@@ -21,6 +21,7 @@ LAYOUTS = (
 )
 """Those of other people's logs. The first that fits an entry reads it."""
 _KNOWN_BY = frozenset(key for layout in LAYOUTS for key in layout.known_by)
+_NOT_IN_A_BODY = _KNOWN_BY | {"url", "usage"}
 _TIME_KEYS = frozenset(("time", *LOGGED_KEYS))
 _SCHEMA_KEYS = ("url", "time", "status")
 
@@ -49,6 +50,8 @@ def layout_of(entry: Body, users: Layout | None = None) -> Layout | None:
     # Whatever else an entry of ours holds is ignored. Only nock and OpenTelemetry's log records have a `body` too.
     if "body" in entry and ("url" in entry or not (NOCK.fits(entry) or "timeUnixNano" in entry)):
         return LOG
+    if _NOT_IN_A_BODY.isdisjoint(entry) and "model" in entry:
+        return BARE_BODY
     if not _KNOWN_BY.isdisjoint(entry):
         keys = _KNOWN_BY.intersection(entry)
         for layout in LAYOUTS:
