@@ -2,6 +2,7 @@
 
 import pytest
 
+from pytest_cachecheck.conformance.builders import Declared
 from pytest_cachecheck.conformance.builders.pool import Pool
 from tests.conformance.support import SUITE, command, write_cases
 
@@ -49,10 +50,10 @@ def test_a_function_that_is_named_gets_a_process_of_its_own(run, pytester):
 
 def test_a_changed_environment_gets_a_process_of_its_own(tmp_path, monkeypatch):
     pool, builder = Pool(), command(tmp_path)
-    first = pool.builder(builder, str, None)
-    assert pool.builder(command(tmp_path), str, None) is first
+    first = pool.builder(Declared(builder), str, None)
+    assert pool.builder(Declared(command(tmp_path)), str, None) is first
     monkeypatch.setenv("MODE", "naive")
-    assert pool.builder(builder, str, None) is not first
+    assert pool.builder(Declared(builder), str, None) is not first
 
 
 def test_xdist_and_visible_skips(run):
@@ -69,7 +70,7 @@ def test_a_failure_shows_rule_input_output_rerun_and_fix(run):
         [
             "*error[[]final-message-unmarked[]]: the final message is not marked",
             "*--> test_it.py:5  messages[[]1[]].content",
-            "*case final-assistant-string: A prefill*",
+            "*case final-assistant-string (needs prefill): A prefill*",
             "*input  | *",
             '*| messages[[]1[]] assistant: "Your parcel is"',
             "*output | *",
@@ -80,11 +81,11 @@ def test_a_failure_shows_rule_input_output_rerun_and_fix(run):
     result.stdout.no_fnmatch_line("*cache_case.py*")
 
 
-def test_only_the_first_failure_of_a_kind_is_shown_in_full(run):
-    result = run("lambda request: request", "-k", "final-user-string")
-    result.assert_outcomes(failed=2, deselected=len(DEFAULT) - 2)
-    assert sum(line.startswith("E") and "input  |" in line for line in result.outlines) == 1
-    result.stdout.fnmatch_lines(["   like case final-user-string; *", "  fix: mark the last eligible block*"])
+@pytest.mark.parametrize("options", [(), ("-p", "xdist", "-n", "2")])
+def test_one_cause_is_one_failure(run, options):
+    result = run("lambda request: request", "-k", "final-user or final-image", "-rx", *options)
+    assert (result.ret, result.parseoutcomes()["failed"], result.parseoutcomes()["xfailed"]) == (1, 1, 7)
+    result.stdout.fnmatch_lines(["counted as xfailed: 7 more failures *", "XFAIL * fails like case final-*"])
     assert sum("def test_builder" in line for line in result.outlines) == 1
 
 
@@ -134,3 +135,57 @@ def test_a_mistyped_case_stops_the_run_without_a_traceback(run):
     assert result.ret == pytest.ExitCode.INTERRUPTED
     result.stdout.fnmatch_lines(["*unknown case 'turn-strings'; did you mean 'turns-strings'?"])
     result.stdout.no_fnmatch_line("*cases.py*")
+
+
+def test_a_signature_that_fits_nothing_is_one_failure(run):
+    result = run("lambda history, question: None")
+    result.assert_outcomes(failed=1, xfailed=len(DEFAULT) - 1)
+    result.stdout.fnmatch_lines(["the suite cannot call <lambda>(history, question). *"])
+
+
+def test_the_printed_settings_cover_every_failure(run):
+    builder = 'lambda messages: {"messages": messages, "cache_control": {"type": "ephemeral"}}'
+    result = run(builder, "-p", "xdist", "-n", "2")
+    [never] = [line for line in result.outlines if line.startswith(("never = ", "known-failing = "))]
+    assert (result.ret, "caller-markers" in never) == (1, True)
+    assert run(builder, settings=never).ret == 0
+
+
+def test_never_ignore_and_input_are_arguments(run):
+    result = run(
+        'lambda messages: messages, input="chat", never="media", ignore=["final-message-unmarked"]',
+        "-k",
+        "final-user-string or final-image-blocks",
+    )
+    result.assert_outcomes(passed=2, skipped=1, deselected=len(DEFAULT) - 3)
+
+
+@pytest.mark.parametrize("options", [(), ("-p", "xdist", "-n", "2")])
+def test_a_known_failing_glob_holds_while_any_of_its_cases_fails(run, options):
+    glob = 'known_failing="final-user-string*"'
+    half = "lambda request: request if len(request['messages']) > 1 else place_breakpoints(request)"
+    assert run(f"{half}, {glob}", "-k", "final-user-string", *options).ret == 0
+    assert run(f"{half}, {glob}", "-k", "final-user-string and not history", *options).ret == 0
+    result = run(f"place_breakpoints, {glob}", "-k", "final-user-string", *options)
+    assert result.ret == 1
+    result.stdout.fnmatch_lines(["error: test_it.py::test_builder: final-user-string* is listed as known-failing*"])
+
+
+def test_a_failure_that_the_test_expects_excuses_no_other(pytester):
+    pytester.makepyfile(
+        """
+        import pytest
+
+        def test_builder(cache_case, request):
+            if cache_case.name == "final-user-string":
+                request.applymarker(pytest.mark.xfail)
+            cache_case.assert_conforms(lambda request: request)
+
+        def test_another(cache_case):
+            with pytest.raises(AssertionError):
+                cache_case.assert_conforms(lambda request: request)
+            raise ValueError
+        """
+    )
+    result = pytester.runpytest_subprocess("-p", "no:randomly", "-k", "final-user-string")
+    assert (result.parseoutcomes()["failed"], result.parseoutcomes()["xfailed"]) == (3, 1)
