@@ -102,6 +102,8 @@ def is_beyond_chance(old: list[Block], new: list[Block], own: int, common: Conta
             differs |= twin is None and not (block.ref and block.ref in by_ref)
         if twin and (length := min(_length(twin), _length(block))):
             shared[block.gist] = length if length >= _TELLING_AGAINST_ODDS or block.gist not in common else 0
+    if not differs and any(block.ref and block.ref in by_ref for block in new):
+        return True  # the same calls, with nothing to set the two apart
     return sum(shared.values()) >= (_TELLING_AGAINST_ODDS if differs else 0 if trusting else _TELLING_TEXT)
 
 

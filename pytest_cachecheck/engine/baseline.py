@@ -29,7 +29,7 @@ _FORMERLY = {
     "history-resent": ("system-changed", "tools-changed"),
     "history-changed": ("throwaway-marked",),
     "throwaway-marked": ("shared-prefix-uncached", "final-message-unmarked"),
-    "shared-prefix-uncached": ("final-message-unmarked",),
+    "shared-prefix-uncached": ("final-message-unmarked", "prefix-nearly-shared"),
 }
 
 
@@ -61,6 +61,7 @@ class Baseline:
         self.path = Path(path)
         self._by_key = {entry.key: entry for entry in entries}
         self.entries = [self._by_key[key] for key in sorted(self._by_key)]
+        self._uncounted = {entry.key[:2] for entry in self.entries if entry.count is None}
         self._folder = self.path.parent.resolve()
         self._spell = cache(self._spelling)
 
@@ -100,12 +101,12 @@ class Baseline:
             return (entry.file in read or deleted) and applies(str(path), entry.rule)
 
         found = self._entries(report)
-        formerly = {(file, rule, fault) for file, now, fault in found for rule in _FORMERLY.get(now, ())}
+        formerly = {(file, rule) for file, now, _ in found for rule in _FORMERLY.get(now, ())}
 
         def has_shrunk(entry: Entry) -> bool:
             if entry.key in found:
                 return (found[entry.key].count or 0) < (entry.count or 0)
-            return entry.count is not None or entry.key not in formerly
+            return entry.count is not None or entry.key[:2] not in formerly
 
         return [entry for entry in self.entries if has_shrunk(entry) and was_checked(entry)]
 
@@ -147,8 +148,7 @@ class Baseline:
         known = self._by_key.get(found.key)
         if known and known.count:
             return known.count >= (found.count or 0) and known.severity in ("error", found.severity)
-        former = (self._by_key.get((found.file, rule, found.fault)) for rule in _FORMERLY.get(found.rule, ()))
-        return any(entry and entry.count is None for entry in (known, *former))
+        return known is not None or any((found.file, rule) in self._uncounted for rule in _FORMERLY.get(found.rule, ()))
 
     def _spelling(self, file: str) -> str:
         return file if file == STANDARD_INPUT else relative(_locate(file), self._folder).as_posix()

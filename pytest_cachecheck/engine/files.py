@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ..config import Settings
 from ..errors import InputError
-from ..model import Exchange, Problem, Report
+from ..model import Exchange, Finding, Problem, Report
 from ..readers import NotARecording, Source, UnknownLayout, by_conversation, find_recordings, read
 from ..rules import Mode
 from .audit import audit, check_rule_names
@@ -25,6 +25,7 @@ def check_paths(
     report = Report()
     for sources in by_conversation(find_recordings(paths, settings.log, skip_unrelated=skip_unrelated)):
         report.extend(check_conversation(sources, settings, mode))
+    report.findings.sort(key=Finding.rank)
     return report
 
 

@@ -66,7 +66,7 @@ class Content:
     def read_at(self, offset: int, size: int) -> bytes:
         """A part of the text that a stream has already passed. It does not disturb that stream."""
         if self._copy is None:  # unbuffered, since a buffer would be filled afresh at every jump
-            self._copy = self._resources.enter_context(Path(self.source.name).open("rb", buffering=0))
+            self._copy = self._resources.enter_context(Path(self.source.name).open("rb", buffering=0))  # noqa: SIM115
         self._copy.seek(offset)
         return self._copy.read(size)
 
@@ -86,7 +86,7 @@ class Content:
     def _copying(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         from tempfile import SpooledTemporaryFile
 
-        self._copy = copy = self._resources.enter_context(SpooledTemporaryFile(8 * _CHUNK))
+        self._copy = copy = self._resources.enter_context(SpooledTemporaryFile(8 * _CHUNK))  # noqa: SIM115
         for chunk in chunks:
             copy.seek(0, io.SEEK_END)
             copy.write(chunk)

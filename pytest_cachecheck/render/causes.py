@@ -1,6 +1,6 @@
 """Findings as people read them: each cause once, however many files show it, and the largest loss first."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -17,10 +17,16 @@ class Cause(NamedTuple):
 
 
 def causes(findings: Iterable[Finding]) -> list[Cause]:
-    groups: defaultdict[object, list[Finding]] = defaultdict(list)
-    for position, finding in enumerate(sorted(findings, key=Finding.rank)):
-        groups[_identity(finding) if finding.file else position].append(finding)
-    return sorted(map(_summed, groups.values()), key=lambda cause: cause.finding.rank())
+    """Of findings that are in order already."""
+    groups: defaultdict[tuple[object, ...], list[Finding]] = defaultdict(list)
+    seen: Counter[tuple[object, ...]] = Counter()
+    for finding in findings:
+        identity = _identity(finding)
+        # What the engine kept apart within a file stays apart.
+        groups[*identity, seen[*identity, finding.file]].append(finding)
+        seen[*identity, finding.file] += len(identity) > 1
+    summed = list(map(_summed, groups.values()))
+    return sorted(summed, key=lambda cause: cause.finding.rank()) if any(it.other_files for it in summed) else summed
 
 
 def _identity(finding: Finding) -> tuple[str, ...]:

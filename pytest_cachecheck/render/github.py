@@ -15,10 +15,7 @@ def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = 
     lines = [
         *(_annotation("error", "unusable input", complaint(problem), problem) for problem in report.problems),
         *(_annotation("error", "cachecheck", printable(failure)) for failure in extras.failures),
-        *(
-            _annotation(found.severity, found.rule, explanation(found, quotes), found)
-            for found in sorted(report.findings, key=Finding.rank)
-        ),
+        *(_annotation(found.severity, found.rule, explanation(found, quotes), found) for found in report.findings),
         *(_annotation("notice", "cachecheck", printable(note)) for note in extras.notes),
         *map(_log_line, (*extras.lead.splitlines(), *extras.text.splitlines(), *summary(report, extras))),
     ]

@@ -24,7 +24,7 @@ def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = 
             "ignored": report.ignored,
             "not_judged": dict(report.not_judged),
         },
-        "findings": [finding_data(finding, quotes) for finding in sorted(report.findings, key=Finding.rank)],
+        "findings": [finding_data(finding, quotes) for finding in report.findings],
         "problems": [asdict(problem) for problem in report.problems],
         "failures": extras.failures,
         "notes": extras.notes,

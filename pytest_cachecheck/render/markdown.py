@@ -44,7 +44,7 @@ def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = 
         *(f"- {escape(line)}" for line in left_out),
         *(f"- note: {escape(note)}" for note in extras.notes),
     ]
-    spelled, lesser = shown(report.findings)
+    spelled, lesser = shown([*report.errors, *report.warnings])
     findings = [*(_finding(finding, quotes, other_files) for finding, other_files in spelled), *map(escape, lesser)]
     paragraphs = [
         f"### Prompt cache: {escape(verdict)}",

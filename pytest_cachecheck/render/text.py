@@ -48,9 +48,12 @@ def shown(findings: Iterable[Finding]) -> tuple[list[Cause], list[str]]:
     for cause in causes(findings):
         same_rule = by_rule[cause.finding.severity, cause.finding.rule]
         same_rule.append(cause)
-        if len(same_rule) <= _MOST_OF_ONE_RULE or not cause.finding.file:
+        if len(same_rule) <= _MOST_OF_ONE_RULE or cause.finding.tokens_lost is None:
             spelled.append(cause)
-    rests = {key: [it for it in same[_MOST_OF_ONE_RULE:] if it.finding.file] for key, same in by_rule.items()}
+    rests = {
+        key: [it for it in same[_MOST_OF_ONE_RULE:] if it.finding.tokens_lost is not None]
+        for key, same in by_rule.items()
+    }
     return spelled, [
         f"and {count(len(rest), f'smaller {rule} {severity}')}, which `--format json` lists"
         for (severity, rule), rest in rests.items()

@@ -13,7 +13,7 @@ from msgspec import Struct
 from ..config import Settings
 from ..engine.audit import check_rule_names
 from ..errors import InputError, unknown
-from ..model import Exchange, Problem
+from ..model import Exchange, Finding, Problem
 from ..readers import Source, by_conversation, find_recordings, read_together
 from ..readers.damage import EXHAUSTED, too_much
 from ..rules import Mode
@@ -110,6 +110,7 @@ def replay(
             result.extend(read_together(group, partial(consume, group)))
     if result.options.by and set(result.by_group) == {NO_VALUE}:
         result.report.problems.append(Problem(f"--by: no entry has a field `{result.options.by}`"))
+    result.report.findings.sort(key=Finding.rank)
     result.comparison.failure = rebuilder.failure if rebuilder else None
     judge(result)
     return result

@@ -13,8 +13,7 @@ from ..engine.files import count_unread
 from ..errors import InputError
 from ..jsonio import dumps, thaw
 from ..model import Exchange, Report, RequestRecord
-from ..readers import Source
-from ..readers.paths import at
+from ..readers import Source, value_at
 from ..rules import Mode, Turn, tagged
 from .account import HourPremiums
 from .comparing import Comparer, Pair
@@ -76,7 +75,7 @@ class Recording:
         if through_builder:
             rebuilt = self.rebuilt.report()
             report.findings, report.ignored = rebuilt.findings, rebuilt.ignored
-            if result.options.gated:
+            if result.options.max_cost_increase is not None:
                 old, new = (
                     {(it.rule, it.fault) for it in errors if it.effect == "miss"}
                     for errors in (self.unanswered.report().errors, rebuilt.errors)
@@ -98,7 +97,6 @@ class Session:
         self._side_by_side = SideBySide() if options.side_by_side else None
         self._comparer = Comparer(keep_minimums=settings.check_minimum_size) if options.candidate else None
         self._hours = HourPremiums()
-        self._field = at(options.by) if options.by else None
         self._rejected = 0
         self._accepted_faults: set[tuple[str, str]] = set()
 
@@ -161,9 +159,9 @@ class Session:
             recording.usage_rows.add(exchange, route, record, usage)
 
     def _group(self, exchange: Exchange, agent: str) -> str:
-        if self._field is None:
+        if self._options.by is None:
             return intern(f"agent {agent}")
-        value = thaw(self._field(exchange.entry or {}))
+        value = thaw(value_at(exchange.entry or {}, self._options.by))
         return NO_VALUE if value is None else intern(value if isinstance(value, str) else dumps(value).decode())
 
     def _would_be_rejected(self, turn: Turn, *, accepted: bool) -> bool:
@@ -201,7 +199,7 @@ class Session:
         except Skipped as skipped:
             recording.skip(str(skipped))
             return None
-        if self._options.gated:
+        if self._options.max_cost_increase is not None:
             recording.judge(recording.unanswered, replace(turn.exchange, reply=None, caller=None))
         # Every other rejection is about markers, and the builder gets a request without any.
         excused = {finding.rule for finding in turn.rejections}.intersection(tagged("content"))

@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.traffic import requests
 from pytest_cachecheck.config import Settings, load_settings, parse_settings
-from pytest_cachecheck.conversations import tracking
+from pytest_cachecheck.conversations import index
 from pytest_cachecheck.engine.audit import Audit
 from pytest_cachecheck.errors import InputError
 from pytest_cachecheck.readers import exchange_from
@@ -63,7 +63,7 @@ def test_only_quotes_hold_prompt_text():
 
 
 def test_a_history_that_was_forgotten_is_counted_as_not_judged(monkeypatch):
-    monkeypatch.setattr(tracking, "_MOST_BYTES", 1)
+    monkeypatch.setattr(index, "_MOST_HELD_BYTES", 1)
     first, second = conversation(2)
     others = [conversation(1, seed=seed)[0] for seed in range(20)]
     report = judge(first, *others, second)
@@ -238,7 +238,7 @@ def test_a_change_under_an_expired_entry_loses_nothing(later, clock, expected):
     assert [finding.severity for finding in judge(*entries).findings if finding.reason] == expected
 
 
-@pytest.mark.parametrize(("fixed", "rules"), [(text, ["prefix-nearly-shared"]), (lambda it: marked(text(it)), [])])
+@pytest.mark.parametrize(("fixed", "rules"), [(text, ["shared-prefix-uncached"]), (lambda it: marked(text(it)), [])])
 def test_fixed_instructions_ahead_of_a_long_varying_block_need_their_own_marker(fixed, rules):
     systems = [[fixed(prose("rules", 6000)), marked(text(prose(seed, 6000)))] for seed in "ab"]
     assert broken_rules(*[conversation(1, seed=n, system=system)[0] for n, system in enumerate(systems)]) == rules

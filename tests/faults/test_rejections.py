@@ -132,6 +132,7 @@ def last_tool_is_deferred(body, turn):
 def called_from_code(body, turn):
     for block in blocks_of(body, "tool_use"):
         block["caller"] = {"type": "code_execution_20250825", "tool_id": "srvtoolu_1"}
+    mark(body["system"])
     body["cache_control"] = MARKER
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from pytest_cachecheck.model import Usage
 from pytest_cachecheck.readers.responses import read_reply
-from tests.readers.recorders import answer, b64, event_stream, sse, text
+from tests.readers.recorders import b64, event_stream, sse, text
 
 USAGE = Usage(input=3, cache_read=2000, cache_write=500, cache_write_1h=200, output=9)
 MESSAGES = {
@@ -110,9 +110,11 @@ def test_work_on_the_server_is_noticed(response, iterated):
     assert read_reply(response).iterated is iterated
 
 
-def test_content_is_kept_only_for_a_thread():
-    assert read_reply(answer(), {"thread": {"type": "create"}}).content == answer()["content"]
-    assert read_reply(answer(), {"thread": None}).content is None
+def test_a_stream_is_put_together_only_if_its_content_must_come_back():
+    said = stream(*block(0, {"type": "text", "text": ""}, {"type": "text_delta", "text": "ok"}))
+    searched = stream(*block(0, {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}}))
+    assert read_reply(sse(said), {"thread": None}).content is None
+    assert [it["type"] for it in read_reply(sse(searched), {}).content] == ["server_tool_use"]
 
 
 def test_a_threads_content_is_assembled_from_its_stream():

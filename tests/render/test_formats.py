@@ -135,9 +135,11 @@ def test_sarif_names_an_absolute_path_as_a_file_uri(tmp_path):
 
 
 def test_a_sarif_fingerprint_follows_the_fault_not_the_line():
-    results = sarif_run(report(finding(), finding(line=9, request=0), finding(fault="other")))["results"]
-    first, moved, other = (result["partialFingerprints"] for result in results)
-    assert first == moved != other
+    results = sarif_run(report(finding(), finding(line=9), finding(fault="other")))["results"]
+    results += sarif_run(report(finding(line=9, request=0)))["results"]
+    first, second_agent, other, moved = (result["partialFingerprints"] for result in results)
+    assert first == moved
+    assert first not in (second_agent, other)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from pytest_cachecheck import dialects
 from pytest_cachecheck.cache.simulator import Cache
 from pytest_cachecheck.jsonio import slice_value
-from pytest_cachecheck.model import Breakpoint
+from pytest_cachecheck.model import Breakpoint, Exchange
 from pytest_cachecheck.replay.floor import Floor
 from pytest_cachecheck.replay.simulation import Sized
 from tests.replay.support import URL
@@ -38,7 +38,7 @@ def cost_of(traffic, placements):
     cache, cost = Cache(), 0
     for (sent, time), points in zip(traffic, placements, strict=True):
         prompt = replace(sent.prompt, breakpoints=tuple(Breakpoint(*point) for point in points))
-        cost += sent._replace(prompt=prompt).served_by(cache, time).cost
+        cost += sent._replace(prompt=prompt).served_by(cache, Exchange(None, time=time)).cost
     return cost
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from pytest_cachecheck import Command, InputError, assert_replay, place_breakpoints
 from pytest_cachecheck.conformance.builders import Unsupported
+from pytest_cachecheck.dialects import strip_markers
 from pytest_cachecheck.replay import Options
 from pytest_cachecheck.replay.money import percent_change
 from tests.replay.support import entry, log, mark_system, mark_system_and_final, replayed, with_clock
@@ -58,13 +59,28 @@ def test_the_builder_gets_no_marker_and_all_the_content():
     assert prose("chat question 3") in seen[-1]
 
 
+UNMARKED_IS_MEANT = {"ignore": ["final-message-unmarked"]}
+
+
+def test_a_new_error_fails_however_small_the_sum():
+    result = gate(mark_system, max_cost_increase=1000)
+    assert result.failures == ["today's builder brings an error that the recording lacks: final-message-unmarked"]
+    unmarked = [strip_markers(body) for body in conversation(4)]
+    for body in unmarked:
+        body["system"] = [marked(body["system"][0])]
+    assert gate(mark_system, unmarked, max_cost_increase=0).exit_code == 0
+
+
 def test_the_thresholds_are_limits():
     comparison = gate(mark_system).comparison
     increase, ratio = (
         percent_change(comparison.gated_before.cost, comparison.gated_after.cost),
         comparison.after.usage.hit_ratio,
     )
-    assert [gate(mark_system, max_cost_increase=increase + step).exit_code for step in (-0.01, 0.01)] == [1, 0]
+    assert [
+        gate(mark_system, max_cost_increase=increase + step, settings=UNMARKED_IS_MEANT).exit_code
+        for step in (-0.01, 0.01)
+    ] == [1, 0]
     on_ratio = [gate(mark_system, max_cost_increase=None, min_hit_ratio=ratio + step) for step in (0, 0.001)]
     assert [result.exit_code for result in on_ratio] == [0, 1]
 
@@ -86,7 +102,7 @@ def test_a_longer_ttl_that_buys_nothing_fails():
 
 def test_minimum_sizes_can_be_kept():
     assert gate(mark_system, TINY).comparison.minimums_lifted
-    assert gate(mark_system, TINY, settings={"check-minimum-size": True}).exit_code == 0
+    assert gate(mark_system, TINY, settings={"check-minimum-size": True} | UNMARKED_IS_MEANT).exit_code == 0
 
 
 def test_markers_on_small_one_shot_calls_cost_nothing():
@@ -159,7 +175,7 @@ def test_one_shot_recordings_do_not_pay_for_a_loss_in_another():
 
 
 def test_a_verdict_that_depends_on_an_unknown_price_is_withheld():
-    result = gate(mark_system, conversation(12, model="claude-next"), max_cost_increase=135)
+    result = gate(mark_system, conversation(12, model="claude-next"), max_cost_increase=135, settings=UNMARKED_IS_MEANT)
     assert result.exit_code == 3
     assert "[tool.cachecheck.models]" in result.undecided
 
