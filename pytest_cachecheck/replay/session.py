@@ -147,7 +147,8 @@ class Session:
         return result
 
     def _add_usage_row(self, recording: Recording, exchange: Exchange) -> None:
-        route, usage = dialects.route_of_model(exchange.model, self._settings), exchange.reply and exchange.reply.usage
+        route = dialects.route_of_model(exchange.model, self._settings)
+        usage = exchange.reply.usage if exchange.reply else None
         if route is None:
             return
         record = RequestRecord(recording.name, exchange.request, exchange.line, exchange.model, 0, usage)
