@@ -7,12 +7,17 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 MILLION = 1_000_000
 _DENSE_TOKENIZER_FACTOR = 1.3
+_FAST = "-fast"
+"""How a model's id asks for fast mode, on Foundry."""
 _MODEL_ID = re.compile(r"claude-[a-z0-9.-]+")
 _RELEASE_SUFFIX = re.compile(r"(-\d{8})?(-v\d+)?(-latest)?$")
 
+Binding: TypeAlias = Literal["never", "by-account", "always"]
+MessageMarkers: TypeAlias = Literal["unknown", "beside-a-string", "always"]
 _Dollars: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
 _Tokens: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
 
@@ -26,6 +31,9 @@ class Prices(Struct, frozen=True, forbid_unknown_fields=True):
     read: _Dollars
     output: _Dollars = 0
 
+    def times(self, factor: float) -> "Prices":
+        return Prices(*[price * factor for price in msgspec.structs.astuple(self)])
+
 
 class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
     id: str
@@ -36,22 +44,31 @@ class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
     long_prompt: _Tokens | None = None
     """Prompts over this many tokens are billed at `long_prices`."""
     long_prices: Prices | None = None
+    fast_factor: Annotated[float, msgspec.Meta(gt=0, le=1000)] | None = None
+    """What fast mode multiplies every price by; None if unknown."""
     dense_tokenizer: bool = False
+    default_effort: Literal["low", "medium", "high", "xhigh", "max"] | None = None
+    """None if unknown, and `thinks_by_default` is then unknown too."""
+    thinks_by_default: bool = False
+    """Leaving `thinking` out means adaptive thinking."""
     keeps_thinking: bool | None = None
     """Whether earlier turns' thinking stays in the prompt; None if unknown."""
-    thinking_binding: Literal["never", "by-account", "always"] = "never"
+    thinking_binding: Binding = "never"
     """Whether an edit ahead of replayed thinking is refused."""
+    bedrock_thinking_binding: Binding | None = None
     legacy: bool = False
     """Older than Opus 4.7."""
+    bedrock_automatic: bool = False
+    """Bedrock's InvokeModel takes the top-level marker for it, although it is `legacy`."""
     bedrock_five_minutes_only: bool = False
     takes_prefill: bool = True
     """A request may end with an assistant message."""
     family: Literal["claude", "nova", "other", "unknown"] = "claude"
 
-    def prices_for(self, prompt_tokens: int) -> Prices | None:
-        if self.long_prices and self.long_prompt is not None and prompt_tokens > self.long_prompt:
-            return self.long_prices
-        return self.prices
+    def in_fast_mode(self) -> "ModelFacts":
+        factor = self.fast_factor
+        usual, long = (it.times(factor) if it and factor else None for it in (self.prices, self.long_prices))
+        return replace(self, prices=usual, long_prices=long, fast_factor=1)
 
     def scale(self, tokens: int, *, with_tools: bool) -> int:
         """This model's count for a prompt estimated at four characters a token."""
@@ -73,9 +90,15 @@ class PlatformFacts(Struct, frozen=True, forbid_unknown_fields=True):
     """Its endpoints for these ignore markers."""
     legacy_automatic: bool = True
     """Models older than Opus 4.7 take the top-level marker."""
-    message_markers: bool = False
-    """A marker on a chat message itself, rather than on a part, is known to work."""
+    message_markers: MessageMarkers = "unknown"
+    """When a marker on a chat message itself, rather than on a part, works."""
+    takes_openai_marker: bool = False
+    """It turns a chat part's `prompt_cache_breakpoint` into a five-minute marker."""
+    skips_empty_system: bool = False
+    """It leaves out a chat request's empty system text, and any marker on that."""
     rejects_extra_markers: bool = True
+    may_repair_markers: bool = False
+    """By a setting of its own, it trims a chat request's markers to the limit and takes them off thinking."""
     may_add_markers: bool = False
     """It can cache a request that has no marker, by a setting or an effort of its own."""
 
@@ -90,6 +113,8 @@ class Facts(Struct, frozen=True, forbid_unknown_fields=True):
     lookback: int
     """Positions that a marker checks, its own included."""
     ttl_seconds: dict[str, int]
+    batch_factor: float
+    """What a Message Batch multiplies every price by."""
     tool_overhead: tuple[int, int]
     """The fewest and the most tokens that defining any tool adds to a prompt."""
     platforms: list[PlatformFacts]
@@ -122,9 +147,12 @@ def model_facts(spelling: str, platform: PlatformFacts, overrides: Mapping[str, 
     by_id = {canonical_id(key): facts for key, facts in overrides.items()}
     changes = dict(overrides.get(spelling) or overrides.get(name) or by_id.get(name) or {})
     name = canonical_id(changes.pop("like", name))
-    facts = MODELS.get(name) or ModelFacts(name, family=_family(spelling.lower()))
-    if facts.bedrock_minimum and platform.name.startswith("bedrock"):
-        facts = msgspec.structs.replace(facts, minimum=facts.bedrock_minimum)
+    facts = MODELS.get(name.removesuffix(_FAST)) or ModelFacts(name, family=_family(spelling.lower()))
+    if facts.id != name:
+        facts = replace(facts.in_fast_mode(), id=name)
+    if platform.name.startswith("bedrock"):
+        binding = facts.bedrock_thinking_binding or facts.thinking_binding
+        facts = replace(facts, minimum=facts.bedrock_minimum or facts.minimum, thinking_binding=binding)
     return msgspec.convert(msgspec.to_builtins(facts) | changes, ModelFacts) if changes else facts
 
 

@@ -41,9 +41,15 @@ def model_rows():
             minimum += f" (Bedrock: {model.bedrock_minimum:,})"
         thinking = "kept" if model.keeps_thinking else "stripped"
         thinking += {"never": "", "by-account": ", bound on some accounts", "always": ", bound"}[model.thinking_binding]
-        yield (f"`{model.id}`", minimum, *price_cells(model.prices), thinking)
+        if model.bedrock_thinking_binding:
+            thinking += " (Bedrock: on some accounts)"
+        defaults = f"{model.default_effort}, {'adaptive' if model.thinks_by_default else 'off'}"
+        rest = (defaults if model.default_effort else "unknown", thinking)
+        yield (f"`{model.id}`", minimum, *price_cells(model.prices), *rest)
+        if model.fast_factor:
+            yield ("the same, in fast mode", minimum, *price_cells(model.in_fast_mode().prices), *rest)
         if model.long_prices:
-            yield (f"the same, over {model.long_prompt:,} tokens", minimum, *price_cells(model.long_prices), thinking)
+            yield (f"the same, over {model.long_prompt:,} tokens", minimum, *price_cells(model.long_prices), *rest)
 
 
 def price_cells(prices):
@@ -56,11 +62,14 @@ def platform_rows():
             platform.collapses_tool_runs,
             platform.takes_scope,
             platform.legacy_automatic,
-            platform.message_markers,
-            platform.rejects_extra_markers,
+            platform.takes_openai_marker,
         )
+        fifth = (
+            "unless set to trim" if platform.may_repair_markers else "yes" if platform.rejects_extra_markers else "no"
+        )
+        disputed = (platform.message_markers.replace("-", " "), fifth)
         hosts = ", ".join(f"`{host}`" for host in platform.hosts) or "any other"
-        yield (platform.name, hosts, *("yes" if ability else "no" for ability in abilities))
+        yield (platform.name, hosts, *("yes" if ability else "no" for ability in abilities), *disputed)
 
 
 def providers_page():
@@ -69,8 +78,9 @@ def providers_page():
         "Host contains",
         "A run of tool blocks is one position",
         "Takes `scope`",
-        "Top-level marker before Opus 4.7",
-        "Known to honour a chat message's own marker",
+        "Top-level marker on every model",
+        "Converts `prompt_cache_breakpoint`",
+        "Honours a chat message's own marker",
         "Refuses a fifth marker",
     )
     parts = [
@@ -84,11 +94,27 @@ def providers_page():
         "The minimum is the shortest prefix that is cached, in tokens. Prices are US dollars per million tokens, "
         "without regional surcharges. Cloud and gateway spellings, dated ids and ARNs resolve to these ids.",
         table(
-            ("Model", "Minimum", "Input", "5m write", "1h write", "Read", "Output", "Earlier thinking"), model_rows()
+            (
+                "Model",
+                "Minimum",
+                "Input",
+                "5m write",
+                "1h write",
+                "Read",
+                "Output",
+                "Default effort, thinking",
+                "Earlier thinking",
+            ),
+            model_rows(),
         ),
+        f"A Message Batch pays {FACTS.batch_factor:g} times these prices. Fast mode on a model with no row for it "
+        "is counted in tokens only. Compaction and advisor iterations are each billed at their own model's prices.",
         "## Platforms",
         "Where a platform's behaviour is not documented, its row has the reading that raises no alarm.",
         table(platform_header, platform_rows()),
+        "Bedrock's InvokeModel refuses the top-level marker for "
+        + ", ".join(f"`{model.id}`" for model in FACTS.models if model.legacy and not model.bedrock_automatic)
+        + ". LiteLLM skips a chat request's empty system text, and any marker on it.",
         "## Sources",
         table(("For", "Source"), FACTS.sources.items()),
     ]

@@ -3,8 +3,9 @@
 from msgspec import Struct
 
 from ..facts import MILLION, Prices
-from ..model import Prompt, Usage
+from ..model import Prompt, Reply, Usage
 from .estimate import prompt_size
+from .pricing import Charge, charges
 from .simulator import Outcome, usage
 
 FEW_DOZEN = 60
@@ -42,9 +43,13 @@ class Account:
 
     __slots__ = ("_minimum", "_prices", "_prompt", "counted", "rates", "scale", "usage")
 
-    def __init__(self, prompt: Prompt, outcome: Outcome, recorded: Usage | None) -> None:
+    def __init__(self, prompt: Prompt, outcome: Outcome, recorded: Usage | None, reply: Reply | None = None) -> None:
+        """`recorded` is the reply's usage, if that measures this very prompt."""
+        tariff = prompt.route.tariff.as_served(reply)
+        if reply and (charge := _for_the_prompt(prompt, reply, is_measured=recorded is not None)):
+            recorded, tariff = charge
         total, self.counted = prompt_size(prompt, recorded)
-        known = prompt.route.facts.prices_for(total)
+        known = tariff.prices_for(total)
         self._prompt = prompt
         self._minimum = prompt.route.cache.minimum or 0
         self._prices = prices = known or _USUAL_PRICES
@@ -76,3 +81,9 @@ class Account:
         return (
             fresh * prices.input + (written - for_an_hour) * prices.write_5m + for_an_hour * prices.write_1h
         ) / MILLION
+
+
+def _for_the_prompt(prompt: Prompt, reply: Reply, *, is_measured: bool) -> Charge | None:
+    """Of several iterations, only the first has the prompt as it was sent."""
+    is_known = not reply.iterations[0].aside if reply.iterations else is_measured
+    return charges(prompt.route.tariff, reply, prompt)[0] if is_known else None

@@ -23,6 +23,8 @@ class Unsupported(Struct, frozen=True):
     fix: str
     effect: Effect = "rejected"
     certain: bool = True
+    disputed: bool = False
+    """The platform has been lifting this refusal model by model."""
 
 
 class CacheModel(Struct, frozen=True, kw_only=True):
@@ -34,6 +36,10 @@ class CacheModel(Struct, frozen=True, kw_only=True):
     """The most breakpoints in a request."""
     refuses_extra: bool
     """One too many is a 400. Otherwise the last ones count."""
+    may_repair: bool
+    """A gateway may trim the markers to the limit and take them off thinking, so neither is a certain 400."""
+    best_effort: bool
+    """Requests run in any order and at any time, so no hit is promised."""
     lookback: int
     """Positions that a marker checks, its own included."""
     collapses_tool_runs: bool
@@ -55,6 +61,8 @@ class CacheModel(Struct, frozen=True, kw_only=True):
         if prompt.route.counts_tokens or not self.caches:
             return ()
         points = prompt.breakpoints if self.refuses_extra else prompt.breakpoints[-self.limit :]
+        if prompt.held_marker:
+            points = tuple(sorted((*points, prompt.held_marker), key=lambda point: point.index))
         if size and self.minimum:
             return tuple([point for point in points if point.index >= 0 and size(point.index) >= self.minimum])
         return tuple([point for point in points if point.index >= 0])
@@ -94,9 +102,9 @@ class CacheModel(Struct, frozen=True, kw_only=True):
         if platform.legacy_automatic:
             return  # the rest concerns Bedrock's own API
         for point in prompt.breakpoints:
-            if point.automatic and facts.legacy:
+            if point.automatic and facts.legacy and not facts.bedrock_automatic:
                 message = f"{platform.name} does not take the top-level marker for {facts.id}"
-                yield Unsupported("automatic", point.pointer, message, "mark the last block instead")
+                yield Unsupported("automatic", point.pointer, message, "mark the last block instead", disputed=True)
             if facts.family == "nova" and _is_among_tools(prompt, point):
                 fix = "for this model, mark only the system prompt and the messages"
                 yield Unsupported("tools", point.pointer, "Nova takes no cache point in its tools", fix)
@@ -111,11 +119,13 @@ def _is_among_tools(prompt: Prompt, point: Breakpoint) -> bool:
     return point.index < prompt.system_start and in_list
 
 
-def cache_model(platform: PlatformFacts, facts: ModelFacts, dialect: str) -> CacheModel:
+def cache_model(platform: PlatformFacts, facts: ModelFacts, dialect: str, *, batch: bool = False) -> CacheModel:
     return CacheModel(
         lifetimes=FACTS.ttl_seconds,
         limit=FACTS.max_breakpoints,
         refuses_extra=platform.rejects_extra_markers,
+        may_repair=platform.may_repair_markers and dialect == "chat",
+        best_effort=batch,
         lookback=FACTS.lookback,
         collapses_tool_runs=platform.collapses_tool_runs,
         minimum=facts.minimum,

@@ -13,7 +13,7 @@ BATCHES = "/batches"
 
 def may_read_stream(url: str) -> bool:
     """A stream that goes anywhere but to a model may be huge or endless, so it is left alone."""
-    return address_of(url.partition("?")[0].removesuffix(BATCHES)).dialect is not None
+    return address_of(url).dialect is not None
 
 
 def content_of(body: object) -> bytes | None:

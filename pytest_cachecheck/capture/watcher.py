@@ -15,13 +15,15 @@ from ..paths import shortened
 from ..readers.bodies import request_body
 from ..readers.responses import read_reply
 from . import clients, mocks
-from .bodies import BATCHES
 from .calls import CallLog, WatchedCall, logs
 from .patching import Patches
 
 _patches = Patches((*clients.HOOKS, *mocks.HOOKS))
 _patching = Lock()
 _UNKNOWN_PATH = "chat with no marker, sent to a path that is no provider's"
+
+_BATCH_URL = "https://api.anthropic.com/v1/messages/batches"
+"""Stands in where a mock took the call."""
 
 
 class Sent(NamedTuple):
@@ -78,7 +80,7 @@ class Traffic(Sequence[Exchange]):
         call, (body, unreadable) = sent.call, request_body(sent.batched or sent.call.body)
         exchange = Exchange(
             body,
-            call.url.partition("?")[0].removesuffix(BATCHES) if call.is_batch else call.url,
+            call.url or (_BATCH_URL if call.is_batch else ""),
             sent.number,
             # A cassette or a mock answers 200 with any usage it likes, so neither is evidence about today's request.
             status=call.status if call.status and call.status >= 400 else None,

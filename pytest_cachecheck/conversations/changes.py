@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ..jsonio import dumps
 from ..model import Block, Parameter, Prompt, Tier
 from ..model.pointer import keys, step
+from ..model.prompt import first_kept_thinking
 from .matching import asked_until, extends, keeps_its_ending, last_reply, prose
 from .past import PastRequest
 from .text import cause_of, common_start, excerpt, is_like
@@ -43,6 +44,8 @@ def diagnose(earlier: Prompt, later: Prompt, before: range, after: range) -> Dia
     new = [later.blocks[index] for index in after if index not in later.hidden]
     pointer = later.pointer(after.start) if new else _list_pointer(later, old[0])
     in_history = before.start >= earlier.messages_start and bool(old)
+    if old and new and old[0].loads != new[0].loads and (old[0].gist, old[0].ref) == (new[0].gist, new[0].ref):
+        return Diagnosis(pointer, "loaded-tool")
     if in_history and _is_compaction(earlier, later, old, new):
         cause: str | None = "compaction"
     elif in_history and _is_throwaway(earlier, later, before.start, old, new):
@@ -279,10 +282,11 @@ def _first_difference(earlier: Prompt, later: Prompt, tier: Tier) -> tuple[int, 
     ours = [index for index in old if index not in earlier.hidden]
     theirs = [index for index in new if index not in later.hidden]
     if tier == Tier.MESSAGES:
-        if _compactions(later) != _compactions(earlier):
+        if later.compaction != earlier.compaction:
             return None
-        if "thinking" in earlier.traits and not later.route.facts.keeps_thinking:
-            ours, theirs = _less_stripped_thinking(earlier, later, ours, theirs)
+        if "thinking" in earlier.traits and (kept := first_kept_thinking(later.blocks, later.thinking_turns or 0)):
+            stripped_turns = sum(block.starts_turn for block in later.blocks[:kept])
+            ours, theirs = _less_thinking(earlier, ours, stripped_turns), _less_thinking(later, theirs, stripped_turns)
         theirs = theirs[: len(ours)]
     for before, after in zip_longest(ours, theirs):
         if before is None or after is None or earlier.blocks[before].digest != later.blocks[after].digest:
@@ -290,25 +294,11 @@ def _first_difference(earlier: Prompt, later: Prompt, tier: Tier) -> tuple[int, 
     return None
 
 
-def _compactions(prompt: Prompt) -> list[int]:
-    """The last block by which the provider itself compacted the history, if any."""
-    found = (
-        [block.digest for block in prompt.blocks if block.kind == "compaction"] if "compaction" in prompt.traits else []
-    )
-    return found[-1:]
-
-
-def _less_stripped_thinking(
-    earlier: Prompt, later: Prompt, ours: list[int], theirs: list[int]
-) -> tuple[list[int], list[int]]:
-    """Once a new user turn arrives, this model drops earlier thinking whether or not the builder does."""
-    if sum(later.blocks[index].starts_turn for index in theirs) <= sum(
-        earlier.blocks[index].starts_turn for index in ours
-    ):
-        return ours, theirs
-    return [n for n in ours if not earlier.blocks[n].is_thinking], [
-        n for n in theirs if not later.blocks[n].is_thinking
-    ]
+def _less_thinking(prompt: Prompt, history: list[int], turns: int) -> list[int]:
+    """Without the thinking that the provider strips anyway: that which answers the user's first `turns` blocks."""
+    starts = [index for index, block in enumerate(prompt.blocks) if block.starts_turn]
+    kept = starts[turns] if turns < len(starts) else len(prompt.blocks)
+    return [index for index in history if index >= kept or not prompt.blocks[index].is_thinking]
 
 
 def _lost(earlier: Prompt, start: int) -> int:

@@ -1,7 +1,7 @@
 """Segments -> Prompt: everything that depends on more than one message."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from operator import attrgetter
 from typing import Any
@@ -12,11 +12,11 @@ from xxhash import xxh3_64_intdigest
 
 from ..jsonio import Body, dumps, loads, thaw
 from ..model import Block, Breakpoint, Flaw, Parameter, Prompt, Route, Segment, Tier, last_markable
-from ..model.prompt import segment_pointer
+from ..model.prompt import EVERY_TURN, Reading, segment_pointer
+from .dialect import Dialect
 from .draft import Draft, refuse_too_many
-from .parameters import binds_thinking, read_parameters, refused_in_prewarming
-from .routing import DIALECTS
-from .visibility import HIDING_TRAITS, hidden_blocks, withhold_programmatic_results
+from .parameters import read_parameters, refused_in_prewarming, thinking_binding, thinking_turns
+from .visibility import HIDING_TRAITS, hidden_blocks, load_referenced_tools, withhold_programmatic_results
 
 _GENERATION_BYTES = 8 << 20
 _OVERHEAD_BYTES = 500
@@ -25,8 +25,9 @@ _OVERHEAD_BYTES = 500
 class Memo:
     """Segments by the digest of their bytes. What a whole generation goes without using is forgotten."""
 
-    def __init__(self, role: str, read: Callable[[Any, Draft], None]) -> None:
+    def __init__(self, role: str, read: Callable[[Any, Draft], None], reading: Reading) -> None:
         self._role = role
+        self._reading = reading
         self._read = read
         self._young: dict[int, Segment] = {}
         self._old: dict[int, Segment] = {}
@@ -50,7 +51,7 @@ class Memo:
     def _recall(self, key: int, decode: Callable[[Any], object], encoded: object) -> Segment:
         segment = self._old.get(key)
         if segment is None:
-            draft = Draft(self._role)
+            draft = Draft(self._role, self._reading)
             self._read(decode(encoded), draft)
             segment = draft.finish()
             self._items += draft.items
@@ -63,9 +64,13 @@ class Memo:
         return segment
 
 
-_MEMOS = {
-    it: (Memo("tool", it.read_tools), Memo("system", it.read_system), Memo("user", it.read_message)) for it in DIALECTS
-}
+@cache
+def _memos(dialect: Dialect, reading: Reading) -> tuple[Memo, ...]:
+    readers = {"tool": dialect.read_tools, "system": dialect.read_system, "user": dialect.read_message}
+    return tuple(Memo(role, read, reading) for role, read in readers.items())
+
+
+_THINKING_TURNS = {True: EVERY_TURN, False: 0, None: None}
 # Content whose mere presence, anywhere, is part of a tier's key.
 _KEYED_TRAITS = {"citations": Tier.SYSTEM, "image": Tier.MESSAGES}
 _blocks_of = attrgetter("blocks")
@@ -76,7 +81,7 @@ _NONE_HIDDEN: frozenset[int] = frozenset()
 def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
     """The prompt of a request. `history` is what a thread's server holds: tools, system, then messages."""
     dialect = route.dialect
-    tools_memo, system_memo, message_memo = _MEMOS[route.dialect]
+    tools_memo, system_memo, message_memo = _memos(dialect, route.reading)
     segments = list(history) or [tools_memo.whole(dialect.tools_of(body)), system_memo.whole(body.get("system"))]
     inherited = len(segments) - 2
     flaws: list[Flaw] = []
@@ -96,7 +101,8 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
             if segment.breakpoints or segment.flaws:
                 base = segment_pointer(route, position, inherited)
                 for point in segment.breakpoints:
-                    breakpoints.append(Breakpoint(len(blocks) + point.index, point.ttl, base + point.pointer))
+                    pointer = base if base == "/thread" else base + point.pointer
+                    breakpoints.append(Breakpoint(len(blocks) + point.index, point.ttl, pointer))
                 for flaw in segment.flaws:
                     flaws.append(replace(flaw, pointer=base + flaw.pointer))
         blocks += segment.blocks
@@ -109,7 +115,10 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         messages_start += len(segments[position].blocks)
 
     holders = dialect.parameters_of(body)
-    parameters = read_parameters(holders)
+    parameters = read_parameters(holders, route.facts)
+    turns = _THINKING_TURNS[route.facts.keeps_thinking]
+    if parameters:
+        turns = thinking_turns(parameters, turns)
     hidden = _NONE_HIDDEN
     if traits:
         parameters += tuple(
@@ -117,8 +126,10 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         )
         if "programmatic" in traits:
             withhold_programmatic_results(blocks)
+        if "references" in traits:
+            size += load_referenced_tools(blocks, system_start)
         if not HIDING_TRAITS.isdisjoint(traits):
-            hidden = hidden_blocks(blocks, messages_start, traits, route.facts)
+            hidden = hidden_blocks(blocks, messages_start, traits, turns)
 
     if (automatic := body.get("cache_control")) is not None:
         _place_automatic(route, thaw(automatic), blocks, breakpoints, flaws)
@@ -127,7 +138,7 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         flaws.append(Flaw("diagnostics", "/diagnostics", "cache diagnostics"))
 
     if prewarm := body.get("max_tokens") == 0:
-        flaws += refused_in_prewarming(body, parameters)
+        flaws += refused_in_prewarming(route, body, parameters)
 
     digests = [block.digest for block in blocks]
     for index in hidden:
@@ -150,7 +161,8 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         size,
         prewarm=prewarm,
         inherited=inherited,
-        binds_thinking="thinking" not in traits or binds_thinking(holders),
+        thinking_binding=thinking_binding(holders, route.facts) if "thinking" in traits else "never",
+        thinking_turns=turns,
     )
 
 

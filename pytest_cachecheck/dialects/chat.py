@@ -11,6 +11,7 @@ from .dialect import Address, Dialect, Endpoint
 from .draft import Draft, json_type, without
 from .messages import MARKER, mentions_marker, read_marker
 
+_OPENAI_MARKER = "prompt_cache_breakpoint"
 _OWN_KEYS = {"max_completion_tokens", "stream_options", "response_format", "reasoning_effort", "reasoning"}
 _OWN_ITEM = re.compile(rb'"role": ?"(tool|developer)"|"type": ?"(function|image_url)"')
 _ROLES = {"user": "user", "assistant": "assistant", "system": "system", "developer": "system", "tool": "user"}
@@ -75,6 +76,9 @@ def read_message(message: Any, draft: Draft) -> None:
     is_result = draft.role in ("tool", "function")
     draft.role = _ROLES.get(draft.role, "user")
     content = message.get("content")
+    skips_empty = draft.role == "system" and draft.reading.skips_empty_system
+    if skips_empty and content == "":
+        return
     _read_reasoning(message, draft)
     if is_result:
         _read_result(message, draft)
@@ -83,7 +87,8 @@ def read_message(message: Any, draft: Draft) -> None:
             draft.add_text("/content", content, content)
     else:
         for index, part in enumerate(draft.listed(content, "/content", "content that is no string")):
-            _read_part(part, f"/content/{index}", draft)
+            if not (skips_empty and isinstance(part, dict) and part.get("text") == ""):
+                _read_part(part, f"/content/{index}", draft)
     for index, call in enumerate(draft.listed(message.get("tool_calls"), "/tool_calls", "`tool_calls`")):
         _read_call(call, f"/tool_calls/{index}", draft)
     if message.get(MARKER) is not None:
@@ -93,12 +98,16 @@ def read_message(message: Any, draft: Draft) -> None:
 def _read_message_marker(message: dict[str, Any], is_result: bool, draft: Draft) -> None:
     if draft.breakpoints and draft.breakpoints[-1].index == len(draft.blocks) - 1:
         return  # both spellings of one marker, for gateways that read only one of them
-    read_marker(message, "", draft)
     # Results and calls may have no part to carry a marker, and gateways are known to take theirs here.
     if is_result or (draft.blocks and draft.blocks[-1].kind == "tool_use"):
+        read_marker(message, "", draft)
         draft.tolerate_marker()
+    elif draft.reading.message_markers == "beside-a-string" and isinstance(message.get("content"), list):
+        draft.flaw("dropped", f"/{MARKER}", "beside a list of parts, where this gateway drops it")
     else:
-        draft.flaw("misplaced", f"/{MARKER}", "on a chat message instead of one of its parts", certain=False)
+        read_marker(message, "", draft)
+        if draft.reading.message_markers == "unknown":
+            draft.flaw("misplaced", f"/{MARKER}", "on a chat message instead of one of its parts", certain=False)
 
 
 def _read_reasoning(message: dict[str, Any], draft: Draft) -> None:
@@ -113,7 +122,11 @@ def _read_reasoning(message: dict[str, Any], draft: Draft) -> None:
 
 
 def _read_part(part: object, path: str, draft: Draft) -> None:
-    if isinstance(part, dict) and isinstance(name := part.get("type"), str) and name in _MEDIA:
+    if isinstance(part, dict) and _OPENAI_MARKER in part:
+        _read_part(without(part, _OPENAI_MARKER), path, draft)
+        if draft.reading.takes_openai_marker and part[_OPENAI_MARKER] is not None and part.get(MARKER) is None:
+            draft.mark(f"{path}/{_OPENAI_MARKER}", {"type": "ephemeral"})
+    elif isinstance(part, dict) and isinstance(name := part.get("type"), str) and name in _MEDIA:
         kind, payload = _MEDIA[name]
         value = without(part, MARKER) | {name: draft.media(part.get(name), payload, image=kind == "image")}
         draft.add(kind, path, value, value)
@@ -125,7 +138,7 @@ def _read_part(part: object, path: str, draft: Draft) -> None:
 def _read_result(message: dict[str, Any], draft: Draft) -> None:
     """A gateway turns the whole message into one tool result, and a marker on any part into that result's."""
     content, call = message.get("content"), message.get("tool_call_id")
-    parts = Draft(draft.role)
+    parts = Draft(draft.role, draft.reading)
     if isinstance(content, str):
         parts.add_text("/content", content, content)
     else:

@@ -7,7 +7,7 @@ from typing import Any
 from ..jsonio import Body, Json, count_at, dumps, object_at, objects_in, thaw
 from ..model import Block, Route, Usage
 from .dialect import Address, Dialect, Endpoint
-from .draft import Draft, json_type, without
+from .draft import Draft, json_type, with_other_fields, without
 from .translation import media_block, present, text_block
 
 MARKER = "cachePoint"
@@ -113,16 +113,22 @@ def _add_block(name: str, member: Any, path: str, draft: Draft) -> None:
     kind, call = _KINDS.get(name, name), member.get("toolUseId")
     if name == "toolUse":
         ordered = ("/toolUse/input", member.get("input"))
-        draft.add(kind, path, {name: member}, member.get("name"), ref=call, ordered=ordered)
+        meaning = with_other_fields(member.get("name"), member, ("toolUseId", "name", "input", *_default_type(member)))
+        draft.add(kind, path, {name: member}, meaning, ref=call, ordered=ordered)
     elif name == "toolResult":
         member["content"] = content = _result_content(member.get("content"), f"{path}/toolResult/content", draft)
-        meaning = member.get("status", "success")
+        meaning = with_other_fields(member.get("status", "success"), member, ("toolUseId", "content", "status"))
         draft.add(kind, path, {name: member}, meaning, ref=call, ordered=("/toolResult/content", content))
     elif name == "reasoningContent":
         _add_reasoning(member, path, draft)
     else:
         member = _lighten(name, member, draft)
         draft.add(kind, path, {name: member}, member, unmarkable=_why_unmarkable(name, member))
+
+
+def _default_type(call: dict[str, Any]) -> tuple[str, ...]:
+    """Responses give an ordinary call a `type`, which clients may or may not send back."""
+    return ("type",) if call.get("type") == "tool_use" else ()
 
 
 def _add_reasoning(member: dict[str, Any], path: str, draft: Draft) -> None:
@@ -237,7 +243,7 @@ CONVERSE = Dialect(
     name="converse",
     endpoints=(
         Endpoint("converse", r"/model/(?P<model>.+)/converse", "bedrock"),
-        Endpoint("converse-stream", r"/model/(?P<model>.+)/converse-stream", "bedrock"),
+        Endpoint("converse-stream", r"/model/(?P<model>.+)/converse-stream", "bedrock", streams=True),
         Endpoint("bedrock-count", r"/model/.+/count-tokens", "bedrock", counts_tokens=True),
     ),
     usual_path="/model/{model}/converse",

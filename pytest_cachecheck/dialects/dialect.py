@@ -18,6 +18,8 @@ class Endpoint(NamedTuple):
     platform: str | None = None
     """Whose it is, at any host."""
     counts_tokens: bool = False
+    streams: bool = False
+    batch: bool = False
 
 
 class Address(NamedTuple):

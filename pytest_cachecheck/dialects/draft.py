@@ -8,7 +8,7 @@ from xxhash import xxh3_64_intdigest
 from ..facts import FACTS
 from ..jsonio import dumps
 from ..model import Block, Breakpoint, Flaw, Segment
-from ..model.prompt import FlawKind
+from ..model.prompt import FlawKind, Reading
 from .shapes import marker_fault
 
 _CHARACTERS_PER_TOKEN = 4
@@ -18,14 +18,16 @@ _LONGEST_KEPT_MEDIA = 4096
 _MEDIA_CHARACTERS_PER_TOKEN = 100
 _MOST_IMAGE_TOKENS = 1600
 _MOST_ITEMS = 200_000
+_USUAL_READING = Reading()
 _NO_TRAITS: frozenset[str] = frozenset()
 
 
 class Draft:
-    __slots__ = ("_media_tokens", "blocks", "breakpoints", "flaws", "items", "role", "traits", "weight")
+    __slots__ = ("_media_tokens", "blocks", "breakpoints", "flaws", "items", "reading", "role", "traits", "weight")
 
-    def __init__(self, role: str) -> None:
+    def __init__(self, role: str, reading: Reading = _USUAL_READING) -> None:
         self.role = role
+        self.reading = reading
         self.blocks: list[Block] = []
         self.breakpoints: list[Breakpoint] = []
         self.flaws: list[Flaw] = []
@@ -81,6 +83,7 @@ class Draft:
 
     def add_text(self, path: str, value: Any, text: str, extra: object = None) -> None:
         billing = self.role == "system" and text.startswith(_BILLING_HEADER) and "\n" not in text.rstrip()
+        billing = billing and self.reading.ignores_billing_line
         meaning = (text, extra) if extra else text
         self.add("text", path, value, meaning, text=text, unmarkable=blankness(text), rendered=not billing)
 
@@ -92,6 +95,11 @@ class Draft:
         """The blocks from `start` on are no lasting part of the prompt."""
         self.note("unrendered")
         self.blocks[start:] = [withheld(block, why) for block in self.blocks[start:]]
+
+    def scope_to_turn(self) -> None:
+        """The message is cleared once the user speaks again, and yet stays a part of the history."""
+        why = "a turn-scoped system message"
+        self.blocks = [replace(block, digest=~block.digest, unmarkable=why) for block in self.blocks]
 
     def tolerate_marker(self) -> None:
         """The latest block is one that no builder need mark, but this marker on it is accepted."""
@@ -182,6 +190,12 @@ def blankness(text: str) -> str | None:
 def json_type(value: object) -> str:
     names = {dict: "an object", list: "a list", str: "a string", bool: "a boolean", type(None): "null"}
     return names.get(type(value), "a number")
+
+
+def with_other_fields(meaning: object, value: dict[str, Any], known: tuple[str, ...]) -> object:
+    """A field is content unless it is known not to be. `known` are those that `meaning` has dealt with."""
+    others = {name: field for name, field in value.items() if name not in known and field not in ([], {}, "")}
+    return (meaning, others) if others else meaning
 
 
 def without(value: dict[str, Any], key: str) -> dict[str, Any]:

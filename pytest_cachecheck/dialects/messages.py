@@ -9,12 +9,14 @@ from ..jsonio import Body, Json, count_at, object_at, objects_in
 from ..model import Route, Segment, Usage
 from ..model.pointer import step
 from .dialect import Address, Dialect, Endpoint
-from .draft import Draft, blankness, json_type, without
+from .draft import Draft, blankness, json_type, with_other_fields, without
 from .shapes import block_fault
 from .visibility import compacts
 
 MARKER = "cache_control"
 
+_RESULT_FIELDS = ("type", "tool_use_id", "content", "is_error", "status")
+_CALL_FIELDS = ("type", "id", "name", "input")
 _NO_MARKER_FIELD = {"fallback": "a fallback block", "mcp_tool_listing": "a tool listing"}
 # Where a block of each type keeps other blocks. Any `*tool_result` keeps them in `content`.
 _CHILDREN = {
@@ -95,9 +97,11 @@ def read_message(message: Any, draft: Draft) -> None:
         draft.flaw("misplaced", f"/{MARKER}", "on a message instead of one of its blocks")
     if message.get("content") is None:
         draft.flaw("invalid", "", "a message has no content")
+    if isinstance(config := message.get("output_config"), dict) and (config := without(config, MARKER)):
+        draft.add("output_config", "/output_config", config, config, unmarkable="a change of effort")
     read_content(message.get("content"), "/content", draft)
     if message.get("clear_at") == "next_user_message":
-        draft.withhold("a turn-scoped system message")
+        draft.scope_to_turn()
 
 
 def parse_answer(content: list[Any]) -> Segment:
@@ -139,28 +143,44 @@ def read_marker(holder: dict[str, Any], path: str, draft: Draft, ahead: int = 0)
 def _add_block(value: dict[str, Any], path: str, draft: Draft) -> None:
     kind = value["type"]
     if kind == "text":
-        draft.add_text(path, value, value["text"], value.get("citations"))
+        extra = (
+            with_other_fields(value.get("citations"), value, ("type", "text", "citations")) if len(value) > 2 else None
+        )
+        draft.add_text(path, value, value["text"], extra)
     elif kind == "tool_result":
         content = value.get("content") or ""
         if len(content) == 1 and isinstance(only := content[0], dict) and only.keys() == {"type", "text"}:
             content = only["text"]
-        meaning = (content, value.get("is_error", False))
+        meaning: object = (content, False)
+        if len(value) > 3 or "content" not in value:
+            meaning = with_other_fields((content, _error_state(value)), value, _RESULT_FIELDS)
         draft.add(kind, path, value, meaning, ref=value["tool_use_id"])
     elif kind.endswith("tool_use"):
         caller = value.get("caller")
         from_code = isinstance(caller, dict) and str(caller.get("type")).startswith("code_execution")
-        draft.add(kind, path, value, value.get("name"), ref=value.get("id"), ordered=("/input", value.get("input")))
+        meaning = value.get("name")
+        if len(value) > len(_CALL_FIELDS):
+            known = (*_CALL_FIELDS, "caller") if caller == {"type": "direct"} else _CALL_FIELDS
+            meaning = with_other_fields(meaning, value, known)
+        draft.add(kind, path, value, meaning, ref=value.get("id"), ordered=("/input", value.get("input")))
         if from_code and kind == "tool_use":
             draft.note("programmatic")
             draft.withhold("a call made from code execution", start=-1)
     elif kind == "thinking":
         thought = (value["thinking"], value["signature"])
-        draft.add(kind, path, value, thought, text=thought[0], ref=thought[1])
+        meaning = with_other_fields(thought, value, ("type", "thinking", "signature"))
+        draft.add(kind, path, value, meaning, text=thought[0], ref=thought[1])
     else:
         ref = value.get("tool_use_id")
         draft.add(kind, path, value, value, ref=ref, unmarkable=_NO_MARKER_FIELD.get(kind), rendered=kind != "fallback")
         if compacts(draft.blocks[-1]):
             draft.note("compaction")
+
+
+def _error_state(result: dict[str, Any]) -> object:
+    """`is_error`, of which `completed` and `failed` are other spellings; or else the status."""
+    status = result.get("status", "completed")
+    return result.get("is_error", False) if status == "completed" else status == "failed" or status
 
 
 def _unmarked(block: dict[str, Any], path: str, draft: Draft) -> dict[str, Any]:
@@ -187,6 +207,8 @@ def _unmarked_child(child: object, path: str, draft: Draft, *, markable: bool = 
     if not isinstance(child, dict):
         draft.flaw("invalid", path, f"a nested block is {json_type(child)}, not an object")
         return child
+    if child.get("type") == "tool_reference":
+        draft.note("references")
     if markable:
         read_marker(child, path, draft, ahead=1)
     if child.get(MARKER) is not None:
@@ -230,17 +252,19 @@ def _answer_parts(answer: Json) -> list[Json]:
     return [object_at(answer, "content_block") or object_at(answer, "delta")]
 
 
-_ON_VERTEX = r"/publishers/anthropic/models/{}:(streamR|r)awPredict"
+_ON_VERTEX = "/publishers/anthropic/models/"
 
 MESSAGES = Dialect(
     name="messages",
     endpoints=(
         Endpoint("messages", r"/messages"),
         Endpoint("count", r"/messages/count_tokens", counts_tokens=True),
-        Endpoint("vertex-count", _ON_VERTEX.format("count-tokens"), "vertex", counts_tokens=True),
-        Endpoint("vertex", _ON_VERTEX.format("(?P<model>[^/]+)"), "vertex"),
+        Endpoint("batch", r"/messages/batches", batch=True),
+        Endpoint("vertex-count", _ON_VERTEX + "count-tokens:(streamR|r)awPredict", "vertex", counts_tokens=True),
+        Endpoint("vertex", _ON_VERTEX + "(?P<model>[^/]+):rawPredict", "vertex"),
+        Endpoint("vertex-stream", _ON_VERTEX + "(?P<model>[^/]+):streamRawPredict", "vertex", streams=True),
         Endpoint("invoke", r"/model/(?P<model>.+)/invoke", "bedrock"),
-        Endpoint("invoke-stream", r"/model/(?P<model>.+)/invoke-with-response-stream", "bedrock"),
+        Endpoint("invoke-stream", r"/model/(?P<model>.+)/invoke-with-response-stream", "bedrock", streams=True),
     ),
     usual_path="/v1/messages",
     fits=lambda *_: True,

@@ -1,23 +1,25 @@
 """Which dialect, platform and model a request is for. The URL decides; without one, the body's shape does."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from urllib.parse import unquote
 
 from ..cache.models import cache_model
+from ..cache.pricing import Tariff
 from ..config import Settings
 from ..facts import FACTS, PLATFORMS, model_facts
 from ..jsonio import Body, dumps, loads, thaw
 from ..model import Route
+from ..model.prompt import Reading
 from .chat import CHAT
 from .converse import CONVERSE
-from .dialect import Address, Dialect
+from .dialect import Address, Dialect, Endpoint
 from .messages import MESSAGES, mentions_marker
 
 DIALECTS = (CONVERSE, CHAT, MESSAGES)
 """The first that fits is taken, so the one that fits anything comes last."""
 
-_LAST_WORDS = tuple(re.split(r"[/)]", endpoint.path)[-1] for dialect in DIALECTS for endpoint in dialect.endpoints)
+_LAST_WORDS = tuple(re.split(r"[/):]", endpoint.path)[-1] for dialect in DIALECTS for endpoint in dialect.endpoints)
 _REQUEST_KEYS = frozenset(("model", "modelId", "max_tokens", "anthropic_version", "inferenceConfig", "toolConfig"))
 _OTHER_VENDORS = r"""(?x)(?:^|\.)(?:
     openai\.com | openai\.azure\.com | generativelanguage\.googleapis\.com | groq\.com | mistral\.ai | deepseek\.com
@@ -34,13 +36,13 @@ def route(url: str, body: Body, settings: Settings = Settings()) -> Route | None
     model = model if isinstance(model, str) else ""
     dialect = address.dialect or next(it for it in DIALECTS if it.fits(body, model))
     platform = address.platform.name if address.platform else dialect.guess_platform(body, model)
-    found = _resolve(dialect, platform, model, address.counts_tokens, dumps(settings.models))
+    found = _resolve(dialect, platform, model, address.endpoint, body.get("speed") == "fast", dumps(settings.models))
     return found if found.facts.family == "claude" or dialect.may_hide_claude(found, address, body) else None
 
 
 def route_of_model(model: str, settings: Settings) -> Route | None:
     """For a row that names a model but has no request; None if it is another vendor's."""
-    found = _resolve(MESSAGES, "gateway", model, False, dumps(settings.models))
+    found = _resolve(MESSAGES, "gateway", model, None, False, dumps(settings.models))
     return None if found.facts.family == "other" else found
 
 
@@ -128,8 +130,17 @@ def address_of(url: str) -> Address:
 
 
 @lru_cache(maxsize=256)
-def _resolve(dialect: Dialect, platform: str, model: str, counts_tokens: bool, overrides: bytes) -> Route:
-    facts = model_facts(model, PLATFORMS[platform], loads(overrides))
-    return Route(
-        dialect, PLATFORMS[platform], model, facts, cache_model(PLATFORMS[platform], facts, dialect.name), counts_tokens
-    )
+def _resolve(dialect: Dialect, name: str, model: str, endpoint: Endpoint | None, fast: bool, overrides: bytes) -> Route:
+    platform, endpoint = PLATFORMS[name], endpoint or Endpoint("", "")
+    model_named = lru_cache(maxsize=8)(partial(model_facts, platform=platform, overrides=loads(overrides)))
+    facts = model_named(model)
+    reading = Reading(ignores_billing_line=facts.family in ("claude", "unknown"))
+    if dialect is CHAT:
+        reading = reading._replace(
+            message_markers=platform.message_markers,
+            takes_openai_marker=platform.takes_openai_marker,
+            skips_empty_system=platform.skips_empty_system,
+        )
+    cache = cache_model(platform, facts, dialect.name, batch=endpoint.batch)
+    tariff = Tariff(facts, fast, endpoint.batch, model_named)
+    return Route(dialect, platform, model, facts, cache, tariff, reading, endpoint.counts_tokens, endpoint.streams)

@@ -1,10 +1,16 @@
-"""Which of the blocks that are sent the provider leaves out of the prompt."""
+"""Which of the blocks that are sent the provider leaves out of the prompt, and which it puts in elsewhere."""
 
-from ..facts import ModelFacts
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
 from ..model import Block
+from ..model.prompt import first_kept_thinking
 from .draft import withheld
 
 HIDING_TRAITS = frozenset({"unrendered", "compaction", "thinking"})
+
+_REFERRING_KINDS = ("tool_result", "tool_search_tool_result", "tool_addition")
 
 
 def withhold_programmatic_results(blocks: list[Block]) -> None:
@@ -15,18 +21,43 @@ def withhold_programmatic_results(blocks: list[Block]) -> None:
             blocks[index] = withheld(block, "the result of a call made from code execution")
 
 
+def load_referenced_tools(blocks: list[Block], system_start: int) -> int:
+    """A deferred tool is rendered in the block that first refers to it. Gives the tokens that this adds."""
+    waiting = {tool.ref: tool for tool in blocks[:system_start] if not tool.rendered}
+    added = 0
+    for index, block in enumerate(blocks):
+        if waiting and block.kind in _REFERRING_KINDS:
+            tools = tuple([waiting.pop(name) for name in _names_referred_to(block.value) if name in waiting])
+            if tools:
+                digest, tokens = hash((block.digest, *[it.digest for it in tools])), sum([it.tokens for it in tools])
+                blocks[index] = replace(block, digest=digest, tokens=block.tokens + tokens, loads=tools)
+                added += tokens
+    return added
+
+
+def _names_referred_to(value: object) -> Iterator[str]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _names_referred_to(item)
+    elif isinstance(value, dict):
+        if value.get("type") == "tool_reference":
+            yield str(value.get("tool_name", value.get("name")))
+        for key in value.keys() & {"content", "tool_references", "tool"}:
+            yield from _names_referred_to(value[key])
+
+
 def hidden_blocks(
-    blocks: list[Block], messages_start: int, traits: frozenset[str], facts: ModelFacts
+    blocks: list[Block], messages_start: int, traits: frozenset[str], thinking_turns: int | None
 ) -> frozenset[int]:
     hidden: list[int] = []
-    backwards = range(len(blocks) - 1, messages_start - 1, -1)
     if "unrendered" in traits:
         hidden += [index for index, block in enumerate(blocks) if not block.rendered]
     if "compaction" in traits:
+        backwards = range(len(blocks) - 1, messages_start - 1, -1)
         hidden += range(messages_start, next((index for index in backwards if compacts(blocks[index])), 0))
-    if "thinking" in traits and facts.keeps_thinking is False:
-        turn_start = next((index for index in backwards if blocks[index].starts_turn), 0)
-        hidden += [index for index in range(messages_start, turn_start) if blocks[index].is_thinking]
+    if "thinking" in traits and thinking_turns is not None:
+        stripped = range(messages_start, first_kept_thinking(blocks, thinking_turns))
+        hidden += [index for index in stripped if blocks[index].is_thinking]
     return frozenset(hidden)
 
 

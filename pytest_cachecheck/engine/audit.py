@@ -82,7 +82,9 @@ class Audit:
         if turn.own.content:
             turn.own.content = _content(turn.prompt, reply)
         if "thread" in turn.exchange.body:
-            self._threads.remember(turn.prompt, reply.id, dialects.parse_answer(reply.content))
+            self._threads.remember(
+                turn.prompt, turn.exchange.body, turn.exchange.caller, reply.id, dialects.parse_answer(reply.content)
+            )
 
     def report(self) -> Report:
         report = self._rules.report()
@@ -103,7 +105,7 @@ class Audit:
         if body is None or (route := dialects.route(exchange.url, body, self._settings)) is None:
             self._other_traffic += 1
             return None
-        return self._threads.parse(route, body) if "thread" in body else dialects.parse(route, body)
+        return self._threads.parse(route, body, exchange.caller) if "thread" in body else dialects.parse(route, body)
 
     def _unusable(self, exchange: Exchange, why: str) -> InputError:
         return InputError(f"the request's body is {why}", self._file, exchange.line)

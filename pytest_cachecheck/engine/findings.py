@@ -46,7 +46,8 @@ class RuleRunner:
         distinct: dict[tuple[str, str], PendingFinding] = {}
         for rule, each in raised:
             pending = self._placed(turn, rule, each)
-            distinct.setdefault((rule.slug, pending.finding.fault), pending)
+            if not (pending.is_disputed_refusal and turn.exchange.accepted):
+                distinct.setdefault((rule.slug, pending.finding.fault), pending)
         if distinct:
             self._keep(turn, list(distinct.values()))
         if "unread" in situations or "change" in situations or "evidence" in situations:

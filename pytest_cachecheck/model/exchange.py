@@ -7,6 +7,9 @@ from msgspec import Struct
 
 from ..jsonio import Body
 
+FAKE_ID = "msg_fake"
+"""How the ids of the fake provider's answers begin."""
+
 
 class Usage(Struct, frozen=True, gc=False):
     """Token counts. `input` excludes cached tokens, whatever the dialect reported."""
@@ -41,6 +44,16 @@ class Usage(Struct, frozen=True, gc=False):
         )
 
 
+class Iteration(Struct, frozen=True, gc=False):
+    """One of the times that a model ran for a request."""
+
+    usage: Usage
+    model: str = ""
+    """Empty if it is the request's own."""
+    aside: bool = False
+    """It was a compaction or an advisor, whose prompt is not the request's."""
+
+
 class Reply(Struct, frozen=True):
     usage: Usage | None = None
     iterated: bool = False
@@ -52,6 +65,13 @@ class Reply(Struct, frozen=True):
     """The answer holds thinking."""
     upstream: str | None = None
     """Who answered, if a gateway says."""
+    iterations: tuple[Iteration, ...] = ()
+    """If there are any, they are the bill, and `usage` is only a part of it."""
+    fast: bool | None = None
+    """Whether it was served in fast mode; None if it does not say."""
+    batch: bool = False
+    splits_writes: bool = False
+    """It says for how long it wrote."""
 
 
 class Caller(Struct, frozen=True, gc=False):
@@ -108,6 +128,12 @@ class Exchange(Struct, frozen=True):
     def failed(self) -> bool:
         """It was refused, or never answered."""
         return self.status is not None and not 0 < self.status < 400
+
+    @property
+    def accepted(self) -> bool:
+        """The recording shows that a provider took it. Our own fake one's word is no evidence."""
+        reply = self.reply or Reply()
+        return not self.failed and bool(self.status or reply.usage) and not (reply.id or "").startswith(FAKE_ID)
 
     @property
     def ready(self) -> float | None:

@@ -7,17 +7,21 @@ from bisect import bisect_right
 from enum import IntEnum
 from itertools import accumulate
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
-from ..facts import ModelFacts, PlatformFacts
+from ..facts import Binding, MessageMarkers, ModelFacts, PlatformFacts
 
 if TYPE_CHECKING:
     from ..cache.models import CacheModel
+    from ..cache.pricing import Tariff
     from ..dialects.dialect import Dialect
 
-FlawKind: TypeAlias = Literal["invalid", "malformed", "misplaced", "nested", "scope", "diagnostics", "prewarm"]
+FlawKind: TypeAlias = Literal[
+    "invalid", "malformed", "misplaced", "nested", "scope", "diagnostics", "prewarm", "thread", "dropped"
+]
+EVERY_TURN = 1 << 30
 _tokens_of = attrgetter("tokens")
 
 
@@ -54,6 +58,8 @@ class Block(Struct, frozen=True, gc=False):
     """Why the block can take no marker, if it cannot."""
     rendered: bool = True
     """False if the provider never shows it to the model, whatever surrounds it."""
+    loads: "tuple[Block, ...]" = ()
+    """The deferred tools that are rendered here, because it refers to them."""
 
     @property
     def is_thinking(self) -> bool:
@@ -119,6 +125,16 @@ class Parameter(Struct, frozen=True, gc=False):
     """As JSON; empty if it spells out the default."""
 
 
+class Reading(NamedTuple):
+    """Where routes differ on what the same message means. `PlatformFacts` explains all but the first."""
+
+    ignores_billing_line: bool = True
+    """Claude leaves out a system block that holds only Claude Code's billing header."""
+    message_markers: MessageMarkers = "unknown"
+    takes_openai_marker: bool = False
+    skips_empty_system: bool = False
+
+
 class Route(Struct, frozen=True, gc=False):
     """Where a request goes."""
 
@@ -128,8 +144,12 @@ class Route(Struct, frozen=True, gc=False):
     """As the user spelled it; empty if the request does not say."""
     facts: ModelFacts
     cache: "CacheModel"
+    tariff: "Tariff"
+    reading: Reading
     counts_tokens: bool = False
     """The endpoint validates markers, but never caches."""
+    streams: bool = False
+    """The endpoint does, whatever the body says."""
 
 
 class Prompt(Struct, frozen=True, gc=False):
@@ -159,8 +179,12 @@ class Prompt(Struct, frozen=True, gc=False):
     """How many messages a thread's server holds: they are in `segments`, but not in the body."""
     partial: bool = False
     """A thread's continuation whose history is unknown."""
-    binds_thinking: bool = True
-    """False when the request asks for stale thinking to be dropped instead of refused."""
+    held_marker: Breakpoint | None = None
+    """The last marker among the messages that a thread's server holds. It still reads, but takes no slot."""
+    thinking_binding: Binding = "never"
+    """Whether an edit ahead of the thinking that it replays is refused."""
+    thinking_turns: int | None = None
+    """How many of the assistant's turns keep their thinking: 0 for only the one in progress; None if unknown."""
 
     def tier(self, index: int) -> Tier:
         if index >= self.messages_start:
@@ -191,6 +215,12 @@ class Prompt(Struct, frozen=True, gc=False):
         points = self.breakpoints
         # The automatic one is listed last, but can step back past a marker that is on an ineligible block.
         return max(points[-1].index, points[-2:][0].index) if points else -1
+
+    @property
+    def compaction(self) -> int | None:
+        """The digest of the last block by which the provider itself compacted the history, if any."""
+        blocks = reversed(self.blocks) if "compaction" in self.traits else ()
+        return next((block.digest for block in blocks if block.kind == "compaction"), None)
 
     @property
     def marks_history(self) -> bool:
@@ -225,6 +255,19 @@ def last_markable(blocks: list[Block], start: int = 0, stop: int | None = None) 
         if not blocks[index].unmarkable:
             return index
     return -1
+
+
+def first_kept_thinking(blocks: list[Block], turns: int) -> int:
+    """Index of the block ahead of which the provider strips thinking. `turns` is as in `Prompt.thinking_turns`."""
+    answered = False
+    for index in reversed(range(len(blocks) if turns < len(blocks) else 0)):
+        block = blocks[index]
+        if block.starts_turn:
+            turns, answered = turns - answered, False
+            if turns <= 0:
+                return index
+        answered |= block.role == "assistant"
+    return 0
 
 
 def segment_pointer(route: Route, position: int, inherited: int) -> str:

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Mapping
-from itertools import count
-from threading import Lock
+from threading import Condition, Lock
+
+from msgspec.structs import replace
 
 from ..errors import InputError
 from ..jsonio import Body, slice_text, thaw
@@ -15,6 +16,7 @@ from .script import Script
 from .terms import Refusal, Response, json_response
 
 _SCRIPT, _ADVANCE = "/cachecheck/script", "/cachecheck/advance"
+_MOST_WAITS = 10
 _YEAR = 365 * 24 * 3600
 
 
@@ -25,7 +27,7 @@ class App:
         self._provider = provider
         self._clock = clock
         self._seconds_ahead = 0.0
-        self._numbers = count()
+        self._requests = 0
 
     def now(self) -> float:
         return self._clock() + self._seconds_ahead
@@ -40,12 +42,7 @@ class App:
         endpoint = endpoint_at(path)
         with self.lock:
             if method == "POST" and endpoint:
-                number = next(self._numbers)
-                try:
-                    self._provider.request_log.arrived(target, headers)
-                    return self._provider.serve(endpoint, _sliced(body), number, self.now(), Caller.of(headers))
-                except Exception as error:
-                    return self._unusable(endpoint, number, _as_refusal(error))
+                return self._serve(endpoint, target, headers, body)
             if method == "POST" and path in (_SCRIPT, _ADVANCE):
                 return self._control(path, body)
             self._provider.request_log.other_traffic += 1
@@ -55,9 +52,33 @@ class App:
         """Answer a request that never arrived whole."""
         with self.lock:
             if endpoint := endpoint_at(path_of(target)):
-                return self._unusable(endpoint, next(self._numbers), refusal)
+                return self._unusable(endpoint, self._next_number(), refusal)
             self._provider.request_log.other_traffic += 1
         return MESSAGES.error(refusal)
+
+    def _serve(self, endpoint: Endpoint, target: str, headers: Mapping[str, str], body: bytes) -> Response:
+        number = self._next_number()
+        try:
+            self._provider.request_log.arrived(target, headers)
+            response = self._provider.serve(endpoint, _sliced(body), number, self.now(), Caller.of(headers))
+        except Exception as error:
+            response = self._unusable(endpoint, number, _as_refusal(error))
+        if response.on_start:
+            self._wait_for_the_rest_of_a_burst()
+            response.on_start()
+        return replace(response, headers=(*response.headers, (endpoint.api.request_id, f"req_fake{number + 1:06}")))
+
+    def _wait_for_the_rest_of_a_burst(self) -> None:
+        """Let go of the lock until requests stop coming. A client that waits for each answer is only delayed."""
+        for _ in range(_MOST_WAITS):
+            seen = self._requests
+            Condition(self.lock).wait(self._provider.script.latency)
+            if self._requests == seen:
+                break
+
+    def _next_number(self) -> int:
+        self._requests += 1
+        return self._requests - 1
 
     def _unusable(self, endpoint: Endpoint, number: int, refusal: Refusal) -> Response:
         self._provider.request_log.refused(number, refusal)

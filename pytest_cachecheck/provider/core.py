@@ -2,6 +2,7 @@
 
 import time as clock
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from ..conversations.changes import compare
 from ..engine.audit import Audit
 from ..jsonio import Body, dumps, thaw
 from ..model import Caller, Exchange, Prompt, Reply, Report, Usage
+from ..model.exchange import FAKE_ID
 from ..rules import Mode
 from .apis import bedrock, messages
 from .endpoints import Endpoint
@@ -78,7 +80,7 @@ _BYTES_PER_TOKEN = 4
 
 
 class Provider:
-    """It takes one request at a time, so each can read what any earlier one wrote."""
+    """It judges one request at a time. What a cold one writes is kept back until its response begins."""
 
     def __init__(
         self,
@@ -124,33 +126,37 @@ class Provider:
             self.request_log.finished(exchange)
             return json_response({endpoint.count_field: prompt.tokens() if prompt else _estimate(body)})
 
-        answer = self._answer(endpoint, options, exchange, prompt, time)
+        answer, on_start = self._answer(endpoint, options, exchange, prompt, time)
         reply = Reply(answer.usage if turn else None, id=answer.id, content=messages.content(answer.speech))
         if turn:
             self.audit.answered(turn, reply)
             self._memory.remember(answer.id, options, turn.prompt)
         self.request_log.finished(replace(exchange, status=200, reply=reply))
         stream = options.stream if endpoint.stream is None else endpoint.stream
-        return (endpoint.api.stream if stream else endpoint.api.whole)(answer)
+        return replace((endpoint.api.stream if stream else endpoint.api.whole)(answer), on_start=on_start)
 
     def _answer(
         self, endpoint: Endpoint, options: RequestOptions, exchange: Exchange, prompt: Prompt | None, time: float
-    ) -> Answer:
+    ) -> tuple[Answer, Callable[[], None] | None]:
         """`prompt` is None for another vendor's model, which is answered only so that the caller can go on."""
-        serial = exchange.request + 1
+        serial, on_start = exchange.request + 1, None
         speech = self.script.play(prompt, options, endpoint.api.input_schema, serial)
         if prompt is None:
             model, billed, miss_reason = options.model, Usage(_estimate(exchange.body)), None
         else:
             if prompt.partial:
                 raise thread_not_found()
-            if not options.resumes:
+            if not (options.resumes or options.compacts):
                 refuse_prefill(prompt)
-            outcome = self._cache.serve(prompt, time, size=prompt.tokens if self.minimum_sizes else None)
+            outcome = self._cache.peek(prompt, time, size=prompt.tokens if self.minimum_sizes else None)
+            if outcome.hit < 0 and outcome.writes and self.script.latency:
+                on_start = partial(self._cache.commit, prompt, time, outcome)
+            else:
+                self._cache.commit(prompt, time, outcome)
             model, billed = prompt.route.model, usage(outcome, prompt.tokens, prompt.tokens())
             miss_reason = self._memory.cache_miss_reason(options, prompt)
         said = Usage(output=_estimate(messages.content(speech)))
-        return Answer(f"msg_fake{serial:06}", model, time, speech, billed + said, miss_reason)
+        return Answer(f"{FAKE_ID}{serial:06}", model, time, speech, billed + said, miss_reason), on_start
 
     def _count_for_bedrock(self, endpoint: Endpoint, body: Body) -> int:
         """CountTokens wraps a whole other request. That is judged apart, since it belongs to no conversation."""

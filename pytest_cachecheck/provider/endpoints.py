@@ -32,10 +32,7 @@ class Endpoint(Struct, frozen=True):
         for field in self.required:
             if body.get(field) in (None, ""):
                 raise Refusal(f"{field}: Field required")
-        options = self.api.options(body)
-        if self.stream and body.get("max_tokens") == 0:
-            raise Refusal("a stream cannot be combined with max_tokens: 0")
-        return options
+        return self.api.options(body)
 
 
 _INVOKE = ("anthropic_version", "max_tokens")
@@ -45,6 +42,7 @@ _ENDPOINTS = {
     "count": Endpoint(MESSAGES, "anthropic", ("model",), count_field="input_tokens"),
     "vertex-count": Endpoint(MESSAGES, "vertex", ("model",), count_field="input_tokens"),
     "vertex": Endpoint(MESSAGES, "vertex", _INVOKE),
+    "vertex-stream": Endpoint(MESSAGES, "vertex", _INVOKE),
     "invoke": Endpoint(INVOKE_MODEL, "bedrock", _INVOKE, stream=False),
     "invoke-stream": Endpoint(INVOKE_MODEL, "bedrock", _INVOKE, stream=True),
     "converse": Endpoint(CONVERSE, "bedrock", stream=False),
@@ -63,9 +61,8 @@ def path_of(target: str) -> str:
 def endpoint_at(path: str) -> Endpoint | None:
     """A path that starts with a platform's name, such as `/openrouter/...`, gets that platform's rules."""
     known = address_of(path).endpoint if len(path) <= _MAX_PATH else None
-    if known is None:
+    if known is None or (endpoint := _ENDPOINTS.get(known.name)) is None:
         return None
-    endpoint = _ENDPOINTS[known.name]
     platform = PLATFORMS.get(path.lstrip("/").partition("/")[0]) or PLATFORMS[endpoint.platform]
     host = platform.hosts[0] if platform.hosts else "gateway"
     return replace(endpoint, platform=platform.name, url=f"https://{host}{path}")

@@ -9,6 +9,7 @@ from ..model.pointer import keys
 from .terms import Refusal
 
 _EXTRA = "Extra inputs are not permitted"
+_THREAD_CODES = {"thread-changed": "thread_fingerprint_mismatch", "too-many-breakpoints": "thread_unsupported_request"}
 _BAD_SIGNATURE = "Invalid `signature` in `thinking` block."
 
 
@@ -17,7 +18,8 @@ def rejection(findings: tuple[Finding, ...], prompt: Prompt) -> Refusal:
     order = list(_WORDING)
     finding = min(findings, key=lambda it: order.index(it.rule) if it.rule in order else -1)
     wording = _WORDING.get(finding.rule)
-    return Refusal((wording and wording(finding, prompt)) or f"{_dotted(finding.pointer)}: {finding.message}")
+    message = (wording and wording(finding, prompt)) or f"{_dotted(finding.pointer)}: {finding.message}"
+    return Refusal(message, code=_THREAD_CODES.get(finding.rule) if prompt.inherited else None)
 
 
 def _dotted(pointer: str) -> str:

@@ -15,6 +15,9 @@ from ..model import Prompt
 from .apis.common import dig, json_text
 from .terms import RequestOptions, Speech, Thought, ToolCall
 
+LATENCY = 0.05
+"""Seconds for which a cold request waits, so that others that started with it can arrive."""
+
 _MAX_STEPS = 2000
 """For one example. It ends schemas that require themselves, or a billion items."""
 _MAX_DEPTH = 40
@@ -125,6 +128,7 @@ class Script(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     thinking: bool = False
     tools: list[str] | dict[str, dict[str, Any] | None] = []
     text: Annotated[str, Meta(pattern=r"\S")] = "Done."
+    latency: Annotated[float, Meta(ge=0, le=60)] = LATENCY
 
     @classmethod
     def parse(cls, fields: object) -> "Script":
@@ -139,6 +143,8 @@ class Script(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         """The answer to the provider's `serial`th request. `prompt` is None for a model other than Claude."""
         if prompt and prompt.prewarm:
             return Speech()
+        if options.compacts:
+            return Speech(summary=Thought(f"A summary of the conversation up to request {serial}.", _signature(serial)))
         thought = _thought(serial) if self.thinking else None
         if prompt and (calls := self._calls(prompt, options, schema_of, serial)):
             return Speech(thought, calls=calls)
@@ -194,5 +200,8 @@ def _turns_played(prompt: Prompt) -> int:
 
 
 def _thought(serial: int) -> Thought:
-    signature = b64encode(f"signed by the fake provider, answer {serial}".encode()).decode()
-    return Thought(f"Considering what to do for request {serial}.", signature)
+    return Thought(f"Considering what to do for request {serial}.", _signature(serial))
+
+
+def _signature(serial: int) -> str:
+    return b64encode(f"signed by the fake provider, answer {serial}".encode()).decode()

@@ -20,7 +20,7 @@ from .core import Provider
 from .environment import client_variables
 from .listener import Listener
 from .request_log import RequestLog, check_ratio
-from .script import Script
+from .script import LATENCY, Script
 
 
 class Transcript(RequestLog):
@@ -106,15 +106,16 @@ class CacheServer:
         thinking: bool = False,
         tools: Sequence[str] | Mapping[str, Mapping[str, Any] | None] = (),
         text: str = "Done.",
+        latency: float = LATENCY,
     ) -> None:
         """Answer each question with `tool_turns` turns of tool calls, and then with `text`.
 
         The request's first tool is called, with arguments made up from its schema. `tools` names others to call in
-        rotation, or maps names to arguments.
+        rotation, or maps names to arguments. Cold requests within `latency` seconds of each other all write.
         """
         self._provider.script = Script.parse(
             {"tool_turns": tool_turns, "parallel_calls": parallel_calls, "thinking": thinking}
-            | {"tools": tools, "text": text}
+            | {"tools": tools, "text": text, "latency": latency}
         )
 
     def advance(self, seconds: float, *, app_clock: bool = True) -> None:

@@ -1,5 +1,6 @@
 """What passes between the provider's parts, free of any API's spelling."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -23,6 +24,8 @@ class RequestOptions(Struct, frozen=True, kw_only=True):
     """The id of the answer that a thread resumes from."""
     resumes: bool = False
     """It asks the model to finish a turn that the provider itself cut short, which is no prefill."""
+    compacts: bool = False
+    """It asks for a summary of the conversation, and no more."""
     diagnostics: bool = False
     compare_with: str | None = None
     """The id of the answer whose request the diagnostics look back to."""
@@ -45,10 +48,14 @@ class Speech(Struct, frozen=True):
     thought: Thought | None = None
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
+    summary: Thought | None = None
+    """The whole answer to a compaction request. It is signed, like thinking."""
 
     @property
-    def stop_reason(self) -> Literal["tool_use", "end_turn", "max_tokens"]:
+    def stop_reason(self) -> Literal["tool_use", "end_turn", "max_tokens", "compaction"]:
         """Only pre-warming, with its `max_tokens: 0`, gets no word at all."""
+        if self.summary:
+            return "compaction"
         if self.calls:
             return "tool_use"
         return "end_turn" if self.text else "max_tokens"
@@ -83,6 +90,8 @@ class Response(Struct, frozen=True):
     content_type: str
     status: int = 200
     headers: tuple[tuple[str, str], ...] = ()
+    on_start: Callable[[], None] | None = None
+    """Makes what a cold request wrote readable. Call it just before the response begins."""
 
 
 def json_response(value: object, status: int = 200, *headers: tuple[str, str]) -> Response:

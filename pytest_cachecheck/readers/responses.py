@@ -3,9 +3,11 @@
 from ..dialects import DIALECTS
 from ..jsonio import Body, Json, count_at, object_at, objects_in
 from ..model import Reply, Usage
+from ..model.exchange import Iteration
 from .bodies import as_bytes, decompressed, from_brotli, load_within_limits
 
 _SERVER_WORK = ("server_tool_use", "mcp_tool_use", "compaction")
+_ANSWERING = ("message", "fallback_message")
 _THINKING = ("thinking", "redacted_thinking")
 _REASONING_FIELDS = ("reasoningContent", "reasoning_details", "thinking_blocks")  # Converse, OpenRouter, LiteLLM
 # Nearly all of a stream is deltas of text, which need not be decoded.
@@ -51,8 +53,18 @@ def _read_reply(response: object, keep_content: bool) -> Reply | None:
     thought = count_at(object_at(counts, "output_tokens_details"), "thinking_tokens") > 0 or any(
         map(_is_thinking, parts)
     )
+    speed = counts.get("speed")
     return Reply(
-        usage, _iterated(counts, parts), identifier, content, thought, upstream if isinstance(upstream, str) else None
+        usage,
+        _iterated(counts, parts),
+        identifier,
+        content,
+        thought,
+        upstream if isinstance(upstream, str) else None,
+        _iterations(counts, usage) if usage and "iterations" in counts else (),
+        None if speed is None else speed == "fast",
+        counts.get("service_tier") == "batch",
+        bool(usage and usage.cache_write and (usage.cache_write_1h or _splits_writes(counts))),
     )
 
 
@@ -105,6 +117,25 @@ def _usage(counts: Json) -> Usage | None:
         if usage := dialect.read_usage(counts):
             return usage
     return None
+
+
+def _splits_writes(counts: Json) -> bool:
+    """In the words of Messages, Converse and LiteLLM. A split of nothing is a gateway's placeholder."""
+    details = object_at(object_at(counts, "prompt_tokens_details"), "cache_creation_token_details")
+    split = object_at(counts, "cache_creation") or details
+    return bool(count_at(split, "ephemeral_5m_input_tokens") or counts.get("cacheDetails"))
+
+
+def _iterations(counts: Json, total: Usage) -> tuple[Iteration, ...]:
+    """Nothing if `total` is the whole bill, and was one run."""
+    steps = [
+        Iteration(usage, str(step.get("model") or ""), step.get("type") not in _ANSWERING)
+        for step in objects_in(counts["iterations"])
+        if (usage := _usage(step))
+    ]
+    if steps and total.prompt and all(step.aside for step in steps):
+        steps.append(Iteration(total))
+    return () if len(steps) == 1 and not steps[0].aside else tuple(steps)
 
 
 def _iterated(counts: Json, parts: list[Json]) -> bool:

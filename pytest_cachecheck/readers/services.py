@@ -110,7 +110,7 @@ BEDROCK = Layout(
 MESSAGE_BATCH = Layout(
     known_by=("custom_id",),
     fits=lambda entry: "custom_id" in entry and isinstance(entry.get("params"), dict),
-    url=lambda _: "https://api.anthropic.com/v1/messages",
+    url=lambda _: "https://api.anthropic.com/v1/messages/batches",
     body=at("params"),
 )
 

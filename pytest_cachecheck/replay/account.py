@@ -62,7 +62,9 @@ class HourPremiums:
 
     def add(self, turn: Turn, record: RequestRecord, billed: Usage) -> None:
         name, route, time = turn.own.agent.name, turn.prompt.route, turn.exchange.time
-        if not (billed.cache_write_1h or name in self._agents) or not (prices := route.facts.prices_for(billed.prompt)):
+        if not (billed.cache_write_1h or name in self._agents) or not (
+            prices := route.tariff.prices_for(billed.prompt)
+        ):
             return
         use, self._shortest_life = self._agents[name], route.cache.shortest_life
         use.is_timed &= time is not None

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from ..cache.pricing import Tariff
 from ..cache.simulator import Cache
-from ..facts import ModelFacts
 from ..model import Finding, Prompt, readable
 from ..rules import Turn
 from .money import Bill, percent_change
@@ -81,7 +81,7 @@ class _Served(NamedTuple):
     follows_an_answer: bool
     before: Bill
     after: Bill
-    models: tuple[ModelFacts, ModelFacts]
+    tariffs: tuple[Tariff, Tariff]
 
 
 class _Trial:
@@ -101,10 +101,16 @@ class _Trial:
         after = pair.after.served_by(self._caches[1], pair.turn.exchange, minimums=self._minimums)
         self.before += before
         self.after += after
-        models = pair.before.prompt.route.facts, pair.after.prompt.route.facts
+        tariffs = pair.before.prompt.route.tariff, pair.after.prompt.route.tariff
         self.served.append(
             _Served(
-                pair.call, time, pair.before.prompt.route.cache.shortest_life, pair.turn.answered, before, after, models
+                pair.call,
+                time,
+                pair.before.prompt.route.cache.shortest_life,
+                pair.turn.answered,
+                before,
+                after,
+                tariffs,
             )
         )
         if self._first_to_read_less is not None:
@@ -186,14 +192,16 @@ def _lone_write(bill: Bill, rival: Bill) -> int:
 def _without_lone_write(served: _Served) -> tuple[Bill, Bill]:
     """Both bills, with what only one of them writes priced as fresh."""
 
-    def repriced(bill: Bill, rival: Bill, model: ModelFacts) -> Bill:
+    def repriced(bill: Bill, rival: Bill, tariff: Tariff) -> Bill:
         usage, lone = bill.usage, max(_lone_write(bill, rival), 0)
         written = usage.cache_write - lone
         for_an_hour = min(usage.cache_write_1h, written)
-        return Bill.of(replace(usage, input=usage.input + lone, cache_write=written, cache_write_1h=for_an_hour), model)
+        return Bill.of(
+            replace(usage, input=usage.input + lone, cache_write=written, cache_write_1h=for_an_hour), tariff
+        )
 
     old, new = served.before, served.after
-    return repriced(old, new, served.models[0]), repriced(new, old, served.models[1])
+    return repriced(old, new, served.tariffs[0]), repriced(new, old, served.tariffs[1])
 
 
 def _dearer(before: Bill, after: Bill) -> bool:

@@ -34,7 +34,7 @@ class Floor:
 
     def add(self, prompt: Prompt, time: float | None, sizes: list[int], total: int) -> float:
         """By how many dollars this request raises the floor. `sizes` has the size of each prefix."""
-        prices = prompt.route.facts.prices_for(total)
+        prices = prompt.route.tariff.prices_for(total)
         cache = prompt.route.cache
         if prices is None or not sizes or not cache.caches:
             return total * prices.input / MILLION if prices else 0.0

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from ..facts import MILLION, ModelFacts, Prices
+from ..cache.pricing import Charge, Tariff
+from ..facts import MILLION, Prices
 from ..model import Usage
 
 NOTHING = Usage()
@@ -33,14 +35,23 @@ class Bill(Struct, gc=False):
     unpriced: Usage = NOTHING
 
     @classmethod
-    def of(cls, usage: Usage, model: ModelFacts, *, estimated: bool = True) -> "Bill":
+    def of(cls, usage: Usage, tariff: Tariff, *, estimated: bool = True) -> "Bill":
         """The bill for one call."""
         tokens = usage.prompt
-        prices = model.prices_for(tokens)
+        prices = tariff.prices_for(tokens)
         if prices is None:
             return cls(1, int(estimated), usage, unpriced_calls=1, unpriced=usage)
         uncached, output = tokens * prices.input / MILLION, usage.output * prices.output / MILLION
         return cls(1, int(estimated), usage, prompt_cost(usage, prices), uncached, output)
+
+    @classmethod
+    def recorded(cls, charges: list[Charge]) -> "Bill":
+        """The bill for one call, however many models ran for it. A part that has no price comes on top."""
+        first, *more = [cls.of(usage, tariff, estimated=False) for usage, tariff in charges]
+        if not more:
+            return first
+        whole = sum(more, first)
+        return replace(whole, calls=1, unpriced_calls=min(whole.unpriced_calls, 1))
 
     @classmethod
     def total(cls, bills: Iterable["Bill"]) -> "Bill":
@@ -61,7 +72,7 @@ class Bill(Struct, gc=False):
     @property
     def priced(self) -> bool:
         """Whether any call has a price."""
-        return self.calls > self.unpriced_calls
+        return self.calls > self.unpriced_calls or self.cost > 0
 
 
 def percent_change(before: float, after: float) -> float:

@@ -45,7 +45,7 @@ class Policy(Struct, frozen=True):
     def apply(self, prompt: Prompt) -> Prompt:
         indices = sorted(set(self.places(prompt)) - {-1})
         points = tuple(Breakpoint(index, self.ttl, automatic=self.automatic) for index in indices)
-        return structs.replace(prompt, breakpoints=points)
+        return structs.replace(prompt, breakpoints=points, held_marker=None)
 
     def offered(self, prompt: Prompt) -> bool:
         """Whether this request's platform and model take the policy's markers."""

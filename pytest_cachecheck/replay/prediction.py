@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from ..cache.models import Size
 from ..cache.simulator import Cache, Outcome, usage
 from ..model import Breakpoint, Prompt, Usage
@@ -117,10 +115,3 @@ class Predictor:
         if any(block.is_server_result for block in turn.prompt.blocks[: outcome.hit + 1]):
             return "server-tools"
         return "started-warm" if recorded.cache_read > predicted.cache_read else "not-served"
-
-
-def billed(recorded: Usage, prompt: Prompt) -> Usage:
-    """Some dialects do not say for how long they wrote. If every marker asks for an hour, that is how long."""
-    if recorded.cache_write and not recorded.cache_write_1h and {point.ttl for point in prompt.breakpoints} == {"1h"}:
-        return replace(recorded, cache_write_1h=recorded.cache_write)
-    return recorded

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from .. import dialects
+from ..cache.pricing import charges
 from ..config import Settings
 from ..engine.audit import Audit
 from ..engine.files import count_unread
@@ -20,7 +21,7 @@ from .comparing import Comparer, Pair
 from .layout import Layout
 from .money import NOTHING, Bill
 from .policies import POLICIES
-from .prediction import Predictor, billed
+from .prediction import Predictor
 from .result import NO_VALUE, BilledRequest, Result
 from .simulation import SideBySide, Sized
 from .sizes import carry_over
@@ -128,9 +129,9 @@ class Session:
             ruler = self._predictor.ruler(turn)
         else:
             record.predicted, call.difference, ruler = self._predictor.predict(turn)
-            usage = billed(recorded, prompt) if recorded else record.predicted
-            call.bill = Bill.of(usage, route.facts, estimated=recorded is None)
-            self._hours.add(turn, record, usage)
+            charged = charges(route.tariff, exchange.reply, prompt) if exchange.reply else None
+            call.bill = Bill.recorded(charged) if charged else Bill.of(record.predicted, route.tariff)
+            self._hours.add(turn, record, call.bill.usage)
         if (self._side_by_side or self._comparer) and not prompt.partial:
             self._compare(recording, call, turn, Sized(prompt, ruler.table(), ruler.tail))
 
@@ -155,8 +156,8 @@ class Session:
         conversation = recording.usage_rows.conversation_of(exchange)
         call = BilledRequest(record, conversation, route.facts.id, self._group(exchange, "unknown"), Bill())
         recording.calls.append(call)
-        if usage and not exchange.failed:
-            call.bill = Bill.of(usage, route.facts, estimated=False)
+        if exchange.reply and usage and not exchange.failed:
+            call.bill = Bill.recorded(charges(route.tariff, exchange.reply))
             recording.usage_rows.add(exchange, route, record, usage)
 
     def _group(self, exchange: Exchange, agent: str) -> str:

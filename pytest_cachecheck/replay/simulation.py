@@ -27,7 +27,7 @@ class Sized(NamedTuple):
     def served_by(self, cache: Cache, exchange: Exchange, *, minimums: bool = True) -> Bill:
         size = self.sizes.__getitem__
         outcome = cache.serve(self.prompt, exchange.time, size=size if minimums else None, ready=exchange.ready)
-        return Bill.of(usage(outcome, size, self.total), self.prompt.route.facts)
+        return Bill.of(usage(outcome, size, self.total), self.prompt.route.tariff)
 
 
 class SideBySide:

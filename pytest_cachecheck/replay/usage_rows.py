@@ -30,7 +30,8 @@ class UsageRows:
         return self._conversations.setdefault(exchange.session, len(self._conversations))
 
     def add(self, exchange: Exchange, route: Route, record: RequestRecord, usage: Usage) -> None:
-        if exchange.session is None:
+        tariff = route.tariff.as_served(exchange.reply)
+        if exchange.session is None or tariff.batch:
             return
         strands = self._strands.setdefault((exchange.session, route.facts.id), deque(maxlen=_MOST_STRANDS))
         # A history only grows, so a row continues the longest that fits in it. A shorter one is new, or compacted.
@@ -42,7 +43,7 @@ class UsageRows:
             # Sub-agents start beside each other with prompts of much the same size, but a next turn adds an answer.
             has_grown = usage.prompt >= before.usage.prompt + before.usage.output
             if has_grown and lost > max(usage.cache_read, USUAL_MINIMUM):
-                prices = route.facts.prices_for(usage.prompt)
+                prices = tariff.prices_for(usage.prompt)
                 dollars = (
                     prices and lost * ((prices.write_5m if usage.cache_write else prices.input) - prices.read) / MILLION
                 )

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from ..cache.account import Loss
-from ..conversations.changes import ACCIDENTS, Change
+from ..conversations.binding import unbinding_edit
+from ..conversations.changes import ACCIDENTS, Change, Diagnosis
 from ..conversations.matching import is_side_call, replaces_system, shared_tokens, tool_names
-from ..model import Finding, Severity
+from ..model import Finding, Severity, Tier
 from ._turn import PendingFinding, Turn
 
 FIXES = {
@@ -57,7 +60,7 @@ def changed(
         loss = Loss(loss.tokens, loss.saves, billed=False)
     # Asking the same again in other words may be an experiment, unless it goes on.
     is_certain = turn.answered or turn.mode.one_conversation or cause in ACCIDENTS or happened_last_turn(turn)
-    if turn.prompt.route.facts.thinking_binding == "by-account" and edits_before_thinking(turn):
+    if turn.prompt.thinking_binding == "by-account" and not turn.exchange.accepted and edit_before_thinking(turn):
         details += ("thinking is replayed after this place, so some accounts get a 400 instead",)
     ours, theirs = f"request {turn.exchange.request + 1}", f"request {parent.request + 1}"
     finding = Finding(
@@ -145,16 +148,17 @@ def cleared_by(turn: Turn) -> Callable[[], bool] | None:
     return (lambda: parent.continued) if parent.opens or change.diagnosis.cause not in ACCIDENTS else None
 
 
-def edits_before_thinking(turn: Turn) -> bool:
-    """Whether the change is one that a later thinking block's signature notices."""
-    change, prompt = turn.change, turn.prompt
-    if change is None or change.part in ("model", "parameters") or "thinking" not in prompt.traits:
-        return False
-    cause = change.diagnosis.cause
-    reordered_tools = change.part == "tools" and cause == "list-order" and change.diagnosis.character is None
-    if reordered_tools or cause in ("key-order", "thinking-dropped", "compaction", *DISPUTED):
-        return False
-    return prompt.binds_thinking and any(block.is_thinking for block in prompt.blocks[change.after :])
+def edit_before_thinking(turn: Turn) -> Change | None:
+    """The first change that a later thinking block's signature notices. The cache may have noticed an earlier one."""
+    if turn.parent is None or not turn.changes or turn.changes[0].part == "model":
+        return None
+    if (edit := unbinding_edit(turn.parent.prompt, turn.prompt)) is None:
+        return None
+    tier, index = edit
+    change = next((it for it in turn.changes if it.part == tier.name.lower()), None)
+    if change is None or tier == Tier.TOOLS or change.after >= index:
+        return change
+    return replace(change, after=index, diagnosis=Diagnosis(turn.prompt.pointer(index)))
 
 
 def is_compacted_once(turn: Turn) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..model import Finding, readable
+from ..model import Finding, Severity, readable
 from ..model.prompt import FlawKind
 from ._turn import Turn
 
@@ -18,6 +18,11 @@ def flawed(turn: Turn, kind: FlawKind, message: str, fix: str) -> Iterator[Findi
                 fix=fix,
                 fault=flaw.what,
             )
+
+
+def unless_repaired(turn: Turn) -> Severity:
+    """For a fault that some gateways mend before the provider sees it."""
+    return "warning" if turn.prompt.route.cache.may_repair and turn.exchange.status != 400 else "error"
 
 
 _MOST_LINES = 9
@@ -45,4 +50,4 @@ def left_over_from(turn: Turn, index: int) -> int | None:
 
 
 def _holder(marker_pointer: str) -> str:
-    return readable(marker_pointer.rpartition("/")[0])
+    return "held by the thread" if marker_pointer == "/thread" else readable(marker_pointer.rpartition("/")[0])

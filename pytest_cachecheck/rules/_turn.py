@@ -69,7 +69,7 @@ class Turn(Struct):
     @property
     def account(self) -> Account:
         if self._account is None:
-            self._account = Account(self.prompt, self.outcome, self.recorded)
+            self._account = Account(self.prompt, self.outcome, self.recorded, self.exchange.reply)
         return self._account
 
     @property
@@ -118,7 +118,7 @@ class Turn(Struct):
     def unserved(self) -> Loss:
         """What its markers find in the simulated cache, but the recording shows that it did not read."""
         hit, parent, account = self.outcome.hit, self.parent, self.account
-        if hit < 0 or not account.counted:
+        if hit < 0 or not account.counted or self.prompt.route.cache.best_effort:
             return Loss()
         read, size = account.usage.cache_read, account.size(hit)
         if parent and parent.recorded and parent.recorded.cached and hit == parent.last_marked:
@@ -151,3 +151,10 @@ class PendingFinding(Struct, frozen=True):
     """What the fix adds to this request, should `unless` hold."""
     scope: Hashable = None
     """Whose fault it is, where that is not one agent's."""
+    disputed: bool = False
+    """It is an error, although some providers or accounts are known to take such a request."""
+
+    @property
+    def is_disputed_refusal(self) -> bool:
+        """A recording that shows the request accepted outranks it."""
+        return self.finding.effect == "rejected" and (self.disputed or self.finding.severity == "warning")

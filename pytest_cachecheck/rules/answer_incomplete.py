@@ -24,7 +24,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         return
     said = parent.answer
     last = max((index for index, block in enumerate(said) if block.is_server_result), default=-1)
-    keeps_thinking = prompt.route.facts.keeps_thinking is not False
+    keeps_thinking = prompt.thinking_turns != 0
     cached = [block for block in said[: last + 1] if keeps_thinking or not block.is_thinking]
     replayed = {(block.kind, block.ref) for block in prompt.blocks[reply.start :]}
     missing = [block for block in cached if (block.kind, block.ref) not in replayed and block.kind != "text"]

@@ -2,7 +2,8 @@
 
 An entry can be read only once its writer's response has begun. This is a warning, raised when the
 recording's timings show two or more requests starting before that, or its usage shows them writing
-what another began to write within the last few seconds.
+what another began to write within the last few seconds. A batch promises no hits, and is
+never blamed.
 
 Send one request first and start the rest when its response begins, or pre-warm the prefix with a
 `max_tokens: 0` request.
@@ -22,7 +23,7 @@ _SECONDS_TO_RESPOND = 5
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
     prompt, account, time, index = turn.prompt, turn.account, turn.exchange.time, turn.outcome.early
-    if turn.answered or time is None or not account.usage.cache_write:
+    if turn.answered or time is None or not account.usage.cache_write or prompt.route.cache.best_effort:
         return
     if index > turn.outcome.hit:
         loss = account.loss(account.size(turn.outcome.hit), account.size(index))
@@ -31,7 +32,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         entry = turn.cache.entry(prompt.key(index)) if loss.tokens else None
         if entry is None or entry.written is None or time - entry.written > _SECONDS_TO_RESPOND:
             return
-    if loss.tokens and loss.billed:
+    if loss.tokens and (loss.billed or turn.recorded):
         finding = Finding(
             severity="warning",
             pointer=prompt.pointer(index),

@@ -44,6 +44,10 @@ _WORDING = {
         "an earlier result was cleared",
         "clear seldom and many at once, or mark ahead of the ones that will go",
     ),
+    "loaded-tool": (
+        "a deferred tool changed after the history had loaded it",
+        "keep a tool's definition as it was once a `tool_reference` names it",
+    ),
     "moved": ("an attachment was moved to the newest message", "leave it in the message that first carried it"),
     "added": ("a block was inserted into the history", "append it to the newest message instead"),
 }

@@ -6,7 +6,7 @@ or has nothing before it in its list.
 
 In OpenAI-style chat, gateways differ on a marker beside a message's `content`: some honour it and
 some silently drop it. That is a warning, except on gateways known to honour it and on tool
-messages.
+messages. LiteLLM honours it beside a string and drops it beside a list, which is an error.
 
 Put the marker on a content block. String content has to become a list of one text block first.
 """
@@ -24,9 +24,11 @@ NEEDS = ("flaws",)
 
 
 def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
-    route = turn.prompt.route
-    for finding in flawed(turn, "misplaced", "a marker is {}", route.dialect.marker_place):
+    fix = turn.prompt.route.dialect.marker_place
+    for finding in flawed(turn, "misplaced", "a marker is {}", fix):
         if finding.severity == "error":
             yield finding
-        elif not route.platform.message_markers:
+        else:
             yield PendingFinding(replace(finding, message=f"{finding.message}, where it may be ignored"), effect="miss")
+    if not turn.cache_unasked:
+        yield from (PendingFinding(it, effect="miss") for it in flawed(turn, "dropped", "a marker is {}", fix))

@@ -15,6 +15,7 @@ from ._turn import PendingFinding, Turn
 EFFECT = "miss"
 NEEDS = ("change",)
 TAGS = ("prefix",)
+YIELDS_TO = ("thread-changed",)
 
 
 def check(turn: Turn) -> Iterator[PendingFinding]:

@@ -1,10 +1,11 @@
 """A parameter that is part of the cache key changes within a conversation.
 
 A change to `tool_choice`, the thinking mode or budget, the effort, the output format or the task
-budget loses the cached messages; a change of `speed` loses everything. Spelling out a default is no
-change. It is a warning where the effect is not established: `context_management`, betas named in
-the body, `tool_choice` to or from `none`, and starting or ceasing to spell out adaptive thinking or
-medium effort on a newer model, where either may be the default.
+budget loses the cached messages; a change of `container.skills` loses the system prompt too, and one
+of `speed` everything. Spelling out the model's own default is no change. It is a warning where the
+effect is not established: `context_management`, betas named in the body, `tool_choice` to or from
+`none`, and starting or ceasing to spell out adaptive thinking or an effort on a model whose defaults
+are unknown.
 
 Keep these the same for a whole conversation. Newer models take a change of effort as an appended
 system message.
@@ -20,6 +21,7 @@ from ._turn import PendingFinding, Turn
 EFFECT = "miss"
 NEEDS = ("change",)
 TAGS = ("prefix",)
+YIELDS_TO = ("thread-changed",)
 
 # The others can hold a schema or instructions, which are the user's text.
 _SAFE_TO_SHOW = ("thinking", "effort", "speed")
@@ -45,8 +47,11 @@ def _is_disputed(name: str, parameters: tuple[Parameter | None, Parameter | None
     given = [parameter.value for parameter in parameters if parameter]
     if name == "tool_choice":
         return [value for value in given if value] in (['"none"'], ['{"type":"none"}'])
-    could_be_default = given in (['"medium"'], ['{"type":"adaptive"}'])
-    return name in ("context_management", "betas") or (could_be_default and not facts.legacy)
+    if facts.default_effort is None and not facts.legacy and given in (['"medium"'], ['{"type":"adaptive"}']):
+        return True
+    # A chat gateway may take these to mean that `thinking` is left out.
+    is_turned_off = name == "thinking" and given in (['"none"'], ['{"effort":"none"}'], ['{"enabled":false}'])
+    return is_turned_off or name in ("context_management", "betas")
 
 
 def _shown(parameter: Parameter | None) -> str:

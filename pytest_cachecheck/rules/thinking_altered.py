@@ -1,7 +1,8 @@
 """A signed thinking block is sent back changed.
 
 The provider answers 400, because the signature no longer fits. The usual cause is storage or
-display code that trims or normalises text.
+display code that trims or normalises text. Edited text is reported to pass on some models, so a
+recording that shows the request accepted clears it.
 
 Store thinking blocks whole, and send them back exactly as they came.
 """
@@ -12,14 +13,14 @@ from ..conversations.changes import Diagnosis, diagnose_edit
 from ..conversations.matching import asked_until, last_reply
 from ..conversations.past import PastRequest
 from ..model import Block, Finding
-from ._turn import Turn
+from ._turn import PendingFinding, Turn
 
 EFFECT = "rejected"
 NEEDS = ("answer",)
 TAGS = ("prefix", "content")
 
 
-def check(turn: Turn) -> Iterator[Finding]:
+def check(turn: Turn) -> Iterator[PendingFinding]:
     change, parent, prompt = turn.change, turn.parent, turn.prompt
     if parent is None or "thinking" not in prompt.traits:
         return
@@ -51,8 +52,8 @@ def _against_the_answer(turn: Turn, parent: PastRequest) -> Diagnosis | None:
     return None
 
 
-def _finding(turn: Turn, source: str, diagnosis: Diagnosis, reason: str | None) -> Finding:
-    return Finding(
+def _finding(turn: Turn, source: str, diagnosis: Diagnosis, reason: str | None) -> PendingFinding:
+    finding = Finding(
         reason=reason,
         pointer=diagnosis.pointer,
         message="a thinking block was edited, so its signature no longer fits",
@@ -61,3 +62,4 @@ def _finding(turn: Turn, source: str, diagnosis: Diagnosis, reason: str | None) 
         character=diagnosis.character,
         quotes=diagnosis.quoted(source, f"request {turn.exchange.request + 1}"),
     )
+    return PendingFinding(finding, disputed=True)

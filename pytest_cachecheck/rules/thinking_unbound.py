@@ -1,18 +1,24 @@
 """The prompt changes ahead of a thinking block that is bound to it.
 
-Fable 5.2, Mythos 5.2, Opus 5.6 and Sonnet 5.6 tie each signature to the tools, system prompt and
-history before it, and answer 400 when those change, cached or not. The check ignores markers, key
-order, tool order and whitespace at the edges of a text. On the 5.1 and 5.5 models it depends on the
-account, so there it is a warning, or a note on the finding for the cache loss. A request that sets
-`prefix_mismatch_behavior` to `drop_block` is not refused.
+Fable 5.2, Mythos 5.2, Opus 5.6 and Sonnet 5.6, and Mythos 5.1 outside Bedrock, tie each signature to
+the tools, system prompt and history before it, and answer 400 when those change, cached or not.
+Thinking may be dropped oldest first, but not from the middle. The check ignores markers, key order,
+tool order, blank text blocks, whitespace at the edges of a text and an image's link that is only
+signed again.
+
+On the other 5.1 and 5.5 models it depends on the account, so there it is a warning, or a note on the
+finding for the cache loss. `prefix_mismatch_behavior` settles it: `error` is refused, and `drop_block`
+is not. A recording that shows the request accepted clears it.
 
 Keep everything before replayed thinking as it was, and append instead.
 """
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from ..model import Finding
-from ._changes import FIXES, cleared_by, edits_before_thinking, may_be_a_side_call
+from ._changes import FIXES, cleared_by, edit_before_thinking, may_be_a_side_call
 from ._turn import PendingFinding, Turn
 
 EFFECT = "rejected"
@@ -22,8 +28,8 @@ YIELDS_TO = ("thinking-altered",)
 
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
-    change, binding = turn.change, turn.prompt.route.facts.thinking_binding
-    if change is None or turn.parent is None or binding == "never" or not edits_before_thinking(turn):
+    binding = turn.prompt.thinking_binding
+    if turn.parent is None or binding == "never" or (change := edit_before_thinking(turn)) is None:
         return
     if binding == "by-account" and change.tokens_lost:
         return  # the loss is certain and the refusal is not, so the loss is the finding
@@ -39,5 +45,6 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         character=diagnosis.character,
         quotes=diagnosis.quoted(f"request {turn.parent.request + 1}", f"request {turn.exchange.request + 1}"),
     )
+    turn = replace(turn, change=change)
     if not may_be_a_side_call(turn):
-        yield PendingFinding(finding, unless=cleared_by(turn))
+        yield PendingFinding(finding, unless=cleared_by(turn), disputed=True)

@@ -2,7 +2,7 @@
 
 Tools come first in the prompt, so any change to them loses everything: a tool added or removed,
 another order, other wording, even the order of keys in a schema. Deferred tools are outside the
-prefix and may come and go.
+prefix and may come and go, until the history refers to them.
 
 Send the same tools in the same order on every request. Narrow the choice by refusing a call when it
 comes, or add tools with `defer_loading` or a `tool_addition` block.

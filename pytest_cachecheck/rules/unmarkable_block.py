@@ -3,7 +3,8 @@
 The provider answers 400 for a marker on thinking or redacted thinking, on empty or blank text, on a
 deferred tool, on a call made from code execution or its result, and on a turn-scoped system
 message. Converse also refuses a cache point straight after a document that is neither a PDF nor
-citation-enabled.
+citation-enabled. LiteLLM may take a marker off thinking, so through its chat endpoint that is a
+warning.
 
 Step back to the nearest block that can be marked. The blocks that are stepped over are cached on
 the next turn.
@@ -12,6 +13,7 @@ the next turn.
 from collections.abc import Iterator
 
 from ..model import Finding
+from ._markers import unless_repaired
 from ._turn import Turn
 
 EFFECT = "rejected"
@@ -26,6 +28,7 @@ def check(turn: Turn) -> Iterator[Finding]:
                 "the last tool that is not deferred" if block.kind == "tool" else "the nearest block that can take one"
             )
             yield Finding(
+                severity=unless_repaired(turn) if block.is_thinking else "error",
                 pointer=point.pointer,
                 message=f"a marker is on {block.unmarkable}",
                 fix=f"put it on {nearest}",

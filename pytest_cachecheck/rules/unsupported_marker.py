@@ -3,7 +3,7 @@
 | Request | Refused by |
 |---|---|
 | A marker with `scope`, or the `diagnostics` field | Bedrock, Vertex |
-| The top-level marker | Bedrock InvokeModel, on models before Opus 4.7 |
+| The top-level marker | Bedrock InvokeModel, on models before Opus 4.7 other than Opus 4.6 |
 | A cache point in the tool list | Amazon Nova |
 | `"ttl": "1h"` | Bedrock, on 3.7 Sonnet and 3.5 Sonnet (a warning: it may fail) |
 
@@ -25,4 +25,4 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     for it in turn.prompt.route.cache.unsupported(turn.prompt):
         severity: Severity = "error" if it.certain else "warning"
         finding = Finding(severity=severity, pointer=it.pointer, message=it.message, fix=it.fix, fault=it.name)
-        yield PendingFinding(finding, effect=it.effect)
+        yield PendingFinding(finding, effect=it.effect, disputed=it.disputed)

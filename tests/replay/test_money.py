@@ -1,6 +1,7 @@
 import genai_prices
 import pytest
 
+from pytest_cachecheck.cache.pricing import Tariff
 from pytest_cachecheck.facts import MODELS
 from pytest_cachecheck.model import Usage
 from pytest_cachecheck.replay.money import Bill
@@ -16,7 +17,7 @@ NOT_IN_GENAI_PRICES = {"claude-mythos-5", "claude-mythos-5-1"}
 @pytest.mark.parametrize("model", sorted({name for name in MODELS if MODELS[name].prices} - NOT_IN_GENAI_PRICES))
 def test_prices_agree_with_genai_prices(model, scale):
     fresh, read, written, for_an_hour, output = (tokens * scale for tokens in (1100, 4300, 1700, 500, 130))
-    ours = Bill.of(Usage(fresh, read, written, for_an_hour, output), MODELS[model])
+    ours = Bill.of(Usage(fresh, read, written, for_an_hour, output), Tariff(MODELS[model]))
     usage = genai_prices.Usage(
         input_tokens=fresh + read + written,
         cache_read_tokens=read,

@@ -114,17 +114,45 @@ def _error(refusal: Refusal) -> Response:
     return json_response({"message": refusal.message}, refusal.status, ("x-amzn-errortype", kind))
 
 
+def _invoked(answer: Answer) -> Response:
+    """LangChain takes its usage from these headers, and not from the body."""
+    usage = answer.usage
+    counts = {
+        "input-token-count": usage.input,
+        "output-token-count": usage.output,
+        "cache-read-input-token-count": usage.cache_read,
+        "cache-write-input-token-count": usage.cache_write,
+        "invocation-latency": 0,
+    }
+    headers = tuple((f"x-amzn-bedrock-{name}", str(count)) for name, count in counts.items())
+    return replace(messages.MESSAGES.whole(answer), headers=headers)
+
+
+def _invoked_stream(answer: Answer) -> Response:
+    usage, events = answer.usage, list(messages.events(answer))
+    events[-1]["amazon-bedrock-invocationMetrics"] = {
+        "inputTokenCount": usage.input,
+        "outputTokenCount": usage.output,
+        "cacheReadInputTokenCount": usage.cache_read,
+        "cacheWriteInputTokenCount": usage.cache_write,
+        "invocationLatency": 0,
+        "firstByteLatency": 0,
+    }
+    return aws_events(("chunk", {"bytes": b64encode(dumps(event)).decode()}) for event in events)
+
+
 CONVERSE = Api(
     options=_wishes,
     input_schema=lambda tool: dig(tool, "toolSpec", "inputSchema", "json"),
     whole=_whole,
     stream=lambda answer: aws_events(_events(answer)),
     error=_error,
+    request_id="x-amzn-requestid",
 )
 INVOKE_MODEL = replace(
-    messages.MESSAGES,
-    stream=lambda answer: aws_events(
-        ("chunk", {"bytes": b64encode(dumps(event)).decode()}) for event in messages.events(answer)
-    ),
-    error=_error,
+    CONVERSE,
+    options=messages.options,
+    input_schema=messages.MESSAGES.input_schema,
+    whole=_invoked,
+    stream=_invoked_stream,
 )

@@ -121,4 +121,6 @@ def _error(refusal: Refusal) -> Response:
     return json_response({"error": error}, refusal.status)
 
 
-CHAT = Api(options=_wishes, input_schema=_input_schema, whole=_whole, stream=_stream, error=_error)
+CHAT = Api(
+    options=_wishes, input_schema=_input_schema, whole=_whole, stream=_stream, error=_error, request_id="x-request-id"
+)

@@ -23,6 +23,8 @@ class Api(Struct, frozen=True, kw_only=True):
     whole: Callable[[Answer], Response]
     stream: Callable[[Answer], Response]
     error: Callable[[Refusal], Response]
+    request_id: str
+    """The header that names a request."""
 
 
 def parameters(body: Body, shape: type[_Parameters]) -> _Parameters:

@@ -57,8 +57,8 @@ def options(body: Body) -> RequestOptions:
         _check_continuation(thread, body)
     else:
         require_messages(body)
-    if given.max_tokens == 0:
-        _check_prewarming(given, choice)
+    if given.compaction is not None and body.get("context_management") is not None:
+        raise Refusal("compaction: cannot be combined with context_management")
     return RequestOptions(
         model=given.model,
         stream=bool(given.stream),
@@ -69,6 +69,7 @@ def options(body: Body) -> RequestOptions:
         thread=thread.type if thread else None,
         continues=thread.previous_message_id if thread and thread.type == "continue" else None,
         resumes=bool(body.get("resumption") or body.get("fallback_credit_token")),
+        compacts=given.compaction is not None,
         diagnostics=given.diagnostics is not None,
         compare_with=given.diagnostics.previous_message_id if given.diagnostics else None,
     )
@@ -84,21 +85,10 @@ def _check_continuation(thread: _Thread, body: Body) -> None:
             raise Refusal(f"{field}: cannot be sent again when continuing a thread")
 
 
-def _check_prewarming(given: _Parameters, choice: _ToolChoice) -> None:
-    conflicts = {
-        "stream": given.stream,
-        "thinking": given.thinking and given.thinking.type == "enabled",
-        "output_config.format": dig(given.output_config, "format"),
-        "tool_choice": choice.type in ("any", "tool"),
-        "compaction": given.compaction is not None,
-    }
-    for field, conflicting in conflicts.items():
-        if conflicting:
-            raise Refusal(f"{field}: this setting cannot be combined with max_tokens: 0")
-
-
 def content(speech: Speech) -> list[dict[str, Any]]:
     blocks: list[dict[str, Any]] = []
+    if speech.summary:
+        blocks.append({"type": "compaction", "content": speech.summary.text, "signature": speech.summary.signature})
     if speech.thought:
         blocks.append({"type": "thinking", "thinking": speech.thought.text, "signature": speech.thought.signature})
     if speech.text:
@@ -117,8 +107,16 @@ def _message(answer: Answer) -> dict[str, Any]:
         "stop_reason": answer.speech.stop_reason,
         "stop_sequence": None,
         "diagnostics": answer.cache_miss_reason and {"cache_miss_reason": answer.cache_miss_reason},
-        "usage": usage_fields(answer.usage),
+        "usage": _usage(answer),
     }
+
+
+def _usage(answer: Answer) -> dict[str, Any]:
+    """A compaction is counted only among the iterations."""
+    counts = usage_fields(answer.usage)
+    return (
+        usage_fields(Usage()) | {"iterations": [{"type": "compaction"} | counts]} if answer.speech.summary else counts
+    )
 
 
 def usage_fields(usage: Usage) -> dict[str, Any]:
@@ -155,6 +153,8 @@ def _in_deltas(block: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, st
     """A block's fields as they are when it starts, and the deltas that fill them."""
     if block["type"] == "text":
         return {"text": ""}, [{"type": "text_delta", "text": piece} for piece in pieces(block["text"])]
+    if block["type"] == "compaction":
+        return {"content": None}, [{"type": "compaction_delta", "content": block["content"]}]
     if block["type"] == "tool_use":
         arguments = pieces(json_text(block["input"]))
         return {"input": {}}, [{"type": "input_json_delta", "partial_json": piece} for piece in arguments]
@@ -178,4 +178,5 @@ MESSAGES = Api(
     whole=lambda answer: json_response(_message(answer)),
     stream=lambda answer: server_sent((event["type"], dumps(event)) for event in events(answer)),
     error=_error,
+    request_id="request-id",
 )

@@ -1,0 +1,60 @@
+"""What a call is charged. Findings, `replay` and rows of bare usage all take their prices from here."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..facts import FACTS, ModelFacts, Prices
+from ..model import Prompt, Reply, Usage
+
+
+class Tariff(Struct, frozen=True):
+    """A model's prices, as one request asks to be served."""
+
+    model: ModelFacts
+    fast: bool = False
+    batch: bool = False
+    model_named: Callable[[str], ModelFacts] | None = None
+    """For the other models that the provider may call on its behalf."""
+
+    def prices_for(self, prompt_tokens: int) -> Prices | None:
+        """None if they are not known."""
+        model = self.model.in_fast_mode() if self.fast else self.model
+        is_long = model.long_prices and model.long_prompt is not None and prompt_tokens > model.long_prompt
+        prices = model.long_prices if is_long else model.prices
+        return prices.times(FACTS.batch_factor) if prices and self.batch else prices
+
+    def as_served(self, reply: Reply | None) -> "Tariff":
+        """What the response says outranks what the request asked for."""
+        if reply is None or (reply.fast in (None, self.fast) and (self.batch or not reply.batch)):
+            return self
+        return replace(self, fast=self.fast if reply.fast is None else reply.fast, batch=self.batch or reply.batch)
+
+    def for_model(self, name: str) -> "Tariff":
+        if not name or self.model_named is None or (other := self.model_named(name)).id == self.model.id:
+            return self
+        return replace(self, model=other, fast=False)
+
+
+class Charge(NamedTuple):
+    usage: Usage
+    tariff: Tariff
+
+
+def charges(tariff: Tariff, reply: Reply, prompt: Prompt | None = None) -> list[Charge]:
+    """One for each time that a model ran. The top-level usage leaves out compaction and advisors."""
+    tariff = tariff.as_served(reply)
+    if reply.iterations:
+        return [Charge(step.usage, tariff.for_model(step.model)) for step in reply.iterations]
+    if reply.usage is None:
+        return []
+    # Some dialects do not say for how long they wrote. What the server writes after its own tools never lasts an hour.
+    if prompt and reply.usage.cache_write and not (reply.splits_writes or reply.iterated) and _asks_for_an_hour(prompt):
+        return [Charge(replace(reply.usage, cache_write_1h=reply.usage.cache_write), tariff)]
+    return [Charge(reply.usage, tariff)]
+
+
+def _asks_for_an_hour(prompt: Prompt) -> bool:
+    return {point.ttl for point in prompt.breakpoints} == {"1h"}
