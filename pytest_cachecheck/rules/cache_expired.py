@@ -19,6 +19,8 @@ NEEDS = ("unread",)
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
     prompt, lapse, longest = turn.prompt, turn.outcome.lapse, turn.prompt.route.cache.longest_life
+    if prompt.route.cache.best_effort:
+        return
     if lapse is None or lapse.idle > (2 * longest if lapse.ttl == longest else longest) or turn.served_in_full:
         return
     if turn.change and turn.parent and turn.is_warm(turn.parent):

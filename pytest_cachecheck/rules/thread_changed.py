@@ -10,6 +10,8 @@ Send the same settings on every turn of a thread.
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from ..model import Finding
 from ._markers import flawed
 from ._turn import Turn
@@ -20,4 +22,5 @@ TAGS = ("content",)
 
 
 def check(turn: Turn) -> Iterator[Finding]:
-    return flawed(turn, "thread", "{} is not what the thread was created with", "send the same on every turn")
+    for finding in flawed(turn, "thread", "{} is not what the thread was created with", "send the same on every turn"):
+        yield replace(finding, reason="model_changed" if finding.pointer == "/model" else "parameters_changed")

@@ -221,7 +221,7 @@ def test_a_misspelt_role_is_a_finding():
     ],
 )
 def test_only_what_may_be_a_new_models_default_is_a_guess(before, after, severities):
-    first, second = conversation(2, model="claude-opus-5")
+    first, second = conversation(2, model="claude-opus-9")
     assert [finding.severity for finding in judge(first | before, second | after).findings] == severities
 
 

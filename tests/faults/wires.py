@@ -51,7 +51,8 @@ def api(body):
 
 def vertex(body):
     sent = without(body, "model") | {"anthropic_version": "vertex-2023-10-16"}
-    return Sent(f"{VERTEX}/{body['model']}:streamRawPredict", sent, _string_places(body) | {"/model": ""})
+    method = "rawPredict" if body.get("max_tokens") == 0 else "streamRawPredict"  # pre-warming cannot stream
+    return Sent(f"{VERTEX}/{body['model']}:{method}", sent, _string_places(body) | {"/model": ""})
 
 
 def invoke(body):

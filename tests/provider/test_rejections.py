@@ -221,7 +221,7 @@ def with_value(body, place, value):
 
 @pytest.mark.parametrize("path", HEALTHY)
 def test_a_wrong_type_anywhere_is_answered_or_refused_but_never_breaks_the_server(cache_server, path):
-    cache_server.script(tool_turns=3)
+    cache_server.script(tool_turns=3, latency=0)
     body = HEALTHY[path]
     answer(cache_server.url, body, path)
     statuses = {

@@ -110,7 +110,7 @@ def test_a_large_bedrock_body_is_read_from_beside_the_log_or_leaves_its_usage(tm
 @pytest.mark.parametrize("write", [lambda batch: lines(*batch), lambda batch: text({"requests": batch}, indent=2)])
 def test_a_batch_of_messages(tmp_path, write):
     found = load(save(tmp_path, "a.json", write([{"custom_id": str(n), "params": body(n)} for n in (0, 1)])), False)
-    assert [(e.url, thaw(e.body)) for e in found] == [(URL, body(0)), (URL, body(1))]
+    assert [(e.url, thaw(e.body)) for e in found] == [(f"{URL}/batches", body(n)) for n in (0, 1)]
 
 
 def _own(turn):
