@@ -58,6 +58,10 @@ class Account:
         """Of the prefix that ends with this block."""
         return round(self._prompt.tokens(index) * self.scale)
 
+    def scaled(self, tokens: int) -> int:
+        """The size of blocks that are estimated at this many tokens."""
+        return round(self._prompt.route.facts.scale(tokens, with_tools=False) * self.scale)
+
     def loss(self, start: int, end: int) -> Loss:
         """The tokens between these positions could have been read. Those that were are no loss."""
         read = self.usage.cache_read

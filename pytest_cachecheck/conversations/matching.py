@@ -215,4 +215,6 @@ def _alike(old: Block, new: Block, *, loosely: bool = False) -> bool:
         return old.gist == new.gist
     if same_words(old.text, new.text):
         return True
+    if loosely and new.text.strip() and (old.text.startswith(new.text) or old.text.endswith(new.text)):
+        return True
     return loosely and len(old.text) >= _SHORTEST_COMPARABLE_TEXT and is_like(old.text, new.text, _NEARLY_SAME)

@@ -14,6 +14,8 @@ class Agent(Struct, eq=False, gc=False):
     """A digest that is the same in every file."""
     time: float | None = None
     """Of its latest request."""
+    opened: int = -1
+    """The request that began its latest conversation."""
     setups: int = 0
     """How many different ones its conversations have opened with."""
     bill: float = 0

@@ -168,7 +168,8 @@ class Tracker:
         for past in self._candidates(place, prompt, session):
             earlier = self.index.load(past)
             if past.setup == prompt.setup and keeps_its_ending(earlier, prompt) and not _extends(past, place):
-                yield past, answered_at(earlier, prompt) is not None, False
+                if self._is_linked(past, prompt, place.sent_before + 1, session):
+                    yield past, answered_at(earlier, prompt) is not None, False
             elif (answer := answered_at(earlier, prompt)) and self._is_linked(past, prompt, answer, session):
                 yield past, True, False
         yield from self._intact(
@@ -187,7 +188,8 @@ class Tracker:
             earlier, answered = self.index.load(past), end < place.reply.start
             # The same question for another model, or at the start under another setup, is a comparison.
             if answered or not (past.opens or earlier.route.facts.id != prompt.route.facts.id):
-                yield past, answered, past is not own and not self._is_linked(past, prompt, end + 1, session)
+                is_known = past is own and not answered
+                yield past, answered, not (is_known or self._is_linked(past, prompt, end + 1, session))
                 if past is own:
                     return
 
@@ -278,6 +280,7 @@ class Tracker:
 
     def _remember_opening(self, past: PastRequest, place: Place) -> None:
         prompt, keys, source = past.prompt, self.index.keys, place.source
+        past.agent.opened = past.request
         if place.new_setup:
             self._agents.add(past)
         if source and source.end != (key := prompt.key(place.sent_before)):

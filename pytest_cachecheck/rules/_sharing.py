@@ -27,7 +27,7 @@ def overlap(turn: Turn) -> Overlap | None:
     is_own_history = turn.place.reply and turn.place.reply.stop - 1 > turn.place.sent_before
     new = later.blocks[max(change.after, turn.place.sent_before + 1) : later.messages_start if is_own_history else None]
     shared = shared_tokens(other.prompt.blocks[change.before :], new)
-    return Overlap(other, change, round(shared * turn.account.scale))
+    return Overlap(other, change, turn.account.scaled(shared))
 
 
 def unshared(turn: Turn, start: int, end: int, *, is_warm: bool, is_first: bool) -> Loss:

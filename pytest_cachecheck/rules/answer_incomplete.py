@@ -32,9 +32,9 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         return
     # Only what comes back is paid for again. The rest was written in vain, which no fix here can spare.
     account, start = turn.account, turn.account.size(reply.start - 1)
-    written = min(round(sum(block.tokens for block in cached) * account.scale), parent.server_wrote)
+    written = min(account.scaled(sum(block.tokens for block in cached)), parent.server_wrote)
     again = account.loss(
-        start, start + min(written, round(sum(it.tokens for it in cached if it not in missing) * account.scale))
+        start, start + min(written, account.scaled(sum(it.tokens for it in cached if it not in missing)))
     )
     finding = Finding(
         severity="warning",

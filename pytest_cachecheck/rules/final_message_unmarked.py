@@ -36,9 +36,7 @@ def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
     if turn.mode.outright:
         target = last_markable(prompt.blocks, _final_message_start(prompt))
         if target > prompt.last_marked and _should_mark(prompt):
-            yield Finding(
-                pointer=prompt.pointer(target), message="the final message is not marked", fix=_fix(prompt, target)
-            )
+            yield Finding(pointer=prompt.pointer(target), message="the final message is not marked", fix=_fix(prompt))
     elif parent and turn.answered and parent.last_marked < len(parent.prompt.blocks) - 1:
         yield from _resent(turn, parent)
 
@@ -65,7 +63,7 @@ def _resent(turn: Turn, parent: PastRequest) -> Iterator[PendingFinding]:
         severity="error" if is_certain else "warning",
         pointer=earlier.pointer(target),
         message=f"{message}, and the conversation goes on to pay for it again",
-        fix=_fix(earlier, target),
+        fix=_fix_in_bulk(earlier, target),
         details=tuple(
             f"a marker pays only once {readable(change.diagnosis.pointer)} stops changing as well"
             for change in turn.changes[:1]
@@ -109,13 +107,18 @@ def _final_message_start(prompt: Prompt) -> int:
     return start
 
 
-def _fix(prompt: Prompt, target: int) -> str:
+def _fix_in_bulk(prompt: Prompt, target: int) -> str:
+    """Its price includes what conversations share, so it says how to win that too."""
     if target < last_markable(prompt.blocks):
         return "mark the last block that stays in the history, ahead of what is added for one request"
-    if len(prompt.breakpoints) >= prompt.route.cache.limit:
-        return "older markers fill every slot; clear those of earlier turns, then mark the final message"
-    if prompt.last_marked >= prompt.messages_start:
-        return "the marker is behind; move it to the last eligible block on every request, tool results included"
     if prompt.last_marked < prompt.system_start < prompt.messages_start:
         return "mark the end of the system prompt, and the last eligible block of the final message on every request"
+    return _fix(prompt)
+
+
+def _fix(prompt: Prompt) -> str:
+    if len(prompt.breakpoints) >= prompt.route.cache.limit:
+        return "older markers fill every slot; clear those of earlier turns, then mark the final message"
+    if prompt.marks_history:
+        return "the marker is behind; move it to the last eligible block on every request, tool results included"
     return "mark the last eligible block of the final message on every request"

@@ -52,7 +52,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         return
     account = turn.account
     start = 0 if change is None else account.size(prompt.messages_start - 1)
-    loss = account.loss(start, start + round(resent * account.scale))
+    loss = account.loss(start, start + account.scaled(resent))
     finding = Finding(
         severity="warning",
         pointer=pointer,

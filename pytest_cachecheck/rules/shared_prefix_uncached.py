@@ -61,6 +61,13 @@ def _uncovered(turn: Turn, other: PastRequest, inside: int, minimum: int) -> Ite
     start, end = account.size(reached), account.size(reached if is_fork else sent) + inside
     if end - start < LARGE or end < minimum:
         return
+    # A passage that happens to come first again is a small part of its request, and not in the one just before.
+    if (
+        end - start < minimum
+        and 2 * (end - start) < account.usage.prompt - start
+        and other.request != turn.own.agent.opened
+    ):
+        return
     is_repeat = has_shown(other, "shared-prefix-uncached")
     # Pre-warming has no other purpose than to be read, so its failure needs no pattern.
     warmed_in_vain = other.prewarm and other.last_marked > sent
@@ -103,4 +110,4 @@ def _shared_inside(turn: Turn, shared: Overlap) -> int:
         return 0
     old, new = shared.other.prompt.blocks[change.before], blocks[change.after]
     tokens = new.tokens * common_start(old.text, new.text) // len(new.text) if old.text and new.text else 0
-    return round(tokens * turn.account.scale) if tokens >= LARGE else 0
+    return turn.account.scaled(tokens) if tokens >= LARGE else 0

@@ -8,6 +8,7 @@ import pytest
 from pytest_cachecheck import bundled
 from pytest_cachecheck.engine.baseline import Baseline
 from tests.cli import logs
+from tests.faults import logs as chats
 from tests.render.samples import finding, report
 
 BASELINE = "--baseline=known.json"
@@ -152,3 +153,27 @@ def test_a_missing_baseline_is_not_an_empty_one(cli):
     done = cli("check", "tapes", "--baseline=mistyped.json")
     assert done.code == 2
     assert "--update-baseline" in done.err
+
+
+def clocked_agents(*names):
+    lines = [
+        chats.line(f"{chats.clock(turn)} {chats.words(name, 2000)}", chats.said(name, turn), 10 * number + turn)
+        for number, name in enumerate(names)
+        for turn in (1, 2)
+    ]
+    return chats.saved(lines)
+
+
+def test_a_reworded_prompt_is_admitted_and_a_second_agent_is_not(cli):
+    assert cli("check", clocked_agents("sales"), "--baseline", "known.json", "--update-baseline").code == 0
+    assert cli("check", clocked_agents("sales, reworded"), "--baseline", "known.json").code == 0
+    assert cli("check", clocked_agents("sales", "support"), "--baseline", "known.json").code == 1
+
+
+@pytest.mark.parametrize("severity", ["error", "warning"])
+def test_version_1_admits_every_agent_as_it_did_until_it_is_updated(cli, severity):
+    entry = {"file": "log.jsonl", "rule": "system-changed", "fault": "clock", "severity": severity, "message": ""}
+    Path("known.json").write_text(json.dumps({"version": 1, "findings": [entry]}), encoding="utf-8")
+    assert cli("check", clocked_agents("a", "b"), "--baseline", "known.json").code == 0
+    assert cli("check", clocked_agents("a", "b"), "--baseline", "known.json", "--update-baseline").code == 0
+    assert cli("check", clocked_agents("a", "b", "c"), "--baseline", "known.json").code == 1

@@ -7,6 +7,7 @@ import pytest
 from pytest_cachecheck.render import FORMATS
 from pytest_cachecheck.rules import RULES
 from tests.cli import logs
+from tests.faults import logs as chats
 
 JSON = "--format=json"
 
@@ -191,3 +192,24 @@ def test_running_out_of_memory_names_the_file(cli, repository, monkeypatch, comm
 def test_skip_unrelated_forgives_other_files_whatever_their_syntax(cli, name, content):
     Path(name).write_text(content, encoding="utf-8")
     assert cli("check", "--skip-unrelated", name).code == 0
+
+
+def test_one_cause_in_many_files_is_one_entry_with_the_loss_of_all(cli):
+    for number in range(12):
+        history = (chats.said(number, turn, 500) for turn in (1, 2, 3))
+        chats.saved([chats.line(chats.words("rules", 2000), it, marker=None) for it in history], name=f"{number}.jsonl")
+    text, data = cli("check", ".").out, cli("check", ".", "--format", "json").json
+    assert (text.count("error["), len(data["findings"])) == (1, 12)
+    assert "about 24,000 tokens paid for again" in text
+    assert "here and in 11 other files" in text
+
+
+def test_the_smaller_losses_of_one_rule_are_counted_and_not_spelled_out(cli):
+    lines = [
+        chats.line(chats.words(agent, 2000), chats.said(agent, turn, 100 * agent), marker=None)
+        for agent in range(1, 9)
+        for turn in (1, 2, 3)
+    ]
+    text = cli("check", chats.saved(lines)).out
+    assert text.count("error[") == 5
+    assert "and 3 smaller final-message-unmarked errors" in text

@@ -9,6 +9,7 @@ import zlib
 import brotli
 import yaml
 import zstandard
+from msgspec.structs import replace
 
 from pytest_cachecheck.errors import InputError
 from pytest_cachecheck.jsonio import thaw
@@ -255,7 +256,7 @@ def save(folder, name, data):
 
 
 def load(path, named=True, log=None):
-    return read(Source(str(path), named, log), list)
+    return read(Source(str(path), named, log), lambda exchanges: [replace(it, reread=None) for it in exchanges])
 
 
 def salvage(path, named=True):

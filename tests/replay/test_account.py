@@ -1,0 +1,140 @@
+"""The account adds up to the bill, and each fix is priced at what replaying the fixed traffic saves."""
+
+import random
+
+import pytest
+
+from pytest_cachecheck.replay.account import NECESSARY, UNEXPLAINED, account
+from tests.faults import wires
+from tests.faults.logs import checked, clock, line, replayed, said, saved, usage, words
+from tests.replay.support import log
+from tests.traffic import tool
+
+FAULTS = {
+    "clock": "system-changed",
+    "shuffled": "tools-changed",
+    "unmarked": "final-message-unmarked",
+    "pauses": "cache-expired",
+    "question": "shared-prefix-uncached",
+    "name": "prefix-nearly-shared",
+    "status": "throwaway-marked",
+    "written": "write-never-read",
+    "never": "final-message-unmarked",
+}
+SEEDS = range(4)
+
+
+def service(fault, seed, *, fixed=False):
+    """One agent's traffic. The seed picks its sizes, its model and its pace, which the fixed twin shares."""
+    rng = random.Random(f"{fault} {seed}")
+    rules, model = words(fault, rng.randint(2000, 6000)), rng.choice(["claude-sonnet-4-6", "claude-opus-5-5"])
+    tokens, span = 2500 if fault == "written" else rng.randint(100, 500), rng.choice([600, 3000])
+    is_one_shot = fault in ("question", "name", "written")
+    lines = []
+    for user in range(40 if is_one_shot else 6):
+        at = rng.random() * span
+        for turn in range(1, 2 if is_one_shot else rng.randint(5, 9)):
+            system, history, tools = rules, said((fault, user), turn, tokens), [tool(f"{fault}_{n}") for n in range(5)]
+            shuffled, options = rng.sample(tools, 5), {}
+            match fault, fixed:
+                case "clock", False:
+                    system = f"{clock(at)} {rules}"
+                case "shuffled", False:
+                    tools = shuffled
+                case ("unmarked", False) | ("question" | "written", True):
+                    options = {"marker": None}
+                case "never", False:
+                    options = {"marker": None, "system_marker": None}
+                case "pauses", True:
+                    options = {"ttl": "1h"}
+                case "question", False:
+                    options = {"system_marker": None}
+                case "name", _:
+                    detail = f"You are helping {words(user, 3)}."
+                    system, options = [rules, detail] if fixed else f"{detail} {rules}", {"system_marker": 0}
+                case "status", _:
+                    history[-1] = [history[-1], f"Step {turn} of 20."]
+            body, logged = line(system, history, at, model=model, tools=tools, log={"service": fault}, **options)
+            if (fault, fixed) == ("status", True):
+                question, status = body["messages"][-1]["content"]
+                question["cache_control"] = status.pop("cache_control")
+            lines.append((body, logged))
+            at += rng.choice([60, 400, 700]) if fault == "pauses" else 20
+    return lines
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fix_saves_what_it_promises(fault, seed):
+    wire = (wires.api, wires.converse, wires.chat)[seed % 3]
+    faulty, fixed = (replayed(service(fault, seed, fixed=fixed), wire) for fixed in (False, True))
+    finding = max(faulty.report.findings, key=lambda finding: finding.saves)
+    assert finding.rule == FAULTS[fault]
+    assert finding.saves == pytest.approx(faulty.total.cost - fixed.total.cost, rel=0.15)
+    assert not fixed.report.errors
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_rows_add_up_and_what_is_left_is_the_bill_with_every_fix(seed):
+    faults = random.Random(seed).sample(sorted(FAULTS), 5)
+    result, fixed = (
+        replayed([it for fault in faults for it in service(fault, seed, fixed=fixed)]) for fixed in (False, True)
+    )
+    *fixes, unexplained, necessary = rows = account(result)
+    assert (unexplained.name, necessary.name) == (UNEXPLAINED, NECESSARY)
+    assert sum(row.dollars for row in rows) == pytest.approx(result.total.cost)
+    assert [row.dollars for row in fixes] == sorted((row.dollars for row in fixes), reverse=True)
+    assert necessary.dollars == pytest.approx(fixed.total.cost, rel=0.15)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_unrelated_traffic_changes_no_verdict(seed):
+    def verdicts(lines):
+        return sorted((it.rule, it.severity, it.tokens_lost, it.saves, len(it.also)) for it in checked(lines).findings)
+
+    rng = random.Random(seed)
+    services = [service(fault, seed, fixed=rng.random() < 0.3) for fault in FAULTS]
+    assert verdicts([it for lines in services for it in lines]) == sorted(
+        it for lines in services for it in verdicts(lines)
+    )
+
+
+def test_a_loss_that_no_rule_claims_still_shows():
+    counts = [(3, 0, 5100), (3, 5100, 200), (3, 0, 5500)]
+    result = replayed(line(words("rules", 5000), said("a", n), n, log=usage(*it)) for n, it in enumerate(counts, 1))
+    assert not result.report.findings
+    assert account(result)[0][:2] == (UNEXPLAINED, pytest.approx(5300 * (3.75 - 0.3) / 1e6))
+
+
+@pytest.mark.parametrize(("pause", "is_wasted"), [(100, True), (900, False)])
+def test_an_hour_that_no_pause_needs_is_wasted(pause, is_wasted):
+    def chat(ttl):
+        return replayed(line(words("rules", 3000), said("a", turn), pause * turn, ttl=ttl) for turn in range(1, 9))
+
+    hour = chat("1h")
+    expected = [pytest.approx(hour.total.cost - chat(None).total.cost)] if is_wasted else []
+    assert [row.dollars for row in account(hour)[:-2]] == expected
+
+
+def test_the_text_leads_with_the_fixes_and_splits_by_a_field(cli):
+    path = saved(service("clock", 0) + service("question", 0, fixed=True))
+    header, first, *_ = cli("replay", path, "--by", "service").out.splitlines()
+    assert header.split()[:2] == ["fix", "service"]
+    assert "looks like a clock" in first
+    by_field, by_agent = (cli("replay", path, "--format", "json", *by).json for by in (["--by", "service"], []))
+    assert {group["name"] for group in by_field["groups"]} == {"clock", "question"}
+    assert [group["cost"] for group in by_agent["groups"]] == [group["cost"] for group in by_field["groups"]]
+    assert cli("replay", path, "--by", "servise").code == 2
+
+
+def test_rows_of_usage_show_where_reads_collapsed(cli):
+    counts = [(0, 9000), (9000, 500), (0, 9900), (9900, 300)]
+    rows = [
+        {"time": 1_800_000_000 + 200 * n * n, "model": "claude-sonnet-4-6", "session": "s"} | usage(3, *it)["response"]
+        for n, it in enumerate(counts)
+    ]
+    result = cli("replay", log(rows), "--format", "json").json
+    assert [(it["line"], it["tokens"], it["idle"]) for it in result["collapses"]] == [(3, 9500, 600)]
+    assert result["total"]["cache_read"] == 18_900
+    assert "markers" in next(iter(result["summary"]["not_judged"]))
+    assert cli("check", log(rows)).code == 3
