@@ -107,7 +107,7 @@ def loss_from(turn: Turn, change: Change) -> Loss:
         new = later.blocks[change.after : later.messages_start]
     if change.diagnosis.cause == "throwaway":
         new = []
-    gone = account.scaled((sum([block.tokens for block in old]) - shared_tokens(old, new)))
+    gone = account.scaled(sum([block.tokens for block in old]) - shared_tokens(old, new))
     loss = account.loss(start, turn.size_in_parent(last) - gone)
     if change.part == "messages":
         is_transient = change.diagnosis.cause in _TRANSIENT
