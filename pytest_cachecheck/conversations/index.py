@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from ..model import Exchange, Prompt
 from .past import Content, PastRequest
 
-_GENERATION = 600_000
-"""In keys, a request counting as `_KEYS_PER_REQUEST` more: some 100,000 requests, or 45 MB."""
+_GENERATION = 500_000
+"""In keys, a request counting as `_KEYS_PER_REQUEST` more: some 70,000 requests."""
 _KEYS_PER_REQUEST = 4
 _LOADED = 16
 """Requests whose content stays at hand although it could be read again."""

@@ -11,7 +11,7 @@ from pytest_cachecheck.conversations import index
 from pytest_cachecheck.engine.files import check_paths
 from tests.faults import wires
 from tests.faults.logs import checked, clock, line, said, saved, usage, verdicts, words
-from tests.traffic import tool
+from tests.traffic import text, tool
 
 pytestmark = pytest.mark.parametrize("wire", [wires.api, wires.vertex, wires.invoke, wires.converse, wires.chat])
 
@@ -294,3 +294,26 @@ def test_passages_in_place_of_a_system_prompt_are_one_finding(wire):
         line(words((user, turn), 1500), said(user, turn), 10 * user + turn) for user in range(8) for turn in (1, 2, 3)
     ]
     assert verdicts(log, wire) == [("error", "system-changed")]
+
+
+def test_the_recorded_reply_joins_what_is_too_short_to_join(wire):
+    reply = words("reply", 40)
+
+    def judged(**response):
+        first = line([RULES, "Mode: plan."], ["hi"], log=usage(3, 0, 2010, **response))
+        return verdicts([first, line([RULES, "Mode: act."], ["hi", reply, "Go on."], 1)], wire)
+
+    assert ("error", "system-changed") in judged(content=[text(reply)])
+    assert ("error", "system-changed") not in judged()
+
+
+def test_what_a_whole_generation_goes_without_is_forgotten_and_counted(wire, monkeypatch):
+    monkeypatch.setattr(index, "_GENERATION", 100)
+    first, second = clocked("a")
+    report = checked([first, *(line(RULES, said(n, 1), 1.5) for n in range(50)), second], wire)
+    assert (report.errors, list(report.not_judged)) == ([], ["a history whose earlier requests are too far back"])
+
+
+def test_an_hour_that_just_runs_out(wire):
+    log = [line(RULES, said("a", turn), 4000 * turn, ttl="1h") for turn in (1, 2, 3)]
+    assert [(it.rule, "renew" in it.fix) for it in checked(log, wire).findings] == [("cache-expired", True)]
