@@ -52,6 +52,7 @@ class Outcome(Struct, frozen=True, gc=False):
 class Cache:
     def __init__(self) -> None:
         self._entries: dict[int, Entry] = {}
+        self._expired_unread: set[tuple[int, int]] = set()
 
     def serve(
         self, prompt: Prompt, time: float | None, *, size: Size | None = None, ready: float | None = None
@@ -90,6 +91,8 @@ class Cache:
             key = prompt.key(point.index)
             entry = entries.pop(key, None)  # and put back, so that the dict is in order of use
             if entry is None or not entry.is_live(time):
+                if entry and not entry.was_read and len(self._expired_unread) < _MOST_ENTRIES:
+                    self._expired_unread.add((key, entry.writer))
                 entry = Entry(prompt.route.cache.lifetimes[point.ttl], time, writer, time, ready)
             elif entry.ready is not None and ready is not None:
                 entry.ready = min(entry.ready, ready)
@@ -100,6 +103,12 @@ class Cache:
 
     def entry(self, key: int) -> Entry | None:
         return self._entries.get(key)
+
+    def went_unread(self, key: int, writer: int) -> bool:
+        entry = self._entries.get(key)
+        return (key, writer) in self._expired_unread or (
+            entry is not None and entry.writer == writer and not entry.was_read
+        )
 
     def last_live(self, prompt: Prompt, indices: range, time: float | None) -> int:
         """The last of these blocks at which an entry ends, within a marker's reach or not; -1 if there is none."""

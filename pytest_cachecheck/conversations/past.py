@@ -16,6 +16,7 @@ class Agent(Struct, eq=False, gc=False):
     """Of its latest request."""
     opened: int = -1
     """The request that began its latest conversation."""
+    conversations: int = 0
     setups: int = 0
     """How many different ones its conversations have opened with."""
     bill: float = 0
@@ -70,8 +71,12 @@ class PastRequest(Struct, eq=False, gc=False):
     prewarm: bool
     continued: bool = False
     """A later request carried on from it under the same setup."""
+    followed: bool = False
+    """One did so under any setup."""
     extended: bool = False
-    """One did so with its history intact."""
+    """One did so under the same setup, with its history intact."""
+    is_retry: bool = False
+    """The same history had just failed."""
     recorded: Usage | None = None
     """The provider's count for this very prompt."""
     server_wrote: int = 0

@@ -13,7 +13,7 @@ _CLOCK = (
 _UUID = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![0-9a-z])(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{8,64})"
 _COUNTER = r"\d[\d,.]*"
 _CUT_NOTICE = r"(?i)…|\.\.\.|truncated|omitted|elided|cleared"
-KEY_LENGTH = 32
+_KEY_LENGTH = 32
 _KEYED_LINES = 4
 _NEAR = 80
 _SAMPLES, _SHORTEST_SAMPLE, _LONGEST_SAMPLE = 20, 12, 64
@@ -133,9 +133,19 @@ def sample_of(text: str) -> str:
     return text[len(text) // 2 :][:_LONGEST_SAMPLE] if len(text) > 2 * _LONGEST_SAMPLE else ""
 
 
+def endings_in(text: str) -> list[str]:
+    """How each run of plain words ends. That survives being pasted into a transcript, tags or JSON."""
+    runs = (run.rstrip() for run in re.split(r'["\\\n<>]', text))
+    return [run[-_KEY_LENGTH:] for run in runs if len(run) >= _KEY_LENGTH]
+
+
+def last_words(text: str) -> str:
+    return "".join(endings_in(text[-_SAMPLES * _KEY_LENGTH :])[-1:])
+
+
 def text_keys(text: str) -> list[int]:
     """Digests of which some survive when the text is stamped, or wrapped in more: of its ends and its outer lines."""
     text = text.strip()
     lines = {*text.split("\n", _KEYED_LINES)[:_KEYED_LINES], *text.rsplit("\n", _KEYED_LINES)[-_KEYED_LINES:]}
-    pieces = [text[:KEY_LENGTH], text[-KEY_LENGTH:], *[line.rstrip()[-KEY_LENGTH:] for line in sorted(lines)]]
+    pieces = [text[:_KEY_LENGTH], text[-_KEY_LENGTH:], *[line.rstrip()[-_KEY_LENGTH:] for line in sorted(lines)]]
     return [hash(piece) for piece in dict.fromkeys(pieces) if len(piece) >= _SHORTEST_TELLING_TEXT]

@@ -1,5 +1,6 @@
 """Places each request among the earlier ones: which it continues, who sent its start, and whose agent it is."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
@@ -10,13 +11,13 @@ from .changes import ACCIDENTS, compare
 from .index import Index
 from .matching import answered_at, asked_until, is_beyond_chance, is_side_call, keeps_its_ending, last_reply, prose
 from .past import Agent, Content, Conversation, PastRequest
-from .text import KEY_LENGTH, sample_of, text_keys
+from .text import endings_in, last_words, sample_of, text_keys
 
 LARGE = 200
 """Tokens. Less than this, shared between conversations, is not worth a marker."""
 
 _MOST_CANDIDATES = 8
-_BLOCKS_SEARCHED = 64
+_BLOCKS_SEARCHED = _MOST_FAILURES = 64
 _EDGE = 512
 """Characters at each end of a large text, by which to find another that starts or ends alike."""
 _LONG_HISTORY, _TELLING_REPLY = 1000, 16
@@ -52,6 +53,8 @@ class Tracker:
         """In `one_test` there are no strangers to be alike by chance."""
         self.index = Index(read)
         self.latest: PastRequest | None = None
+        self.failures: deque[int] = deque(maxlen=_MOST_FAILURES)
+        """The histories of the latest requests that failed."""
         self._agents = Agents(self.index)
         self._one_conversation = one_conversation
         self._one_test = one_test
@@ -103,9 +106,11 @@ class Tracker:
 
     def remember(self, past: PastRequest, place: Place) -> None:
         prompt, parent, keys = past.prompt, place.parent, self.index.keys
-        if parent and place.answered and parent.setup == past.setup:
-            parent.continued = True
-            parent.extended |= not past.changed
+        if parent and place.answered:
+            parent.followed = True
+            if parent.setup == past.setup:
+                parent.continued = True
+                parent.extended |= not past.changed
         if place.asked >= prompt.messages_start:
             history = prompt.trail[place.asked] ^ _HISTORY
             if parent is None and history in keys:
@@ -118,11 +123,14 @@ class Tracker:
             and prompt.size - prompt.segments[0].tokens - prompt.segments[1].tokens > _LONG_HISTORY
         ):
             self._has_long_history = True
-            keys[hash(prose(prompt.blocks[place.asked]).rstrip()[-KEY_LENGTH:]) ^ _LAST_WORDS] = past
+            keys[hash(last_words(prose(prompt.blocks[place.asked]))) ^ _LAST_WORDS] = past
         if past.session:
             keys[hash(past.session) ^ _SESSION] = past
         self.index.add(past, prompt)
         self.latest = past
+
+    def note_failure(self, prompt: Prompt) -> None:
+        self.failures.extend(prompt.trail[-1:])
 
     def _find_parent(self, place: Place, prompt: Prompt, session: str | None) -> None:
         reply, source, start = place.reply, place.source, prompt.messages_start
@@ -151,7 +159,7 @@ class Tracker:
                 change = compare(past.prompt, prompt)
                 if change and change.diagnosis.cause in ACCIDENTS:
                     by_luck = by_luck or past
-            elif is_side_call(past.prompt, prompt):
+            elif not _may_join(past, session) or is_side_call(past.prompt, prompt):
                 side_call = side_call or (past, answered)
             elif answered or not side_call:
                 place.parent, place.answered = past, answered
@@ -183,7 +191,8 @@ class Tracker:
         for end in ends:
             own = self.index.get(prompt.key(end)) if end <= place.sent_before else None
             past = own if own and own.end == prompt.key(end) else self.index.get(prompt.trail[end] ^ _HISTORY)
-            if past is None or not _may_join(past, session):
+            # Another session can only have borrowed it, which shows if it is long and the setup is another.
+            if past is None or not (_may_join(past, session) or (past is not own and past.tokens > _LONG_HISTORY)):
                 continue
             earlier, answered = self.index.load(past), end < place.reply.start
             # The same question for another model, or at the start under another setup, is a comparison.
@@ -265,10 +274,8 @@ class Tracker:
         return source if has_sample else None
 
     def _quoted(self, large: list[Block]) -> PastRequest | None:
-        lines = (line for block in large if block.text for line in reversed(block.text.splitlines()))
-        found = self.index.find(
-            hash(line.rstrip()[-KEY_LENGTH:]) ^ _LAST_WORDS for line in lines if len(line) >= KEY_LENGTH
-        )
+        endings = (ending for block in large if block.text for ending in endings_in(block.text))
+        found = self.index.find(hash(ending) ^ _LAST_WORDS for ending in endings)
         return max(found, key=lambda past: past.request, default=None)
 
     def _conversation_of(self, place: Place) -> Conversation:
@@ -281,6 +288,7 @@ class Tracker:
     def _remember_opening(self, past: PastRequest, place: Place) -> None:
         prompt, keys, source = past.prompt, self.index.keys, place.source
         past.agent.opened = past.request
+        past.agent.conversations += 1
         if place.new_setup:
             self._agents.add(past)
         if source and source.end != (key := prompt.key(place.sent_before)):

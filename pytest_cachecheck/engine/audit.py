@@ -123,6 +123,8 @@ class Audit:
             self._cache.commit(prompt, exchange.time, outcome, writer=exchange.request, ready=exchange.ready)
             _add_to_totals(turn)
             self._tracker.remember(own, place)
+        elif failed:
+            self._tracker.note_failure(prompt)
         if reply:
             self.answered(turn, reply)
         return turn
@@ -146,6 +148,7 @@ class Audit:
             turn.changes = tuple(changes(self._tracker.index.load(parent), prompt))
         if turn.changes:
             turn.change = turn.changes[0]
+            own.is_retry = bool(prompt.trail) and prompt.trail[-1] in self._tracker.failures
             own.changed = {change.part: change.diagnosis.cause for change in turn.changes}
             found += ("change", "unread")
         elif outcome.lapse or (sent > outcome.hit and (parent or own.tokens >= LARGE)):

@@ -11,6 +11,7 @@ from ..conversations.past import Agent, Conversation
 from ..model import Finding, Severity
 from ..rules import PendingFinding
 
+_SEVERAL = 3
 _THOUSANDS = 3000
 _NOTABLE_SHARE = 0.02
 """Of an agent's bill. A loss that is spread thinner is not worth a change to the builder."""
@@ -40,6 +41,8 @@ class Tally(Struct):
     """It counts at any size."""
     breaks: bool = False
     least: int = 1 << 30
+    is_one_switch: bool = True
+    """All of its conversations left one setup for one other, and none used the first again: a deployment."""
 
     def add(self, occurrence: Occurrence) -> None:
         pending, loss, conversation = occurrence.pending, occurrence.pending.loss, occurrence.conversation
@@ -52,6 +55,13 @@ class Tally(Struct):
         finding = pending.finding
         if self.first is None or finding.request < self.first.pending.finding.request:
             self.first = occurrence
+        first = self.first.pending
+        self.is_one_switch &= bool(
+            pending.switch
+            and first.switch
+            and pending.switch[:2] == first.switch[:2]
+            and pending.switch[2] < first.finding.request
+        )
         self.requests.append(finding.request)
         self.least = min(self.least, pending.least)
         self.may_fail |= finding.severity == "error"
@@ -64,8 +74,10 @@ class Tally(Struct):
         """The table of docs/verdicts.md."""
         if self.first is None or len(self.requests) < self.least:
             return None
-        worst: Severity = "error" if self.may_fail else "warning"
         pending = self.first.pending
+        is_deployment = self.is_one_switch and len(self.conversations) >= _SEVERAL and not pending.accidental
+        may_be_meant = is_deployment or (pending.may_be_meant and pending.may_be_meant())
+        worst: Severity = "error" if self.may_fail and not may_be_meant else "warning"
         if pending.loss is None or pending.accidental:
             return worst
         # The recording ends before its last write can be read, which must not excuse a habit.

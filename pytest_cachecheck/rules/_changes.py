@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ..cache.account import Loss
 from ..conversations.changes import ACCIDENTS, Change
-from ..conversations.matching import is_side_call, replaces_system, shared_tokens, tool_names
+from ..conversations.matching import is_side_call, replaces_system, shared_tokens, system_text, tool_names
 from ..model import Finding, Severity
 from ._turn import PendingFinding, Turn
 
@@ -59,6 +59,11 @@ def changed(
     is_certain = turn.answered or turn.mode.one_conversation or cause in ACCIDENTS or happened_last_turn(turn)
     if turn.prompt.route.facts.thinking_binding == "by-account" and edits_before_thinking(turn):
         details += ("thinking is replayed after this place, so some accounts get a 400 instead",)
+    if change is turn.changes[0] and (others := [it.part for it in turn.changes[1:] if it.part != "parameters"]):
+        details += (f"the {' and the '.join(others)} changed too, and the price is for mending all",)
+        # A handoff to another agent changes both on purpose.
+        is_handoff = "system" in others and cause not in ACCIDENTS and replaces_system(parent.prompt, turn.prompt)
+        is_certain &= not (is_handoff and turn.mode.in_bulk and not parent.changed)
     ours, theirs = f"request {turn.exchange.request + 1}", f"request {parent.request + 1}"
     finding = Finding(
         severity=severity if is_certain and idle is None and cause not in DISPUTED else "warning",
@@ -82,6 +87,7 @@ def changed(
         unless=cleared_by(turn),
         accidental=cause in ACCIDENTS or cause in DISPUTED,
         breaks=loss.billed,
+        switch=None if part == "messages" else (parent.setup, turn.own.setup, parent.request),
         scope=frozenset(tool_names(turn.prompt)) if is_replaced else None,
     )
 
@@ -99,6 +105,8 @@ def loss_from(turn: Turn, change: Change) -> Loss:
         )
     else:
         start = turn.size_in_parent(change.before - 1)
+    if is_first and account.counted and 2 * account.usage.cache_read < start:
+        start = 0  # the recording shows that it lost more than the documents say
     if change.part == "messages":
         old, new = earlier.blocks[change.before : last + 1], later.blocks[change.after :]
     else:
@@ -129,7 +137,17 @@ def may_be_a_side_call(turn: Turn) -> bool:
     change, parent = turn.change, turn.parent
     if change is None or parent is None or turn.mode.one_conversation or change.part in ("parameters", "messages"):
         return False
-    return not parent.changed and is_side_call(parent.prompt, turn.prompt)
+    is_another_session = bool(parent.session and turn.own.session) and parent.session != turn.own.session
+    return is_another_session or (not parent.changed and is_side_call(parent.prompt, turn.prompt))
+
+
+def turned_out_aside(turn: Turn) -> Callable[[], bool]:
+    """The parent went on under its own setup; or this had a system prompt of its own, and nothing followed it."""
+    assert turn.parent is not None
+    parent, own = turn.parent, turn.own
+    has_own_job = turn.mode.in_bulk and not parent.changed and not parent.opens and bool(system_text(turn.prompt))
+    has_own_job = has_own_job and replaces_system(parent.prompt, turn.prompt)
+    return lambda: parent.continued or (has_own_job and not own.followed)
 
 
 def cleared_by(turn: Turn) -> Callable[[], bool] | None:
@@ -142,7 +160,7 @@ def cleared_by(turn: Turn) -> Callable[[], bool] | None:
     if change.part == "messages":
         other_opening = change.before == parent.prompt.messages_start and change.diagnosis.cause != "dropped-turns"
         return (lambda: parent.extended) if other_opening else None
-    return (lambda: parent.continued) if parent.opens or change.diagnosis.cause not in ACCIDENTS else None
+    return turned_out_aside(turn) if parent.opens or change.diagnosis.cause not in ACCIDENTS else None
 
 
 def edits_before_thinking(turn: Turn) -> bool:

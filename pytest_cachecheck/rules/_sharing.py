@@ -21,7 +21,7 @@ def overlap(turn: Turn) -> Overlap | None:
     """With the earlier request that has much of this one's text behind another start."""
     other, later = turn.place.similar, turn.prompt
     change = next(changes(other.prompt, later), None) if other else None
-    if other is None or change is None or change.part == "model":
+    if other is None or change is None or change.part == "model" or turn.is_another_tenant(other):
         return None
     # A history that the model has answered stays where it is.
     is_own_history = turn.place.reply and turn.place.reply.stop - 1 > turn.place.sent_before

@@ -86,6 +86,11 @@ class Turn(Struct):
         is_own = last >= self.prompt.messages_start or (self.parent and self.parent.last_marked >= last)
         return max(self.reached, last) if is_own else self.reached
 
+    def is_another_tenant(self, earlier: PastRequest) -> bool:
+        """Separate conversations under separate credentials may never have been meant to share a cache."""
+        old, new = (past.caller and past.caller.account for past in (earlier, self.own))
+        return self.parent is None and bool(old and new) and old != new
+
     def is_warm(self, earlier: PastRequest) -> bool:
         """Whether a default marker on that request would have lasted until this one."""
         return earlier.idle(self.exchange.time) <= self.prompt.route.cache.shortest_life
@@ -149,5 +154,9 @@ class PendingFinding(Struct, frozen=True):
     """What the fix adds to the agent's other requests; given true, leaving out the last of them."""
     if_cleared: float = 0.0
     """What the fix adds to this request, should `unless` hold."""
+    may_be_meant: Callable[[], bool] | None = None
+    """Asked when the report is made: true if it has turned out to be at most a warning."""
+    switch: tuple[int, int, int] | None = None
+    """The setups that its conversation went from and to, and its last request under the first."""
     scope: Hashable = None
     """Whose fault it is, where that is not one agent's."""

@@ -21,7 +21,7 @@ PART_OF = ("route-changed",)
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
     loss, earlier = turn.unserved, turn.parent or turn.place.source
-    if not loss.tokens:
+    if not loss.tokens or turn.change or (earlier and turn.is_another_tenant(earlier)):
         return
     if not turn.account.usage.cached:
         message = "the prompt is marked and long enough, but the response shows no write and no read"

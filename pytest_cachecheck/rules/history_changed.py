@@ -59,6 +59,8 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         return
     one_off = not happened_last_turn(turn) and _is_a_large_step(turn.parent.prompt, turn.prompt)
     what, fix = _WORDING.get(cause or "", _OTHERWISE)
+    if one_off:
+        fix = "a large step is the right way to trim; make it rarer, or take it when the cache has expired anyway"
     fault = cause if cause in ("dropped-turns", "thinking-dropped") else ""
     yield from changed(turn, "messages", what, fix, severity="warning" if one_off else "error", fault=fault or "")
 

@@ -13,9 +13,9 @@ from collections.abc import Iterator
 
 from ..conversations.changes import ACCIDENTS
 from ..conversations.matching import prose, shared_tokens
-from ..conversations.text import sample_of
+from ..conversations.text import last_words
 from ..model import Finding
-from ._changes import may_be_a_side_call
+from ._changes import may_be_a_side_call, turned_out_aside
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
@@ -37,7 +37,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     history = earlier.blocks[earlier.messages_start : earlier.last_marked + 1]
     if change is None:
         pasted = "\n".join([block.text or "" for block in prompt.blocks])
-        resent = sum(block.tokens for block in history if sample_of(prose(block)) in pasted)
+        resent = sum(block.tokens for block in history if last_words(prose(block)) in pasted)
         if turn.parent or 2 * resent < sum(block.tokens for block in history) or turn.own.agent is warm.agent:
             return
         pointer, how, unless = prompt.pointer(0), "as plain text", None
@@ -47,7 +47,8 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
             change.diagnosis.pointer,
             f"under {'other tools' if change.part == 'tools' else 'another system prompt'}",
         )
-        unless = None if may_be_a_side_call(turn) else lambda: not warm.continued
+        is_aside = turned_out_aside(turn)
+        unless = None if may_be_a_side_call(turn) else lambda: not is_aside()
     else:
         return
     account = turn.account

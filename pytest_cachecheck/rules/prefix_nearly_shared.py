@@ -37,6 +37,9 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     is_detail = diagnosis.cause in ACCIDENTS or (change.part == "system" and other.agent is turn.own.agent)
     is_repeat = has_shown(other, "prefix-nearly-shared") or turn.own.agent.setups > 2
     what, fix = _WORDING[change.part]
+    if other.prewarm:
+        fix = f"pre-warm with the same tools, system prompt and parameters; request {other.request + 1} did not"
+    agent = turn.own.agent
     finding = Finding(
         severity="error" if is_detail and is_repeat else "warning",
         pointer=diagnosis.pointer,
@@ -52,4 +55,10 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     is_warm = latest is None or (turn.exchange.time or latest) - latest <= turn.prompt.route.cache.shortest_life
     is_first = not is_repeat and other.last_marked < change.before
     loss = unshared(turn, account.size(turn.reached), end, is_warm=is_warm, is_first=is_first)
-    yield PendingFinding(finding, loss, scope=None if other.agent is turn.own.agent else "between agents")
+    yield PendingFinding(
+        finding,
+        loss,
+        # A few variants that each serve many conversations are an experiment, or a list of tenants.
+        may_be_meant=lambda: diagnosis.cause not in ACCIDENTS and 2 * agent.setups <= agent.conversations,
+        scope=None if other.agent is agent else "between agents",
+    )

@@ -29,7 +29,7 @@ _FIXES = {
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
     earlier, account = turn.parent or turn.place.source, turn.account
-    if earlier is None or not (what := route_difference(earlier, turn.own)):
+    if earlier is None or turn.is_another_tenant(earlier) or not (what := route_difference(earlier, turn.own)):
         return
     loss = turn.unserved
     if not account.counted and turn.parent:  # the bill is simulated with this read in it

@@ -25,6 +25,7 @@ NEEDS = ("unread", "opening")
 YIELDS_TO = ("misplaced-marker", "malformed-marker", "too-short-to-cache", "prefix-nearly-shared")
 PART_OF = ("final-message-unmarked", "marker-dropped")
 
+_MOSTLY = 0.75
 _MARK = "put a marker on the last block that they share"
 _SPLIT = "the cache matches whole blocks; give the shared text blocks of its own, and mark the last"
 _REORDER = "put what the requests share first, mark it, and let the rest follow"
@@ -59,7 +60,7 @@ def _uncovered(turn: Turn, other: PastRequest, inside: int, minimum: int) -> Ite
     is_fork = all(block.role == "assistant" for block in prompt.blocks[reached + 1 : sent + 1])
     is_fork |= other.conversation is turn.own.conversation and reached >= prompt.messages_start
     start, end = account.size(reached), account.size(reached if is_fork else sent) + inside
-    if end - start < LARGE or end < minimum:
+    if end - start < LARGE or end < minimum or turn.is_another_tenant(other):
         return
     # A passage that happens to come first again is a small part of its request, and not in the one just before.
     if (
@@ -88,7 +89,7 @@ def _displaced(turn: Turn, shared: Overlap, inside: int, minimum: int) -> Iterat
     """What the requests share comes after what they do not. Passages that merely recur are a small part of theirs."""
     account, behind = turn.account, shared.tokens - inside
     start = account.size(turn.place.sent_before) + inside
-    if behind < minimum or 2 * behind < account.usage.prompt - start:
+    if behind < minimum or behind < _MOSTLY * (account.usage.prompt - start):
         return
     finding = Finding(
         severity="warning",

@@ -1,21 +1,25 @@
 """Opening requests write large blocks that nothing goes on to read.
 
 A write costs 1.25 times the input price, which only a later read wins back. Automatic caching, or a
-marker on the final message, pays that for every document that is judged or summarised once. This is
-a warning, raised from the third such write, and only if leaving them all unmarked would be cheaper.
+marker on the final message, pays that for every document that is judged or summarised once, and so
+does a job that runs less often than its entries last. This is a warning, raised from the third such write,
+and only if leaving them all unmarked would be cheaper.
 
 Mark the end of what the requests share, and leave the part that never recurs unmarked.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ..cache.account import Loss
 from ..cache.estimate import USUAL_MINIMUM, about
 from ..model import Finding
+from ._sharing import overlap
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
-NEEDS = ("opening",)
+NEEDS = ("opening", "unread")
+YIELDS_TO = ("cache-expired", "prefix-nearly-shared")
 PART_OF = (
     "shared-prefix-uncached",
     "prefix-nearly-shared",
@@ -27,31 +31,34 @@ PART_OF = (
 
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
-    prompt, account, writes = turn.prompt, turn.account, turn.outcome.writes
-    if (
-        not writes
-        or prompt.prewarm
-        or not prompt.marks_history
-        or turn.place.reply.stop - 1 > turn.place.sent_before >= 0
-    ):
+    prompt, place, account, writes = turn.prompt, turn.place, turn.account, turn.outcome.writes
+    has_own_history = place.reply and place.reply.stop - 1 > place.sent_before
+    if turn.parent or has_own_history or not (writes and turn.mode.in_bulk) or prompt.prewarm:
         return
-    last = writes[-1]
-    start = max([turn.place.sent_before, prompt.messages_start - 1, *[point.index for point in writes[:-1]]])
-    written = min(account.size(last.index), account.usage.cached) - max(account.size(start), account.usage.cache_read)
-    if written < (prompt.route.cache.minimum or USUAL_MINIMUM) or not turn.mode.in_bulk:
+    # What it shares with a warm request could have been read, which is another rule's.
+    shared = overlap(turn)
+    known = place.sent_before if place.source and turn.is_warm(place.source) else turn.outcome.hit
+    floor = max(account.size(known), account.usage.cache_read)
+    ends = [floor, *[max(min(account.size(point.index), account.usage.cached), floor) for point in writes]]
+    sizes = [end - start - (shared.tokens if shared else 0) for start, end in pairwise(ends)]
+    large = [position for position, size in enumerate(sizes) if size >= (prompt.route.cache.minimum or USUAL_MINIMUM)]
+    if not large:
         return
-    rates, key, cache = account.rates, prompt.key(last.index), turn.cache
+    position = large[-1]
+    written, last = sizes[position], writes[position]
+    rates, key, cache, writer = account.rates, prompt.key(last.index), turn.cache, turn.own.request
+    later_keys = [prompt.key(point.index) for point in writes[position + 1 :]]
     premium = rates.write_premium + rates.hour_premium * (last.ttl != "5m")
     finding = Finding(
         severity="warning",
         pointer=last.pointer,
         message=f"this marker writes {about(written)} that no later request reads",
-        fix="mark the end of what the requests share, and leave what never recurs unmarked",
+        fix="leave unmarked what does not recur within the entry's life",
     )
     yield PendingFinding(
         finding,
         Loss(0, written * premium),
-        unless=lambda: (entry := cache.entry(key)) is None or entry.was_read,
+        unless=lambda: not all(cache.went_unread(it, writer) for it in (key, *later_keys)),
         least=3,
         if_cleared=written * (rates.input - rates.read),
     )

@@ -1,6 +1,7 @@
 """Verdicts follow the loss, whatever the dialect, the order of the log or the number of conversations in it."""
 
 import gzip
+import json
 import random
 from pathlib import Path
 
@@ -317,3 +318,63 @@ def test_what_a_whole_generation_goes_without_is_forgotten_and_counted(wire, mon
 def test_an_hour_that_just_runs_out(wire):
     log = [line(RULES, said("a", turn), 4000 * turn, ttl="1h") for turn in (1, 2, 3)]
     assert [(it.rule, "renew" in it.fix) for it in checked(log, wire).findings] == [("cache-expired", True)]
+
+
+# What may be meant
+
+
+@pytest.mark.parametrize("system_marker", [-1, None])
+def test_tenants_with_keys_of_their_own_share_nothing(wire, system_marker):
+    def ask(n, system):
+        log = usage(3, 0, 2100) | {"headers": {"x-api-key": f"made-up-{n}"}}
+        return line(system, said(n, 1), 10 * n, system_marker=system_marker, log=log)
+
+    for system in (RULES, "You serve tenant {}. " + RULES):
+        assert set(verdicts([ask(n, system.format(n)) for n in range(4)], wire)) <= {("warning", "write-never-read")}
+
+
+def test_a_few_variants_that_each_serve_many_requests(wire):
+    log = [line(f"Be {('brief', 'kind', 'exact')[n % 3]}. {RULES}", said(n, 1), n, marker=None) for n in range(24)]
+    assert verdicts(log, wire) == [("warning", "prefix-nearly-shared")]
+
+
+@pytest.mark.parametrize(("stagger", "severity"), [(1, "warning"), (100, "error")], ids=["together", "one by one"])
+def test_a_change_that_all_conversations_make_together_is_a_deployment(wire, stagger, severity):
+    log = [
+        line(RULES + " Never promise a refund." * (turn > 2), said(user, turn), 10 * turn + stagger * user)
+        for user in range(4)
+        for turn in range(1, 5)
+    ]
+    assert verdicts(log, wire) == [(severity, "system-changed")]
+
+
+def test_one_fallback_after_a_failure(wire):
+    log = [line(RULES, said("a", turn), turn, log={"status": 529 if turn == 3 else 200}) for turn in range(1, 6)]
+    [finding] = checked([*log, line(RULES, said("a", 3), 3.5, model="claude-opus-4-8")], wire).findings
+    assert (finding.severity, finding.rule, finding.also) == ("warning", "model-changed", ())
+
+
+@pytest.mark.parametrize("sessions", [False, True])
+def test_children_that_take_the_history_under_personas_of_their_own(wire, sessions):
+    def session(name):
+        return {"session": name} if sessions else {}
+
+    log = [line(RULES, said("a", turn, 900), turn, log=session("parent")) for turn in (1, 2, 3)]
+    log += [
+        line(words(n, 200), [*said("a", 4, 900)[:-1], words(n, 20)], 5, log=session(f"child {n}")) for n in range(3)
+    ]
+    assert verdicts(log, wire) == [("warning", "history-resent")]
+
+
+@pytest.mark.parametrize("paste", [json.dumps, lambda texts: "".join(f"<turn>{it}</turn>" for it in texts)])
+def test_a_history_pasted_as_json_or_in_tags(wire, paste):
+    log = [line(RULES, said("a", turn, 600), turn) for turn in (1, 2, 3)]
+    assert verdicts([*log, line(None, [paste(said("a", 3, 600))], 9, marker=None)], wire) == [
+        ("warning", "history-resent")
+    ]
+
+
+def test_a_job_that_runs_less_often_than_its_entries_last(wire):
+    log = [line(RULES, said(n, 1), 3 * 3600 * n, marker=None) for n in range(6)]
+    [finding] = checked(log, wire).findings
+    assert (finding.rule, finding.saves) == ("write-never-read", pytest.approx(6 * 2000 * 0.75 / 1e6, rel=0.02))
