@@ -168,7 +168,7 @@ def _add_block(value: dict[str, Any], path: str, draft: Draft) -> None:
             draft.withhold("a call made from code execution", start=-1)
     elif kind == "thinking":
         thought = (value["thinking"], value["signature"])
-        meaning = with_other_fields(thought, value, ("type", "thinking", "signature"))
+        meaning = with_other_fields(thought, value, ("type", "thinking", "signature")) if len(value) > 3 else thought
         draft.add(kind, path, value, meaning, text=thought[0], ref=thought[1])
     else:
         ref = value.get("tool_use_id")

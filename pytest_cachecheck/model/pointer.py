@@ -4,13 +4,14 @@
 _API_KEYS = frozenset(
     """
     additionalModelRequestFields anthropic_beta betas bytes cacheControl cachePoint cache_control caller citations
-    cited_text container content context context_management data defer_loading definition description diagnostics
-    document effort encrypted_content file file_data format function id image image_url is_error max_tokens
-    media_type messages model modelId name outputConfig output_config output_format parallel_tool_calls reasoning
-    reasoningContent reasoningText reasoning_details reasoning_effort response_format role scope signature skills
-    source speed status stream strict system task_budget text textFormat thinking thinking_blocks thread title tool
-    toolChoice toolConfig toolResult toolSpec toolUse toolUseId tool_call_id tool_calls tool_changes tool_choice
-    tool_references tool_use_id tools ttl type url
+    cited_text compaction container content context context_management data defer_loading definition description
+    diagnostics document effort encrypted_content file file_data format function id image image_url is_error
+    max_tokens mcp_servers media_type messages model modelId name outputConfig output_config output_format
+    parallel_tool_calls prompt_cache_breakpoint reasoning reasoningContent reasoningText reasoning_details
+    reasoning_effort response_format role scope signature skills source speed status stream strict system
+    task_budget text textFormat thinking thinking_blocks thread title tool toolChoice toolConfig toolResult toolSpec
+    toolUse toolUseId tool_call_id tool_calls tool_changes tool_choice tool_references tool_use_id tools
+    toolset_name ttl type url
     """.split()
 )
 _USER_DATA_KEYS = frozenset("arguments configs input inputSchema input_examples input_schema json parameters".split())

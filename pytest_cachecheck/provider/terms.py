@@ -78,7 +78,7 @@ class Refusal(Exception):
         self.message = message
         self.status = status
         self.code = code
-        """The Messages API's `error_code`, for the errors that clients recover from by themselves."""
+        """The Messages API's `error_code`, for the errors that clients act on."""
 
 
 class Abandoned(Refusal):

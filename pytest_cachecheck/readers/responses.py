@@ -127,15 +127,20 @@ def _splits_writes(counts: Json) -> bool:
 
 
 def _iterations(counts: Json, total: Usage) -> tuple[Iteration, ...]:
-    """Nothing if `total` is the whole bill, and was one run."""
-    steps = [
-        Iteration(usage, str(step.get("model") or ""), step.get("type") not in _ANSWERING)
-        for step in objects_in(counts["iterations"])
-        if (usage := _usage(step))
-    ]
+    """Nothing if the request's own model ran just once, so that `total` is the whole bill."""
+    listed = objects_in(counts["iterations"])
+    kinds = [step.get("type") for step in listed]
+    if kinds == ["message"]:
+        return ()
+    steps = []
+    for kind, step in zip(kinds, listed, strict=True):
+        # The user's prices for the request's model go by the request's name for it.
+        is_own_model = kind == "message" and "fallback_message" not in kinds
+        if usage := _usage(step):
+            steps.append(Iteration(usage, "" if is_own_model else str(step.get("model") or ""), kind not in _ANSWERING))
     if steps and total.prompt and all(step.aside for step in steps):
         steps.append(Iteration(total))
-    return () if len(steps) == 1 and not steps[0].aside else tuple(steps)
+    return tuple(steps)
 
 
 def _iterated(counts: Json, parts: list[Json]) -> bool:

@@ -13,7 +13,7 @@ HEADING = "cachecheck layout 1"
 def render_layout(prompts: Iterable[Prompt]) -> str:
     lines = [HEADING]
     for number, prompt in enumerate(prompts, 1):
-        points = ", ".join(_breakpoint(prompt, point) for point in prompt.breakpoints)
+        points = ", ".join(_breakpoint(prompt, point) for point in prompt.breakpoints if point.pointer != "/thread")
         lines.append(f"request {number}: {points or 'no breakpoints'}")
     return "\n".join(lines) + "\n"
 

@@ -138,4 +138,4 @@ def thread(efforts):
 
 def test_a_recorded_thread_is_rebuilt_and_judged():
     assert_quiet(judge(*thread(["low", "low", "low"])))
-    assert assert_one(judge(*thread(["low", "low", "max"])), "thread-changed").request == 2
+    assert assert_one(judge(*thread(["low", "low", "max"])), "parameters-changed").request == 2

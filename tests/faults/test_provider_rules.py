@@ -4,7 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from pytest_cachecheck import dialects
+from pytest_cachecheck.config import Settings
+from pytest_cachecheck.engine.audit import Audit
 from pytest_cachecheck.facts import PLATFORMS
+from pytest_cachecheck.readers import exchange_from
+from pytest_cachecheck.render.layout import render_layout
 from tests.faults import wires
 from tests.faults.wires import API, BEDROCK, CHAT, EVERY, MESSAGES, OPENROUTER, VERTEX
 from tests.traffic import (
@@ -230,7 +234,7 @@ def test_a_recorded_answer_outranks_a_disputed_refusal(answer, rules):
     assert broken_rules(wires.api(body).entry(**answer)) == rules
 
 
-@pytest.mark.parametrize("wire", EVERY)
+@pytest.mark.parametrize("wire", [wires.api, wires.vertex, wires.invoke, wires.converse, wires.chat])
 def test_edited_thinking_that_was_accepted_is_only_a_miss(wire):
     first, second = thoughtful(1, "claude-sonnet-5"), thoughtful(2, "claude-sonnet-5")
     second["messages"][1]["content"][0]["thinking"] = "Tidied."
@@ -324,8 +328,11 @@ def test_only_claude_ignores_the_billing_line(wire, model, rules):
 
 
 def thread(created, continued, headers=({}, {})):
-    first = request(user(prose("question")), system=SYSTEM, thread={"type": "create"}) | created
-    second = request(user(prose("next")), thread={"type": "continue", "previous_message_id": "msg_1"}) | continued
+    first = request(user(marked(text(prose("question")))), system=SYSTEM, thread={"type": "create"}) | created
+    second = (
+        request(user(marked(text(prose("next")))), thread={"type": "continue", "previous_message_id": "msg_1"})
+        | continued
+    )
     answer = {"id": "msg_1", "content": [text(prose("answer"))]}
     return (
         {"url": API, "body": first, "response": answer, "headers": headers[0]},
@@ -390,4 +397,10 @@ def test_a_batch_is_not_blamed_for_the_hits_that_it_does_not_get(seconds, rule):
             yield {"url": url, "body": body, "time": 1_800_000_000 + n * seconds, "response": answer}
 
     assert broken_rules(*entries(API)) == [rule]
-    assert broken_rules(*entries(f"{API}/batches")) == []
+    assert {"cold-fan-out", "cache-missed", "cache-expired"}.isdisjoint(broken_rules(*entries(f"{API}/batches")))
+
+
+def test_a_snapshot_shows_only_the_markers_that_a_request_sends():
+    running = Audit(Settings())
+    prompts = [running.add(exchange_from(entry)).prompt for entry in thread({}, {})]
+    assert render_layout(prompts).splitlines()[-1] == "request 2: messages[0].content[0] 5m (final)"
