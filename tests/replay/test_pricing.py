@@ -6,6 +6,8 @@ from tests.faults import wires
 from tests.replay.support import URL, entry, predicted_reads, replayed
 from tests.traffic import assistant, conversation, judge, marked, prose, request, text, user, with_final_marker
 
+pytestmark = pytest.mark.usefixtures("repository")
+
 OPUS = "claude-opus-5-5"  # $4 fresh, $5 and $8 written, $0.20 read
 
 
