@@ -65,7 +65,14 @@ class CacheModel(Struct, frozen=True, kw_only=True):
             points = tuple(sorted((*points, prompt.held_marker), key=lambda point: point.index))
         if size and self.minimum:
             return tuple([point for point in points if point.index >= 0 and size(point.index) >= self.minimum])
+        # They are in order, but for an automatic one, so any that marks nothing is at an end.
+        if not points or (points[0].index >= 0 and points[-1].index >= 0):
+            return points
         return tuple([point for point in points if point.index >= 0])
+
+    def reaches(self, marked: int, index: int) -> bool:
+        """True only if `index` is in the marker's window. It is quick, and may say no when it is."""
+        return index >= 0 and 0 <= marked - index < self.lookback
 
     def window(self, prompt: Prompt, marked: int) -> Iterator[int]:
         """The blocks at which a marker looks for an entry, nearest first."""

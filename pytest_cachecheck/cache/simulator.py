@@ -49,6 +49,9 @@ class Outcome(Struct, frozen=True, gc=False):
     """How long the entry that is read had gone unused."""
 
 
+_UNMARKED = Outcome(-1, ())
+
+
 class Cache:
     def __init__(self) -> None:
         self._entries: dict[int, Entry] = {}
@@ -62,16 +65,24 @@ class Cache:
         self.commit(prompt, time, outcome, ready=ready)
         return outcome
 
-    def peek(self, prompt: Prompt, time: float | None, *, size: Size | None = None) -> Outcome:
-        """What `serve` would answer, leaving the cache as it is."""
+    def peek(self, prompt: Prompt, time: float | None, *, size: Size | None = None, sent: int = -1) -> Outcome:
+        """What `serve` would answer, leaving the cache as it is. No block after `sent`, if given, was ever sent."""
         model = prompt.route.cache
         marks, lapse, early = model.breakpoints(prompt, size), None, -1
+        if not marks:
+            return _UNMARKED
+        entry_at, key = self._entries.get, prompt.key
+        last = marks[-1]
+        if model.reaches(last.index, sent) and (entry := entry_at(key(sent))) and entry.ready is None:
+            idle = 0 if time is None else entry.idle(time)
+            if idle <= entry.ttl and (len(marks) == 1 or marks[-2].index <= sent):  # the usual request
+                return Outcome(sent, (last,) if last.index > sent else (), marks, None, -1, idle)
         # Windows are searched from the end, so the first hit is the longest.
         for point in reversed(marks):
             for index in model.window(prompt, point.index):
-                if (entry := self._entries.get(prompt.key(index))) is None:
+                if (entry := entry_at(key(index))) is None:
                     continue
-                idle = entry.idle(time)
+                idle = 0 if time is None else entry.idle(time)
                 if idle > entry.ttl:
                     lapse = lapse or Lapse(index, entry.ttl, idle)
                 elif entry.ready is not None and time is not None and time < entry.ready:
@@ -90,7 +101,7 @@ class Cache:
         for point in outcome.marks:
             key = prompt.key(point.index)
             entry = entries.pop(key, None)  # and put back, so that the dict is in order of use
-            if entry is None or not entry.is_live(time):
+            if entry is None or (time is not None and not entry.is_live(time)):
                 if entry and not entry.was_read and len(self._expired_unread) < _MOST_ENTRIES:
                     self._expired_unread.add((key, entry.writer))
                 entry = Entry(prompt.route.cache.lifetimes[point.ttl], time, writer, time, ready)

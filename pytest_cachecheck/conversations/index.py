@@ -42,14 +42,15 @@ class Index:
 
     def longest_prefix(self, prompt: Prompt) -> tuple[int, PastRequest | None]:
         """The last block of the longest start of this prompt that was sent before, marked or not; and by whom."""
-        get, trail, setup = self.get, prompt.trail, prompt.seeds[-1]
-        if get(setup):
-            for index in range(len(trail) - 1, prompt.messages_start - 1, -1):
-                if past := get(setup ^ trail[index]):
-                    return index, past
-        for index in range(prompt.messages_start - 1, -1, -1):
-            if past := get(prompt.key(index)):
+        young, old, trail, start = self.keys, self._old, prompt.trail, prompt.messages_start
+        setup, index = prompt.seeds[-1], len(trail) - 1
+        if setup not in young and setup not in old:
+            index = start - 1
+        while index >= 0:
+            key = setup ^ trail[index] if index >= start else prompt.key(index)
+            if (past := young.get(key) or old.get(key)) and (past.reread or past.content):
                 return index, past
+            index -= 1
         return -1, None
 
     def add(self, past: PastRequest, prompt: Prompt) -> None:
@@ -58,12 +59,13 @@ class Index:
         if start < prompt.messages_start:
             keys.update(dict.fromkeys(map(prompt.key, range(start, prompt.messages_start)), past))
             start = prompt.messages_start
-        for digest in prompt.trail[start:]:
+        for digest in prompt.trail[start:-1]:
             keys[setup ^ digest] = past
         keys[past.end] = keys[setup] = past
         self.unsearched.append(past)
         if past.reread:
-            self._keep_loaded(past)
+            self._loaded.append(past)
+            self.release()
         else:
             self._hold(past, prompt)
         self._requests += _KEYS_PER_REQUEST
@@ -81,10 +83,6 @@ class Index:
     def release(self) -> None:
         while len(self._loaded) > _LOADED:
             self._loaded.popleft().content = None
-
-    def _keep_loaded(self, past: PastRequest) -> None:
-        self._loaded.append(past)
-        self.release()
 
     def _hold(self, past: PastRequest, prompt: Prompt) -> None:
         # It shares with earlier requests whatever it did not change, and is charged for the rest.

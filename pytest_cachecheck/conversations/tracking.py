@@ -1,7 +1,8 @@
 """Places each request among the earlier ones: which it continues, who sent its start, and whose agent it is."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -18,6 +19,7 @@ LARGE = 200
 
 _MOST_CANDIDATES = 8
 _BLOCKS_SEARCHED = _MOST_FAILURES = 64
+_tokens_of = attrgetter("tokens")
 _EDGE = 512
 """Characters at each end of a large text, by which to find another that starts or ends alike."""
 _LONG_HISTORY, _TELLING_REPLY = 1000, 16
@@ -38,13 +40,16 @@ class Place(Struct, gc=False):
     parent: PastRequest | None = None
     answered: bool = False
     """The request holds a reply to its parent, as opposed to asking the same again."""
+    extends_parent: bool = False
+    """It starts with all of its parent, under the same setup."""
     by_chance: bool = False
     """Its parent's history is its own, but so short that a stranger could have it too. A clock or an id differs."""
     similar: PastRequest | None = None
     """For a request without a parent: one that has much of the same text, behind another start."""
     quoted: PastRequest | None = None
     """For a request without a parent: one whose history it holds as plain text."""
-    has_large_blocks: bool = False
+    large_blocks: Sequence[Block] = ()
+    """For a request without a parent: those that are new and that a builder could move, largest first."""
     new_setup: bool = False
 
 
@@ -65,28 +70,30 @@ class Tracker:
 
     def place(self, exchange: Exchange, prompt: Prompt) -> tuple[Place, PastRequest]:
         """Where the request stands, and what `remember` will keep of it."""
-        index, setup, asked = self.index, prompt.seeds[-1], asked_until(prompt)
-        sent_before, source = (-1, None) if prompt.stands_alone else index.longest_prefix(prompt)
+        index, setup, stands_alone = self.index, prompt.seeds[-1], prompt.stands_alone
+        sent_before, source = (-1, None) if stands_alone else index.longest_prefix(prompt)
+        asked = asked_until(prompt)
         place = Place(sent_before, source, asked, last_reply(prompt, asked))
-        if prompt.stands_alone:
+        if stands_alone:
             pass
         elif self._one_conversation:
             place.parent = self.latest
             place.answered = self.latest is not None and asked > asked_until(index.load(self.latest))
-        elif asked >= prompt.messages_start:
+        elif asked >= prompt.messages_start and (place.reply or sent_before >= prompt.messages_start):
             self._find_parent(place, prompt, exchange.session)
 
-        parent = place.parent
+        parent, latest, last = place.parent, self.latest, len(prompt.blocks) - 1
         if parent:
             same_setup = parent if parent.setup == setup else index.get(setup)
             agent, conversation = (same_setup or parent).agent, parent.conversation
+            place.extends_parent = sent_before >= 0 and parent.end == prompt.key(sent_before)
         else:
             agent, conversation = self._agent_of(place, prompt), self._conversation_of(place)
         return place, PastRequest(
             exchange.request,
             exchange.line,
             exchange.time,
-            parent.url if parent and parent.url == exchange.url else exchange.url,
+            latest.url if latest and latest.url == exchange.url else exchange.url,  # one string for all
             exchange.session,
             exchange.caller,
             exchange.origin,
@@ -95,7 +102,7 @@ class Tracker:
             agent,
             conversation,
             setup,
-            prompt.key(len(prompt.blocks) - 1) if prompt.blocks else setup,
+            prompt.key(last) if last >= 0 else setup,
             prompt.tokens(),
             prompt.last_marked,
             place.reply.stop - 1,
@@ -104,8 +111,8 @@ class Tracker:
             prompt.prewarm,
         )
 
-    def remember(self, past: PastRequest, place: Place) -> None:
-        prompt, parent, keys = past.prompt, place.parent, self.index.keys
+    def remember(self, past: PastRequest, place: Place, prompt: Prompt) -> None:
+        parent, keys = place.parent, self.index.keys
         if parent and place.answered:
             parent.followed = True
             if parent.setup == past.setup:
@@ -117,11 +124,8 @@ class Tracker:
                 self._common.update(it.gist for it in prompt.blocks[prompt.messages_start :] if it.tokens < LARGE)
             keys[history] = past
         if parent is None:
-            self._remember_opening(past, place)
-        elif (
-            past.tokens > _LONG_HISTORY
-            and prompt.size - prompt.segments[0].tokens - prompt.segments[1].tokens > _LONG_HISTORY
-        ):
+            self._remember_opening(past, place, prompt)
+        elif prompt.size - prompt.segments[0].tokens - prompt.segments[1].tokens > _LONG_HISTORY:
             self._has_long_history = True
             keys[hash(last_words(prose(prompt.blocks[place.asked]))) ^ _LAST_WORDS] = past
         if past.session:
@@ -254,10 +258,11 @@ class Tracker:
             agent, sibling = self._agents.find(prompt, place.sent_before, place.source)
             place.new_setup = True
             agent.setups += 1
-        if prompt.stands_alone or prompt.size < LARGE:
+        if prompt.size < LARGE or prompt.stands_alone:
             return agent
         if large := _large_new_blocks(place, prompt):
-            place.has_large_blocks = True
+            large.sort(key=_tokens_of, reverse=True)
+            place.large_blocks = large
             place.similar = self._similar(large, place.source, sibling)
             place.quoted = self._quoted(large) if self._has_long_history else None
         elif sibling and prompt.tokens(prompt.messages_start - 1) - prompt.tokens(place.sent_before) >= LARGE:
@@ -267,7 +272,7 @@ class Tracker:
     def _similar(
         self, large: list[Block], source: PastRequest | None, sibling: PastRequest | None
     ) -> PastRequest | None:
-        found = self.index.find(key for block in sorted(large, key=lambda it: -it.tokens) for key in _large_keys(block))
+        found = self.index.find([key for block in large for key in _large_keys(block)])
         if found or sibling:
             return found[0] if found else sibling
         has_sample = source and source.sample and any(source.sample in block.text for block in large if block.text)
@@ -285,18 +290,19 @@ class Tracker:
         self._conversations += 1
         return Conversation(self._conversations - 1)
 
-    def _remember_opening(self, past: PastRequest, place: Place) -> None:
-        prompt, keys, source = past.prompt, self.index.keys, place.source
+    def _remember_opening(self, past: PastRequest, place: Place, prompt: Prompt) -> None:
+        keys, source = self.index.keys, place.source
         past.agent.opened = past.request
         past.agent.conversations += 1
         if place.new_setup:
             self._agents.add(past)
         if source and source.end != (key := prompt.key(place.sent_before)):
             keys[key] = past  # so that the next to share it knows when it was last sent
-        if place.has_large_blocks:
-            large = _large_new_blocks(place, prompt)
-            keys.update({key: past for block in large for key in _large_keys(block)})
-            past.sample = sample_of(max([block.text or "" for block in large], key=len))
+        if large := place.large_blocks:
+            for block in large:
+                for key in _large_keys(block):
+                    keys[key] = past
+            past.sample = sample_of(large[0].text or "")
 
 
 def _may_join(past: PastRequest, session: str | None) -> bool:
@@ -312,7 +318,7 @@ def _text_keys(block: Block) -> list[int]:
 
 
 def _large_new_blocks(place: Place, prompt: Prompt) -> list[Block]:
-    """Those that a builder could move. A history that the model has answered stays where it is."""
+    """A history that the model has answered stays where it is."""
     end = prompt.messages_start if place.reply.stop - 1 > place.sent_before and place.reply else len(prompt.blocks)
     return [block for block in prompt.blocks[place.sent_before + 1 : end] if block.tokens >= LARGE]
 

@@ -10,6 +10,7 @@ from .chat_translation import from_messages, reasoning_key, thought_of, to_messa
 from .dialect import Address, Dialect, Endpoint
 from .draft import Draft, json_type, without
 from .messages import MARKER, mentions_marker, read_marker
+from .plain import read_plain_message
 
 _OPENAI_MARKER = "prompt_cache_breakpoint"
 _OWN_KEYS = {"max_completion_tokens", "stream_options", "response_format", "reasoning_effort", "reasoning"}
@@ -214,6 +215,7 @@ CHAT = Dialect(
     read_tools=read_tools,
     read_system=messages.read_system,
     read_message=read_message,
+    read_plain_message=read_plain_message,
     system_pointer="/messages",
     read_usage=_read_usage,
     answer_parts=_answer_parts,

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from ..facts import PlatformFacts
 from ..jsonio import Body, Json
-from ..model import Route, Usage
+from ..model import Route, Segment, Usage
 from .draft import Draft
 
 
@@ -57,6 +57,8 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     read_tools: Callable[[Any, Draft], None]
     read_system: Callable[[Any, Draft], None]
     read_message: Callable[[Any, Draft], None]
+    read_plain_message: Callable[[Raw], Segment | None] | None = None
+    """A quicker way to what `read_message` gives, for the messages that it can tell are ordinary."""
     tools_of: Callable[[Body], object] = lambda body: body.get("tools")
     parameters_of: Callable[[Body], tuple[tuple[str, Body], ...]] = _top_level
     """The objects that hold the request's parameters, each with its pointer."""

@@ -19,7 +19,7 @@ _MEDIA_CHARACTERS_PER_TOKEN = 100
 _MOST_IMAGE_TOKENS = 1600
 _MOST_ITEMS = 200_000
 _USUAL_READING = Reading()
-_NO_TRAITS: frozenset[str] = frozenset()
+NO_TRAITS: frozenset[str] = frozenset()
 
 
 class Draft:
@@ -31,7 +31,7 @@ class Draft:
         self.blocks: list[Block] = []
         self.breakpoints: list[Breakpoint] = []
         self.flaws: list[Flaw] = []
-        self.traits = _NO_TRAITS
+        self.traits = NO_TRAITS
         self.weight = 0
         """Roughly the bytes that the segment keeps alive."""
         self.items = 0
@@ -169,6 +169,13 @@ class Draft:
         return Segment(
             self.role, tuple(self.blocks), tuple(self.breakpoints), tuple(self.flaws), self.traits, tokens, notable
         )
+
+
+def plain_text(role: str, path: str, value: Any, text: str) -> Block:
+    """What `Draft.add_text` makes of a text with no other field. A test holds the two to that."""
+    content = dumps((role, "text", text))
+    digest, tokens = xxh3_64_intdigest(content), len(content) // _CHARACTERS_PER_TOKEN
+    return Block("text", role, path, value, digest, digest, tokens, text, None, None, blankness(text))
 
 
 def refuse_too_many(items: int) -> None:

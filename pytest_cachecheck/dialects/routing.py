@@ -36,7 +36,14 @@ def route(url: str, body: Body, settings: Settings = Settings()) -> Route | None
     model = model if isinstance(model, str) else ""
     dialect = address.dialect or next(it for it in DIALECTS if it.fits(body, model))
     platform = address.platform.name if address.platform else dialect.guess_platform(body, model)
-    found = _resolve(dialect, platform, model, address.endpoint, body.get("speed") == "fast", dumps(settings.models))
+    found = _resolve(
+        dialect,
+        platform,
+        model,
+        address.endpoint,
+        body.get("speed") == "fast",
+        dumps(settings.models) if settings.models else b"{}",
+    )
     return found if found.facts.family == "claude" or dialect.may_hide_claude(found, address, body) else None
 
 

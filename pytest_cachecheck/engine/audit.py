@@ -112,7 +112,10 @@ class Audit:
 
     def _take(self, exchange: Exchange, prompt: Prompt) -> Turn:
         place, own = self._tracker.place(exchange, prompt)
-        outcome, reply = self._cache.peek(prompt, exchange.time), exchange.reply
+        outcome, reply = (
+            self._cache.peek(prompt, exchange.time, sent=-1 if prompt.hidden else place.sent_before),
+            exchange.reply,
+        )
         turn = Turn(exchange, prompt, self._mode, place, own, outcome, self._cache)
         if reply:
             _note_reply(own, prompt, reply)
@@ -124,7 +127,7 @@ class Audit:
         if not (failed or prompt.stands_alone):
             self._cache.commit(prompt, exchange.time, outcome, writer=exchange.request, ready=exchange.ready)
             _add_to_totals(turn)
-            self._tracker.remember(own, place)
+            self._tracker.remember(own, place, prompt)
         elif failed:
             self._tracker.note_failure(prompt)
         if reply:
@@ -142,11 +145,11 @@ class Audit:
             found.append("markers")
         if self._mode.outright:
             found.append("outright")
-        if outcome.marks and (place.new_setup or not conversation.cacheable):
-            conversation.cacheable |= may_be_cached(prompt, outcome.marks[-1].index, own.recorded)
-            if place.new_setup or not conversation.cacheable:
+        if outcome.marks and not conversation.cacheable:
+            conversation.cacheable = may_be_cached(prompt, outcome.marks[-1].index, own.recorded)
+            if not conversation.cacheable or (place.new_setup and own.agent.setups == 1):
                 found.append("short")
-        if parent and (sent < 0 or parent.end != prompt.key(sent)):
+        if parent and not place.extends_parent:
             turn.changes = tuple(changes(self._tracker.index.load(parent), prompt))
         if turn.changes:
             turn.change = turn.changes[0]
@@ -155,9 +158,11 @@ class Audit:
             found += ("change", "unread")
         elif outcome.lapse or (sent > outcome.hit and (parent or own.tokens >= LARGE)):
             found.append("unread")
-        if place.similar or place.quoted or (place.has_large_blocks and outcome.writes):
+        if place.similar or place.quoted or (place.large_blocks and outcome.writes):
             found.append("opening")
-        if (earlier := parent or place.source) and outcome.hit >= 0 and _casts_doubt(earlier, own):
+        earlier = parent or place.source
+        has_evidence = earlier and (own.recorded or own.caller or earlier.url is not own.url)
+        if earlier and has_evidence and outcome.hit >= 0 and _casts_doubt(earlier, own):
             found.append("evidence")
         if parent and (parent.server_wrote or "thinking" in prompt.traits):
             found.append("answer")
@@ -212,20 +217,19 @@ def _casts_doubt(earlier: PastRequest, later: PastRequest) -> bool:
     """Whether a hit that the simulator finds may not have happened."""
     if later.recorded:
         return not (earlier.recorded and 0 < earlier.recorded.cached <= later.recorded.cache_read)
-    return (earlier.url is not later.url or earlier.caller != later.caller) and route_difference(
-        earlier, later
-    ) is not None
+    return route_difference(earlier, later) is not None
 
 
 def _add_to_totals(turn: Turn) -> None:
     """What the price of a fix needs to know of the agent's requests, the healthy ones too."""
     prompt, own, outcome, parent = turn.prompt, turn.own, turn.outcome, turn.place.parent
     agent, tokens = own.agent, own.tokens
-    known = parent.tokens if parent else prompt.tokens(turn.place.sent_before)
-    read = known if outcome.hit == turn.place.sent_before and not turn.changes else prompt.tokens(outcome.hit)
+    sent = turn.place.sent_before
+    known = parent.tokens if parent else prompt.tokens(sent)
+    read = known if outcome.hit == sent and not turn.changes else prompt.tokens(outcome.hit)
     marked = tokens if own.last_marked == len(prompt.blocks) - 1 else prompt.tokens(own.last_marked)
     agent.bill += tokens - 0.9 * read
-    agent.last_new = max(tokens - known, 0)
+    agent.last_new = tokens - known if tokens > known else 0
     if outcome.marks:
         own.conversation.marked = True
     if marked < tokens and (own.conversation.marked or tokens >= (prompt.route.cache.minimum or 0)):

@@ -214,7 +214,9 @@ class Prompt(Struct, frozen=True, gc=False):
         """Index of the last block with a breakpoint; -1 if there is none."""
         points = self.breakpoints
         # The automatic one is listed last, but can step back past a marker that is on an ineligible block.
-        return max(points[-1].index, points[-2:][0].index) if points else -1
+        if not points:
+            return -1
+        return max(points[-1].index, points[-2:][0].index) if points[-1].automatic else points[-1].index
 
     @property
     def compaction(self) -> int | None:
@@ -230,9 +232,14 @@ class Prompt(Struct, frozen=True, gc=False):
         """Estimated size of the prefix that ends with this block, or of the whole prompt."""
         blocks, hidden = self.blocks, self.hidden
         end = len(blocks) if index is None else index + 1
+        if not end:
+            return 0
         # Summed from the nearer end: nearly every question is about the head or the last few blocks.
-        if 2 * end < len(blocks) or hidden:
-            estimate = sum(map(_tokens_of, blocks[:end])) - sum([blocks[at].tokens for at in hidden if at < end])
+        if end == len(blocks):
+            estimate = self.size
+        elif 2 * end < len(blocks) or hidden:
+            estimate = sum(map(_tokens_of, blocks[:end]))
+            estimate -= sum([blocks[at].tokens for at in hidden if at < end]) if hidden else 0
         else:
             estimate = self.size - sum(map(_tokens_of, blocks[end:]))
         return self.route.facts.scale(estimate, with_tools=bool(self.system_start and end))

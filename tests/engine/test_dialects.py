@@ -4,10 +4,13 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import Raw
 
 from pytest_cachecheck import dialects
-from pytest_cachecheck.jsonio import slice_text, slice_value
+from pytest_cachecheck.dialects.draft import Draft
+from pytest_cachecheck.jsonio import dumps, slice_text, slice_value
 from pytest_cachecheck.model.pointer import keys
+from tests.faults import wires
 from tests.traffic import MARKER, assistant, call, judge, marked, request, result, text, thinking, tool, user
 
 POINT = {"cachePoint": {"type": "default"}}
@@ -161,3 +164,16 @@ def test_a_wrong_type_anywhere_is_judged_or_counted(dialect, data):
 def test_stripping_survives_a_message_that_is_only_a_cache_point():
     body = {"modelId": "m", "messages": [POINT, {"role": "user", "content": [{"text": "a"}, POINT]}]}
     assert dialects.strip_markers(body)["messages"] == [{"role": "user", "content": [{"text": "a"}]}]
+
+
+@pytest.mark.parametrize("wire", [wires.api, wires.invoke, wires.chat])
+@pytest.mark.parametrize("role", ["user", "assistant"])
+@pytest.mark.parametrize("words", ["Which berth?", 'A "quote",\n\ta tab and Tromsø', " ", ""])
+def test_the_shortcut_for_a_plain_message_gives_what_the_long_way_does(wire, role, words):
+    sent = wire(request(user("Hello")))
+    route = dialects.route(sent.url, slice_value(sent.body))
+    for content in (words, [text(words)], [marked(text(words))], [text(words) | {"cache_control": None}]):
+        message, draft = {"role": role, "content": content}, Draft("user", route.reading)
+        route.dialect.read_message(message, draft)
+        expected = draft.finish() if words.strip() else None
+        assert route.dialect.read_plain_message(Raw(dumps(message))) == expected

@@ -5,7 +5,7 @@ import copy
 import pytest
 
 from pytest_cachecheck import dialects
-from pytest_cachecheck.dialects import assembly
+from pytest_cachecheck.dialects import memo
 from pytest_cachecheck.jsonio import slice_value
 from tests.faults import wires
 from tests.faults.stages import Stage, all_cached
@@ -60,7 +60,7 @@ def test_parsed_messages_are_shared_while_in_use_and_then_forgotten(monkeypatch)
         body = slice_value(request(user(words)))
         return dialects.parse(dialects.route("", body), body).segments[-1]
 
-    monkeypatch.setattr(assembly, "_GENERATION_BYTES", 20_000)
+    monkeypatch.setattr(memo, "_GENERATION_BYTES", 20_000)
     used, unused = parsed("in use"), parsed("not in use")
     for number in range(100):
         parsed(prose(f"filler {number}", 1000))

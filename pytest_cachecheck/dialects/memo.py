@@ -1,0 +1,84 @@
+"""Parses each distinct tool list, system prompt and message once, in bounded memory."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from msgspec import Raw
+from xxhash import xxh3_64_intdigest
+
+from ..jsonio import dumps, loads, thaw
+from ..model import Segment
+from ..model.prompt import Reading
+from .dialect import Dialect
+from .draft import Draft, refuse_too_many
+
+_GENERATION_BYTES = 8 << 20
+_OVERHEAD_BYTES = 500
+
+
+class Memo:
+    """Segments by the digest of their bytes. What a whole generation goes without using is forgotten."""
+
+    def __init__(
+        self,
+        role: str,
+        read: Callable[[Any, Draft], None],
+        reading: Reading,
+        shortcut: Callable[[Raw], Segment | None] | None = None,
+    ) -> None:
+        self._shortcut = shortcut
+        self._role = role
+        self._reading = reading
+        self._read = read
+        self._young: dict[int, Segment] = {}
+        self._old: dict[int, Segment] = {}
+        self._weight = 0
+        self._items = 0
+
+    def each(self, items: list[Raw]) -> list[Segment]:
+        """A segment for each item. A known item costs a hash and a lookup, both without a Python frame."""
+        self._items = len(items)
+        refuse_too_many(self._items)
+        keys = list(map(xxh3_64_intdigest, items))
+        found: list[Any] = list(map(self._young.get, keys))
+        position = len(found)
+        for _ in range(found.count(None)):  # the new ones are nearly always the last
+            position -= 1
+            while found[position]:
+                position -= 1
+            found[position] = self._recall(keys[position], loads, items[position])
+        return found
+
+    def whole(self, value: Any) -> Segment:
+        """One segment for all of a sliced value."""
+        self._items = 0
+        if type(value) is list:
+            key = xxh3_64_intdigest(value[0] if len(value) == 1 else b",".join(value), 1)
+        else:
+            key = 0 if value is None else xxh3_64_intdigest(dumps(value))
+        return self._young.get(key) or self._recall(key, thaw, value)
+
+    def _recall(self, key: int, decode: Callable[[Any], object], encoded: Any) -> Segment:
+        segment = self._old.get(key)
+        if segment is None:
+            if self._shortcut and (segment := self._shortcut(encoded)):
+                self._weight += len(encoded) + 2 * _OVERHEAD_BYTES
+            else:
+                draft = Draft(self._role, self._reading)
+                self._read(decode(encoded), draft)
+                segment = draft.finish()
+                self._items += draft.items
+                refuse_too_many(self._items)
+                self._weight += draft.weight + _OVERHEAD_BYTES * (1 + draft.items)
+            # Only new content ages a generation, so a long history that is in use stays whole.
+            if self._weight > _GENERATION_BYTES:
+                self._old, self._young, self._weight = self._young, {}, 0
+        self._young[key] = segment
+        return segment
+
+
+@cache
+def memos(dialect: Dialect, reading: Reading) -> tuple[Memo, ...]:
+    tools, system = Memo("tool", dialect.read_tools, reading), Memo("system", dialect.read_system, reading)
+    return tools, system, Memo("user", dialect.read_message, reading, dialect.read_plain_message)
