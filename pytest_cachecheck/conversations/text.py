@@ -133,6 +133,11 @@ def sample_of(text: str) -> str:
     return text[len(text) // 2 :][:_LONGEST_SAMPLE] if len(text) > 2 * _LONGEST_SAMPLE else ""
 
 
+def is_near_the_middle(sample: str, text: str) -> bool:
+    """As a text's own sample still is when what varies around it is short."""
+    return text.find(sample, len(text) * 3 // 8, len(text) * 5 // 8 + len(sample)) >= 0
+
+
 def endings_in(text: str) -> list[str]:
     """How each run of plain words ends. That survives being pasted into a transcript, tags or JSON."""
     runs = (run.rstrip() for run in re.split(r'["\\\n<>]', text))

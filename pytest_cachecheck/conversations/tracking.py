@@ -12,7 +12,7 @@ from .changes import ACCIDENTS, compare
 from .index import Index
 from .matching import answered_at, asked_until, is_beyond_chance, is_side_call, keeps_its_ending, last_reply, prose
 from .past import Agent, Content, Conversation, PastRequest
-from .text import endings_in, last_words, sample_of, text_keys
+from .text import endings_in, is_near_the_middle, last_words, sample_of, text_keys
 
 LARGE = 200
 """Tokens. Less than this, shared between conversations, is not worth a marker."""
@@ -275,7 +275,7 @@ class Tracker:
         found = self.index.find([key for block in large for key in _large_keys(block)])
         if found or sibling:
             return found[0] if found else sibling
-        has_sample = source and source.sample and any(source.sample in block.text for block in large if block.text)
+        has_sample = source and source.sample and is_near_the_middle(source.sample, large[0].text or "")
         return source if has_sample else None
 
     def _quoted(self, large: list[Block]) -> PastRequest | None:

@@ -1,14 +1,17 @@
 """What the kit must know of one API. Each dialect's module fills in a `Dialect`; nothing else knows its spelling."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from ..facts import PlatformFacts
 from ..jsonio import Body, Json
 from ..model import Route, Segment, Usage
 from .draft import Draft
+
+Parsed: TypeAlias = tuple[Segment, int]
+"""With the bytes that it alone keeps alive."""
 
 
 class Endpoint(NamedTuple):
@@ -57,8 +60,9 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     read_tools: Callable[[Any, Draft], None]
     read_system: Callable[[Any, Draft], None]
     read_message: Callable[[Any, Draft], None]
-    read_plain_message: Callable[[Raw], Segment | None] | None = None
-    """A quicker way to what `read_message` gives, for the messages that it can tell are ordinary."""
+    read_plain_system: Callable[[Any], Parsed | None] | None = None
+    read_plain_message: Callable[[Any], Parsed | None] | None = None
+    """Quicker ways from undecoded JSON to the same segment, for what they can tell is ordinary."""
     tools_of: Callable[[Body], object] = lambda body: body.get("tools")
     parameters_of: Callable[[Body], tuple[tuple[str, Body], ...]] = _top_level
     """The objects that hold the request's parameters, each with its pointer."""

@@ -12,7 +12,7 @@ from ..model.prompt import FlawKind, Reading
 from .shapes import marker_fault
 
 _CHARACTERS_PER_TOKEN = 4
-_BILLING_HEADER = "x-anthropic-billing-header:"
+BILLING_HEADER = "x-anthropic-billing-header:"
 _LONGEST_KEPT_MEDIA = 4096
 # A file's length says little about its tokens, so these lean low, and the prompt is flagged `unsized`.
 _MEDIA_CHARACTERS_PER_TOKEN = 100
@@ -82,7 +82,7 @@ class Draft:
         )
 
     def add_text(self, path: str, value: Any, text: str, extra: object = None) -> None:
-        billing = self.role == "system" and text.startswith(_BILLING_HEADER) and "\n" not in text.rstrip()
+        billing = self.role == "system" and text.startswith(BILLING_HEADER) and "\n" not in text.rstrip()
         billing = billing and self.reading.ignores_billing_line
         meaning = (text, extra) if extra else text
         self.add("text", path, value, meaning, text=text, unmarkable=blankness(text), rendered=not billing)

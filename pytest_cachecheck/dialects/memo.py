@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 from ..jsonio import dumps, loads, thaw
 from ..model import Segment
 from ..model.prompt import Reading
-from .dialect import Dialect
+from .dialect import Dialect, Parsed
 from .draft import Draft, refuse_too_many
 
 _GENERATION_BYTES = 8 << 20
@@ -25,7 +25,7 @@ class Memo:
         role: str,
         read: Callable[[Any, Draft], None],
         reading: Reading,
-        shortcut: Callable[[Raw], Segment | None] | None = None,
+        shortcut: Callable[[Any], Parsed | None] | None = None,
     ) -> None:
         self._shortcut = shortcut
         self._role = role
@@ -62,8 +62,9 @@ class Memo:
     def _recall(self, key: int, decode: Callable[[Any], object], encoded: Any) -> Segment:
         segment = self._old.get(key)
         if segment is None:
-            if self._shortcut and (segment := self._shortcut(encoded)):
-                self._weight += len(encoded) + 2 * _OVERHEAD_BYTES
+            if self._shortcut and (parsed := self._shortcut(encoded)):
+                segment = parsed[0]
+                self._weight += parsed[1] + 2 * _OVERHEAD_BYTES
             else:
                 draft = Draft(self._role, self._reading)
                 self._read(decode(encoded), draft)
@@ -80,5 +81,8 @@ class Memo:
 
 @cache
 def memos(dialect: Dialect, reading: Reading) -> tuple[Memo, ...]:
-    tools, system = Memo("tool", dialect.read_tools, reading), Memo("system", dialect.read_system, reading)
+    tools, system = (
+        Memo("tool", dialect.read_tools, reading),
+        Memo("system", dialect.read_system, reading, dialect.read_plain_system),
+    )
     return tools, system, Memo("user", dialect.read_message, reading, dialect.read_plain_message)

@@ -10,7 +10,7 @@ from ..model import Route, Segment, Usage
 from ..model.pointer import step
 from .dialect import Address, Dialect, Endpoint
 from .draft import Draft, blankness, json_type, with_other_fields, without
-from .plain import read_plain_message
+from .plain import read_plain_message, read_plain_system
 from .shapes import block_fault
 from .visibility import compacts
 
@@ -274,6 +274,7 @@ MESSAGES = Dialect(
     read_tools=read_tools,
     read_system=read_system,
     read_message=read_message,
+    read_plain_system=read_plain_system,
     read_plain_message=read_plain_message,
     read_usage=_read_usage,
     answer_parts=_answer_parts,

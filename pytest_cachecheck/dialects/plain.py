@@ -1,13 +1,16 @@
-"""Most messages are one text, with or without the usual marker. A typed decoder proves that, and spares the rest."""
+"""Most messages and system prompts are text and the usual marker. A typed decoder proves that quickly."""
 
 from typing import Literal
 
 from msgspec import DecodeError, Raw, Struct
 from msgspec.json import Decoder
+from xxhash import xxh3_64_intdigest
 
-from ..model import Breakpoint, Segment
-from .draft import NO_TRAITS, plain_text
+from ..model import Block, Breakpoint, Segment
+from .dialect import Parsed
+from .draft import BILLING_HEADER, NO_TRAITS, plain_text
 
+_MOST_SYSTEM_BLOCKS = 256
 _MARKED = (Breakpoint(0, pointer="/content/0/cache_control"),)
 
 
@@ -27,9 +30,11 @@ class _Message(Struct, forbid_unknown_fields=True, gc=False):
 
 
 _decode = Decoder(_Message).decode
+_decode_text = Decoder(_Text).decode
+_system_blocks: dict[int, tuple[Block, tuple[Breakpoint, ...]]] = {}
 
 
-def read_plain_message(raw: Raw) -> Segment | None:
+def read_plain_message(raw: Raw) -> Parsed | None:
     try:
         message = _decode(raw)
     except (DecodeError, UnicodeError):
@@ -42,4 +47,31 @@ def read_plain_message(raw: Raw) -> Segment | None:
         block = plain_text(role, "/content/0", {"type": "text", "text": text}, text)
     if block.unmarkable:
         return None
-    return Segment(role, (block,), _MARKED if is_marked else (), (), NO_TRAITS, block.tokens, is_marked)
+    return Segment(role, (block,), _MARKED if is_marked else (), (), NO_TRAITS, block.tokens, is_marked), len(raw)
+
+
+def read_plain_system(items: object) -> Parsed | None:
+    """Each user may have a system prompt of their own, whose long first block is then parsed and kept only once."""
+    if type(items) is not list or len(items) > _MOST_SYSTEM_BLOCKS:
+        return None
+    blocks: list[Block] = []
+    points: tuple[Breakpoint, ...] = ()
+    tokens = new_bytes = 0
+    for index, raw in enumerate(items):
+        if (known := _system_blocks.pop(key := xxh3_64_intdigest(raw, index), None)) is None:
+            try:
+                part = _decode_text(raw)
+            except (DecodeError, UnicodeError):
+                return None
+            block = plain_text("system", f"/{index}", {"type": "text", "text": part.text}, part.text)
+            if block.unmarkable or part.text.startswith(BILLING_HEADER):
+                return None
+            known = block, (Breakpoint(index, pointer=f"/{index}/cache_control"),) if part.cache_control else ()
+            new_bytes += len(raw)
+            if len(_system_blocks) >= _MOST_SYSTEM_BLOCKS:
+                del _system_blocks[next(iter(_system_blocks))]
+        _system_blocks[key] = known  # last, so that the first is the longest unused
+        blocks.append(known[0])
+        points += known[1]
+        tokens += known[0].tokens
+    return Segment("system", tuple(blocks), points, (), NO_TRAITS, tokens, bool(points)), new_bytes

@@ -8,6 +8,7 @@ from msgspec import Raw
 
 from pytest_cachecheck import dialects
 from pytest_cachecheck.dialects.draft import Draft
+from pytest_cachecheck.dialects.messages import MESSAGES
 from pytest_cachecheck.jsonio import dumps, slice_text, slice_value
 from pytest_cachecheck.model.pointer import keys
 from tests.faults import wires
@@ -175,5 +176,22 @@ def test_the_shortcut_for_a_plain_message_gives_what_the_long_way_does(wire, rol
     for content in (words, [text(words)], [marked(text(words))], [text(words) | {"cache_control": None}]):
         message, draft = {"role": role, "content": content}, Draft("user", route.reading)
         route.dialect.read_message(message, draft)
-        expected = draft.finish() if words.strip() else None
-        assert route.dialect.read_plain_message(Raw(dumps(message))) == expected
+        parsed = route.dialect.read_plain_message(Raw(dumps(message)))
+        assert (parsed and parsed[0]) == (draft.finish() if words.strip() else None)
+
+
+@pytest.mark.parametrize(
+    ("last", "is_plain"),
+    [
+        (text("For Ada."), True),
+        (marked(text("Rules.")), True),
+        (marked(text("For Ada."), "1h"), False),
+        (text("x-anthropic-billing-header: 1"), False),
+        (text(""), False),
+    ],
+)
+def test_the_shortcut_for_a_system_prompt_gives_what_the_long_way_does(last, is_plain):
+    system, draft = [marked(text("Rules.")), last], Draft("system")
+    MESSAGES.read_system(system, draft)
+    parsed = MESSAGES.read_plain_system([Raw(dumps(block)) for block in system])
+    assert (parsed and parsed[0]) == (draft.finish() if is_plain else None)
