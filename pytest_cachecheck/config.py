@@ -66,6 +66,8 @@ class Settings(RuleChoices, frozen=True, rename="kebab"):
     known_failing: tuple[str, ...] = ()
     never: tuple[str, ...] = ()
     """Kinds of input that the application never has. The suite skips the cases that need one."""
+    providers: tuple[Literal["anthropic", "openai"], ...] = ("anthropic", "openai")
+    """Whose models' requests are judged. The rest are other traffic."""
     log: LogPaths | None = None
     source: str | None = None
     """The pyproject.toml that these came from. Not a setting itself."""
@@ -129,6 +131,8 @@ def parse_settings(table: Any, source: str | None = None) -> Settings:
     try:
         _refuse_unknown(table, set(Settings.__struct_encode_fields__) - {"source"})
         settings = msgspec.convert(table, Settings)
+        if not settings.providers:
+            raise ValueError("an empty `providers` would leave nothing to check; leave it out to keep them all")
         _refuse_unknown(table.get("log"), LogPaths.__struct_fields__)
         for choices in table.get("per-path", {}).values():
             _refuse_unknown(choices, RuleChoices.__struct_encode_fields__)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -15,7 +16,11 @@ _FAST = "-fast"
 """How a model's id asks for fast mode, on Foundry."""
 _MODEL_ID = re.compile(r"claude-[a-z0-9.-]+")
 _RELEASE_SUFFIX = re.compile(r"(-\d{8})?(-v\d+)?(-latest)?$")
+_OPENAI_ID = re.compile(r"(?:gpt-(?:4o|(4(?=\.)|[5-9])(?:\.(\d+))?)(?!\d)|(?:^|(?<=/))o[134](?!\w))[a-z0-9.-]*")
+_NO_CONVERSATION = re.compile(r"tts|transcribe|image|realtime")
 
+Certainty: TypeAlias = Literal["yes", "maybe", "no"]
+Family: TypeAlias = Literal["claude", "openai", "nova", "other", "unknown"]
 Binding: TypeAlias = Literal["never", "by-account", "always"]
 MessageMarkers: TypeAlias = Literal["unknown", "beside-a-string", "always"]
 _Dollars: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
@@ -23,7 +28,7 @@ _Tokens: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
 
 
 class Prices(Struct, frozen=True, forbid_unknown_fields=True):
-    """US dollars per million tokens."""
+    """US dollars per million tokens. The two writes are for the shorter and the longer life: on OpenAI, 30m and 12h."""
 
     input: _Dollars
     write_5m: _Dollars
@@ -63,7 +68,13 @@ class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
     bedrock_five_minutes_only: bool = False
     takes_prefill: bool = True
     """A request may end with an assistant message."""
-    family: Literal["claude", "nova", "other", "unknown"] = "claude"
+    family: Family = "claude"
+    takes_breakpoints: bool = False
+    """An OpenAI model that caches at breakpoints, and charges for writes."""
+    instructions_last: bool = False
+    """It puts the Responses API's `instructions` after the input, where they are never cached."""
+    takes_in_memory: bool = False
+    """It takes `prompt_cache_retention: "in_memory"`."""
 
     def in_fast_mode(self) -> "ModelFacts":
         factor = self.fast_factor
@@ -73,7 +84,7 @@ class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
     def scale(self, tokens: int, *, with_tools: bool) -> int:
         """This model's count for a prompt estimated at four characters a token."""
         scaled = round(tokens * _DENSE_TOKENIZER_FACTOR) if self.dense_tokenizer else tokens
-        return scaled + FACTS.tool_overhead[0] * with_tools
+        return scaled + FACTS.tool_overhead[0] if with_tools and self.family != "openai" else scaled
 
 
 class PlatformFacts(Struct, frozen=True, forbid_unknown_fields=True):
@@ -101,9 +112,32 @@ class PlatformFacts(Struct, frozen=True, forbid_unknown_fields=True):
     """By a setting of its own, it trims a chat request's markers to the limit and takes them off thinking."""
     may_add_markers: bool = False
     """It can cache a request that has no marker, by a setting or an effort of its own."""
+    drops_responses_markers: bool = False
+    """In a Responses request for Claude, it reads `cache_control` only at the top level."""
+    openai_validates: Certainty = "maybe"
+    """Whether a request for an OpenAI model meets OpenAI's own checks as it was sent."""
+    renames_models: bool = False
+    """A request names a deployment, which may be of another model than it seems."""
+    takes_cache_options: bool = True
+    """OpenAI's breakpoints, options and retention."""
 
     def answers_at(self, host: str) -> bool:
         return any(part in host for part in self.hosts) or host.endswith(f":{self.port}")
+
+
+class OpenAIFacts(Struct, frozen=True, forbid_unknown_fields=True):
+    ttl_seconds: dict[str, int]
+    breakpoints_written: int
+    """The latest so many, the implicit one included."""
+    markers_searched: tuple[int, int]
+    """The first so many, and the latest so many. Where sources differ, the most."""
+    lookback: int
+    """Endings of messages that the implicit breakpoint checks, its own included."""
+    longest_key: int
+    automatic_step: int
+    """Without breakpoints, a read is rounded down to a multiple of this."""
+    automatic_sure_minimum: int
+    """Without breakpoints the minimum varies, up to this."""
 
 
 class Facts(Struct, frozen=True, forbid_unknown_fields=True):
@@ -117,6 +151,7 @@ class Facts(Struct, frozen=True, forbid_unknown_fields=True):
     """What a Message Batch multiplies every price by."""
     tool_overhead: tuple[int, int]
     """The fewest and the most tokens that defining any tool adds to a prompt."""
+    openai: OpenAIFacts
     platforms: list[PlatformFacts]
     models: list[ModelFacts]
 
@@ -135,10 +170,18 @@ def canonical_id(spelling: str) -> str:
     """`us.anthropic.claude-opus-4-6-v1` and `anthropic/claude-opus-4.6` are both `claude-opus-4-6`."""
     found = _MODEL_ID.search(spelling.lower())
     if not found:
-        return spelling
+        gpt = _OPENAI_ID.search(spelling.lower())
+        return re.sub(r"-\d{4}-\d\d-\d\d$", "", gpt[0]) if gpt else spelling
     name = _RELEASE_SUFFIX.sub("", found[0].replace(".", "-"), count=1).removesuffix("-0")
     # Gateways also put the version before the family, as Anthropic did up to 3.7.
     return re.sub(r"^claude-([4-9](?:-\d)?)-([a-z]+)$", r"claude-\2-\1", name)
+
+
+@lru_cache(maxsize=256)
+def openai_version(spelling: str) -> tuple[int, int] | None:
+    """Of an OpenAI model that has a prompt cache. GPT-4o and the o series count as 4.0."""
+    found = _OPENAI_ID.search(spelling.lower())
+    return None if not found or _NO_CONVERSATION.search(found[0]) else (int(found[1] or 4), int(found[2] or 0))
 
 
 def model_facts(spelling: str, platform: PlatformFacts, overrides: Mapping[str, Mapping[str, Any]]) -> ModelFacts:
@@ -147,7 +190,7 @@ def model_facts(spelling: str, platform: PlatformFacts, overrides: Mapping[str, 
     by_id = {canonical_id(key): facts for key, facts in overrides.items()}
     changes = dict(overrides.get(spelling) or overrides.get(name) or by_id.get(name) or {})
     name = canonical_id(changes.pop("like", name))
-    facts = MODELS.get(name.removesuffix(_FAST)) or ModelFacts(name, family=_family(spelling.lower()))
+    facts = MODELS.get(name.removesuffix(_FAST)) or _unlisted(name, spelling)
     if facts.id != name:
         facts = replace(facts.in_fast_mode(), id=name)
     if platform.name.startswith("bedrock"):
@@ -156,7 +199,15 @@ def model_facts(spelling: str, platform: PlatformFacts, overrides: Mapping[str, 
     return msgspec.convert(msgspec.to_builtins(facts) | changes, ModelFacts) if changes else facts
 
 
-def _family(spelling: str) -> Literal["claude", "nova", "other", "unknown"]:
+def _unlisted(name: str, spelling: str) -> ModelFacts:
+    """OpenAI's cache goes by generation, so such a model has all but the prices of the newest that is no newer."""
+    if version := openai_version(name):
+        listed = ((found, model) for model in FACTS.models if (found := openai_version(model.id)) and found <= version)
+        return replace(max(listed, key=lambda pair: pair[0])[1], id=name, prices=None)
+    return ModelFacts(name, family=_family(spelling.lower()))
+
+
+def _family(spelling: str) -> Family:
     if re.search(r"claude|anthropic|opus|sonnet|haiku", spelling):
         return "claude"
     if "amazon.nova" in spelling:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from ..facts import MILLION, Prices
+from ..facts import MILLION
 from ..model import Prompt, Reply, Usage
 from .estimate import prompt_size
 from .pricing import Charge, charges
@@ -10,9 +10,6 @@ from .simulator import Outcome, usage
 
 FEW_DOZEN = 60
 """Tokens whose loss, once, is not worth a line."""
-
-# Most models' ratios. Without a price they still show whether a fix pays, and the dollars are never shown.
-_USUAL_PRICES = Prices(input=1, write_5m=1.25, write_1h=2, read=0.1)
 
 
 class Loss(Struct, frozen=True, gc=False):
@@ -52,10 +49,10 @@ class Account:
         known = tariff.prices_for(total)
         self._prompt = prompt
         self._minimum = prompt.route.cache.minimum or 0
-        self._prices = prices = known or _USUAL_PRICES
+        self._prices = prices = known or prompt.route.cache.usual_prices
         self.scale = total / max(prompt.tokens(), 1) if self.counted else 1
         """The provider's tokens for each estimated one."""
-        self.usage = recorded if recorded and self.counted else usage(outcome, self.size, total)
+        self.usage = recorded if recorded and self.counted else usage(prompt, outcome, self.size, total)
         premiums = (prices.write_5m - prices.input) / MILLION, (prices.write_1h - prices.write_5m) / MILLION
         self.rates = Rates(prices.input / MILLION, prices.read / MILLION, *premiums, known is not None)
 

@@ -1,12 +1,12 @@
 """How one model's cache behaves on one platform. The rules, the simulator and the policies all ask here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 from msgspec import Struct
 
-from ..facts import FACTS, ModelFacts, PlatformFacts
-from ..model import Breakpoint, Effect, Prompt
+from ..facts import FACTS, ModelFacts, PlatformFacts, Prices
+from ..model import Breakpoint, Effect, Prompt, Segment, Usage
 
 Size: TypeAlias = Callable[[int], int]
 """Tokens in the prefix that ends with the block at an index."""
@@ -27,26 +27,52 @@ class Unsupported(Struct, frozen=True):
     """The platform has been lifting this refusal model by model."""
 
 
+class Fixes(Struct, frozen=True, kw_only=True):
+    """The fixes that are not the same for every vendor. None leaves one to the dialect."""
+
+    marker: str | None = None
+    marker_place: str | None = None
+    mark_history: str | None = None
+    longer_life: str = 'ask for "ttl": "1h" on this marker and those before it'
+    renew: str = "renew it with a max_tokens: 0 request"
+    write_less: str = "leave unmarked what does not recur within the entry's life"
+    same_tools: str = "send the same tools on every request, or defer those that come and go"
+
+
 class CacheModel(Struct, frozen=True, kw_only=True):
-    """Claude's cache: entries are written at markers, and found by looking back from them."""
+    """Claude's cache, from which the others differ: entries are written at markers, and found by looking back."""
 
     lifetimes: dict[str, int]
     """Seconds by `ttl`, shortest first."""
+    short_ttl: str
+    long_ttl: str | None
+    """What `Usage.cache_write_1h` counts."""
     limit: int
     """The most breakpoints in a request."""
     refuses_extra: bool
     """One too many is a 400. Otherwise the last ones count."""
-    may_repair: bool
+    may_repair: bool = False
     """A gateway may trim the markers to the limit and take them off thinking, so neither is a certain 400."""
     best_effort: bool
     """Requests run in any order and at any time, so no hit is promised."""
     lookback: int
     """Positions that a marker checks, its own included."""
-    collapses_tool_runs: bool
+    collapses_tool_runs: bool = False
     minimum: int | None
     """The shortest prefix that is cached, in tokens; None if unknown."""
-    caches: bool
+    caches: bool = True
     """False where markers are accepted and ignored."""
+    step: int = 0
+    """If any prefix matches, marked or not and even within a block: the tokens that a read is a multiple of."""
+    errors_from: int = 0
+    """In bulk, a loss in a prompt of fewer tokens is at most a warning."""
+    usual_prices: Prices = Prices(input=1, write_5m=1.25, write_1h=2, read=0.1)
+    """Most models' ratios. Without a price they still show whether a fix pays, and the dollars are never shown."""
+    fixes: Fixes = Fixes()
+
+    @property
+    def takes_markers(self) -> bool:
+        return not self.step
 
     @property
     def shortest_life(self) -> int:
@@ -63,6 +89,9 @@ class CacheModel(Struct, frozen=True, kw_only=True):
         points = prompt.breakpoints if self.refuses_extra else prompt.breakpoints[-self.limit :]
         if prompt.held_marker:
             points = tuple(sorted((*points, prompt.held_marker), key=lambda point: point.index))
+        return self._long_enough(points, size)
+
+    def _long_enough(self, points: Sequence[Breakpoint], size: Size | None) -> tuple[Breakpoint, ...]:
         if size and self.minimum:
             return tuple([point for point in points if point.index >= 0 and size(point.index) >= self.minimum])
         # They are in order, but for an automatic one, so any that marks nothing is at an end.
@@ -89,11 +118,27 @@ class CacheModel(Struct, frozen=True, kw_only=True):
                 run = kind if self.collapses_tool_runs and kind in _RUN_KINDS else None
             yield index
 
+    def out_of_reach(self, blocks: int) -> str:
+        """Why a marker does not find an entry that ends this many blocks before it."""
+        return f"the marker is {blocks} blocks past the last cached one, and looks back only {self.lookback - 1}"
+
+    def implicit_breakpoint(self, segments: Sequence[Segment], blocks: int) -> int:
+        """Index of the block that the provider marks unasked; -1 if there is none."""
+        return -1
+
+    def reported(self, usage: Usage) -> Usage:
+        """What the provider says of a request that reads and writes this much."""
+        return usage
+
+    def implied(self, usage: Usage) -> Usage:
+        """The reverse: with the writes that it does not mention."""
+        return usage
+
     def is_plain(self, prompt: Prompt) -> bool:
         """Whether its markers are of the kind that every route takes, so that no rule need look at them."""
         points, blocks = prompt.breakpoints, prompt.blocks
         for point in points:
-            if point.automatic or point.ttl != "5m" or point.index < 0 or blocks[point.index].unmarkable:
+            if point.automatic or point.ttl != self.short_ttl or point.index < 0 or blocks[point.index].unmarkable:
                 return False
         return not points or (len(points) <= self.limit and self.caches and prompt.route.facts.family != "nova")
 
@@ -115,7 +160,7 @@ class CacheModel(Struct, frozen=True, kw_only=True):
             if facts.family == "nova" and _is_among_tools(prompt, point):
                 fix = "for this model, mark only the system prompt and the messages"
                 yield Unsupported("tools", point.pointer, "Nova takes no cache point in its tools", fix)
-            if point.ttl == "1h" and facts.bedrock_five_minutes_only:
+            if point.ttl == self.long_ttl and facts.bedrock_five_minutes_only:
                 message = f"{platform.name} caches {facts.id} for five minutes only"
                 yield Unsupported("ttl", f"{point.pointer}/ttl", message, "drop `ttl`", certain=False)
 
@@ -126,9 +171,12 @@ def _is_among_tools(prompt: Prompt, point: Breakpoint) -> bool:
     return point.index < prompt.system_start and in_list
 
 
-def cache_model(platform: PlatformFacts, facts: ModelFacts, dialect: str, *, batch: bool = False) -> CacheModel:
+def claude_cache(platform: PlatformFacts, facts: ModelFacts, dialect: str, *, batch: bool = False) -> CacheModel:
+    short, long = FACTS.ttl_seconds
     return CacheModel(
         lifetimes=FACTS.ttl_seconds,
+        short_ttl=short,
+        long_ttl=long,
         limit=FACTS.max_breakpoints,
         refuses_extra=platform.rejects_extra_markers,
         may_repair=platform.may_repair_markers and dialect == "chat",

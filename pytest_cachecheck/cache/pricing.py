@@ -51,10 +51,10 @@ def charges(tariff: Tariff, reply: Reply, prompt: Prompt | None = None) -> list[
     if reply.usage is None:
         return []
     # Some dialects do not say for how long they wrote. What the server writes after its own tools never lasts an hour.
-    if prompt and reply.usage.cache_write and not (reply.splits_writes or reply.iterated) and _asks_for_an_hour(prompt):
+    if prompt and reply.usage.cache_write and not (reply.splits_writes or reply.iterated) and _asks_for_long(prompt):
         return [Charge(replace(reply.usage, cache_write_1h=reply.usage.cache_write), tariff)]
     return [Charge(reply.usage, tariff)]
 
 
-def _asks_for_an_hour(prompt: Prompt) -> bool:
-    return {point.ttl for point in prompt.breakpoints} == {"1h"}
+def _asks_for_long(prompt: Prompt) -> bool:
+    return {point.ttl for point in prompt.breakpoints} == {prompt.route.cache.long_ttl}

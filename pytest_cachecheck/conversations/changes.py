@@ -21,7 +21,7 @@ ACCIDENTS = ("clock", "uuid", "list-order", "key-order", "regenerated-ids")
 
 _FEWEST_COMPACTED_MESSAGES = 3
 _EDITED_NOT_REPLACED = 0.9
-_ID_KEYS = ("id", "tool_use_id", "toolUseId", "tool_call_id")
+_ID_KEYS = ("id", "tool_use_id", "toolUseId", "tool_call_id", "call_id")
 _LONGEST_PLACEHOLDER = 200
 _ABSENT = ...
 
@@ -82,7 +82,9 @@ def _purpose(earlier: Prompt, index: int, new: Block) -> str | None:
 def _list_pointer(prompt: Prompt, missing: Block) -> str:
     if missing.kind == "tool":
         return prompt.route.dialect.tools_pointer
-    return prompt.route.dialect.system_pointer if missing.role == "system" else "/messages"
+    if missing.role == "system" and not missing.path:  # it was the whole of its field
+        return f"/{prompt.route.dialect.system_key}"
+    return prompt.route.dialect.system_pointer if missing.role == "system" else f"/{prompt.route.dialect.history_key}"
 
 
 def _rearrangement(old: list[Block], new: list[Block]) -> str | None:

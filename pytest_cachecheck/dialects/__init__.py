@@ -16,10 +16,12 @@ from .routing import (
     route,
     route_of_model,
 )
+from .stored import StoredResponses
 from .threads import Threads
 
 __all__ = [
     "DIALECTS",
+    "StoredResponses",
     "Threads",
     "address_of",
     "history_of",

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from ..facts import openai_version
 from ..jsonio import Body, Json, count_at, loads, object_at, objects_in, thaw
 from ..model import Route, Usage
 from . import messages
@@ -10,20 +11,20 @@ from .chat_translation import from_messages, reasoning_key, thought_of, to_messa
 from .dialect import Address, Dialect, Endpoint
 from .draft import Draft, json_type, without
 from .messages import MARKER, mentions_marker, read_marker
+from .openai import BREAKPOINT, note_stray_breakpoint, read_breakpoint
 from .plain import read_plain_message
 
-_OPENAI_MARKER = "prompt_cache_breakpoint"
 _OWN_KEYS = {"max_completion_tokens", "stream_options", "response_format", "reasoning_effort", "reasoning"}
 _OWN_ITEM = re.compile(rb'"role": ?"(tool|developer)"|"type": ?"(function|image_url)"')
 _ROLES = {"user": "user", "assistant": "assistant", "system": "system", "developer": "system", "tool": "user"}
 # Part type -> (block kind, key of the payload).
-_MEDIA = {"image_url": ("image", "url"), "file": ("document", "file_data")}
+_MEDIA = {"image_url": ("image", "url"), "file": ("document", "file_data"), "input_audio": ("audio", "data")}
 
 
 def _fits(body: Body, model: str) -> bool:
     if "system" in body or "anthropic_version" in body:
         return False
-    if not _OWN_KEYS.isdisjoint(body) or ("/" in model and not model.startswith("arn:")):
+    if not _OWN_KEYS.isdisjoint(body) or ("/" in model and not model.startswith("arn:")) or openai_version(model):
         return True
     tools, items = body.get("tools"), body["messages"]
     samples = [*(tools[:1] if isinstance(tools, list) else ()), *items[:1], *items[-2:]]
@@ -44,6 +45,12 @@ def _is_chat_item(raw: bytes) -> bool:
 def _opens_with_system(items: list[bytes]) -> bool:
     first = thaw(items[0]) if items else None
     return isinstance(first, dict) and first.get("role") == "system"
+
+
+def guess_platform(_: Body, model: str) -> str:
+    if openai_version(model) and "/" not in model:
+        return "bedrock-messages" if "openai." in model else "openai"
+    return "vertex" if "@" in model else "gateway"
 
 
 def _may_hide_claude(route: Route, _: Address, body: Body) -> bool:
@@ -68,7 +75,11 @@ def read_tools(tools: object, draft: Draft) -> None:
             unmarkable="a deferred tool" if deferred else None,
             rendered=not deferred,
         )
-        _read_either_marker(tool, path, draft)
+        if draft.reading.for_openai:
+            draft.forbid_marker("a tool")
+            note_stray_breakpoint(tool, path, "a tool", draft)
+        else:
+            _read_either_marker(tool, path, draft)
 
 
 def read_message(message: Any, draft: Draft) -> None:
@@ -92,7 +103,9 @@ def read_message(message: Any, draft: Draft) -> None:
                 _read_part(part, f"/content/{index}", draft)
     for index, call in enumerate(draft.listed(message.get("tool_calls"), "/tool_calls", "`tool_calls`")):
         _read_call(call, f"/tool_calls/{index}", draft)
-    if message.get(MARKER) is not None:
+    if draft.reading.for_openai:
+        note_stray_breakpoint(message, "", "a message", draft)
+    elif message.get(MARKER) is not None:
         _read_message_marker(message, is_result, draft)
 
 
@@ -123,10 +136,9 @@ def _read_reasoning(message: dict[str, Any], draft: Draft) -> None:
 
 
 def _read_part(part: object, path: str, draft: Draft) -> None:
-    if isinstance(part, dict) and _OPENAI_MARKER in part:
-        _read_part(without(part, _OPENAI_MARKER), path, draft)
-        if draft.reading.takes_openai_marker and part[_OPENAI_MARKER] is not None and part.get(MARKER) is None:
-            draft.mark(f"{path}/{_OPENAI_MARKER}", {"type": "ephemeral"})
+    if isinstance(part, dict) and BREAKPOINT in part:
+        _read_part(without(part, BREAKPOINT), path, draft)
+        read_breakpoint(part, path, draft)
     elif isinstance(part, dict) and isinstance(name := part.get("type"), str) and name in _MEDIA:
         kind, payload = _MEDIA[name]
         value = without(part, MARKER) | {name: draft.media(part.get(name), payload, image=kind == "image")}
@@ -152,6 +164,8 @@ def _read_result(message: dict[str, Any], draft: Draft) -> None:
     marks_blank = next(filter(None, (parts.blocks[point.index].unmarkable for point in parts.breakpoints)), None)
     nothing_to_mark = all(block.unmarkable for block in parts.blocks)
     unmarkable = marks_blank or ("an empty tool result" if nothing_to_mark else None)
+    if draft.reading.for_openai:  # whether a marker works here is disputed, so none is expected
+        unmarkable = None if parts.breakpoints else "a chat tool result"
     draft.add("tool_result", "", value, meaning, ref=call, unmarkable=unmarkable)
     draft.absorb(parts)
 
@@ -210,8 +224,9 @@ CHAT = Dialect(
     endpoints=(Endpoint("chat", r"/chat/completions"),),
     usual_path="/v1/chat/completions",
     fits=_fits,
-    guess_platform=lambda _, model: "vertex" if "@" in model else "gateway",
+    guess_platform=guess_platform,
     may_hide_claude=_may_hide_claude,
+    serves_openai=True,
     read_tools=read_tools,
     read_system=messages.read_system,
     read_message=read_message,

@@ -55,6 +55,8 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     guess_platform: Callable[[Body, str], str]
     may_hide_claude: Callable[[Route, Address, Body], bool]
     """Whether to judge a request that does not name Claude. Plenty of JSON has `messages`."""
+    serves_openai: bool = False
+    """OpenAI's models are judged in it."""
 
     # Parsing it
     read_tools: Callable[[Any, Draft], None]
@@ -66,6 +68,12 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     tools_of: Callable[[Body], object] = lambda body: body.get("tools")
     parameters_of: Callable[[Body], tuple[tuple[str, Body], ...]] = _top_level
     """The objects that hold the request's parameters, each with its pointer."""
+    system_key: str = "system"
+    history_key: str = "messages"
+    held_pointer: str = "/thread"
+    """Stands for whatever the server holds."""
+    continues: Callable[[Body], str | None] | None = None
+    """The name of the stored history that a request goes on from, where the setup is not stored with it."""
     model_pointer: str = "/model"
     tools_pointer: str = "/tools"
     system_pointer: str = "/system"

@@ -16,8 +16,8 @@ def strip_markers(body: dict[str, Any], url: str = "") -> dict[str, Any]:
     if destination is None:
         return dict(body)
     prompt = parse(destination, sliced)
-    pointers = {point.pointer for point in prompt.breakpoints}
-    pointers.update(flaw.pointer for flaw in prompt.flaws if flaw.kind in ("misplaced", "dropped"))
+    pointers = {point.pointer for point in prompt.breakpoints if point.pointer}
+    pointers.update(flaw.pointer for flaw in prompt.flaws if flaw.kind in ("misplaced", "dropped", "unsupported"))
     stripped = dict(body)
     # Last first, because removing a cache point shifts the elements after it.
     for path in sorted(map(keys, pointers), key=lambda path: [(len(key), key) for key in path], reverse=True):

@@ -11,6 +11,7 @@ from ..model.pointer import step
 from .dialect import Address, Dialect, Endpoint
 from .draft import Draft, blankness, json_type, with_other_fields, without
 from .plain import read_plain_message, read_plain_system
+from .openai import add_breakpoint
 from .shapes import block_fault
 from .visibility import compacts
 
@@ -50,7 +51,7 @@ def _may_hide_claude(route: Route, address: Address, body: Body) -> bool:
 
 
 def mentions_marker(body: Body) -> bool:
-    lists = (value for value in map(body.get, ("tools", "system", "messages")) if isinstance(value, list))
+    lists = (value for value in map(body.get, ("tools", "system", "messages", "input")) if isinstance(value, list))
     return bool(body.get("cache_control")) or any(b'"cache_control"' in b"".join(items) for items in lists)
 
 
@@ -135,7 +136,11 @@ def read_block(block: object, path: str, draft: Draft) -> None:
 
 
 def read_marker(holder: dict[str, Any], path: str, draft: Draft, ahead: int = 0) -> None:
-    if (marker := holder.get(MARKER)) is not None:
+    if draft.reading.for_openai:
+        # OpenAI's chat ignores it. OpenRouter turns it into a breakpoint, without its lifetime.
+        if holder.get(MARKER) is not None and draft.reading.takes_breakpoints and draft.reading.validates == "no":
+            add_breakpoint(f"{path}/{MARKER}", draft)
+    elif (marker := holder.get(MARKER)) is not None:
         draft.mark(f"{path}/{MARKER}", marker, ahead=ahead)
     elif holder.get("cacheControl") is not None:
         draft.flaw("malformed", f"{path}/cacheControl", "the marker's key must be spelled `cache_control`")

@@ -12,7 +12,7 @@ _KEYS = frozenset(
     {
         *("speed", "tool_choice", "toolChoice", "parallel_tool_calls", "thinking", "reasoning", "reasoning_effort"),
         *("output_config", "outputConfig", "output_format", "response_format", "context_management"),
-        *("anthropic_beta", "betas", "container"),
+        *("anthropic_beta", "betas", "container", "text"),
     }
 )
 # Objects that only group other parameters, with those that count.
@@ -20,6 +20,7 @@ _GROUPS = {
     "output_config": ("effort", "format", "task_budget"),
     "outputConfig": ("effort", "textFormat"),
     "container": ("skills",),
+    "text": ("format",),
 }
 # Saying these outright is the same as leaving the parameter out.
 _DEFAULTS: dict[str, tuple[object, ...]] = {
@@ -41,7 +42,7 @@ _NAMES = {
 # The first tier that a change loses, if it is not the messages. For speed that is disputed; this is the safest reading.
 _TIERS = {"speed": Tier.TOOLS, "skills": Tier.SYSTEM}
 # These shape the response, or what happens to a stale block; the prompt is the same.
-_INERT_THINKING_KEYS = ("display", "block_binding", "exclude")
+_INERT_THINKING_KEYS = ("display", "block_binding", "exclude", "summary")
 _REFUSED_IN_PREWARMING = (
     ("thinking", "a thinking budget", ('"type":"enabled"',)),
     ("format", "an output format", ("{",)),

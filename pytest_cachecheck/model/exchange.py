@@ -8,6 +8,7 @@ from msgspec import Struct
 from ..jsonio import Body
 
 FAKE_ID = "msg_fake"
+FAKE_RESPONSE_ID = "resp_fake"
 """How the ids of the fake provider's answers begin."""
 
 
@@ -18,7 +19,7 @@ class Usage(Struct, frozen=True, gc=False):
     cache_read: int = 0
     cache_write: int = 0
     cache_write_1h: int = 0
-    """The part of `cache_write` that was written for an hour."""
+    """The part of `cache_write` that was written for the longer life: an hour, or on OpenAI twelve."""
     output: int = 0
 
     @property
@@ -133,7 +134,8 @@ class Exchange(Struct, frozen=True):
     def accepted(self) -> bool:
         """The recording shows that a provider took it. Our own fake one's word is no evidence."""
         reply = self.reply or Reply()
-        return not self.failed and bool(self.status or reply.usage) and not (reply.id or "").startswith(FAKE_ID)
+        is_ours = (reply.id or "").startswith((FAKE_ID, FAKE_RESPONSE_ID))
+        return not self.failed and bool(self.status or reply.usage) and not is_ours
 
     @property
     def ready(self) -> float | None:

@@ -12,6 +12,8 @@ _API_KEYS = frozenset(
     task_budget text textFormat thinking thinking_blocks thread title tool toolChoice toolConfig toolResult toolSpec
     toolUse toolUseId tool_call_id tool_calls tool_changes tool_choice tool_references tool_use_id tools
     toolset_name ttl type url
+    call_id conversation instructions mode output previous_response_id prompt prompt_cache_key prompt_cache_options
+    prompt_cache_retention service_tier summary user verbosity
     """.split()
 )
 _USER_DATA_KEYS = frozenset("arguments configs input inputSchema input_examples input_schema json parameters".split())
@@ -30,6 +32,8 @@ def split_at_user_data(pointer: str) -> tuple[str, str]:
     """The part of a pointer that may be published, and the rest. A key in a tool's input can be an email address."""
     steps = pointer.split("/")[1:]
     for position, key in enumerate(steps):
+        if position == 0 and key == "input":  # the Responses API's history, and no tool's input
+            continue
         if key in _USER_DATA_KEYS or not (key in _API_KEYS or key.isdecimal()):
             public = "".join(f"/{key}" for key in steps[: position + (key in _USER_DATA_KEYS)])
             return public, pointer.removeprefix(public)

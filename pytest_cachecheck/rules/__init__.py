@@ -25,11 +25,12 @@ from ._turn import Mode, PendingFinding, Turn
 __all__ = ["RULES", "Mode", "PendingFinding", "Rule", "Situation", "Turn", "rule_named", "tagged"]
 
 Situation: TypeAlias = Literal[
-    "flaws", "markers", "change", "unread", "opening", "evidence", "short", "answer", "outright"
+    "flaws", "markers", "change", "unread", "opening", "evidence", "short", "answer", "trailing", "outright"
 ]
 """`markers`: one is unusual. `unread`: it pays for something that was sent before. `opening`: it has no parent, and
 large new blocks. `evidence`: its response or route casts doubt on a hit. `short`: a marker may be under the minimum.
-`answer`: it replays thinking, or a response for which the provider ran tools."""
+`answer`: it replays thinking, or a response for which the provider ran tools. `trailing`: a part of
+it is placed behind every breakpoint."""
 
 Tag: TypeAlias = Literal["prefix", "unmarked", "placement", "content"]
 """`prefix`: what was sent before has changed. `unmarked`: the last marker stops short. `placement`: a builder can

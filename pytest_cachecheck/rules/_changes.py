@@ -46,7 +46,7 @@ def changed(
         return
     diagnosis, loss = change.diagnosis, loss_from(turn, change)
     cause = diagnosis.cause
-    if (turn.served_in_full or not loss.tokens) and turn.mode.in_bulk:
+    if (turn.served_in_full or loss.tokens <= turn.prompt.route.cache.step) and turn.mode.in_bulk:
         return
     # Editing a cold cache costs nothing, and is good practice. An accident would still spoil a one-hour marker.
     idle = (
@@ -68,11 +68,12 @@ def changed(
         is_handoff = "system" in others and cause not in ACCIDENTS and replaces_system(parent.prompt, turn.prompt)
         is_certain &= not (is_handoff and turn.mode.in_bulk and not parent.changed)
     ours, theirs = f"request {turn.exchange.request + 1}", f"request {parent.request + 1}"
+    cached = "marked" if parent.prompt.marker_count else "cached"
     finding = Finding(
         severity=severity if is_certain and idle is None and cause not in DISPUTED else "warning",
         reason=change.reason,
         pointer=diagnosis.pointer,
-        message=f"{what}, so {ours} cannot reuse what {theirs} marked",
+        message=f"{what}, so {ours} cannot reuse what {theirs} {cached}",
         fix=FIXES.get(cause or "", fix),
         fault=" ".join(filter(None, (fault, cause if cause in ACCIDENTS else ""))),
         cause=cause,
@@ -108,7 +109,9 @@ def loss_from(turn: Turn, change: Change) -> Loss:
         )
     else:
         start = turn.size_in_parent(change.before - 1)
-    if is_first and account.counted and 2 * account.usage.cache_read < start:
+    if is_first:
+        start += turn.matched_within(earlier, change)
+    if is_first and account.counted and later.route.cache.takes_markers and 2 * account.usage.cache_read < start:
         start = 0  # the recording shows that it lost more than the documents say
     if change.part == "messages":
         old, new = earlier.blocks[change.before : last + 1], later.blocks[change.after :]
@@ -128,6 +131,10 @@ def loss_from(turn: Turn, change: Change) -> Loss:
     recorded, minimum = turn.parent.recorded, earlier.route.cache.minimum or 0
     was_cached = bool(recorded.cached) if recorded else turn.size_in_parent(earlier.last_marked) >= minimum
     return Loss(loss.tokens, loss.saves, billed=was_cached and not is_claimed)
+
+
+def changes_cache_key(change: Change) -> bool:
+    return any(parameter and parameter.name == "cache key" for parameter in change.parameters)
 
 
 def happened_last_turn(turn: Turn) -> bool:

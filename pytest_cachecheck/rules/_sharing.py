@@ -6,6 +6,7 @@ from ..cache.account import Loss
 from ..conversations.changes import Change, changes
 from ..conversations.matching import shared_tokens
 from ..conversations.past import PastRequest
+from ._changes import changes_cache_key
 from ._turn import Turn
 
 
@@ -23,11 +24,13 @@ def overlap(turn: Turn) -> Overlap | None:
     change = next(changes(other.prompt, later), None) if other else None
     if other is None or change is None or change.part == "model" or turn.is_another_tenant(other):
         return None
+    if changes_cache_key(change):  # it is there to keep them apart
+        return None
     # A history that the model has answered stays where it is.
     is_own_history = turn.place.reply and turn.place.reply.stop - 1 > turn.place.sent_before
     new = later.blocks[max(change.after, turn.place.sent_before + 1) : later.messages_start if is_own_history else None]
     shared = shared_tokens(other.prompt.blocks[change.before :], new)
-    return Overlap(other, change, turn.account.scaled(shared))
+    return Overlap(other, change, max(turn.account.scaled(shared) - turn.matched_within(other.prompt, change), 0))
 
 
 def unshared(turn: Turn, start: int, end: int, *, is_warm: bool, is_first: bool) -> Loss:

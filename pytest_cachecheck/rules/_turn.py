@@ -8,7 +8,9 @@ from ..cache.account import FEW_DOZEN, Account, Loss
 from ..cache.estimate import MARGIN
 from ..cache.simulator import Cache, Outcome
 from ..conversations.changes import Change
+from ..conversations.matching import prose
 from ..conversations.past import PastRequest
+from ..conversations.text import common_start
 from ..conversations.tracking import Place
 from ..model import Effect, Exchange, Finding, Prompt, Usage
 
@@ -104,6 +106,25 @@ class Turn(Struct):
         if index == parent.last_marked and parent.recorded.cached:
             return parent.recorded.cached
         return parent.recorded.prompt * parent.prompt.tokens(index) // max(parent.tokens, 1)
+
+    def matched_within(self, earlier: Prompt, change: Change) -> int:
+        """Tokens at the start of the first block to differ that are read all the same, where any prefix matches."""
+        blocks = self.prompt.blocks
+        if self.prompt.route.cache.takes_markers or change.part in ("model", "parameters"):
+            return 0
+        if change.before >= len(earlier.blocks) or change.after >= len(blocks):
+            return 0
+        was, now = prose(earlier.blocks[change.before]), prose(blocks[change.after])
+        return self.account.scaled(blocks[change.after].tokens * common_start(was, now) // max(len(now), 1))
+
+    @property
+    def is_too_small_to_fail(self) -> bool:
+        """It or its parent is for a model whose losses are errors only where something would have been cached."""
+        if self.parent and (least := self.parent.prompt.route.cache.errors_from):
+            if (self.parent.recorded.prompt if self.parent.recorded else self.parent.tokens) < least:
+                return True
+        least = self.prompt.route.cache.errors_from
+        return bool(least) and self.account.usage.prompt < least
 
     @property
     def served_in_full(self) -> bool:

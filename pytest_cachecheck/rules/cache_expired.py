@@ -5,7 +5,8 @@ An hour's write costs 2 times the input price against 1.25, so this is raised on
 that it wins outweigh that on all of the agent's writes. It is a warning, since it rests on the
 recording's times. Between separate conversations it has to happen more than once.
 
-Ask for `"ttl": "1h"` where pauses are usual, on that marker and all before it.
+Ask for `"ttl": "1h"` where pauses are usual, on that marker and all before it. From GPT-5.6 on
+the lifetimes are 30 minutes and `"12h"`, which costs 2.5 times.
 """
 
 from collections.abc import Iterator
@@ -27,9 +28,10 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         return  # but for the change, it would have found a live entry
     account, agent = turn.account, turn.own.agent
     loss = account.loss(account.size(turn.outcome.hit), account.size(lapse.index))
-    fix, premium = 'ask for "ttl": "1h" on this marker and those before it', account.rates.hour_premium * account.scale
+    fixes = prompt.route.cache.fixes
+    fix, premium = fixes.longer_life, account.rates.hour_premium * account.scale
     if lapse.ttl == longest:
-        fix, premium = "renew it with a max_tokens: 0 request", 0
+        fix, premium = fixes.renew, 0
         loss = loss.plus(-loss.tokens * account.rates.read)
     finding = Finding(
         severity="warning",

@@ -3,7 +3,8 @@
 Nothing in the requests explains it. If no response shows a write either, something on the way is
 dropping the markers. Otherwise the prompt is changed after it is logged, or requests reach different
 caches. This is a warning, raised from the second miss, and not for a few among many hits, since no
-provider promises every one. A batch promises none, and is never blamed.
+provider promises every one. A batch promises none and nor do OpenAI's models before GPT-5.6, so they
+are never blamed.
 
 Log the request where it leaves the last proxy, and on the Claude API ask for cache diagnostics.
 """

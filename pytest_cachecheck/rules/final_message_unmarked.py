@@ -8,6 +8,7 @@ Asked outright (a case, an assertion, the marker), an unmarked final message fai
 size. In bulk it is judged by what the conversation goes on to send again, less what the extra writes
 would cost. So one-shot questions, pre-warming, a marker placed ahead of content that will change,
 a short system line after the marker, and small calls that never asked for caching are healthy.
+On OpenAI only explicit mode needs markers, and in bulk a request with none has opted out.
 
 Mark the last eligible block of the final message on every request.
 """
@@ -44,7 +45,9 @@ def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
 def _resent(turn: Turn, parent: PastRequest) -> Iterator[PendingFinding]:
     earlier, account, agent = parent.prompt, turn.account, parent.agent
     target = _last_that_stays(turn, earlier)
-    if target <= earlier.last_marked or not _should_mark(earlier) or turn.cache_unasked or may_be_a_side_call(turn):
+    if target <= earlier.last_marked or not _should_mark(earlier) or earlier.opts_out or earlier.hides_history:
+        return
+    if turn.cache_unasked or may_be_a_side_call(turn):
         return
     end = turn.size_in_parent(target)
     loss = account.loss(max(turn.size_in_parent(earlier.last_marked), account.size(turn.cached)), end)
@@ -92,9 +95,9 @@ def _last_that_stays(turn: Turn, earlier: Prompt) -> int:
 
 
 def _should_mark(prompt: Prompt) -> bool:
-    if prompt.prewarm or prompt.route.counts_tokens:
+    if prompt.prewarm or prompt.route.counts_tokens or prompt.implicit:
         return False
-    return bool(prompt.breakpoints) or prompt.route.facts.family in ("claude", "unknown")
+    return bool(prompt.breakpoints) or prompt.route.facts.family in ("claude", "openai", "unknown")
 
 
 def _final_message_start(prompt: Prompt) -> int:
@@ -111,12 +114,14 @@ def _fix_in_bulk(prompt: Prompt, target: int) -> str:
     """Its price includes what conversations share, so it says how to win that too."""
     if target < last_markable(prompt.blocks):
         return "mark the last block that stays in the history, ahead of what is added for one request"
-    if prompt.last_marked < prompt.system_start < prompt.messages_start:
+    if prompt.last_marked < prompt.system_start <= last_markable(prompt.blocks, stop=prompt.messages_start):
         return "mark the end of the system prompt, and the last eligible block of the final message on every request"
     return _fix(prompt)
 
 
 def _fix(prompt: Prompt) -> str:
+    if fix := prompt.route.cache.fixes.mark_history:
+        return fix
     if len(prompt.breakpoints) >= prompt.route.cache.limit:
         return "older markers fill every slot; clear those of earlier turns, then mark the final message"
     if prompt.marks_history:

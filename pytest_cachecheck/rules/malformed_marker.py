@@ -2,6 +2,7 @@
 
 The provider answers 400. A marker is `{"type": "ephemeral"}` (on Converse, `{"type": "default"}`)
 with an optional `ttl` of `"5m"` or `"1h"`. `"cache_control": null` is valid, and is no marker.
+OpenAI's is `{"mode": "explicit"}`, with an optional `ttl` of `"30m"` or `"12h"`.
 """
 
 from collections.abc import Iterator
@@ -16,4 +17,5 @@ NEEDS = ("flaws",)
 
 def check(turn: Turn) -> Iterator[Finding]:
     kind = turn.prompt.route.dialect.marker_type
-    return flawed(turn, "malformed", "{}", f'send {{"type": "{kind}"}}, with "ttl": "1h" for an hour')
+    fix = turn.prompt.route.cache.fixes.marker or f'send {{"type": "{kind}"}}, with "ttl": "1h" for an hour'
+    return flawed(turn, "malformed", "{}", fix)

@@ -26,10 +26,10 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     if prompt.inherited or prompt.prewarm or turn.cache_unasked or not (entry := turn.cache.entry(prompt.key(cached))):
         return
     finding = Finding(
-        severity="error" if turn.answered or turn.mode.one_conversation else "warning",
+        severity="error" if (turn.answered and not prompt.opts_out) or turn.mode.one_conversation else "warning",
         pointer=prompt.pointer(max(last_markable(prompt.blocks), cached)),
         message="no marker reaches what an earlier request marked",
-        fix="mark the last eligible block of the final message on every code path",
+        fix=prompt.route.cache.fixes.mark_history or "mark the last eligible block of the final message on every code path",
         details=(f"request {entry.writer + 1} marked up to block {cached + 1} of {len(prompt.blocks)}",),
     )
     account, is_parents = turn.account, cached == turn.parent.last_marked and not turn.change

@@ -8,6 +8,9 @@ In OpenAI-style chat, gateways differ on a marker beside a message's `content`: 
 some silently drop it. That is a warning, except on gateways known to honour it and on tool
 messages. LiteLLM honours it beside a string and drops it beside a list, which is an error.
 
+In a Responses request for Claude, OpenRouter drops `cache_control` anywhere but at the top level.
+OpenAI's marker belongs on a content part; on a tool or a whole item it is a warning.
+
 Put the marker on a content block. String content has to become a list of one text block first.
 """
 
@@ -24,7 +27,7 @@ NEEDS = ("flaws",)
 
 
 def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
-    fix = turn.prompt.route.dialect.marker_place
+    fix = turn.prompt.route.cache.fixes.marker_place or turn.prompt.route.dialect.marker_place
     for finding in flawed(turn, "misplaced", "a marker is {}", fix):
         if finding.severity == "error":
             yield finding

@@ -7,15 +7,19 @@ effect is not established: `context_management`, betas named in the body, `tool_
 `none`, and starting or ceasing to spell out adaptive thinking or an effort on a model whose defaults
 are unknown.
 
+On OpenAI, everything is lost by a change to the effort, the verbosity, the output format,
+`parallel_tool_calls` or `service_tier`, and nothing by one to `tool_choice`. A change to a stored
+`prompt` is a warning.
+
 Keep these the same for a whole conversation. Newer models take a change of effort as an appended
-system message.
+system message, or from GPT-6 on a `configuration_update` item.
 """
 
 from collections.abc import Iterator
 
 from ..facts import ModelFacts
 from ..model import Parameter, readable
-from ._changes import changed
+from ._changes import changed, changes_cache_key
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
@@ -24,11 +28,11 @@ TAGS = ("prefix",)
 YIELDS_TO = ("thread-changed",)
 
 # The others can hold a schema or instructions, which are the user's text.
-_SAFE_TO_SHOW = ("thinking", "effort", "speed")
+_SAFE_TO_SHOW = ("thinking", "effort", "speed", "verbosity", "service_tier")
 
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
-    if turn.change is None or turn.change.part != "parameters":
+    if turn.change is None or turn.change.part != "parameters" or changes_cache_key(turn.change):
         return
     parameters = turn.change.parameters
     name = next(parameter.name for parameter in parameters if parameter)
@@ -49,9 +53,11 @@ def _is_disputed(name: str, parameters: tuple[Parameter | None, Parameter | None
         return [value for value in given if value] in (['"none"'], ['{"type":"none"}'])
     if facts.default_effort is None and not facts.legacy and given in (['"medium"'], ['{"type":"adaptive"}']):
         return True
+    if name == "effort" and facts.default_effort is None and given == ['"none"']:
+        return True
     # A chat gateway may take these to mean that `thinking` is left out.
     is_turned_off = name == "thinking" and given in (['"none"'], ['{"effort":"none"}'], ['{"enabled":false}'])
-    return is_turned_off or name in ("context_management", "betas")
+    return is_turned_off or name in ("context_management", "betas", "prompt")
 
 
 def _shown(parameter: Parameter | None) -> str:

@@ -33,10 +33,16 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     shared, minimum = overlap(turn), turn.prompt.route.cache.minimum or USUAL_MINIMUM
     if shared is None or shared.change.part == "messages" or shared.tokens < minimum or turn.cache_unasked:
         return
+    if turn.prompt.opts_out:
+        return
     other, change, diagnosis, account = shared.other, shared.change, shared.change.diagnosis, turn.account
     is_detail = diagnosis.cause in ACCIDENTS or (change.part == "system" and other.agent is turn.own.agent)
     is_repeat = has_shown(other, "prefix-nearly-shared") or turn.own.agent.setups > 2
     what, fix = _WORDING[change.part]
+    if change.part == "tools":
+        fix = turn.prompt.route.cache.fixes.same_tools
+    elif change.part == "system" and not turn.prompt.route.cache.takes_markers:
+        fix = "put the fixed text first, and the details after it"
     if other.prewarm:
         fix = f"pre-warm with the same tools, system prompt and parameters; request {other.request + 1} did not"
     agent = turn.own.agent

@@ -4,7 +4,8 @@ Entries exist only at markers. When the only marker is on a question that never 
 with automatic caching, every conversation pays 1.25 times for the system prompt, notes, examples or
 document that it shares with the others, and none reads them. The shared start must be over the
 model's minimum. It is a warning for two requests, and can be an error from the third on.
-Pre-warming that marks only its placeholder is an error at once.
+Pre-warming that marks only its placeholder is an error at once. In OpenAI's implicit mode it is
+always a warning, since reports disagree on whether a shared developer message is read.
 
 Put a marker on the last block that they share. Shared text that is joined to the question in one
 block has to be split from it first, and a shared document has to come before the question.
@@ -35,13 +36,15 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     prompt, place, minimum = turn.prompt, turn.place, turn.prompt.route.cache.minimum
     if not minimum or prompt.stands_alone or turn.cache_unasked or not prompt.route.cache.caches:
         return
+    if prompt.opts_out:
+        return
     if turn.parent and not _keeps_only_its_head(turn, turn.parent):
         return
-    shared, inside = overlap(turn), 0
+    shared, inside, needs_marker = overlap(turn), 0, prompt.route.cache.takes_markers
     if shared and shared.change.part == "messages":
-        inside = _shared_inside(turn, shared)
+        inside = _shared_inside(turn, shared) if needs_marker else 0
         yield from _displaced(turn, shared, inside, minimum)
-    if other := shared.other if shared and inside else place.source:
+    if needs_marker and (other := shared.other if shared and inside else place.source):
         yield from _uncovered(turn, other, inside, minimum)
 
 
@@ -75,7 +78,7 @@ def _uncovered(turn: Turn, other: PastRequest, inside: int, minimum: int) -> Ite
     wasted = prompt.last_marked > sent
     where = "the only marker after it is on a part that never recurs" if wasted else "no marker caches it"
     finding = Finding(
-        severity="error" if is_repeat or warmed_in_vain else "warning",
+        severity="error" if (is_repeat or warmed_in_vain) and not prompt.implicit else "warning",
         pointer=prompt.pointer(sent + bool(inside)),
         message=f"requests share a start of {about(end - start)}, but {where}",
         fix=_SPLIT if inside else _MARK,

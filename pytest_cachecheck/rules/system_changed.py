@@ -2,7 +2,7 @@
 
 The system prompt comes before the messages, so a change anywhere in it loses the whole history,
 even when the changing part is a block of its own after the system's marker. A block that starts
-`x-anthropic-billing-header:` is exempt.
+`x-anthropic-billing-header:` is exempt on Claude, and so are `instructions` from GPT-6.2 on.
 
 Fix the system prompt when the conversation starts. Send what changes in the newest message, or as
 an appended system message on models that take one.

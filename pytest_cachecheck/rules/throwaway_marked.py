@@ -25,6 +25,8 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         return
     if any(finding.rule == "unmarkable-block" for finding in parent.findings):
         return  # it was refused, and cached nothing
-    if not any(point.index == change.before - 1 for point in parent.prompt.breakpoints):
+    marks = parent.prompt.breakpoints
+    if parent.prompt.route.cache.takes_markers and not any(point.index == change.before - 1 for point in marks):
         fix = "mark the last block that stays in the history, and put the throwaway after it"
-        yield from changed(turn, "messages", "the marked block was dropped", fix)
+        block = "marked block" if parent.prompt.marker_count else "block at the implicit breakpoint"
+        yield from changed(turn, "messages", f"the {block} was dropped", fix)

@@ -24,14 +24,14 @@ ONCE_A_RUN = True
 def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
     prompt, conversation = turn.prompt, turn.own.conversation
     minimum = prompt.route.cache.minimum
-    if not (turn.mode.sizes and minimum and turn.outcome.marks) or prompt.partial:
+    if not (turn.mode.sizes and minimum and turn.outcome.marks) or prompt.partial or not prompt.marker_count:
         return
     if conversation.cacheable:
         yield from _short_preamble(turn, minimum)
         return
     finding = Finding(
         severity="warning",
-        pointer=turn.outcome.marks[-1].pointer,
+        pointer=turn.outcome.marks[-1].pointer or prompt.breakpoints[0].pointer,
         message=f"the marked prefix is under the {minimum:,} tokens that {prompt.route.facts.id} needs to cache it",
         fix="mark a longer prefix, or accept that this one is not cached",
         fault=prompt.route.facts.id,

@@ -21,5 +21,5 @@ YIELDS_TO = ("thinking-unbound",)
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
     return changed(
-        turn, "tools", "the tools changed", "send the same tools on every request, or defer those that come and go"
+        turn, "tools", "the tools changed", turn.prompt.route.cache.fixes.same_tools
     )

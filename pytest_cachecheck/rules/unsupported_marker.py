@@ -6,8 +6,12 @@
 | The top-level marker | Bedrock InvokeModel, on models before Opus 4.7 other than Opus 4.6 |
 | A cache point in the tool list | Amazon Nova |
 | `"ttl": "1h"` | Bedrock, on 3.7 Sonnet and 3.5 Sonnet (a warning: it may fail) |
+| `prompt_cache_breakpoint` | OpenAI's models before GPT-5.6, and the ChatGPT backend |
+| `cache_control` in a Responses request | OpenAI's models |
 
-Anthropic's own OpenAI-compatible endpoint refuses nothing, but ignores every marker.
+Anthropic's own OpenAI-compatible endpoint refuses nothing, but ignores every marker. OpenAI's
+refusals are warnings through a gateway, which may convert the marker, and where they depend on the
+model behind an Azure deployment.
 
 Choose markers for the route that the request takes.
 """

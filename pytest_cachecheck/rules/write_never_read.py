@@ -35,6 +35,8 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     has_own_history = place.reply and place.reply.stop - 1 > place.sent_before
     if turn.parent or has_own_history or not (writes and turn.mode.in_bulk) or prompt.prewarm:
         return
+    if not account.rates.write_premium:
+        return
     # What it shares with a warm request could have been read, which is another rule's.
     shared = overlap(turn)
     known = place.sent_before if place.source and turn.is_warm(place.source) else turn.outcome.hit
@@ -48,12 +50,12 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     written, last = sizes[position], writes[position]
     rates, key, cache, writer = account.rates, prompt.key(last.index), turn.cache, turn.own.request
     later_keys = [prompt.key(point.index) for point in writes[position + 1 :]]
-    premium = rates.write_premium + rates.hour_premium * (last.ttl != "5m")
+    premium = rates.write_premium + rates.hour_premium * (last.ttl == prompt.route.cache.long_ttl)
     finding = Finding(
         severity="warning",
-        pointer=last.pointer,
-        message=f"this marker writes {about(written)} that no later request reads",
-        fix="leave unmarked what does not recur within the entry's life",
+        pointer=last.pointer or prompt.pointer(last.index),
+        message=f"{'this marker' if last.pointer else 'the implicit breakpoint'} writes {about(written)} that no later request reads",
+        fix=prompt.route.cache.fixes.write_less,
     )
     yield PendingFinding(
         finding,
