@@ -1,4 +1,4 @@
-"""Runs a user's command so that it gets our signals, and so that nothing that it starts outlives us."""
+"""Starts programs so that nothing that they start outlives us, and runs a user's command with our signals."""
 
 import ctypes
 import os
@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from .errors import InputError
 
@@ -19,9 +19,12 @@ _SECONDS_TO_STOP = 5.0
 _SECONDS_FOR_LEFTOVERS = 2.0
 
 
-def find_program(argv: Sequence[str]) -> list[str]:
+def find_program(argv: Sequence[str], cwd: str | None = None, path: str | None = None) -> list[str]:
     """With the program's whole path: Windows itself looks only for an `.exe`, and `npx` is a `.cmd`."""
-    if (program := shutil.which(argv[0])) is None:
+    name = argv[0]
+    if cwd and Path(name).name != name:
+        name = str(Path(cwd, name).absolute())
+    if (program := shutil.which(name, path=path)) is None:
         raise InputError(f"cannot run {argv[0]!r}: no such program, or it is not executable")
     return [program, *argv[1:]]
 
@@ -53,60 +56,96 @@ def _handling(numbers: Sequence[int], handler: Callable[[int], None]) -> Iterato
 
 
 if sys.platform == "win32":
-    _EXTENDED_LIMITS, _KILL_ON_CLOSE = 9, 0x2000
+    _EXTENDED_LIMITS, _KILL_ON_CLOSE, _CREATE_SUSPENDED = 9, 0x2000, 0x4
+
+    class ProcessTree:
+        """A program in a job, where all its descendants are born. They end when its handle closes, as at our end."""
+
+        def __init__(self, argv: Sequence[str], **options: Any) -> None:
+            """`options` are those of Popen. Raises OSError, or InputError."""
+            argv = find_program(argv, options.get("cwd"), (options.get("env") or os.environ).get("PATH"))
+            command = batch_line(argv) if argv[0].lower().endswith((".cmd", ".bat")) else argv
+            self._kernel = kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+            kernel.CreateJobObjectW.restype = ctypes.c_void_p
+            # Suspended, so that it starts nothing before it is in the job.
+            self.process: subprocess.Popen[bytes] = subprocess.Popen(
+                command, creationflags=_CREATE_SUSPENDED, **options
+            )
+            self._job = job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
+            handle = ctypes.c_void_p(self.process._handle)  # type: ignore[attr-defined]
+            # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, all zero but for LimitFlags, which follows two 64-bit fields.
+            limits = (ctypes.c_uint32 * (36 if ctypes.sizeof(handle) == 8 else 28))(0, 0, 0, 0, _KILL_ON_CLOSE)
+            limited = kernel.SetInformationJobObject(job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits))
+            if not (limited and kernel.AssignProcessToJobObject(job, handle)):
+                error = ctypes.WinError(ctypes.get_last_error())
+                self.kill()
+                raise error
+            ctypes.WinDLL("ntdll").NtResumeProcess(handle)
+
+        def kill(self) -> int:
+            """End all of it, once. Gives the program's exit status."""
+            self.process.kill()
+            self._kernel.CloseHandle(self._job)
+            return self.process.wait()
 
     def _run(argv: Sequence[str], env: Mapping[str, str], stdout: TextIO | None) -> int:
-        _join_a_job()
-        command = batch_line(argv) if argv[0].lower().endswith((".cmd", ".bat")) else argv
         # The console gives Ctrl-C and Ctrl-Break to the command too.
         with _handling((signal.SIGINT, signal.SIGBREAK), lambda _: None):
-            return subprocess.call(command, env=env, stdout=stdout)
-
-    def _join_a_job() -> None:
-        """All our descendants are born into it. Its handle is closed when we end, however we do, which ends them."""
-        kernel = ctypes.WinDLL("kernel32", use_last_error=True)
-        kernel.CreateJobObjectW.restype = kernel.GetCurrentProcess.restype = ctypes.c_void_p
-        job, this = ctypes.c_void_p(kernel.CreateJobObjectW(None, None)), ctypes.c_void_p(kernel.GetCurrentProcess())
-        # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, all zero but for LimitFlags, which follows two 64-bit fields.
-        limits = (ctypes.c_uint32 * (36 if ctypes.sizeof(ctypes.c_void_p) == 8 else 28))(0, 0, 0, 0, _KILL_ON_CLOSE)
-        limited = kernel.SetInformationJobObject(job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits))
-        if not (limited and kernel.AssignProcessToJobObject(job, this)):
-            raise ctypes.WinError(ctypes.get_last_error())
+            command = ProcessTree(argv, env=env, stdout=stdout)
+            try:
+                return command.process.wait()
+            finally:
+                command.kill()
 
 else:
     _PR_SET_CHILD_SUBREAPER = 36
     _PASSED_ON = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP, signal.SIGWINCH)
-    # We cannot act on a SIGKILL, but it closes our end of this shell's input.
+    # However we end, even by SIGKILL, that closes our end of this shell's input.
     _WATCHDOG = ("/bin/sh", "-c", 'read group && { read _; kill -s KILL -- "-$group"; }')
+
+    class ProcessTree:
+        """A program in a session of its own, so that it is signalled as a whole. The group ends when we do."""
+
+        def __init__(self, argv: Sequence[str], **options: Any) -> None:
+            """`options` are those of Popen. Raises OSError."""
+            quiet = subprocess.DEVNULL
+            self.watchdog = subprocess.Popen(
+                _WATCHDOG, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+            )
+            try:
+                self.process: subprocess.Popen[bytes] = subprocess.Popen(argv, start_new_session=True, **options)
+            except BaseException:
+                self._dismiss_watchdog()
+                raise
+            assert self.watchdog.stdin
+            self.watchdog.stdin.write(b"%d\n" % self.process.pid)
+
+        def kill(self) -> int:
+            """End all of it, once. Gives the program's exit status."""
+            _signal(-self.process.pid, signal.SIGKILL)
+            self._dismiss_watchdog()
+            return self.process.wait()
+
+        def _dismiss_watchdog(self) -> None:
+            with self.watchdog:
+                self.watchdog.kill()
 
     def _run(argv: Sequence[str], env: Mapping[str, str], stdout: TextIO | None) -> int:
         signals: list[int] = []
         # Under nohup, the command must inherit that SIGHUP is ignored.
         passed_on = [it for it in _PASSED_ON if it != signal.SIGHUP or signal.getsignal(it) != signal.SIG_IGN]
-        with _handling(passed_on, signals.append), _watchdog() as guard:
+        with _handling(passed_on, signals.append):
             if sys.platform == "linux":  # orphans become our children, even those that have left the group
                 ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
             others = _children()
-            # In a session of its own it is signalled as a whole, and only once, and can still read the terminal.
-            command = subprocess.Popen(argv, env=env, stdout=stdout, start_new_session=True)
+            # It gets each signal only once, from us, and can still read the terminal.
+            command = ProcessTree(argv, env=env, stdout=stdout)
             try:
-                guard(command.pid)
-                status = _wait(command, signals)
+                status = _wait(command.process, signals)
             finally:
-                _end_leftovers(command.pid, others)
+                _end_leftovers(command.process.pid, others | {command.watchdog.pid})
+                command.kill()
         return status if status >= 0 else 128 - status
-
-    @contextmanager
-    def _watchdog() -> Iterator[Callable[[int], object]]:
-        quiet = subprocess.DEVNULL
-        shell = subprocess.Popen(
-            _WATCHDOG, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
-        )
-        with shell:
-            try:
-                yield lambda group: shell.stdin and shell.stdin.write(b"%d\n" % group)
-            finally:
-                shell.kill()
 
     def _wait(command: "subprocess.Popen[bytes]", signals: list[int]) -> int:
         deadline = float("inf")

@@ -20,6 +20,7 @@ jobs:
         with:
           # The last one becomes python3.
           python-version: |
+            3.14
             3.13
             3.12
             3.11

@@ -5,15 +5,14 @@ from io import BytesIO
 from typing import Any
 
 from ..dialects import address_of
+from ..readers.batches import unbatched
 from ..readers.bodies import as_bytes
 from .arguments import peek
-
-BATCHES = "/batches"
 
 
 def may_read_stream(url: str) -> bool:
     """A stream that goes anywhere but to a model may be huge or endless, so it is left alone."""
-    return address_of(url.partition("?")[0].removesuffix(BATCHES)).dialect is not None
+    return address_of(unbatched(url)).dialect is not None
 
 
 def content_of(body: object) -> bytes | None:

@@ -15,10 +15,10 @@ from xxhash import xxh3_128_intdigest
 
 from ..dialects import address_of, may_hold_request, names_model_endpoint, route
 from ..dialects.messages import mentions_marker
-from ..jsonio import dumps, loads, objects_in
+from ..jsonio import dumps, loads
 from ..model import Caller
+from ..readers import batches
 from ..readers.bodies import request_body
-from .bodies import BATCHES
 from .rewriting import uncompressed
 
 _NOT_THE_USERS = (Path(os.__file__).parent, Path(__file__).parents[1])
@@ -93,15 +93,13 @@ class WatchedCall:
     @property
     def is_batch(self) -> bool:
         if self.url:
-            return self.url.partition("?")[0].endswith(BATCHES)
+            return batches.is_batch(self.url)
         return any(piece.startswith(b'{"requests"') for piece in self._pieces[:1])
 
     @cached_property
     def batched(self) -> list[bytes]:
         """The bodies of a batch's requests."""
-        with suppress(ValueError, AttributeError, RecursionError):
-            return [dumps(item.get("params")) for item in objects_in(loads(self.body).get("requests"))]
-        return []
+        return list(map(dumps, batches.requests_in(request_body(self.body)[0])))
 
     @cached_property
     def is_for_provider(self) -> bool:

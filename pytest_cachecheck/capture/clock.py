@@ -11,14 +11,13 @@ from msgspec.structs import replace
 from ..jsonio import dumps
 from ..model import Block, Finding, Prompt, Tier
 from ..rules import Turn
+from .times import TIME, may_be_between
 
 RULE = "clock-in-prefix"
 
 _SECONDS_TO_SEND = 5
 _NEAR = 48
-# It opens with a literal, which `re` finds many times faster than a digit.
-_MINUTES = re.compile(r":(?<=\d:)(?<!:\d\d:)[0-5]\d(?!\d)")
-_HOUR = re.compile(r"(?:(?P<date>\d{4}[-/]\d\d[-/]\d\d)[T, ]+|(?<![\d.+-]))(?P<hour>\d\d?)\Z")
+_DATE = re.compile(r"(\d{4}[-/]\d\d[-/]\d\d)[T, ]+\Z")
 _HALF_OF_DAY = re.compile(r"(?i)(?::\d\d)?\s?([ap])\.?m\b")
 _SAYS_NOW = re.compile(r"(?i)\b(?:now|current(?:ly)?|today|it is|it's|timestamp)(?![a-z])")
 _WIDEST_ZONE, _ZONE_STEP = timedelta(hours=14), timedelta(minutes=15)
@@ -42,29 +41,31 @@ def _text_of(block: Block) -> str:
 
 
 def _position(text: str, moment: float) -> int | None:
-    times = list(_MINUTES.finditer(text))
-    for minutes in times:
-        hour = _HOUR.search(text, max(minutes.start() - _NEAR, 0), minutes.start())
-        if hour and any(_reads(hour, minutes, len(times) == 1, at) for at in (moment, moment - _SECONDS_TO_SEND)):
-            return hour.start()
-    for stamp in re.finditer(rf"{int(moment) // 1000}\d\d\d", text):  # seconds since 1970, or milliseconds
-        if abs(int(stamp[0]) - moment) <= 60 and not text[: stamp.start()][-1:].isalnum():
-            return stamp.start()
+    times = list(TIME.finditer(text))
+    alone = sum(time["mark"] == ":" for time in times) == 1
+    for time in times:
+        if may_be_between(time, moment - 60, moment + 60) and (
+            time["epoch"] or any(_is_no_chance(time, alone, at) for at in (moment, moment - _SECONDS_TO_SEND))
+        ):
+            return time.start()
     return None
 
 
-def _reads(hours: re.Match[str], minutes: re.Match[str], alone: bool, moment: float) -> bool:
-    """Whether a time of day is this moment's, and not by chance, as a timetable or opening hours are once a day."""
-    text, hour, minute = hours.string, int(hours["hour"]), int(minutes[0][1:])
-    if half := _HALF_OF_DAY.match(text, minutes.end()):
+def _is_no_chance(time: re.Match[str], alone: bool, moment: float) -> bool:
+    """A timetable or opening hours show the present once a day, and here no second request can tell them apart."""
+    text, hour, minute = time.string, int(time["hour"]), int(time["minute"])
+    before = text[max(time.start() - _NEAR, 0) : time.start()]
+    if half := _HALF_OF_DAY.match(text, time.end()):
         hour = hour % 12 + 12 * (half[1].lower() == "p")
-    if hours["date"]:  # no fixed text has today's date, so any time zone will do
+    if date := _DATE.search(before):  # no fixed text has today's date, so any time zone will do
         with suppress(ValueError):
-            day = datetime.fromisoformat(hours["date"].replace("/", "-"))
+            day = datetime.fromisoformat(date[1].replace("/", "-"))
             offset = day.replace(hour=hour, minute=minute, tzinfo=UTC) - datetime.fromtimestamp(moment // 60 * 60, UTC)
             return abs(offset) <= _WIDEST_ZONE and not offset % _ZONE_STEP
         return False
-    around = text[max(hours.start() - _NEAR, 0) : minutes.end() + _NEAR]
+    if time["mark"] != ":" or before.endswith(("+", "-")):  # a price, a zone's offset or the end of a range
+        return False
+    around = before + text[time.start() : time.end() + _NEAR]
     return any(
         (now.tm_hour, now.tm_min) == (hour, minute)
         and bool((alone and minute % 5) or str(now.tm_year) in around or _SAYS_NOW.search(around))

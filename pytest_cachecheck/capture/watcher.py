@@ -12,10 +12,10 @@ from msgspec.structs import replace
 
 from ..model import Exchange, Reply
 from ..paths import shortened
+from ..readers.batches import unbatched
 from ..readers.bodies import request_body
 from ..readers.responses import read_reply
 from . import clients, mocks
-from .bodies import BATCHES
 from .calls import CallLog, WatchedCall, logs
 from .patching import Patches
 
@@ -78,7 +78,7 @@ class Traffic(Sequence[Exchange]):
         call, (body, unreadable) = sent.call, request_body(sent.batched or sent.call.body)
         exchange = Exchange(
             body,
-            call.url.partition("?")[0].removesuffix(BATCHES) if call.is_batch else call.url,
+            unbatched(call.url) if call.is_batch else call.url,
             sent.number,
             # A cassette or a mock answers 200 with any usage it likes, so neither is evidence about today's request.
             status=call.status if call.status and call.status >= 400 else None,

@@ -14,6 +14,7 @@ from ..render import NO_EXTRAS, Extras
 from ..render.text import count
 from ..rules import Mode
 from . import common, outputs
+from .progress import counting
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +41,11 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         with common.saving_nothing_if_refused(args):
             _check_replaceable(args.baseline, paths)
     mode = common.mode_of(args)
-    report, extras = check_paths(paths, settings, mode, skip_unrelated=args.skip_unrelated), NO_EXTRAS
+    with counting("checking request") as progress:
+        report = check_paths(
+            paths, settings, mode, skip_unrelated=args.skip_unrelated, progress=progress, all_cores=True
+        )
+    extras = NO_EXTRAS
     if args.baseline:
         try:
             report, extras = _against_baseline(args.baseline, report, paths, settings, mode, args.update_baseline)

@@ -14,6 +14,7 @@ from ..conformance.suite import SuiteOptions, ignoring, run_case
 from ..errors import InputError
 from ..render.text import printable
 from . import common, console
+from .progress import counting
 
 _LONGEST_TIMEOUT = 86400
 
@@ -64,8 +65,15 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     never = listed([*args.never, *["raw"] * (args.raw == "none")])
     options = SuiteOptions(never=never, clock=args.clock, restart=args.restart)
     settings = ignoring(settings, args.ignore)
-    with open_builder(target, raw=args.raw, timeout=args.timeout) as builder:
-        results = [run_case(case, builder, settings, options) for case in cases]
+    results = []
+    with (
+        open_builder(target, raw=args.raw, timeout=args.timeout) as builder,
+        counting("running case", len(cases)) as progress,
+    ):
+        for case in cases:
+            if progress:
+                progress(1)
+            results.append(run_case(case, builder, settings, options))
     names = [case.name for case in select(suite, strict=settings.strict)]
     summary = Summary(results, list(dict.fromkeys([*settings.never, *never])), known_failing, names)
     report = summary.report(

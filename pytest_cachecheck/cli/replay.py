@@ -1,19 +1,13 @@
 """`replay`: the hit ratio and cost of recorded traffic, what-ifs, and a gate."""
 
 import argparse
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from itertools import count
-from time import monotonic
 
 from ..config import Settings
 from ..replay import Options, replay
 from ..replay.policies import POLICIES
 from ..replay.report import extras
 from . import common
-
-_QUIET_SECONDS, _REDRAW_SECONDS = 1.0, 0.1
+from .progress import counting
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -60,33 +54,11 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         page=args.html is not None,
     )
     paths = common.paths_of(args, settings)
-    with _progress() as progress:
-        result = replay(paths, settings, options, mode=common.mode_of(args), progress=progress)
+    with counting("replaying request") as progress:
+        result = replay(paths, settings, options, mode=common.mode_of(args), progress=progress, all_cores=True)
     if options.page:
         from ..replay.page import render_page
 
         common.save(args.html, "html", render_page(result, quotes=bool(args.quotes)), result.report)
     common.emit(args, result.report, extras(result, {args.format, *(format for format, _ in args.save)}))
     return result.exit_code
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[], None] | None]:
-    """A running count on a terminal, once the run proves long. It is wiped at the end."""
-    if sys.stderr is None or not sys.stderr.isatty():
-        yield None
-        return
-    seen, due, line = count(1), monotonic() + _QUIET_SECONDS, ""
-
-    def advance() -> None:
-        nonlocal due, line
-        number = next(seen)
-        if (now := monotonic()) >= due:
-            due, line = now + _REDRAW_SECONDS, f"replaying request {number:,}"
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
-
-    try:
-        yield advance
-    finally:
-        if line:
-            print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)

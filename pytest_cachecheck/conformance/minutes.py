@@ -16,19 +16,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from .. import dialects
+from ..capture.times import TIME, may_be_between
 from ..jsonio import Json, slice_value
 from .builders import Builder, BuilderInput, Built
 from .builders.clock import real_time
 from .content import parts_of
-
-# 14:05, 2.05, 14h05, 20270102T1405; or seconds since the epoch.
-_TIME = re.compile(
-    r"(?=\d)(?:(?<![\d:.])|(?<=\d{8})(?=\d{4}))(?P<hour>[0-2]?\d)(?P<mark>[:.h]|(?<=\d{10})|(?<=\d{8}[T_ -]\d\d))"
-    r"(?P<minute>[0-5]\d)(?=\D|$|\d\d\b)|\b(?P<epoch>[12]\d{9})\b"
-)
-_HALF_DAY = 12 * 60
-# The zones that are not whole hours from UTC, in minutes.
-_ODD_ZONES = {zone % _HALF_DAY for zone in (-570, -210, -150, 210, 270, 330, 345, 390, 525, 570, 630, 765, 825)}
 
 
 def build_on_the_clock(builder: Builder, call: BuilderInput) -> Built:
@@ -77,18 +69,13 @@ class _PresentTimes:
                 return match[0]
             return str(int(clock)) if match["epoch"] else time.strftime(f"%H{match['mark']}%M", time.gmtime(clock))
 
-        return replace(built, body=_with_strings(built.body, lambda text: _TIME.sub(move, text)))
+        return replace(built, body=_with_strings(built.body, lambda text: TIME.sub(move, text)))
 
     def _count(self, texts: Iterable[str]) -> int:
-        return sum(self._is_present(match) for text in texts for match in _TIME.finditer(text))
+        return sum(self._is_present(match) for text in texts for match in TIME.finditer(text))
 
     def _is_present(self, match: re.Match[str]) -> bool:
-        """In any zone, on a dial of 12 or 24 hours."""
-        if match["epoch"]:
-            return int(self._start) <= int(match["epoch"]) <= self._end + 1
-        shown = int(match["hour"]) * 60 + int(match["minute"])
-        offsets = ((shown - minute) % _HALF_DAY for minute in range(int(self._start // 60), int(self._end // 60) + 1))
-        return any(offset % 60 == 0 or offset in _ODD_ZONES for offset in offsets)
+        return may_be_between(match, self._start, self._end)
 
 
 def _prefix(built: Built) -> list[str]:

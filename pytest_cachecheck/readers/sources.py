@@ -35,6 +35,20 @@ class Source(Struct, frozen=True):
         """The extension in lower case, looking past `.gz` and `.zz`."""
         return Path(self.name.lower().removesuffix(".gz").removesuffix(".zz")).suffix
 
+    @property
+    def size(self) -> int:
+        """In bytes, as stored; 0 if that cannot be told."""
+        try:
+            return os.path.getsize(self.name)  # noqa: PTH202
+        except OSError:
+            return 0
+
+    @property
+    def is_stream(self) -> bool:
+        """It can be read only once, or only by this process."""
+        is_ours = self.name == STANDARD_INPUT or self.name.startswith(("/dev/std", "/dev/fd/", "/proc/self/"))
+        return is_ours or (self.named and not os.path.isfile(self.name))  # noqa: PTH113
+
 
 def find_recordings(
     paths: Iterable[str | os.PathLike[str]], log: LogPaths | None = None, *, skip_unrelated: bool = False

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_cachecheck.cli import replay as command
+from pytest_cachecheck.cli import progress
 from tests.replay.support import entry, log
 from tests.traffic import conversation, prose
 
@@ -121,7 +121,7 @@ def test_no_request_is_exit_3(cli):
 @pytest.mark.parametrize("terminal", [True, False])
 def test_a_long_run_shows_progress_on_a_terminal_only(cli, monkeypatch, terminal):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
-    monkeypatch.setattr(command, "monotonic", count().__next__)
+    monkeypatch.setattr(progress, "monotonic", count().__next__)
     assert ("replaying request 3" in cli("replay", log(conversation(3))).err) == terminal
 
 

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
 import tempfile
@@ -20,6 +19,7 @@ from msgspec.structs import asdict
 from ...bundled import violation
 from ...errors import InputError
 from ...jsonio import Json, dumps
+from ...processes import ProcessTree
 from ..raw import decode_block, decode_blocks
 from . import Builder, BuilderError, BuilderInput, Built, Hung, Timeout, Unsupported
 from .command import Command
@@ -37,7 +37,7 @@ class Child:
         self._stderr = tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self._stderr_start = 0
         try:
-            self._process = subprocess.Popen(
+            self._tree = ProcessTree(
                 command.argv,
                 bufsize=_BUFFER,
                 cwd=command.cwd,
@@ -45,11 +45,14 @@ class Child:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._stderr,
-                start_new_session=True,
             )
         except OSError as error:
             self._stderr.close()
             raise InputError(f"cannot start the builder {command.argv[0]!r}: {error.strerror}") from None
+        except InputError:
+            self._stderr.close()
+            raise
+        self._process = self._tree.process
         self._outgoing: SimpleQueue[bytes] = SimpleQueue()
         self._incoming: Queue[bytes] = Queue(maxsize=4)
         self._stopped = False
@@ -82,15 +85,12 @@ class Child:
         self._outgoing.put(b"")
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_EXIT_SECONDS if gently else 0)
-        if sys.platform != "win32":
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.kill()
+        status = self._tree.kill()
         with suppress(Empty):
             while True:  # the reader may be waiting for room
                 self._incoming.get_nowait()
         with self._stderr:
-            return self._process.wait(), self.stderr()
+            return status, self.stderr()
 
     def _write(self, stdin: IO[bytes]) -> None:
         with suppress(OSError), stdin:  # a child that has gone is noticed by the reader

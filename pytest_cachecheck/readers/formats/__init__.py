@@ -7,6 +7,7 @@ from ...dialects import mentions_model_request
 from ...errors import InputError
 from ...model import Exchange
 from .. import limits
+from ..batches import with_batches_opened
 from ..content import Content
 from ..damage import (
     EXHAUSTED,
@@ -44,7 +45,7 @@ def exchanges_in(content: Content, *, reorder: bool) -> Iterator[Exchange]:
         if content.is_bomb():
             damage.recognised = has_recording_suffix(source)
         elif format := next((it for it in FORMATS if it.recognises(sample)), None):
-            yield from format.read(sample, damage, reorder)
+            yield from with_batches_opened(format.read(sample, damage, reorder))
     except EXHAUSTED as error:
         raise too_much(error, source.name) from None
     except OSError as error:

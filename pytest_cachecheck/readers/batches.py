@@ -1,0 +1,59 @@
+"""A POST to the Message Batches API, which is one exchange that holds many requests."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from msgspec import Raw
+from msgspec.structs import replace
+
+from ..jsonio import Body, slice_text
+from ..model import Exchange
+from .damage import UNUSABLE
+
+_BATCHES = "/batches"
+
+
+def is_batch(url: str) -> bool:
+    return url.partition("?")[0].endswith(_BATCHES)
+
+
+def unbatched(url: str) -> str:
+    """Where each of a batch's requests would have gone by itself."""
+    return url.partition("?")[0].removesuffix(_BATCHES)
+
+
+def requests_in(batch: Body | None) -> list[Body | None]:
+    """The body of each; None for an item that has none."""
+    items = (batch or {}).get("requests")
+    return list(map(_params, items)) if isinstance(items, list) else []
+
+
+def _params(item: Raw) -> Body | None:
+    with suppress(*UNUSABLE):
+        params = slice_text(bytes(item)).get("params")
+        return params if isinstance(params, dict) else None
+    return None
+
+
+def with_batches_opened(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
+    """Each request of a batch counts as an exchange, so the later ones' numbers move up."""
+    added = 0
+    for exchange in exchanges:
+        if added:
+            exchange = replace(exchange, request=exchange.request + added)
+        if _BATCHES in exchange.url and is_batch(exchange.url) and (parts := _parts(exchange)):
+            yield from parts
+            added += len(parts) - 1
+        else:
+            yield exchange
+
+
+def _parts(batch: Exchange) -> list[Exchange]:
+    # The response is only a receipt: the provider runs the requests later, at times that it does not tell.
+    sent = replace(batch, url=unbatched(batch.url), reply=None, reread=None, time_is_start=False, responded=None)
+    if batch.unreadable:
+        return [sent]
+    return [
+        replace(sent, body=body, request=request, unreadable=None if body else "missing from an item of the batch")
+        for request, body in enumerate(requests_in(batch.body), batch.request)
+    ]
