@@ -16,7 +16,8 @@ from .traffic import URL, requests, write_log
 
 CHECK = (sys.executable, "-m", "pytest_cachecheck", "check")
 PARSE = (sys.executable, "-c", "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)")
-WORKLOADS = {"long": 550, "interleaved": 1200, "many-short": 6000, "volatile": 350, "media": 150}
+LOOPS = {"long": 550, "interleaved": 1200, "volatile": 350, "media": 150}
+WORKLOADS = LOOPS | {"many-short": 6000, "chats": 30_000, "per-user": 30_000, "retrieval": 20_000, "tiny": 100_000}
 RIVALS = {
     "cacheeconomics": ("analyze", "--from", "bodies", "--target-id", "anthropic/direct"),
     "promptcachelint": ("report",),
@@ -28,7 +29,7 @@ def against_parsing(log, scale):
     print(f"{'traffic':12} {'requests':>8} {'MB':>6} {'parse s':>8} {'check s':>8} {'ratio':>6} {'peak MB':>8}")
     for shape, count in WORKLOADS.items():
         # A history is re-sent on every turn, so a log grows with the square of a conversation's length.
-        count = round(count * (scale if shape == "many-short" else scale**0.5))
+        count = round(count * (scale**0.5 if shape in LOOPS else scale))
         write_log(log, shape, count)
         (parse, _), (check, peak) = run([*PARSE, log], repeat=3), run([*CHECK, log], repeat=3)
         megabytes = log.stat().st_size / 1e6

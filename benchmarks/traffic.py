@@ -1,4 +1,8 @@
-"""Synthetic agent traffic: 30 tools, an 8 KB system prompt, and about 2 KB more history each turn."""
+"""Synthetic traffic. An agent has 30 tools, an 8 KB system prompt, and about 2 KB more history each turn.
+
+`chats` are a thousand short conversations at once behind that system prompt, and `per-user` adds a block about the
+user to it. `retrieval` is single questions with 6 KB of passages each; `tiny` is single questions with no caching.
+"""
 
 import base64
 import json
@@ -8,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 URL = "https://api.anthropic.com/v1/messages"
-SHAPES = ("long", "interleaved", "many-short", "volatile", "media")
+SHAPES = ("long", "interleaved", "many-short", "volatile", "media", "chats", "per-user", "retrieval", "tiny")
 
 _MARKER = {"cache_control": {"type": "ephemeral"}}
 _VOCABULARY = (
@@ -28,6 +32,13 @@ def requests(shape, count, seed=0):
         bodies = (body for _ in counter() for body in islice(_agent(rng, setup), 3))
     elif shape == "volatile":
         bodies = map(_with_clock, _agent(rng, setup), counter())
+    elif shape in ("chats", "per-user"):
+        bodies = _chats(rng, setup, personal=shape == "per-user")
+    elif shape == "retrieval":
+        bodies = (_toolless(setup, [_message("user", _words(rng, 6000))]) for _ in counter())
+    elif shape == "tiny":
+        classifier = {"model": "claude-haiku-4-5", "max_tokens": 16}
+        bodies = (classifier | {"messages": [_message("user", _words(rng, 200))]} for _ in counter())
     else:
         bodies = _agent(rng, setup, media=shape == "media")
     return islice(bodies, count)
@@ -70,6 +81,35 @@ def _agent(rng, setup, media=False):
         history += [{"role": "user", "content": [newest]}, {"role": "assistant", "content": [call]}]
         output = _attachment(rng, turn) if media and turn % 5 == 0 else _source_code(rng)
         newest = {"type": "tool_result", "tool_use_id": call_id, "content": output}
+
+
+def _chats(rng, setup, personal):
+    """Each of a thousand seats holds one chat after another."""
+
+    def seat(number):
+        for visit in counter():
+            profile = [{"type": "text", "text": f"Customer {number}-{visit}: {_words(rng, 90)}"}] if personal else []
+            history, question = [], _words(rng, 100)
+            while not history or rng.random() < 0.75:
+                yield _toolless(setup, [*history, _message("user", question, **_MARKER)], profile)
+                history += [_message("user", question), _message("assistant", _words(rng, 300))]
+                question = rng.choice(("yes", "go on", _words(rng, 60)))
+
+    seats = [seat(number) for number in range(1000)]
+    return (next(rng.choice(seats)) for _ in counter())
+
+
+def _toolless(setup, messages, more_system=()):
+    return {
+        "model": setup["model"],
+        "max_tokens": 2048,
+        "system": [*setup["system"], *more_system],
+        "messages": messages,
+    }
+
+
+def _message(role, text, **marker):
+    return {"role": role, "content": [{"type": "text", "text": text, **marker}]}
 
 
 def _source_code(rng):

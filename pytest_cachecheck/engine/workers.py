@@ -114,12 +114,12 @@ def _send(message: object, pipe: IO[bytes] | None) -> None:
     pipe.flush()
 
 
-def _receive(pipe: IO[bytes] | None, progress: Progress | None) -> Any:
+def _receive(pipe: IO[bytes] | None, progress: Progress | None) -> list[Any]:
     assert pipe
     while isinstance(message := pickle.load(pipe), int):
         if progress:
             progress(message)
-    return message
+    return list(message)
 
 
 def serve() -> None:

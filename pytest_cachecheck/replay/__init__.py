@@ -1,26 +1,26 @@
 """What recorded traffic costs, what it would cost otherwise, and a gate on the difference."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
 from functools import partial
-from heapq import merge
-from math import inf, isfinite
+from math import isfinite
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
 from ..config import Settings
 from ..engine.audit import check_rule_names
+from ..engine.workers import Progress, run_each
 from ..errors import InputError, unknown
-from ..model import Exchange, Finding, Problem
-from ..readers import Source, by_conversation, find_recordings, read_together
-from ..readers.damage import EXHAUSTED, too_much
+from ..model import Finding, Problem
+from ..readers import Source, by_conversation, find_recordings
 from ..rules import Mode
+from .arrivals import replay_together
 from .gate import judge
 from .policies import POLICIES
 from .result import NO_VALUE, Result
-from .session import Recording, Session
+from .usage_rows import drop_repeats
 
 
 class Options(Struct, frozen=True, kw_only=True):
@@ -70,44 +70,34 @@ if TYPE_CHECKING:
     from .rebuilding import Rebuilder
 
 
-class _Arrival(NamedTuple):
-    time: float
-    recording: Recording
-    exchange: Exchange
-
-
 def replay(
     paths: Iterable[str | PathLike[str]],
     settings: Settings,
     options: Options | None = None,
     *,
     mode: Mode = Mode(),
-    progress: Callable[[], None] | None = None,
+    progress: Progress | None = None,
+    all_cores: bool = False,
 ) -> Result:
-    """Replay files, folders and `-`. `progress` is called for each exchange.
+    """Replay files, folders and `-`.
 
     Unusable recordings become problems in the report. A builder that cannot be started raises InputError.
     """
     check_rule_names(settings, mode)
     result = Result(options or Options())
-    sources = list(find_recordings(paths, settings.log))
+    groups = by_conversation(find_recordings(paths, settings.log))
     with ExitStack() as resources:
         rebuilder = _open_builder(result.options, resources)
-
-        def consume(group: list[Source], streams: list[Iterable[Exchange]]) -> Result:
-            session = Session(settings, result.options, rebuilder)
-            recordings = [Recording(source, settings, mode) for source in group]
-            for _, recording, exchange in merge(*map(_arrivals, recordings, streams), key=lambda it: it.time):
-                try:
-                    session.add(recording, exchange)
-                except EXHAUSTED as error:
-                    recording.note(too_much(error, recording.name, exchange.line))
-                if progress:
-                    progress()
-            return session.finish(recordings)
-
-        for group in [sources] if result.options.shared_cache else by_conversation(sources):
-            result.extend(read_together(group, partial(consume, group)))
+        if result.options.shared_cache:
+            result.extend(replay_together(settings, mode, result.options, rebuilder, groups, progress))
+        else:
+            # A builder is one process, which may keep state and is not asked again after a failure.
+            job, spread = partial(_replay_alone, settings, mode, result.options, rebuilder), all_cores and not rebuilder
+            for part in resources.enter_context(closing(run_each(job, groups, progress, spread=spread))):
+                result.extend(part)
+    result.calls = drop_repeats(result.calls, result.report)
+    result.report.requests = [call.record for call in result.calls]
+    result.report.unexplained += sum(collapse.dollars for collapse in result.collapses)
     if result.options.by and set(result.by_group) == {NO_VALUE}:
         result.report.problems.append(Problem(f"--by: no entry has a field `{result.options.by}`"))
     result.report.findings.sort(key=Finding.rank)
@@ -125,9 +115,12 @@ def _open_builder(options: Options, resources: ExitStack) -> "Rebuilder | None":
     return Rebuilder(resources.enter_context(open_builder(options.builder)))
 
 
-def _arrivals(recording: Recording, exchanges: Iterable[Exchange]) -> Iterator[_Arrival]:
-    """An exchange without a time follows the one before it."""
-    time = -inf
-    for exchange in recording.salvage(exchanges):
-        time = time if exchange.time is None else exchange.time
-        yield _Arrival(time, recording, exchange)
+def _replay_alone(
+    settings: Settings,
+    mode: Mode,
+    options: Options,
+    rebuilder: "Rebuilder | None",
+    group: list[Source],
+    progress: Progress | None,
+) -> Result:
+    return replay_together(settings, mode, options, rebuilder, [group], progress)

@@ -29,7 +29,8 @@ def account(result: Result) -> list[Row]:
         return []
     places = {(finding.file, finding.request) for finding in result.recorded_findings}
     places.update((it.first.file, it.first.request) for it in result.wasted_hours)
-    groups = {key: call.group for call in result.calls if (key := (call.record.file, call.record.request)) in places}
+    calls = result.calls if places else ()
+    groups = {key: call.group for call in calls if (key := (call.record.file, call.record.request)) in places}
     fixes = [
         Row(it.fix, it.saves, it.rule, groups.get((it.file, it.request), ""), it.file, it.line)
         for it, _ in causes(result.recorded_findings)

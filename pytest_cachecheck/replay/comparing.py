@@ -142,7 +142,7 @@ class _Trial:
 
     def _open_endings(self) -> list[int]:
         """The last request of each conversation that has gone on before, and still might when the recording ends."""
-        lasts = {(it.call.record.file, it.call.conversation): (index, it) for index, it in enumerate(self.served)}
+        lasts = {(it.call.recording, it.call.conversation): (index, it) for index, it in enumerate(self.served)}
         end = max((it.time for it in self.served if it.time is not None), default=0)
         return [
             index

@@ -1,6 +1,7 @@
 """Other ways to place breakpoints on the same prompts."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from msgspec import Struct, structs
 
@@ -35,6 +36,11 @@ def _head_and_last_two_turns(prompt: Prompt) -> list[int]:
     return [*_head_and_end(prompt), last_markable(prompt.blocks, stop=reply.start)]
 
 
+@lru_cache(maxsize=1024)
+def _breakpoints(ttl: str, automatic: bool, *places: int) -> tuple[Breakpoint, ...]:
+    return tuple(Breakpoint(index, ttl, automatic=automatic) for index in sorted(set(places) - {-1}))
+
+
 class Policy(Struct, frozen=True):
     name: str
     summary: str
@@ -43,8 +49,7 @@ class Policy(Struct, frozen=True):
     automatic: bool = False
 
     def apply(self, prompt: Prompt) -> Prompt:
-        indices = sorted(set(self.places(prompt)) - {-1})
-        points = tuple(Breakpoint(index, self.ttl, automatic=self.automatic) for index in indices)
+        points = _breakpoints(self.ttl, self.automatic, *self.places(prompt))
         return structs.replace(prompt, breakpoints=points)
 
     def offered(self, prompt: Prompt) -> bool:

@@ -1,7 +1,7 @@
 """What a replay finds."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 
 from msgspec import Struct, field
@@ -20,12 +20,16 @@ NO_VALUE = "(none)"
 """The group of the requests that lack the field."""
 
 _Key = TypeVar("_Key", bound=Hashable)
+_Heading: TypeAlias = tuple[str, int, str, str]
+"""Recording, conversation, model and group."""
 
 
 class BilledRequest(Struct, gc=False):
     """One recorded request."""
 
     record: RequestRecord
+    recording: str
+    """The file among whose conversations it is counted: its own, or the first of a conversation that spans several."""
     conversation: int
     model: str
     """One spelling for all platforms."""
@@ -37,6 +41,9 @@ class BilledRequest(Struct, gc=False):
     """Why the provider did not do as predicted."""
     rebuilt: Bill | None = None
     layout: Layout | None = None
+    response_id: str | None = None
+    """Of a row of usage alone."""
+    collapse: "Collapse | None" = None
 
 
 class WastedHour(Struct, frozen=True):
@@ -117,13 +124,14 @@ class Comparison(Struct):
         self.new_errors += other.new_errors
 
 
-class Result(Struct):
+class Result(Struct, dict=True):
+    """Its sums are kept once they have been asked for, so ask only when `calls` is complete."""
+
     options: "Options"
     report: Report = field(default_factory=Report)
     """With a builder, its findings are about the builder's requests."""
     recorded_findings: list[Finding] = field(default_factory=list)
     wasted_hours: list[WastedHour] = field(default_factory=list)
-    collapses: list[Collapse] = field(default_factory=list)
     calls: list[BilledRequest] = field(default_factory=list)
     what_ifs: WhatIfs = field(default_factory=WhatIfs)
     comparison: Comparison = field(default_factory=Comparison)
@@ -136,32 +144,34 @@ class Result(Struct):
         self.calls += other.calls
         self.recorded_findings += other.recorded_findings
         self.wasted_hours += other.wasted_hours
-        self.collapses += other.collapses
         if other.what_ifs.policies:
             self.what_ifs.extend(other.what_ifs)
         self.comparison.extend(other.comparison)
 
     @property
+    def collapses(self) -> list[Collapse]:
+        return [call.collapse for call in self.calls if call.collapse]
+
+    @cached_property
+    def _subtotals(self) -> dict[_Heading, Bill]:
+        """The one pass over the calls, from which every table is summed."""
+        return _summed(((it.recording, it.conversation, it.model, it.group), it.bill) for it in self.calls)
+
+    @cached_property
     def total(self) -> Bill:
-        return Bill.total(call.bill for call in self.calls)
+        return Bill.total(self.by_model.values())
 
-    def bills_by(self, key: Callable[[BilledRequest], _Key]) -> dict[_Key, Bill]:
-        groups = defaultdict(list)
-        for call in self.calls:
-            groups[key(call)].append(call.bill)
-        return {name: Bill.total(bills) for name, bills in groups.items()}
-
-    @property
+    @cached_property
     def by_conversation(self) -> dict[tuple[str, int], Bill]:
-        return self.bills_by(lambda call: (call.record.file, call.conversation))
+        return _summed((heading[:2], bill) for heading, bill in self._subtotals.items())
 
-    @property
+    @cached_property
     def by_model(self) -> dict[str, Bill]:
-        return self.bills_by(lambda call: call.model)
+        return _summed((model, bill) for (_, _, model, _), bill in self._subtotals.items())
 
-    @property
+    @cached_property
     def by_group(self) -> dict[str, Bill]:
-        return self.bills_by(lambda call: call.group)
+        return _summed((group, bill) for (_, _, _, group), bill in self._subtotals.items())
 
     @property
     def lost_to_faults(self) -> float:
@@ -176,3 +186,10 @@ class Result(Struct):
         if self.failures:
             return 1
         return 3 if self.undecided or not self.calls else 0
+
+
+def _summed(bills: Iterable[tuple[_Key, Bill]]) -> dict[_Key, Bill]:
+    sums: dict[_Key, Bill] = {}
+    for key, bill in bills:
+        sums[key] = sums[key] + bill if key in sums else bill
+    return sums

@@ -1,6 +1,5 @@
 """One cache's worth of traffic: a file, or several that share the cache. Each request passes through once."""
 
-from collections.abc import Iterable, Iterator
 from sys import intern
 from typing import TYPE_CHECKING
 
@@ -8,84 +7,26 @@ from msgspec.structs import replace
 
 from .. import dialects
 from ..config import Settings
-from ..engine.audit import Audit
-from ..engine.files import count_unread
-from ..errors import InputError
 from ..jsonio import dumps, thaw
-from ..model import Exchange, Report, RequestRecord
-from ..readers import Source, value_at
-from ..rules import Mode, Turn, tagged
+from ..model import Exchange, RequestRecord
+from ..readers import value_at
+from ..rules import Turn, tagged
 from .account import HourPremiums
 from .comparing import Comparer, Pair
 from .layout import Layout
 from .money import NOTHING, Bill
 from .policies import POLICIES
 from .prediction import Predictor, billed
+from .recording import Recording
 from .result import NO_VALUE, BilledRequest, Result
 from .simulation import SideBySide, Sized
 from .sizes import carry_over
-from .usage_rows import UsageRows
 
 if TYPE_CHECKING:
     from . import Options
     from .rebuilding import Rebuilder
 
-
-class Recording:
-    def __init__(self, source: Source, settings: Settings, mode: Mode) -> None:
-        self.name = source.name
-        self.recorded = Audit(settings, mode, source.name)
-        blind = Mode(sizes=False, select=mode.select, ignore=mode.ignore)
-        self.rebuilt = Audit(settings, blind, source.name)
-        self.unanswered = Audit(settings, blind, source.name)
-        """The recorded requests that the builder was given, judged as its own are: without their responses."""
-        self.calls: list[BilledRequest] = []
-        self.usage_rows = UsageRows()
-        self._source = source
-        self._outside_audits = Report()
-
-    def salvage(self, exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
-        """The file's good exchanges. What was wrong with the rest goes into the report."""
-        try:
-            for exchange in exchanges:
-                self._outside_audits.files = 1
-                yield exchange
-            self._outside_audits.files = 1
-        except InputError as error:
-            self.note(error)
-
-    def judge(self, audit: Audit, exchange: Exchange) -> Turn | None:
-        try:
-            return audit.add(exchange)
-        except InputError as error:
-            self.note(error)
-            return None
-
-    def note(self, error: InputError) -> None:
-        count_unread(self._source, error, self._outside_audits)
-
-    def skip(self, kind_of_request: str) -> None:
-        self._outside_audits.not_judged[kind_of_request] += 1
-
-    def finish(self, result: Result, *, through_builder: bool) -> None:
-        """Add the recorded requests, with the findings about the builder's if there is one."""
-        report = self.recorded.report()
-        report.requests = [call.record for call in self.calls]
-        result.recorded_findings += report.findings
-        if through_builder:
-            rebuilt = self.rebuilt.report()
-            report.findings, report.ignored = rebuilt.findings, rebuilt.ignored
-            if result.options.max_cost_increase is not None:
-                old, new = (
-                    {(it.rule, it.fault) for it in errors if it.effect == "miss"}
-                    for errors in (self.unanswered.report().errors, rebuilt.errors)
-                )
-                result.comparison.new_errors += sorted({rule for rule, _ in new - old})
-        report.extend(self._outside_audits)
-        result.report.extend(report)
-        result.calls += self.calls
-        result.collapses += self.usage_rows.collapses
-        result.report.unexplained += sum(collapse.dollars for collapse in self.usage_rows.collapses)
+_NOT_BILLED = Bill()
 
 
 class Session:
@@ -101,22 +42,24 @@ class Session:
         self._accepted_faults: set[tuple[str, str]] = set()
 
     def add(self, recording: Recording, exchange: Exchange) -> None:
-        turn = recording.judge(recording.recorded, exchange)
+        turn = recording.judge(recording.audits.recorded, exchange)
         if turn is None:
             if exchange.usage_only:
                 self._add_usage_row(recording, exchange)
             return
         prompt, route = turn.prompt, turn.prompt.route
         recorded = exchange.reply.usage if exchange.reply else None
+        file = recording.file_of(exchange)
         record = RequestRecord(
-            recording.name, exchange.request, exchange.line, route.model, len(prompt.breakpoints), recorded, NOTHING
+            file, exchange.request, exchange.line, route.model, len(prompt.breakpoints), recorded, NOTHING
         )
         call = BilledRequest(
             record,
+            recording.name,
             turn.own.conversation.number,
             route.facts.id or "(no model)",
             self._group(exchange, turn.own.agent.name),
-            Bill(),
+            _NOT_BILLED,
         )
         recording.calls.append(call)
         if self._options.page:
@@ -137,12 +80,12 @@ class Session:
     def finish(self, recordings: list[Recording]) -> Result:
         result, through_builder = Result(self._options), self._rebuilder is not None
         if self._side_by_side:
-            result.what_ifs = self._side_by_side.result
+            result.what_ifs = self._side_by_side.finish()
         if self._comparer:
             result.comparison = self._comparer.finish(through_builder=through_builder)
             result.comparison.rejected = self._rejected
         for recording in recordings:
-            recording.finish(result, through_builder=through_builder)
+            recording.add_to(result)
         result.wasted_hours = self._hours.wasted()
         return result
 
@@ -151,13 +94,15 @@ class Session:
         usage = exchange.reply.usage if exchange.reply else None
         if route is None:
             return
-        record = RequestRecord(recording.name, exchange.request, exchange.line, exchange.model, 0, usage)
-        conversation = recording.usage_rows.conversation_of(exchange)
-        call = BilledRequest(record, conversation, route.facts.id, self._group(exchange, "unknown"), Bill())
+        rows = recording.audits.usage_rows
+        record = RequestRecord(recording.file_of(exchange), exchange.request, exchange.line, exchange.model, 0, usage)
+        conversation, group = rows.conversation_of(exchange), self._group(exchange, "unknown")
+        call = BilledRequest(record, recording.name, conversation, route.facts.id, group, _NOT_BILLED)
         recording.calls.append(call)
         if usage and not exchange.failed:
             call.bill = Bill.of(usage, route.facts, estimated=False)
-            recording.usage_rows.add(exchange, route, record, usage)
+            call.response_id = exchange.reply.id if exchange.reply else None
+            call.collapse = rows.add(exchange, route, record, usage)
 
     def _group(self, exchange: Exchange, agent: str) -> str:
         if self._options.by is None:
@@ -193,15 +138,15 @@ class Session:
         from .rebuilding import Skipped
 
         try:
-            rebuilt = recording.judge(recording.rebuilt, rebuilder.rebuild(turn, recording.name))
+            rebuilt = recording.judge(recording.audits.rebuilt, rebuilder.rebuild(turn, call.record.file))
             if rebuilt is None:
                 error = BuilderError("the builder's request is not one for Claude")
-                raise rebuilder.fail(error, turn.exchange, recording.name)
+                raise rebuilder.fail(error, turn.exchange, call.record.file)
         except Skipped as skipped:
             recording.skip(str(skipped))
             return None
         if self._options.max_cost_increase is not None:
-            recording.judge(recording.unanswered, replace(turn.exchange, reply=None, caller=None))
+            recording.judge(recording.audits.unanswered, replace(turn.exchange, reply=None, caller=None))
         # Every other rejection is about markers, and the builder gets a request without any.
         excused = {finding.rule for finding in turn.rejections}.intersection(tagged("content"))
         self._rejected += any(finding.rule not in excused for finding in rebuilt.rejections)

@@ -1,6 +1,9 @@
 """Other versions of the recorded requests, each served by a cache of its own."""
 
+from copy import deepcopy
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from ..cache.simulator import Cache, usage
 from ..model import Exchange, Prompt
@@ -9,6 +12,8 @@ from .floor import Floor
 from .money import Bill
 from .policies import POLICIES, Policy
 from .result import WhatIfs
+
+_AS_RECORDED = ""
 
 
 class Sized(NamedTuple):
@@ -30,26 +35,47 @@ class Sized(NamedTuple):
         return Bill.of(usage(outcome, size, self.total), self.prompt.route.facts)
 
 
+class _Lane:
+    """Placements that have agreed on every request so far, and so have one cache and one bill."""
+
+    def __init__(self, names: list[str], cache: Cache, bill: Bill) -> None:
+        self.names, self.cache, self.bill = names, cache, bill
+
+
 class SideBySide:
     """The recorded placement, every policy and the floor."""
 
     def __init__(self) -> None:
-        self.result = WhatIfs(policies={name: Bill() for name in POLICIES})
-        self._as_recorded = Cache()
-        self._caches = [(policy, Cache()) for policy in POLICIES.values()]
-        self._floor = Floor()
+        self._lanes = [_Lane([_AS_RECORDED, *POLICIES], Cache(), Bill())]
+        self._floor, self._least = Floor(), 0.0
         self._outlines: set[object] = set()
+        self._not_offered: set[str] = set()
 
     def add(self, turn: Turn, request: Sized) -> None:
-        result, time = self.result, turn.exchange.time
-        recorded = request.served_by(self._as_recorded, turn.exchange)
-        result.recorded += recorded
-        for policy, cache in self._caches:
-            result.policies[policy.name] += request.under(policy).served_by(cache, turn.exchange)
+        prompt, exchange = request.prompt, turn.exchange
+        for lane in self._lanes:  # which grows as placements part ways
+            name = lane.names[0]
+            placed = request if name == _AS_RECORDED else request.under(POLICIES[name])
+            if len(lane.names) > 1:
+                self._split(lane, prompt, _marks(placed.prompt))
+            lane.bill += placed.served_by(lane.cache, exchange)
         # Whether a route takes a policy's markers depends only on which parts the prompt has.
-        prompt = request.prompt
         outline = prompt.route.platform.name, prompt.route.model, prompt.route.dialect, prompt.system_start > 0
         if outline not in self._outlines:
             self._outlines.add(outline)
-            result.not_offered.update(name for name, policy in POLICIES.items() if not policy.offered(prompt))
-        result.floor += self._floor.add(request.prompt, time, request.sizes, request.total)
+            self._not_offered.update(name for name, policy in POLICIES.items() if not policy.offered(prompt))
+        self._least += self._floor.add(prompt, exchange.time, request.sizes, request.total)
+
+    def finish(self) -> WhatIfs:
+        bills = {name: lane.bill for lane in self._lanes for name in lane.names}
+        return WhatIfs(bills[_AS_RECORDED], {name: bills[name] for name in POLICIES}, self._not_offered, self._least)
+
+    def _split(self, lane: _Lane, prompt: Prompt, marks: object) -> None:
+        if leaving := [name for name in lane.names[1:] if _marks(POLICIES[name].apply(prompt)) != marks]:
+            lane.names = [name for name in lane.names if name not in leaving]
+            self._lanes.append(_Lane(leaving, deepcopy(lane.cache), lane.bill))
+
+
+def _marks(prompt: Prompt) -> object:
+    """All of a prompt that a cache can see: not where in the body a marker was written."""
+    return [(point.index, point.ttl, point.automatic) for point in prompt.breakpoints], replace(prompt, breakpoints=())

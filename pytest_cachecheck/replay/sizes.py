@@ -22,11 +22,12 @@ class Ruler:
         self.density = density
         self.tail = tail
         """The tokens after the last block, which no marker can cover."""
-        self._sums = list(accumulate(estimates(prompt)))
         self._pins: list[tuple[int, int]] = []
 
     def __call__(self, index: int) -> int:
         pins = self._pins
+        if not pins:
+            return round(self.estimate(index) * self.density)
         above = bisect_left(pins, (index, 0))
         if above < len(pins) and pins[above][0] == index:
             return pins[above][1]
@@ -37,9 +38,7 @@ class Ruler:
         return size + round((self.estimate(index) - origin) * density)
 
     def estimate(self, index: int) -> int:
-        if index < 0:
-            return 0
-        return self.prompt.route.facts.scale(self._sums[index], with_tools=self.prompt.system_start > 0)
+        return self.prompt.tokens(index) if index >= 0 else 0
 
     def pin(self, index: int, size: int) -> None:
         """Fix a prefix's size, and forget whatever contradicts it."""
@@ -48,11 +47,11 @@ class Ruler:
 
     @property
     def total(self) -> int:
-        return self(len(self._sums) - 1) + self.tail
+        return self(len(self.prompt.blocks) - 1) + self.tail
 
     def table(self) -> list[int]:
         """Every prefix's size, at a fraction of the cost of asking for each."""
-        sums = self._sums
+        sums = list(accumulate(estimates(self.prompt)))
         if not sums:
             return []
         sizes = [self(0)]  # it holds the provider's overhead for tools

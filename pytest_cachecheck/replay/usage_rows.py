@@ -1,12 +1,13 @@
 """Rows that hold usage but no request. They give a bill, and show where a conversation's reads collapsed."""
 
-from collections import deque
+from collections import Counter, deque
 from typing import NamedTuple
 
 from ..cache.estimate import USUAL_MINIMUM
+from ..engine.audit import USAGE_ONLY
 from ..facts import MILLION
-from ..model import Exchange, RequestRecord, Route, Usage
-from .result import Collapse
+from ..model import Exchange, Report, RequestRecord, Route, Usage
+from .result import BilledRequest, Collapse
 
 _MOST_STRANDS = 8
 """Of one session, whose sub-agents each have a history of their own."""
@@ -21,7 +22,6 @@ class UsageRows:
     """One file's."""
 
     def __init__(self) -> None:
-        self.collapses: list[Collapse] = []
         self._conversations: dict[str | None, int] = {}
         self._strands: dict[tuple[str, str], deque[_Latest]] = {}
 
@@ -29,9 +29,10 @@ class UsageRows:
         """Rows without a session count as one."""
         return self._conversations.setdefault(exchange.session, len(self._conversations))
 
-    def add(self, exchange: Exchange, route: Route, record: RequestRecord, usage: Usage) -> None:
+    def add(self, exchange: Exchange, route: Route, record: RequestRecord, usage: Usage) -> Collapse | None:
         if exchange.session is None:
-            return
+            return None
+        collapse = None
         strands = self._strands.setdefault((exchange.session, route.facts.id), deque(maxlen=_MOST_STRANDS))
         # A history only grows, so a row continues the longest that fits in it. A shorter one is new, or compacted.
         fitting = [it for it in strands if it.usage.prompt <= usage.prompt]
@@ -47,5 +48,21 @@ class UsageRows:
                     prices and lost * ((prices.write_5m if usage.cache_write else prices.input) - prices.read) / MILLION
                 )
                 idle = None if exchange.time is None or before.time is None else exchange.time - before.time
-                self.collapses.append(Collapse(record.file, record.line, record.request, lost, dollars or 0.0, idle))
+                collapse = Collapse(record.file, record.line, record.request, lost, dollars or 0.0, idle)
         strands.append(_Latest(usage, exchange.time))
+        return collapse
+
+
+def drop_repeats(calls: list[BilledRequest], report: Report) -> list[BilledRequest]:
+    """A resumed session's file repeats earlier rows. A response is billed in the first file that has it in full."""
+    fullest: dict[str, BilledRequest] = {}
+    for call in calls:
+        if call.response_id and _tokens(call) > _tokens(fullest.setdefault(call.response_id, call)):
+            fullest[call.response_id] = call
+    kept = [call for call in calls if not call.response_id or fullest[call.response_id].recording == call.recording]
+    report.not_judged -= Counter({USAGE_ONLY: len(calls) - len(kept)})
+    return kept
+
+
+def _tokens(call: BilledRequest) -> int:
+    return call.bill.usage.prompt + call.bill.usage.output

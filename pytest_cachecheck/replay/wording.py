@@ -112,8 +112,9 @@ def _left_out_of_the_gate(comparison: Comparison) -> list[str]:
 
 
 def _differences(result: Result) -> list[str]:
-    tally = Counter(call.difference for call in result.calls)
-    firsts = {call.difference: call.record for call in reversed(result.calls)}
+    calls = [call for call in result.calls if call.difference]
+    tally = Counter(call.difference for call in calls)
+    firsts = {call.difference: call.record for call in reversed(calls)}
     return [
         f"{count(tally[kind], 'request')} {why} (first: {firsts[kind].file}, request {firsts[kind].request + 1})"
         for kind, why in DIFFERENCES.items()

@@ -83,21 +83,25 @@ def test_both_themes_fit_a_phone(cli, measure, dark):
     assert scroll_width <= 400
 
 
-def test_five_thousand_requests_stay_folded_until_a_link_leads_to_one(cli, measure):
+@pytest.mark.parametrize(("chats", "turns"), [(2, 500), (1500, 1)])
+def test_a_large_replay_shows_its_findings_and_sums_what_it_leaves_out(cli, measure, chats, turns):
     def bodies():
-        for number in range(5000):
-            chat, turn = divmod(number, 250)
-            question = user(f"chat {chat}"), assistant("Go on."), user(f"try {turn}")
-            yield with_final_marker(request(*question, system=f"App {chat}."))
+        for chat in range(chats):
+            for turn in range(turns):
+                question = user(f"chat {chat}"), assistant("Go on."), user(f"try {turn}")
+                yield with_final_marker(request(*question, system=f"App {chat}. {prose(chat, 800)}"))
+        yield request(user(*(marked(text(word)) for word in "a cheap one with five".split())))
 
     cli("replay", log(bodies()), "--html", "page.html")
-    rows = "all('.request[id]')"
-    expression = f"[{rows}.length, {rows}.filter(row => row.checkVisibility()).map(row => row.id)]"
-    count, visible = measure(expression, fragment="#r4321")
-    assert count == 5000
-    assert "r4321" in visible
-    assert len(visible) <= 300
-    assert Path("page.html").stat().st_size < 8_000_000
+    rows, summed, targets = measure("""[
+        all('.request[id]').length,
+        all('.left-out, .rest .number:nth-of-type(4)').map(sum => parseInt(sum.textContent.replace(',', ''))),
+        all('#findings a').map(link => page.querySelector(link.hash).nextElementSibling.textContent),
+    ]""")
+    assert rows <= 900
+    assert rows + sum(summed) == chats * turns + 1
+    assert "too-many-breakpoints" in targets[0]
+    assert Path("page.html").stat().st_size < 2_000_000
 
 
 def test_users_text_stays_text(cli, measure):

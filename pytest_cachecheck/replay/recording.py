@@ -1,0 +1,105 @@
+"""One recording's part in a replay: its audits while its requests arrive, and then its report."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ..config import Settings
+from ..engine.audit import Audit
+from ..engine.files import count_unread, in_own_files
+from ..errors import InputError
+from ..model import Exchange, Finding, Report
+from ..readers import Source
+from ..rules import Mode, Turn
+from .result import BilledRequest, Result
+from .usage_rows import UsageRows
+
+if TYPE_CHECKING:
+    from . import Options
+
+
+class Audits:
+    def __init__(self, settings: Settings, mode: Mode, name: str) -> None:
+        self.recorded = Audit(settings, mode, name)
+        self._blind = settings, Mode(sizes=False, select=mode.select, ignore=mode.ignore), name
+
+    @cached_property
+    def rebuilt(self) -> Audit:
+        return Audit(*self._blind)
+
+    @cached_property
+    def unanswered(self) -> Audit:
+        """The recorded requests that the builder was given, judged as its own are: without their responses."""
+        return Audit(*self._blind)
+
+    @cached_property
+    def usage_rows(self) -> UsageRows:
+        return UsageRows()
+
+
+class Recording:
+    """A group from `by_conversation`: nearly always one file."""
+
+    def __init__(self, sources: list[Source], settings: Settings, mode: Mode, options: "Options") -> None:
+        self.name = sources[0].name
+        self.calls: list[BilledRequest] = []
+        self.report = Report()
+        self._sources, self._settings, self._mode, self._options = sources, settings, mode, options
+        self._recorded_findings: list[Finding] = []
+        self._new_errors: list[str] = []
+
+    @cached_property
+    def audits(self) -> Audits:
+        """Only from its first request until `close`, since thousands of recordings may share a cache."""
+        return Audits(self._settings, self._mode, self.name)
+
+    def file_of(self, exchange: Exchange) -> str:
+        return self._sources[exchange.request].name if len(self._sources) > 1 else self.name
+
+    def salvage(self, exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
+        """The file's good exchanges. What was wrong with the rest goes into the report."""
+        try:
+            for exchange in exchanges:
+                self.report.files = 1
+                yield exchange
+            self.report.files = 1
+        except InputError as error:
+            self.note(error)
+
+    def judge(self, audit: Audit, exchange: Exchange) -> Turn | None:
+        try:
+            return audit.add(exchange)
+        except InputError as error:
+            self.note(error)
+            return None
+
+    def note(self, error: InputError) -> None:
+        count_unread(self._sources[0], error, self.report)
+
+    def skip(self, kind_of_request: str) -> None:
+        self.report.not_judged[kind_of_request] += 1
+
+    def close(self) -> None:
+        """After its last request. With a builder, the report's findings are about the builder's requests."""
+        audits = self.audits
+        del self.audits
+        report = audits.recorded.report()
+        report.requests = []
+        report.findings = self._recorded_findings = in_own_files(report.findings, self._sources)
+        if self._options.builder is not None:
+            rebuilt = audits.rebuilt.report()
+            report.findings, report.ignored = in_own_files(rebuilt.findings, self._sources), rebuilt.ignored
+            if self._options.max_cost_increase is not None:
+                new = _misses(rebuilt) - _misses(audits.unanswered.report())
+                self._new_errors = sorted({rule for rule, _ in new})
+        self.report.extend(report)
+
+    def add_to(self, result: Result) -> None:
+        result.report.extend(self.report)
+        result.calls += self.calls
+        result.recorded_findings += self._recorded_findings
+        result.comparison.new_errors += self._new_errors
+
+
+def _misses(report: Report) -> set[tuple[str, str]]:
+    return {(it.rule, it.fault) for it in report.errors if it.effect == "miss"}

@@ -1,0 +1,118 @@
+"""What the page shows of a replay of any size: the findings and what costs most. The rest is summed."""
+
+from collections import defaultdict
+from heapq import nlargest
+from itertools import chain, pairwise
+from typing import NamedTuple, TypeAlias
+
+from ..model import Finding
+from ..render.causes import causes
+from .money import Bill
+from .result import BilledRequest, Result
+from .wording import conversation_name
+
+_MOST_FINDINGS = 40
+_MOST_CONVERSATIONS = 60
+_MOST_ROWS = 900
+"""Of all conversations together. A row takes up to 1.5 KB."""
+
+_Place: TypeAlias = tuple[str, int]
+"""A file and a request in it."""
+
+
+class LeftOut(NamedTuple):
+    requests: int
+    bill: Bill
+
+
+class Row(NamedTuple):
+    anchor: str
+    call: BilledRequest
+    findings: list[Finding]
+    repeats: list[Finding]
+    """Faults that an earlier request had first."""
+    left_out: LeftOut | None
+    """The requests between this row and the next."""
+
+
+class Conversation(NamedTuple):
+    name: str
+    bill: Bill
+    calls: list[BilledRequest]
+    rows: list[Row]
+    most_tokens: int
+    most_blocks: int
+    findings: int
+
+
+class Selection:
+    def __init__(self, result: Result) -> None:
+        self.causes = causes(result.report.findings)
+        self.listed = self.causes[:_MOST_FINDINGS]
+        self._firsts: dict[_Place, list[Finding]] = {}
+        self._repeats: dict[_Place, list[Finding]] = {}
+        for finding in result.report.findings:
+            self._firsts.setdefault((finding.file, finding.request), []).append(finding)
+            for request in finding.also:
+                self._repeats.setdefault((finding.file, request), []).append(finding)
+        self._linked = {(finding.file, finding.request) for finding, _ in self.listed}
+        self._anchors: dict[_Place, str] = {}
+
+        bills, grouped = result.by_conversation, defaultdict(list)
+        for call in result.calls:
+            grouped[call.recording, call.conversation].append(call)
+        urgency = {key: max(map(self._urgency, calls)) for key, calls in grouped.items()} if self._firsts else {}
+        chosen = nlargest(_MOST_CONVERSATIONS, bills, key=lambda key: (urgency.get(key, 0), *_expense(bills[key])))
+        most_rows = _fair_share([len(grouped[key]) for key in chosen], _MOST_ROWS)
+        self.conversations = [
+            self._conversation(conversation_name(*key), bills[key], grouped.pop(key), most_rows) for key in chosen
+        ]
+        others = sum(map(len, grouped.values()))
+        self.rest = LeftOut(others, Bill.total(bills[key] for key in grouped)) if others else None
+
+    def anchor(self, finding: Finding) -> str:
+        return self._anchors.get((finding.file, finding.request), "findings")
+
+    def _urgency(self, call: BilledRequest) -> int:
+        place = _place(call)
+        return 3 if place in self._linked else 2 if place in self._firsts else int(place in self._repeats)
+
+    def _conversation(self, name: str, bill: Bill, calls: list[BilledRequest], most_rows: int) -> Conversation:
+        # The first request always has a row, since each gap is summed below one.
+        later = nlargest(
+            most_rows - 1, range(1, len(calls)), key=lambda at: (self._urgency(calls[at]), *_expense(calls[at].bill))
+        )
+        rows = [self._row(calls[at], calls[at + 1 : stop]) for at, stop in pairwise([0, *sorted(later), len(calls)])]
+        found = (chain(self._firsts.get(place, ()), self._repeats.get(place, ())) for place in map(_place, calls))
+        return Conversation(
+            name,
+            bill,
+            calls,
+            rows,
+            max(shown.usage.prompt for call in calls for shown in (call.bill, call.rebuilt) if shown),
+            max((row.call.layout.blocks for row in rows if row.call.layout), default=0),
+            len(set(map(id, chain.from_iterable(found)))),
+        )
+
+    def _row(self, call: BilledRequest, skipped: list[BilledRequest]) -> Row:
+        place = _place(call)
+        anchor = self._anchors.setdefault(place, f"r{len(self._anchors)}")
+        left_out = LeftOut(len(skipped), Bill.total(it.bill for it in skipped)) if skipped else None
+        return Row(anchor, call, self._firsts.get(place, []), self._repeats.get(place, []), left_out)
+
+
+def _place(call: BilledRequest) -> _Place:
+    return call.record.file, call.record.request
+
+
+def _expense(bill: Bill) -> tuple[float, int]:
+    return bill.cost, bill.usage.prompt
+
+
+def _fair_share(wants: list[int], supply: int) -> int:
+    """The most that any one may have, if what the modest ones leave goes to the others."""
+    for served, want in enumerate(sorted(wants)):
+        if want > (share := supply // (len(wants) - served)):
+            return share
+        supply -= want
+    return max(wants, default=0)
