@@ -4,6 +4,7 @@ from copy import copy
 from typing import Any
 
 from ..jsonio import slice_value
+from ..model import Prompt
 from ..model.pointer import keys
 from .assembly import parse
 from .routing import route
@@ -15,7 +16,11 @@ def strip_markers(body: dict[str, Any], url: str = "") -> dict[str, Any]:
     destination = route(url, sliced)
     if destination is None:
         return dict(body)
-    prompt = parse(destination, sliced)
+    return without_markers_of(parse(destination, sliced), body)
+
+
+def without_markers_of(prompt: Prompt, body: dict[str, Any]) -> dict[str, Any]:
+    """As `strip_markers`, for a body that has been parsed already."""
     pointers = {point.pointer for point in prompt.breakpoints}
     pointers.update(flaw.pointer for flaw in prompt.flaws if flaw.kind == "misplaced")
     stripped = dict(body)

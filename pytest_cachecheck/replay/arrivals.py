@@ -29,6 +29,10 @@ if TYPE_CHECKING:
     from . import Options
     from .rebuilding import Rebuilder
 
+_MOST_AUDITS = 1000
+"""Past this many recordings under way at once, the short ones give up their audits between requests."""
+_SHORT = 16
+
 
 class _Spooled(Struct, frozen=True, gc=False):
     """An exchange that waits for its turn in a temporary file. Calling it reads it back."""
@@ -64,11 +68,12 @@ def replay_together(
     def consume(streams: list[Iterable[Exchange]]) -> Result:
         session, unclaimed = Session(settings, options, rebuilder), iter(streams)
         recordings = [Recording(group, settings, mode, options) for group in groups]
-        queues = []
+        queues, under_way = [], set[Recording]()
         for recording, stored in zip(recordings, spooled, strict=True):
             if stored:
                 recording.report.extend(stored[1])
-            queues.append(_arrivals(recording, stored[0] if stored else recording.salvage(next(unclaimed))))
+            exchanges = _sparingly(recording, stored[0], under_way) if stored else recording.salvage(next(unclaimed))
+            queues.append(_arrivals(recording, exchanges))
         for _, recording, waiting in merge(*queues, key=itemgetter(0)):
             exchange = waiting() if isinstance(waiting, _Spooled) else waiting
             try:
@@ -116,6 +121,16 @@ def _open_spool(
         return read_group(group, store, report) or [], report
 
     return spool
+
+
+def _sparingly(recording: Recording, exchanges: list[_Spooled], under_way: set[Recording]) -> Iterator[_Spooled]:
+    for done, exchange in enumerate(exchanges):
+        if done and len(under_way) < _MOST_AUDITS:
+            under_way.add(recording)
+        elif 0 < done < _SHORT and recording not in under_way:
+            recording.set_aside(exchanges[:done])
+        yield exchange
+    under_way.discard(recording)
 
 
 def _arrivals(recording: Recording, exchanges: _Waiting) -> Iterator[tuple[float, Recording, Exchange | _Spooled]]:

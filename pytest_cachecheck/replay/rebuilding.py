@@ -10,6 +10,7 @@ from ..conformance.builders.interface import Interface
 from ..conformance.content import as_blocks
 from ..conformance.minutes import build_on_the_clock
 from ..dialects.dialect import Dialect
+from ..dialects.markers import without_markers_of
 from ..jsonio import Json, slice_value, thaw
 from ..model import Exchange, Finding, Prompt, Route, Tier
 from ..readers import exchange_from
@@ -40,7 +41,7 @@ class Rebuilder:
             raise Skipped("a request to another vendor's model, which a builder is not given")
         if turn.prompt.inherited:
             raise Skipped("a thread's continuation, whose history a builder cannot be given")
-        request = _as_builder_input(recorded, route)
+        request = _as_builder_input(recorded, turn.prompt)
         if request is None:
             raise Skipped("a request that has no Anthropic form to give the builder")
         # Tests record their turns within one minute, where a clock in the prompt would look stable.
@@ -75,9 +76,10 @@ class Rebuilder:
         return Skipped("a request on which the builder failed")
 
 
-def _as_builder_input(recorded: Exchange, route: Route) -> Json | None:
+def _as_builder_input(recorded: Exchange, prompt: Prompt) -> Json | None:
     """In the Messages shape and with no markers; None if the request holds something that has no such form."""
-    plain, translate = dialects.strip_markers(thaw(recorded.body), recorded.url), route.dialect.to_messages
+    route = prompt.route
+    plain, translate = without_markers_of(prompt, thaw(recorded.body)), route.dialect.to_messages
     try:
         request = translate(plain) if translate else plain
     except (LookupError, TypeError, ValueError, AttributeError):

@@ -1,6 +1,7 @@
 """One recording's part in a replay: its audits while its requests arrive, and then its report."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from ..engine.files import count_unread, in_own_files
 from ..errors import InputError
 from ..model import Exchange, Finding, Report
 from ..readers import Source
+from ..readers.damage import EXHAUSTED
 from ..rules import Mode, Turn
 from .result import BilledRequest, Result
 from .usage_rows import UsageRows
@@ -32,10 +34,6 @@ class Audits:
         """The recorded requests that the builder was given, judged as its own are: without their responses."""
         return Audit(*self._blind)
 
-    @cached_property
-    def usage_rows(self) -> UsageRows:
-        return UsageRows()
-
 
 class Recording:
     """A group from `by_conversation`: nearly always one file."""
@@ -47,11 +45,26 @@ class Recording:
         self._sources, self._settings, self._mode, self._options = sources, settings, mode, options
         self._recorded_findings: list[Finding] = []
         self._new_errors: list[str] = []
+        self._to_judge_again: Iterable[Callable[[], Exchange]] = ()
 
     @cached_property
     def audits(self) -> Audits:
         """Only from its first request until `close`, since thousands of recordings may share a cache."""
-        return Audits(self._settings, self._mode, self.name)
+        audits = Audits(self._settings, self._mode, self.name)
+        for read in self._to_judge_again:
+            with suppress(InputError, *EXHAUSTED):  # noted the first time
+                audits.recorded.add(read())
+        return audits
+
+    @cached_property
+    def usage_rows(self) -> UsageRows:
+        return UsageRows()
+
+    def set_aside(self, so_far: Iterable[Callable[[], Exchange]]) -> None:
+        """Free its audit until its next request, by judging these again then. A builder cannot be asked again."""
+        if self._options.builder is None:
+            self._to_judge_again = so_far
+            vars(self).pop("audits", None)
 
     def file_of(self, exchange: Exchange) -> str:
         return self._sources[exchange.request].name if len(self._sources) > 1 else self.name

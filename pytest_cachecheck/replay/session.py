@@ -94,7 +94,7 @@ class Session:
         usage = exchange.reply.usage if exchange.reply else None
         if route is None:
             return
-        rows = recording.audits.usage_rows
+        rows = recording.usage_rows
         record = RequestRecord(recording.file_of(exchange), exchange.request, exchange.line, exchange.model, 0, usage)
         conversation, group = rows.conversation_of(exchange), self._group(exchange, "unknown")
         call = BilledRequest(record, recording.name, conversation, route.facts.id, group, _NOT_BILLED)

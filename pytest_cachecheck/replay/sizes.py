@@ -54,6 +54,9 @@ class Ruler:
         sums = list(accumulate(estimates(self.prompt)))
         if not sums:
             return []
+        if not self._pins and self.density == 1 and not self.prompt.route.facts.dense_tokenizer:
+            overhead = self(0) - sums[0]
+            return [size + overhead for size in sums]
         sizes = [self(0)]  # it holds the provider's overhead for tools
         for start, end in pairwise(sorted({0, len(sums) - 1, *(index for index, _ in self._pins)})):
             origin, size, end_size = sums[start], sizes[-1], self(end)
