@@ -1,16 +1,11 @@
 """Feeds a session with the requests of all the recordings that share its cache, in the order of their times."""
 
-import pickle
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
 from heapq import merge
-from io import SEEK_END
+from itertools import compress
 from math import inf
 from operator import itemgetter
-from typing import IO, TYPE_CHECKING, TypeAlias
-
-from msgspec import Struct
-from msgspec.structs import replace
+from typing import TYPE_CHECKING
 
 from ..config import Settings
 from ..engine.files import count_unread, read_group
@@ -24,6 +19,7 @@ from ..rules import Mode
 from .recording import Recording
 from .result import Result
 from .session import Session
+from .spool import Spool, Spooled
 
 if TYPE_CHECKING:
     from . import Options
@@ -32,22 +28,6 @@ if TYPE_CHECKING:
 _MOST_AUDITS = 1000
 """Past this many recordings under way at once, the short ones give up their audits between requests."""
 _SHORT = 16
-
-
-class _Spooled(Struct, frozen=True, gc=False):
-    """An exchange that waits for its turn in a temporary file. Calling it reads it back."""
-
-    file: IO[bytes]
-    offset: int
-    time: float | None
-
-    def __call__(self) -> Exchange:
-        self.file.seek(self.offset)
-        exchange: Exchange = pickle.load(self.file)
-        return replace(exchange, reread=self)
-
-
-_Waiting: TypeAlias = Iterable[Exchange | _Spooled]
 
 
 def replay_together(
@@ -66,7 +46,7 @@ def replay_together(
     is_streamed = [len(group) == 1 and (len(groups) == 1 or group[0].size >= MB) for group in groups]
 
     def consume(streams: list[Iterable[Exchange]]) -> Result:
-        session, unclaimed = Session(settings, options, rebuilder), iter(streams)
+        session, unclaimed = Session(settings, options, rebuilder, spool), iter(streams)
         recordings = [Recording(group, settings, mode, options) for group in groups]
         queues, under_way = [], set[Recording]()
         for recording, stored in zip(recordings, spooled, strict=True):
@@ -75,7 +55,7 @@ def replay_together(
             exchanges = _sparingly(recording, stored[0], under_way) if stored else recording.salvage(next(unclaimed))
             queues.append(_arrivals(recording, exchanges))
         for _, recording, waiting in merge(*queues, key=itemgetter(0)):
-            exchange = waiting() if isinstance(waiting, _Spooled) else waiting
+            exchange = waiting() if isinstance(waiting, Spooled) else waiting
             try:
                 session.add(recording, exchange)
             except EXHAUSTED as error:
@@ -84,46 +64,35 @@ def replay_together(
                 progress(1)
         return session.finish(recordings)
 
-    with ExitStack() as resources:
-        spool = (
-            None if all(is_streamed) else _open_spool(resources, keep_entries=options.by is not None, progress=progress)
-        )
+    with Spool() as spool:
         spooled = [
-            spool(group) if spool and not streamed else None
+            None if streamed else _read_into(spool, group, options, progress)
             for group, streamed in zip(groups, is_streamed, strict=True)
         ]
-        return read_together((group[0] for group, stored in zip(groups, spooled, strict=True) if not stored), consume)
+        return read_together((group[0] for group in compress(groups, is_streamed)), consume)
 
 
-def _open_spool(
-    resources: ExitStack, *, keep_entries: bool, progress: Progress | None
-) -> Callable[[list[Source]], tuple[list[_Spooled], Report]]:
-    from tempfile import SpooledTemporaryFile
+def _read_into(
+    spool: Spool, group: list[Source], options: "Options", progress: Progress | None
+) -> tuple[list[Spooled], Report]:
+    """Its good exchanges, and how the reading went."""
+    report = Report()
 
-    file = resources.enter_context(SpooledTemporaryFile(MB))  # noqa: SIM115
+    def store(exchanges: Iterable[Exchange]) -> list[Spooled]:
+        stored = []
+        try:
+            for exchange in exchanges:
+                stored.append(spool.add(exchange, with_entry=options.by is not None))
+                if progress:
+                    progress(1)
+        except InputError as error:
+            count_unread(group[0], error, report)
+        return stored
 
-    def spool(group: list[Source]) -> tuple[list[_Spooled], Report]:
-        """Its good exchanges, and how the reading went."""
-        report = Report()
-
-        def store(exchanges: Iterable[Exchange]) -> list[_Spooled]:
-            stored = []
-            try:
-                for exchange in exchanges:
-                    stored.append(_Spooled(file, file.seek(0, SEEK_END), exchange.time))
-                    pickle.dump(replace(exchange, reread=None, entry=exchange.entry if keep_entries else None), file)
-                    if progress:
-                        progress(1)
-            except InputError as error:
-                count_unread(group[0], error, report)
-            return stored
-
-        return read_group(group, store, report) or [], report
-
-    return spool
+    return read_group(group, store, report) or [], report
 
 
-def _sparingly(recording: Recording, exchanges: list[_Spooled], under_way: set[Recording]) -> Iterator[_Spooled]:
+def _sparingly(recording: Recording, exchanges: list[Spooled], under_way: set[Recording]) -> Iterator[Spooled]:
     for done, exchange in enumerate(exchanges):
         if done and len(under_way) < _MOST_AUDITS:
             under_way.add(recording)
@@ -133,7 +102,9 @@ def _sparingly(recording: Recording, exchanges: list[_Spooled], under_way: set[R
     under_way.discard(recording)
 
 
-def _arrivals(recording: Recording, exchanges: _Waiting) -> Iterator[tuple[float, Recording, Exchange | _Spooled]]:
+def _arrivals(
+    recording: Recording, exchanges: Iterable[Exchange | Spooled]
+) -> Iterator[tuple[float, Recording, Exchange | Spooled]]:
     """An exchange without a time follows the one before it."""
     time = -inf
     for exchange in exchanges:

@@ -21,6 +21,7 @@ from .recording import Recording
 from .result import NO_VALUE, BilledRequest, Result
 from .simulation import SideBySide, Sized
 from .sizes import carry_over
+from .spool import Spool
 
 if TYPE_CHECKING:
     from . import Options
@@ -30,7 +31,8 @@ _NOT_BILLED = Bill()
 
 
 class Session:
-    def __init__(self, settings: Settings, options: "Options", rebuilder: "Rebuilder | None") -> None:
+    def __init__(self, settings: Settings, options: "Options", rebuilder: "Rebuilder | None", spool: Spool) -> None:
+        self._spool = spool
         self._settings = settings
         self._options = options
         self._rebuilder = rebuilder
@@ -138,7 +140,9 @@ class Session:
         from .rebuilding import Skipped
 
         try:
-            rebuilt = recording.judge(recording.audits.rebuilt, rebuilder.rebuild(turn, call.record.file))
+            built = rebuilder.rebuild(turn, call.record.file)
+            # An audit keeps in memory every prompt that it could not read again.
+            rebuilt = recording.judge(recording.audits.rebuilt, replace(built, reread=self._spool.add(built)))
             if rebuilt is None:
                 error = BuilderError("the builder's request is not one for Claude")
                 raise rebuilder.fail(error, turn.exchange, call.record.file)
