@@ -49,9 +49,13 @@ class Outcome(Struct, frozen=True, gc=False):
     """How long the entry that is read had gone unused."""
 
 
+_UNMARKED = Outcome(-1, ())
+
+
 class Cache:
     def __init__(self) -> None:
         self._entries: dict[int, Entry] = {}
+        self._expired_unread: set[tuple[int, int]] = set()
 
     def serve(
         self, prompt: Prompt, time: float | None, *, size: Size | None = None, ready: float | None = None
@@ -61,16 +65,24 @@ class Cache:
         self.commit(prompt, time, outcome, ready=ready)
         return outcome
 
-    def peek(self, prompt: Prompt, time: float | None, *, size: Size | None = None) -> Outcome:
-        """What `serve` would answer, leaving the cache as it is."""
+    def peek(self, prompt: Prompt, time: float | None, *, size: Size | None = None, sent: int = -1) -> Outcome:
+        """What `serve` would answer, leaving the cache as it is. No block after `sent`, if given, was ever sent."""
         model = prompt.route.cache
         marks, lapse, early = model.breakpoints(prompt, size), None, -1
+        if not marks:
+            return _UNMARKED
+        entry_at, key = self._entries.get, prompt.key
+        last = marks[-1]
+        if model.reaches(last.index, sent) and (entry := entry_at(key(sent))) and entry.ready is None:
+            idle = 0 if time is None else entry.idle(time)
+            if idle <= entry.ttl and (len(marks) == 1 or marks[-2].index <= sent):  # the usual request
+                return Outcome(sent, (last,) if last.index > sent else (), marks, None, -1, idle)
         # Windows are searched from the end, so the first hit is the longest.
         for point in reversed(marks):
             for index in model.window(prompt, point.index):
-                if (entry := self._entries.get(prompt.key(index))) is None:
+                if (entry := entry_at(key(index))) is None:
                     continue
-                idle = entry.idle(time)
+                idle = 0 if time is None else entry.idle(time)
                 if idle > entry.ttl:
                     lapse = lapse or Lapse(index, entry.ttl, idle)
                 elif entry.ready is not None and time is not None and time < entry.ready:
@@ -89,7 +101,9 @@ class Cache:
         for point in outcome.marks:
             key = prompt.key(point.index)
             entry = entries.pop(key, None)  # and put back, so that the dict is in order of use
-            if entry is None or not entry.is_live(time):
+            if entry is None or (time is not None and not entry.is_live(time)):
+                if entry and not entry.was_read and len(self._expired_unread) < _MOST_ENTRIES:
+                    self._expired_unread.add((key, entry.writer))
                 entry = Entry(prompt.route.cache.lifetimes[point.ttl], time, writer, time, ready)
             elif entry.ready is not None and ready is not None:
                 entry.ready = min(entry.ready, ready)
@@ -100,6 +114,12 @@ class Cache:
 
     def entry(self, key: int) -> Entry | None:
         return self._entries.get(key)
+
+    def went_unread(self, key: int, writer: int) -> bool:
+        entry = self._entries.get(key)
+        return (key, writer) in self._expired_unread or (
+            entry is not None and entry.writer == writer and not entry.was_read
+        )
 
     def last_live(self, prompt: Prompt, indices: range, time: float | None) -> int:
         """The last of these blocks at which an entry ends, within a marker's reach or not; -1 if there is none."""

@@ -1,6 +1,8 @@
 """Places each request among the earlier ones: which it continues, who sent its start, and whose agent it is."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -10,13 +12,14 @@ from .changes import ACCIDENTS, compare
 from .index import Index
 from .matching import answered_at, asked_until, is_beyond_chance, is_side_call, keeps_its_ending, last_reply, prose
 from .past import Agent, Content, Conversation, PastRequest
-from .text import KEY_LENGTH, sample_of, text_keys
+from .text import endings_in, is_near_the_middle, last_words, sample_of, text_keys
 
 LARGE = 200
 """Tokens. Less than this, shared between conversations, is not worth a marker."""
 
 _MOST_CANDIDATES = 8
-_BLOCKS_SEARCHED = 64
+_BLOCKS_SEARCHED = _MOST_FAILURES = 64
+_tokens_of = attrgetter("tokens")
 _EDGE = 512
 """Characters at each end of a large text, by which to find another that starts or ends alike."""
 _LONG_HISTORY, _TELLING_REPLY = 1000, 16
@@ -37,13 +40,16 @@ class Place(Struct, gc=False):
     parent: PastRequest | None = None
     answered: bool = False
     """The request holds a reply to its parent, as opposed to asking the same again."""
+    extends_parent: bool = False
+    """It starts with all of its parent, under the same setup."""
     by_chance: bool = False
     """Its parent's history is its own, but so short that a stranger could have it too. A clock or an id differs."""
     similar: PastRequest | None = None
     """For a request without a parent: one that has much of the same text, behind another start."""
     quoted: PastRequest | None = None
     """For a request without a parent: one whose history it holds as plain text."""
-    has_large_blocks: bool = False
+    large_blocks: Sequence[Block] = ()
+    """For a request without a parent: those that are new and that a builder could move, largest first."""
     new_setup: bool = False
 
 
@@ -52,6 +58,8 @@ class Tracker:
         """In `one_test` there are no strangers to be alike by chance."""
         self.index = Index(read)
         self.latest: PastRequest | None = None
+        self.failures: deque[int] = deque(maxlen=_MOST_FAILURES)
+        """The histories of the latest requests that failed."""
         self._agents = Agents(self.index)
         self._one_conversation = one_conversation
         self._one_test = one_test
@@ -62,28 +70,30 @@ class Tracker:
 
     def place(self, exchange: Exchange, prompt: Prompt) -> tuple[Place, PastRequest]:
         """Where the request stands, and what `remember` will keep of it."""
-        index, setup, asked = self.index, prompt.seeds[-1], asked_until(prompt)
-        sent_before, source = (-1, None) if prompt.stands_alone else index.longest_prefix(prompt)
+        index, setup, stands_alone = self.index, prompt.seeds[-1], prompt.stands_alone
+        sent_before, source = (-1, None) if stands_alone else index.longest_prefix(prompt)
+        asked = asked_until(prompt)
         place = Place(sent_before, source, asked, last_reply(prompt, asked))
-        if prompt.stands_alone:
+        if stands_alone:
             pass
         elif self._one_conversation:
             place.parent = self.latest
             place.answered = self.latest is not None and asked > asked_until(index.load(self.latest))
-        elif asked >= prompt.messages_start:
+        elif asked >= prompt.messages_start and (place.reply or sent_before >= prompt.messages_start):
             self._find_parent(place, prompt, exchange.session)
 
-        parent = place.parent
+        parent, latest, last = place.parent, self.latest, len(prompt.blocks) - 1
         if parent:
             same_setup = parent if parent.setup == setup else index.get(setup)
             agent, conversation = (same_setup or parent).agent, parent.conversation
+            place.extends_parent = sent_before >= 0 and parent.end == prompt.key(sent_before)
         else:
             agent, conversation = self._agent_of(place, prompt), self._conversation_of(place)
         return place, PastRequest(
             exchange.request,
             exchange.line,
             exchange.time,
-            parent.url if parent and parent.url == exchange.url else exchange.url,
+            latest.url if latest and latest.url == exchange.url else exchange.url,  # one string for all
             exchange.session,
             exchange.caller,
             exchange.origin,
@@ -92,7 +102,7 @@ class Tracker:
             agent,
             conversation,
             setup,
-            prompt.key(len(prompt.blocks) - 1) if prompt.blocks else setup,
+            prompt.key(last) if last >= 0 else setup,
             prompt.tokens(),
             prompt.last_marked,
             place.reply.stop - 1,
@@ -101,28 +111,30 @@ class Tracker:
             prompt.prewarm,
         )
 
-    def remember(self, past: PastRequest, place: Place) -> None:
-        prompt, parent, keys = past.prompt, place.parent, self.index.keys
-        if parent and place.answered and parent.setup == past.setup:
-            parent.continued = True
-            parent.extended |= not past.changed
+    def remember(self, past: PastRequest, place: Place, prompt: Prompt) -> None:
+        parent, keys = place.parent, self.index.keys
+        if parent and place.answered:
+            parent.followed = True
+            if parent.setup == past.setup:
+                parent.continued = True
+                parent.extended |= not past.changed
         if place.asked >= prompt.messages_start:
             history = prompt.trail[place.asked] ^ _HISTORY
             if parent is None and history in keys:
                 self._common.update(it.gist for it in prompt.blocks[prompt.messages_start :] if it.tokens < LARGE)
             keys[history] = past
         if parent is None:
-            self._remember_opening(past, place)
-        elif (
-            past.tokens > _LONG_HISTORY
-            and prompt.size - prompt.segments[0].tokens - prompt.segments[1].tokens > _LONG_HISTORY
-        ):
+            self._remember_opening(past, place, prompt)
+        elif prompt.size - prompt.segments[0].tokens - prompt.segments[1].tokens > _LONG_HISTORY:
             self._has_long_history = True
-            keys[hash(prose(prompt.blocks[place.asked]).rstrip()[-KEY_LENGTH:]) ^ _LAST_WORDS] = past
+            keys[hash(last_words(prose(prompt.blocks[place.asked]))) ^ _LAST_WORDS] = past
         if past.session:
             keys[hash(past.session) ^ _SESSION] = past
         self.index.add(past, prompt)
         self.latest = past
+
+    def note_failure(self, prompt: Prompt) -> None:
+        self.failures.extend(prompt.trail[-1:])
 
     def _find_parent(self, place: Place, prompt: Prompt, session: str | None) -> None:
         reply, source, start = place.reply, place.source, prompt.messages_start
@@ -151,7 +163,7 @@ class Tracker:
                 change = compare(past.prompt, prompt)
                 if change and change.diagnosis.cause in ACCIDENTS:
                     by_luck = by_luck or past
-            elif is_side_call(past.prompt, prompt):
+            elif not _may_join(past, session) or is_side_call(past.prompt, prompt):
                 side_call = side_call or (past, answered)
             elif answered or not side_call:
                 place.parent, place.answered = past, answered
@@ -168,7 +180,8 @@ class Tracker:
         for past in self._candidates(place, prompt, session):
             earlier = self.index.load(past)
             if past.setup == prompt.setup and keeps_its_ending(earlier, prompt) and not _extends(past, place):
-                yield past, answered_at(earlier, prompt) is not None, False
+                if self._is_linked(past, prompt, place.sent_before + 1, session):
+                    yield past, answered_at(earlier, prompt) is not None, False
             elif (answer := answered_at(earlier, prompt)) and self._is_linked(past, prompt, answer, session):
                 yield past, True, False
         yield from self._intact(
@@ -182,12 +195,14 @@ class Tracker:
         for end in ends:
             own = self.index.get(prompt.key(end)) if end <= place.sent_before else None
             past = own if own and own.end == prompt.key(end) else self.index.get(prompt.trail[end] ^ _HISTORY)
-            if past is None or not _may_join(past, session):
+            # Another session can only have borrowed it, which shows if it is long and the setup is another.
+            if past is None or not (_may_join(past, session) or (past is not own and past.tokens > _LONG_HISTORY)):
                 continue
             earlier, answered = self.index.load(past), end < place.reply.start
             # The same question for another model, or at the start under another setup, is a comparison.
             if answered or not (past.opens or earlier.route.facts.id != prompt.route.facts.id):
-                yield past, answered, past is not own and not self._is_linked(past, prompt, end + 1, session)
+                is_known = past is own and not answered
+                yield past, answered, not (is_known or self._is_linked(past, prompt, end + 1, session))
                 if past is own:
                     return
 
@@ -243,10 +258,11 @@ class Tracker:
             agent, sibling = self._agents.find(prompt, place.sent_before, place.source)
             place.new_setup = True
             agent.setups += 1
-        if prompt.stands_alone or prompt.size < LARGE:
+        if prompt.size < LARGE or prompt.stands_alone:
             return agent
         if large := _large_new_blocks(place, prompt):
-            place.has_large_blocks = True
+            large.sort(key=_tokens_of, reverse=True)
+            place.large_blocks = large
             place.similar = self._similar(large, place.source, sibling)
             place.quoted = self._quoted(large) if self._has_long_history else None
         elif sibling and prompt.tokens(prompt.messages_start - 1) - prompt.tokens(place.sent_before) >= LARGE:
@@ -256,17 +272,15 @@ class Tracker:
     def _similar(
         self, large: list[Block], source: PastRequest | None, sibling: PastRequest | None
     ) -> PastRequest | None:
-        found = self.index.find(key for block in sorted(large, key=lambda it: -it.tokens) for key in _large_keys(block))
+        found = self.index.find([key for block in large for key in _large_keys(block)])
         if found or sibling:
             return found[0] if found else sibling
-        has_sample = source and source.sample and any(source.sample in block.text for block in large if block.text)
+        has_sample = source and source.sample and is_near_the_middle(source.sample, large[0].text or "")
         return source if has_sample else None
 
     def _quoted(self, large: list[Block]) -> PastRequest | None:
-        lines = (line for block in large if block.text for line in reversed(block.text.splitlines()))
-        found = self.index.find(
-            hash(line.rstrip()[-KEY_LENGTH:]) ^ _LAST_WORDS for line in lines if len(line) >= KEY_LENGTH
-        )
+        endings = (ending for block in large if block.text for ending in endings_in(block.text))
+        found = self.index.find(hash(ending) ^ _LAST_WORDS for ending in endings)
         return max(found, key=lambda past: past.request, default=None)
 
     def _conversation_of(self, place: Place) -> Conversation:
@@ -276,16 +290,19 @@ class Tracker:
         self._conversations += 1
         return Conversation(self._conversations - 1)
 
-    def _remember_opening(self, past: PastRequest, place: Place) -> None:
-        prompt, keys, source = past.prompt, self.index.keys, place.source
+    def _remember_opening(self, past: PastRequest, place: Place, prompt: Prompt) -> None:
+        keys, source = self.index.keys, place.source
+        past.agent.opened = past.request
+        past.agent.conversations += 1
         if place.new_setup:
             self._agents.add(past)
         if source and source.end != (key := prompt.key(place.sent_before)):
             keys[key] = past  # so that the next to share it knows when it was last sent
-        if place.has_large_blocks:
-            large = _large_new_blocks(place, prompt)
-            keys.update({key: past for block in large for key in _large_keys(block)})
-            past.sample = sample_of(max([block.text or "" for block in large], key=len))
+        if large := place.large_blocks:
+            for block in large:
+                for key in _large_keys(block):
+                    keys[key] = past
+            past.sample = sample_of(large[0].text or "")
 
 
 def _may_join(past: PastRequest, session: str | None) -> bool:
@@ -301,7 +318,7 @@ def _text_keys(block: Block) -> list[int]:
 
 
 def _large_new_blocks(place: Place, prompt: Prompt) -> list[Block]:
-    """Those that a builder could move. A history that the model has answered stays where it is."""
+    """A history that the model has answered stays where it is."""
     end = prompt.messages_start if place.reply.stop - 1 > place.sent_before and place.reply else len(prompt.blocks)
     return [block for block in prompt.blocks[place.sent_before + 1 : end] if block.tokens >= LARGE]
 

@@ -17,11 +17,6 @@ def is_batch(url: str) -> bool:
     return url.partition("?")[0].endswith(_BATCHES)
 
 
-def unbatched(url: str) -> str:
-    """Where each of a batch's requests would have gone by itself."""
-    return url.partition("?")[0].removesuffix(_BATCHES)
-
-
 def requests_in(batch: Body | None) -> list[Body | None]:
     """The body of each; None for an item that has none."""
     items = (batch or {}).get("requests")
@@ -50,9 +45,7 @@ def with_batches_opened(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
 
 def _parts(batch: Exchange) -> list[Exchange]:
     # The response is only a receipt: the provider runs the requests later, at times that it does not tell.
-    sent = replace(batch, url=unbatched(batch.url), reply=None, reread=None, time_is_start=False, responded=None)
-    if batch.unreadable:
-        return [sent]
+    sent = replace(batch, reply=None, reread=None, time_is_start=False, responded=None)
     return [
         replace(sent, body=body, request=request, unreadable=None if body else "missing from an item of the batch")
         for request, body in enumerate(requests_in(batch.body), batch.request)

@@ -50,7 +50,7 @@ class Policy(Struct, frozen=True):
 
     def apply(self, prompt: Prompt) -> Prompt:
         points = _breakpoints(self.ttl, self.automatic, *self.places(prompt))
-        return structs.replace(prompt, breakpoints=points)
+        return structs.replace(prompt, breakpoints=points, held_marker=None)
 
     def offered(self, prompt: Prompt) -> bool:
         """Whether this request's platform and model take the policy's markers."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from .. import dialects
+from ..cache.pricing import charges
 from ..config import Settings
 from ..jsonio import dumps, thaw
 from ..model import Exchange, RequestRecord
@@ -16,7 +17,7 @@ from .comparing import Comparer, Pair
 from .layout import Layout
 from .money import NOTHING, Bill
 from .policies import POLICIES
-from .prediction import Predictor, billed
+from .prediction import Predictor
 from .recording import Recording
 from .result import NO_VALUE, BilledRequest, Result
 from .simulation import SideBySide, Sized
@@ -73,9 +74,9 @@ class Session:
             ruler = self._predictor.ruler(turn)
         else:
             record.predicted, call.difference, ruler = self._predictor.predict(turn)
-            usage = billed(recorded, prompt) if recorded else record.predicted
-            call.bill = Bill.of(usage, route.facts, estimated=recorded is None)
-            self._hours.add(turn, record, usage)
+            charged = charges(route.tariff, exchange.reply, prompt) if exchange.reply else None
+            call.bill = Bill.recorded(charged) if charged else Bill.of(record.predicted, route.tariff)
+            self._hours.add(turn, record, call.bill.usage)
         if (self._side_by_side or self._comparer) and not prompt.partial:
             self._compare(recording, call, turn, Sized(prompt, ruler.table(), ruler.tail))
 
@@ -101,9 +102,9 @@ class Session:
         conversation, group = rows.conversation_of(exchange), self._group(exchange, "unknown")
         call = BilledRequest(record, recording.name, conversation, route.facts.id, group, _NOT_BILLED)
         recording.calls.append(call)
-        if usage and not exchange.failed:
-            call.bill = Bill.of(usage, route.facts, estimated=False)
-            call.response_id = exchange.reply.id if exchange.reply else None
+        if exchange.reply and usage and not exchange.failed:
+            call.bill = Bill.recorded(charges(route.tariff, exchange.reply))
+            call.response_id = exchange.reply.id
             call.collapse = rows.add(exchange, route, record, usage)
 
     def _group(self, exchange: Exchange, agent: str) -> str:

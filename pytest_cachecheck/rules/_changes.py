@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from ..cache.account import Loss
-from ..conversations.changes import ACCIDENTS, Change
-from ..conversations.matching import is_side_call, replaces_system, shared_tokens, tool_names
-from ..model import Finding, Severity
+from ..conversations.binding import unbinding_edit
+from ..conversations.changes import ACCIDENTS, Change, Diagnosis
+from ..conversations.matching import is_side_call, replaces_system, shared_tokens, system_text, tool_names
+from ..model import Finding, Severity, Tier
 from ._turn import PendingFinding, Turn
 
 FIXES = {
@@ -57,8 +60,13 @@ def changed(
         loss = Loss(loss.tokens, loss.saves, billed=False)
     # Asking the same again in other words may be an experiment, unless it goes on.
     is_certain = turn.answered or turn.mode.one_conversation or cause in ACCIDENTS or happened_last_turn(turn)
-    if turn.prompt.route.facts.thinking_binding == "by-account" and edits_before_thinking(turn):
+    if turn.prompt.thinking_binding == "by-account" and not turn.exchange.accepted and edit_before_thinking(turn):
         details += ("thinking is replayed after this place, so some accounts get a 400 instead",)
+    if change is turn.changes[0] and (others := [it.part for it in turn.changes[1:] if it.part != "parameters"]):
+        details += (f"the {' and the '.join(others)} changed too, and the price is for mending all",)
+        # A handoff to another agent changes both on purpose.
+        is_handoff = "system" in others and cause not in ACCIDENTS and replaces_system(parent.prompt, turn.prompt)
+        is_certain &= not (is_handoff and turn.mode.in_bulk and not parent.changed)
     ours, theirs = f"request {turn.exchange.request + 1}", f"request {parent.request + 1}"
     finding = Finding(
         severity=severity if is_certain and idle is None and cause not in DISPUTED else "warning",
@@ -82,6 +90,7 @@ def changed(
         unless=cleared_by(turn),
         accidental=cause in ACCIDENTS or cause in DISPUTED,
         breaks=loss.billed,
+        switch=None if part == "messages" else (parent.setup, turn.own.setup, parent.request),
         scope=frozenset(tool_names(turn.prompt)) if is_replaced else None,
     )
 
@@ -99,6 +108,8 @@ def loss_from(turn: Turn, change: Change) -> Loss:
         )
     else:
         start = turn.size_in_parent(change.before - 1)
+    if is_first and account.counted and 2 * account.usage.cache_read < start:
+        start = 0  # the recording shows that it lost more than the documents say
     if change.part == "messages":
         old, new = earlier.blocks[change.before : last + 1], later.blocks[change.after :]
     else:
@@ -107,7 +118,7 @@ def loss_from(turn: Turn, change: Change) -> Loss:
         new = later.blocks[change.after : later.messages_start]
     if change.diagnosis.cause == "throwaway":
         new = []
-    gone = round((sum([block.tokens for block in old]) - shared_tokens(old, new)) * account.scale)
+    gone = account.scaled(sum([block.tokens for block in old]) - shared_tokens(old, new))
     loss = account.loss(start, turn.size_in_parent(last) - gone)
     if change.part == "messages":
         is_transient = change.diagnosis.cause in _TRANSIENT
@@ -129,7 +140,17 @@ def may_be_a_side_call(turn: Turn) -> bool:
     change, parent = turn.change, turn.parent
     if change is None or parent is None or turn.mode.one_conversation or change.part in ("parameters", "messages"):
         return False
-    return not parent.changed and is_side_call(parent.prompt, turn.prompt)
+    is_another_session = bool(parent.session and turn.own.session) and parent.session != turn.own.session
+    return is_another_session or (not parent.changed and is_side_call(parent.prompt, turn.prompt))
+
+
+def turned_out_aside(turn: Turn) -> Callable[[], bool]:
+    """The parent went on under its own setup; or this had a system prompt of its own, and nothing followed it."""
+    assert turn.parent is not None
+    parent, own = turn.parent, turn.own
+    has_own_job = turn.mode.in_bulk and not parent.changed and not parent.opens and bool(system_text(turn.prompt))
+    has_own_job = has_own_job and replaces_system(parent.prompt, turn.prompt)
+    return lambda: parent.continued or (has_own_job and not own.followed)
 
 
 def cleared_by(turn: Turn) -> Callable[[], bool] | None:
@@ -142,19 +163,20 @@ def cleared_by(turn: Turn) -> Callable[[], bool] | None:
     if change.part == "messages":
         other_opening = change.before == parent.prompt.messages_start and change.diagnosis.cause != "dropped-turns"
         return (lambda: parent.extended) if other_opening else None
-    return (lambda: parent.continued) if parent.opens or change.diagnosis.cause not in ACCIDENTS else None
+    return turned_out_aside(turn) if parent.opens or change.diagnosis.cause not in ACCIDENTS else None
 
 
-def edits_before_thinking(turn: Turn) -> bool:
-    """Whether the change is one that a later thinking block's signature notices."""
-    change, prompt = turn.change, turn.prompt
-    if change is None or change.part in ("model", "parameters") or "thinking" not in prompt.traits:
-        return False
-    cause = change.diagnosis.cause
-    reordered_tools = change.part == "tools" and cause == "list-order" and change.diagnosis.character is None
-    if reordered_tools or cause in ("key-order", "thinking-dropped", "compaction", *DISPUTED):
-        return False
-    return prompt.binds_thinking and any(block.is_thinking for block in prompt.blocks[change.after :])
+def edit_before_thinking(turn: Turn) -> Change | None:
+    """The first change that a later thinking block's signature notices. The cache may have noticed an earlier one."""
+    if turn.parent is None or not turn.changes or turn.changes[0].part == "model":
+        return None
+    if (edit := unbinding_edit(turn.parent.prompt, turn.prompt)) is None:
+        return None
+    tier, index = edit
+    change = next((it for it in turn.changes if it.part == tier.name.lower()), None)
+    if change is None or tier == Tier.TOOLS or change.after >= index:
+        return change
+    return replace(change, after=index, diagnosis=Diagnosis(turn.prompt.pointer(index)))
 
 
 def is_compacted_once(turn: Turn) -> bool:

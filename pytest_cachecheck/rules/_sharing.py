@@ -21,13 +21,13 @@ def overlap(turn: Turn) -> Overlap | None:
     """With the earlier request that has much of this one's text behind another start."""
     other, later = turn.place.similar, turn.prompt
     change = next(changes(other.prompt, later), None) if other else None
-    if other is None or change is None or change.part == "model":
+    if other is None or change is None or change.part == "model" or turn.is_another_tenant(other):
         return None
     # A history that the model has answered stays where it is.
     is_own_history = turn.place.reply and turn.place.reply.stop - 1 > turn.place.sent_before
     new = later.blocks[max(change.after, turn.place.sent_before + 1) : later.messages_start if is_own_history else None]
     shared = shared_tokens(other.prompt.blocks[change.before :], new)
-    return Overlap(other, change, round(shared * turn.account.scale))
+    return Overlap(other, change, turn.account.scaled(shared))
 
 
 def unshared(turn: Turn, start: int, end: int, *, is_warm: bool, is_first: bool) -> Loss:

@@ -69,7 +69,7 @@ class Turn(Struct):
     @property
     def account(self) -> Account:
         if self._account is None:
-            self._account = Account(self.prompt, self.outcome, self.recorded)
+            self._account = Account(self.prompt, self.outcome, self.recorded, self.exchange.reply)
         return self._account
 
     @property
@@ -85,6 +85,11 @@ class Turn(Struct):
         last = self.cache.last_live(self.prompt, beyond, self.exchange.time)
         is_own = last >= self.prompt.messages_start or (self.parent and self.parent.last_marked >= last)
         return max(self.reached, last) if is_own else self.reached
+
+    def is_another_tenant(self, earlier: PastRequest) -> bool:
+        """Separate conversations under separate credentials may never have been meant to share a cache."""
+        old, new = (past.caller and past.caller.account for past in (earlier, self.own))
+        return self.parent is None and bool(old and new) and old != new
 
     def is_warm(self, earlier: PastRequest) -> bool:
         """Whether a default marker on that request would have lasted until this one."""
@@ -118,7 +123,7 @@ class Turn(Struct):
     def unserved(self) -> Loss:
         """What its markers find in the simulated cache, but the recording shows that it did not read."""
         hit, parent, account = self.outcome.hit, self.parent, self.account
-        if hit < 0 or not account.counted:
+        if hit < 0 or not account.counted or self.prompt.route.cache.best_effort:
             return Loss()
         read, size = account.usage.cache_read, account.size(hit)
         if parent and parent.recorded and parent.recorded.cached and hit == parent.last_marked:
@@ -149,5 +154,16 @@ class PendingFinding(Struct, frozen=True):
     """What the fix adds to the agent's other requests; given true, leaving out the last of them."""
     if_cleared: float = 0.0
     """What the fix adds to this request, should `unless` hold."""
+    may_be_meant: Callable[[], bool] | None = None
+    """Asked when the report is made: true if it has turned out to be at most a warning."""
+    switch: tuple[int, int, int] | None = None
+    """The setups that its conversation went from and to, and its last request under the first."""
     scope: Hashable = None
     """Whose fault it is, where that is not one agent's."""
+    disputed: bool = False
+    """It is an error, although some providers or accounts are known to take such a request."""
+
+    @property
+    def is_disputed_refusal(self) -> bool:
+        """A recording that shows the request accepted outranks it."""
+        return self.finding.effect == "rejected" and (self.disputed or self.finding.severity == "warning")

@@ -24,7 +24,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         return
     said = parent.answer
     last = max((index for index, block in enumerate(said) if block.is_server_result), default=-1)
-    keeps_thinking = prompt.route.facts.keeps_thinking is not False
+    keeps_thinking = prompt.thinking_turns != 0
     cached = [block for block in said[: last + 1] if keeps_thinking or not block.is_thinking]
     replayed = {(block.kind, block.ref) for block in prompt.blocks[reply.start :]}
     missing = [block for block in cached if (block.kind, block.ref) not in replayed and block.kind != "text"]
@@ -32,9 +32,9 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         return
     # Only what comes back is paid for again. The rest was written in vain, which no fix here can spare.
     account, start = turn.account, turn.account.size(reply.start - 1)
-    written = min(round(sum(block.tokens for block in cached) * account.scale), parent.server_wrote)
+    written = min(account.scaled(sum(block.tokens for block in cached)), parent.server_wrote)
     again = account.loss(
-        start, start + min(written, round(sum(it.tokens for it in cached if it not in missing) * account.scale))
+        start, start + min(written, account.scaled(sum(it.tokens for it in cached if it not in missing)))
     )
     finding = Finding(
         severity="warning",

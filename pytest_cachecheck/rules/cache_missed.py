@@ -3,7 +3,7 @@
 Nothing in the requests explains it. If no response shows a write either, something on the way is
 dropping the markers. Otherwise the prompt is changed after it is logged, or requests reach different
 caches. This is a warning, raised from the second miss, and not for a few among many hits, since no
-provider promises every one.
+provider promises every one. A batch promises none, and is never blamed.
 
 Log the request where it leaves the last proxy, and on the Claude API ask for cache diagnostics.
 """
@@ -21,7 +21,7 @@ PART_OF = ("route-changed",)
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
     loss, earlier = turn.unserved, turn.parent or turn.place.source
-    if not loss.tokens:
+    if not loss.tokens or turn.change or (earlier and turn.is_another_tenant(earlier)):
         return
     if not turn.account.usage.cached:
         message = "the prompt is marked and long enough, but the response shows no write and no read"

@@ -44,6 +44,10 @@ _WORDING = {
         "an earlier result was cleared",
         "clear seldom and many at once, or mark ahead of the ones that will go",
     ),
+    "loaded-tool": (
+        "a deferred tool changed after the history had loaded it",
+        "keep a tool's definition as it was once a `tool_reference` names it",
+    ),
     "moved": ("an attachment was moved to the newest message", "leave it in the message that first carried it"),
     "added": ("a block was inserted into the history", "append it to the newest message instead"),
 }
@@ -59,6 +63,8 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         return
     one_off = not happened_last_turn(turn) and _is_a_large_step(turn.parent.prompt, turn.prompt)
     what, fix = _WORDING.get(cause or "", _OTHERWISE)
+    if one_off:
+        fix = "a large step is the right way to trim; make it rarer, or take it when the cache has expired anyway"
     fault = cause if cause in ("dropped-turns", "thinking-dropped") else ""
     yield from changed(turn, "messages", what, fix, severity="warning" if one_off else "error", fault=fault or "")
 
