@@ -46,7 +46,12 @@ def with_batches_opened(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
 def _parts(batch: Exchange) -> list[Exchange]:
     # The response is only a receipt: the provider runs the requests later, at times that it does not tell.
     sent = replace(batch, reply=None, reread=None, time_is_start=False, responded=None)
+    # At the endpoint for one request, a body that cannot be read is an error.
+    lost = replace(sent, body=None, url=batch.url.partition("?")[0].removesuffix(_BATCHES))
+    if batch.unreadable:
+        return [lost]
+    missing = replace(lost, unreadable="missing from an item of the batch")
     return [
-        replace(sent, body=body, request=request, unreadable=None if body else "missing from an item of the batch")
+        replace(sent if body else missing, body=body, request=request)
         for request, body in enumerate(requests_in(batch.body), batch.request)
     ]

@@ -82,8 +82,8 @@ def _proves_a_log(entry: Body, layout: Layout, sample: Sample) -> bool:
         return source.named or source.suffix != ".json" or not is_response
     if (body := exchange.body) is None:
         return layout is not LOG and bool(exchange.unreadable) and names_model_endpoint(exchange.url, exchange.model)
-    if is_batch(exchange.url):
-        return any(requests_in(body))
+    if is_batch(exchange.url) and any(requests_in(body)):
+        return True
     if exchange.url:  # a stub may match a part of a body
         return is_model_request(body) or ("model" in body and layout is not WIREMOCK)
     return is_bare_request(body, expected=source.named or layout is not BARE_BODY)
