@@ -5,6 +5,7 @@ imported, since start-up is most of what a small check costs.
 """
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -20,15 +21,21 @@ _SUBCOMMANDS = {
     "explain": "describe a rule, or list them all",
 }
 _EXIT_CODES = "exit codes: 0 clean, 1 failed, 2 unusable input or usage, 3 nothing was checked"
+_OBJECTS_PER_COLLECTION = 200_000
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # A check makes millions of objects and next to no cycles, so the collector need not look so often.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         return _dispatch(list(sys.argv[1:] if argv is None else argv))
     except KeyboardInterrupt:
         return _INTERRUPTED
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _dispatch(argv: list[str]) -> int:

@@ -107,7 +107,7 @@ def test_unsupported_skips_and_null_members_count_as_absent(tmp_path):
 def test_an_answers_url_turns_on_that_platforms_rules(tmp_path):
     answer = """
     body = question["request"] | {"cache_control": {"type": "ephemeral"}, "anthropic_version": "bedrock-2023-05-31"}
-    return json.dumps({"id": question["id"], "body": body, "url": "/model/anthropic.claude-opus-4-6-v1/invoke"})
+    return json.dumps({"id": question["id"], "body": body, "url": "/model/anthropic.claude-opus-4-5-v1/invoke"})
     """
     [result] = run(command(tmp_path, answer), "final-user-string")
     assert [finding.rule for finding in result.findings] == ["unsupported-marker"]

@@ -10,6 +10,8 @@ from tests.faults.logs import checked, clock, line, replayed, said, saved, usage
 from tests.replay.support import log
 from tests.traffic import tool
 
+pytestmark = pytest.mark.usefixtures("repository")
+
 FAULTS = {
     "clock": "system-changed",
     "shuffled": "tools-changed",
