@@ -13,10 +13,11 @@ from ..capture.arguments import body_for, invoke_url
 from ..capture.sent import SentRequest
 from ..config import Settings
 from ..conformance.raw import decode_blocks
-from ..dialects import is_model_request
+from ..dialects import address_of, history_of, is_model_request
 from ..engine.audit import Audit, audit
 from ..engine.files import check_paths
 from ..errors import InputError
+from ..jsonio import Body
 from ..model import Exchange, Report
 from ..readers import NotARecording, exchange_from, find_recordings, read
 from ..rules import Mode, Turn
@@ -80,9 +81,10 @@ def _exchanges(bodies: Iterable[Any], url: str) -> Iterator[Exchange]:
     for number, body in enumerate(bodies):
         body = body.kwargs if _is_mock_call(body) else body
         exchange = _numbered(body, number, url)
-        if isinstance(body, Mapping) and isinstance(messages := body.get("messages"), list) and exchange.body:
+        messages = body.get("messages", body.get("input")) if isinstance(body, Mapping) else None
+        if isinstance(messages, list) and exchange.body:
             # The list itself is kept, or another could get its id.
-            holders.setdefault(id(messages), []).append((number, messages, exchange.body.get("messages")))
+            holders.setdefault(id(messages), []).append((number, messages, history_of(exchange.body)))
         yield exchange
     for (first, messages, then), *later in holders.values():
         if later and all(frozen == then for *_, frozen in later) and _holds_a_reply(messages):
@@ -91,15 +93,21 @@ def _exchanges(bodies: Iterable[Any], url: str) -> Iterator[Exchange]:
 
 def _holds_a_reply(messages: Any) -> bool:
     """A lone question that is asked twice has no history to hide."""
-    return any(isinstance(message, Mapping) and message.get("role") == "assistant" for message in messages)
+    items = (item for item in messages if isinstance(item, Mapping))
+    return any(item.get("role") == "assistant" or "call_id" in item for item in items)
 
 
 def _numbered(body: object, number: int, url: str) -> Exchange:
     exchange = _exchange(body, url)
     # A log entry may be of other traffic. A bare body was meant as a request, and must not pass unread.
-    if exchange.url == url and not (exchange.body and is_model_request(exchange.body)):
-        raise InputError(f"request {number + 1} has no list of `messages`")
+    if exchange.url == url and not (exchange.body and _has_history(exchange.body, url)):
+        raise InputError(f"request {number + 1} has no list of `messages`, nor the `input` of a Responses request")
     return replace(exchange, request=number)
+
+
+def _has_history(body: Body, url: str) -> bool:
+    dialect = address_of(url).dialect
+    return is_model_request(body) or (dialect is not None and dialect.takes_bare_text and "model" in body)
 
 
 def _exchange(body: object, url: str) -> Exchange:

@@ -34,6 +34,7 @@ class Fixes(Struct, frozen=True, kw_only=True):
     marker_place: str | None = None
     mark_history: str | None = None
     longer_life: str = 'ask for "ttl": "1h" on this marker and those before it'
+    shorter_life: str = 'drop "ttl": "1h": pauses of over five minutes are too rare to pay for it'
     renew: str = "renew it with a max_tokens: 0 request"
     write_less: str = "leave unmarked what does not recur within the entry's life"
     same_tools: str = "send the same tools on every request, or defer those that come and go"

@@ -12,8 +12,8 @@ _OPENAI = FACTS.openai
 
 
 class _OpenAICache(CacheModel, frozen=True, kw_only=True):
-    def implicit_breakpoint(self, segments: Sequence[Segment], blocks: int) -> int:
-        return blocks - 1
+    def reaches(self, marked: int, index: int) -> bool:
+        return False
 
     def is_plain(self, prompt: Prompt) -> bool:
         """Any number of markers, with lifetimes in any order. What is refused is among the prompt's flaws."""
@@ -68,6 +68,9 @@ def _eligible_endings(segments: Sequence[Segment], blocks: int) -> Iterator[int]
 class AutomaticCache(_OpenAICache, frozen=True, kw_only=True):
     """Every prefix is kept, for nothing and with no promise."""
 
+    def implicit_breakpoint(self, segments: Sequence[Segment], blocks: int) -> int:
+        return blocks - 1
+
     def breakpoints(self, prompt: Prompt, size: Size | None = None) -> tuple[Breakpoint, ...]:
         rendered = (index for index in range(len(prompt.blocks)) if index not in prompt.hidden)
         points = [Breakpoint(index, self.short_ttl, "", True) for index in rendered]
@@ -91,6 +94,7 @@ _FIXES = Fixes(
     marker_place="put the marker on a content part, turning string content into one text part first",
     mark_history="keep every earlier marker and mark the final message too, or leave `prompt_cache_options.mode` out",
     longer_life='ask for "ttl": "12h" on this marker',
+    shorter_life='drop "ttl": "12h": pauses of over half an hour are too rare to pay for it',
     renew="renew it with a pre-warming request",
     write_less='set `prompt_cache_options.mode` to "explicit", and mark only what recurs within the entry\'s life',
     same_tools="send the same tools on every request, and narrow the choice with `tool_choice`",

@@ -137,9 +137,10 @@ class Cache:
         return min(entry.idle(time) for entry in entries)
 
 
-def usage(outcome: Outcome, size: Size, total: int) -> Usage:
+def usage(prompt: Prompt, outcome: Outcome, size: Size, total: int) -> Usage:
     """The bill for a prompt of `total` tokens."""
+    model = prompt.route.cache
     read = size(outcome.hit) if outcome.hit >= 0 else 0
-    hour = max([read, *[size(point.index) for point in outcome.writes if point.ttl == "1h"]])
+    hour = max([read, *[size(point.index) for point in outcome.writes if point.ttl == model.long_ttl]])
     cached = max([hour, *[size(point.index) for point in outcome.writes]])
-    return Usage(max(total - cached, 0), read, cached - read, hour - read)
+    return model.reported(Usage(max(total - cached, 0), read, cached - read, hour - read))

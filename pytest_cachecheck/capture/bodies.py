@@ -8,8 +8,6 @@ from ..dialects import address_of
 from ..readers.bodies import as_bytes
 from .arguments import peek
 
-BATCHES = "/batches"
-
 
 def may_read_stream(url: str) -> bool:
     """A stream that goes anywhere but to a model may be huge or endless, so it is left alone."""

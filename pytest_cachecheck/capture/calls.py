@@ -15,10 +15,10 @@ from xxhash import xxh3_128_intdigest
 
 from ..dialects import address_of, may_hold_request, names_model_endpoint, route
 from ..dialects.messages import mentions_marker
-from ..jsonio import dumps, loads, objects_in
+from ..jsonio import dumps, loads
 from ..model import Caller
+from ..readers import batches
 from ..readers.bodies import request_body
-from .bodies import BATCHES
 from .rewriting import uncompressed
 
 _NOT_THE_USERS = (Path(os.__file__).parent, Path(__file__).parents[1])
@@ -93,15 +93,13 @@ class WatchedCall:
     @property
     def is_batch(self) -> bool:
         if self.url:
-            return self.url.partition("?")[0].endswith(BATCHES)
+            return batches.is_batch(self.url)
         return any(piece.startswith(b'{"requests"') for piece in self._pieces[:1])
 
     @cached_property
     def batched(self) -> list[bytes]:
         """The bodies of a batch's requests."""
-        with suppress(ValueError, AttributeError, RecursionError):
-            return [dumps(item.get("params")) for item in objects_in(loads(self.body).get("requests"))]
-        return []
+        return list(map(dumps, batches.requests_in(request_body(self.body)[0])))
 
     @cached_property
     def is_for_provider(self) -> bool:
@@ -112,7 +110,8 @@ class WatchedCall:
         if self.names_provider or (is_known_url and _APP_UNDER_TEST not in self.url):
             return True
         body = request_body(self.body)[0] or {}
-        routed = None if self.url else route("", body)
+        is_responses = address.dialect is not None and address.dialect.continues is not None
+        routed = route(self.url, body) if not self.url or (is_responses and _APP_UNDER_TEST not in self.url) else None
         is_known_model = routed is not None and routed.facts.family != "unknown"
         return is_known_model or "modelId" in body or "anthropic_version" in body or mentions_marker(body)
 
@@ -148,9 +147,14 @@ class CallLog:
         """A spy on `messages.stream` has returned by the time that its request is sent."""
         for last in self.calls[-1:]:
             with suppress(ValueError, LookupError, TypeError):
-                if call.url and not last.url and loads(last.body)["messages"] == loads(call.body)["messages"]:
+                if call.url and not last.url and _history_in(last.body) == _history_in(call.body):
                     return last
         return None
+
+
+def _history_in(body: bytes) -> object:
+    request = loads(body)
+    return request["messages" if "messages" in request else "input"]
 
 
 logs: list[CallLog] = []
@@ -213,7 +217,7 @@ def posted(url: str, content: bytes | None, headers: object) -> WatchedCall | No
         content = uncompressed(content) or content
         if not content.lstrip().startswith(b"{"):
             unread = "a request compressed with something other than gzip, deflate or Zstandard"
-    if not (names_model_endpoint(url) if unread else may_hold_request(content or b"")):
+    if not (names_model_endpoint(url) if unread else may_hold_request(content or b"", url)):
         return None
     call = WatchedCall(url, content or b"", Caller.of(fields), unread=unread)
     call.names_provider = "anthropic-version" in fields

@@ -15,6 +15,8 @@ from .watcher import Traffic
 
 RULE = "cassette-drift"
 
+_LIFETIMES = FACTS.ttl_seconds | FACTS.openai.ttl_seconds
+
 
 class _Place(NamedTuple):
     """Where a breakpoint is, in terms that survive a reworded prompt and one more tool or block."""
@@ -60,13 +62,14 @@ def _replayed(traffic: Traffic, settings: Settings) -> Iterator[_Replayed]:
         recorded = exchange_from(call.played.body, exchange.url).body
         # Routed by the recorded body: behind a gateway's alias, only markers show that a request is for Claude.
         if exchange.body and recorded and (route := dialects.route(exchange.url, recorded, settings)):
-            today, then = (_places(dialects.parse(route, body)) for body in (exchange.body, recorded))
-            yield _Replayed(exchange, traffic.shortened(call.played.cassette), today, then)
+            today, then = (dialects.parse(route, body) for body in (exchange.body, recorded))
+            if then.tokens() >= route.cache.errors_from:
+                yield _Replayed(exchange, traffic.shortened(call.played.cassette), _places(today), _places(then))
 
 
 def _places(prompt: Prompt) -> list[_Place]:
     # An automatic marker on a block that has its own adds nothing.
-    ttls = {point.index: point.ttl for point in prompt.breakpoints if point.index >= 0}
+    ttls = {point.index: point.ttl for point in prompt.breakpoints if point.index >= 0 and point.pointer}
     return [_place(prompt, index, ttl) for index, ttl in ttls.items()]
 
 
@@ -105,7 +108,7 @@ def _changes(recorded: list[_Place], today: list[_Place]) -> Iterator[tuple[_Pla
             continue
         unclaimed.remove(new)
         if new.ttl != old.ttl:
-            shorter = FACTS.ttl_seconds.get(new.ttl, 0) < FACTS.ttl_seconds.get(old.ttl, 0)
+            shorter = _LIFETIMES[new.ttl] < _LIFETIMES[old.ttl]
             yield old, f"now lasts {new.ttl}, not {old.ttl}", "error" if shorter else "warning"
     for old in missing:
         yield old, "has moved" if any(new.tier == old.tier for new in unclaimed) else "is gone", "error"

@@ -10,7 +10,7 @@ from msgspec.json import Encoder
 from ..jsonio import dumps
 from .arguments import dumped, only_given, plain, sent_fields
 
-_PROMPT_FIELDS = ("messages", "system", "tools", "toolConfig", "requests")
+_PROMPT_FIELDS = ("messages", "input", "system", "tools", "toolConfig", "requests")
 _BLOCK_FIELDS = {"text": ("text",), "tool_use": ("id", "name", "input"), "thinking": ("thinking", "signature")}
 
 

@@ -114,7 +114,7 @@ class CaseCheck:
             turn = self._audit.add(built.exchange(request=self._turn))
         except InputError as error:
             raise BuilderError(f"the builder's request cannot be read: {error.message}") from None
-        if turn is None or turn.prompt.route.facts.family == "other":
+        if turn is None or turn.prompt.route.facts.family in ("openai", "other") or turn.prompt.route.dialect.continues:
             raise BuilderError("the builder gave no request to Claude in a dialect that the kit reads")
 
         given = Input(request)

@@ -24,7 +24,7 @@ _EDGE = 512
 """Characters at each end of a large text, by which to find another that starts or ends alike."""
 _LONG_HISTORY, _TELLING_REPLY = 1000, 16
 # Salts, which keep apart the kinds of key in the index.
-_HISTORY, _BLOCK, _LARGE_BLOCK, _LAST_WORDS, _SESSION = 1, 2, 3, 4, 5
+_HISTORY, _BLOCK, _LARGE_BLOCK, _LAST_WORDS, _SESSION, _TRAILING = 1, 2, 3, 4, 5, 6
 
 
 class Place(Struct, gc=False):
@@ -51,6 +51,8 @@ class Place(Struct, gc=False):
     large_blocks: Sequence[Block] = ()
     """For a request without a parent: those that are new and that a builder could move, largest first."""
     new_setup: bool = False
+    same_trailer: PastRequest | None = None
+    """The latest request under the same setup that had the same text behind its breakpoints."""
 
 
 class Tracker:
@@ -82,6 +84,8 @@ class Tracker:
         elif asked >= prompt.messages_start and (place.reply or sent_before >= prompt.messages_start):
             self._find_parent(place, prompt, exchange.session)
 
+        if prompt.trailing:
+            place.same_trailer = index.get(_trailer_key(prompt))
         parent, latest, last = place.parent, self.latest, len(prompt.blocks) - 1
         if parent:
             same_setup = parent if parent.setup == setup else index.get(setup)
@@ -128,6 +132,8 @@ class Tracker:
         elif prompt.size - prompt.segments[0].tokens - prompt.segments[1].tokens > _LONG_HISTORY:
             self._has_long_history = True
             keys[hash(last_words(prose(prompt.blocks[place.asked]))) ^ _LAST_WORDS] = past
+        if prompt.trailing:
+            keys[_trailer_key(prompt)] = past
         if past.session:
             keys[hash(past.session) ^ _SESSION] = past
         self.index.add(past, prompt)
@@ -303,6 +309,10 @@ class Tracker:
                 for key in _large_keys(block):
                     keys[key] = past
             past.sample = sample_of(large[0].text or "")
+
+
+def _trailer_key(prompt: Prompt) -> int:
+    return prompt.setup ^ prompt.blocks[prompt.system_start].digest ^ _TRAILING
 
 
 def _may_join(past: PastRequest, session: str | None) -> bool:

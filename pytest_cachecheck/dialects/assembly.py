@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ..jsonio import Body, thaw
 from ..model import Block, Breakpoint, Flaw, Parameter, Prompt, Route, Segment, Tier, last_markable
 from ..model.prompt import EVERY_TURN, segment_pointer
+from . import openai
 from .draft import NO_TRAITS, Draft, refuse_too_many
 from .memo import memos
 from .parameters import read_parameters, refused_in_prewarming, thinking_binding, thinking_turns
@@ -28,15 +29,18 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
     """The prompt of a request. `history` is what a thread's server holds: tools, system, then messages."""
     dialect = route.dialect
     tools_memo, system_memo, message_memo = memos(dialect, route.reading)
-    segments = (
-        [*history] if history else [tools_memo.whole(dialect.tools_of(body)), system_memo.whole(body.get("system"))]
-    )
+    if history:
+        segments = [*history]
+    else:
+        segments = [tools_memo.whole(dialect.tools_of(body)), system_memo.whole(body.get(dialect.system_key))]
     inherited = len(segments) - 2
     flaws: list[Flaw] = []
-    if type(items := body.get("messages")) is list:
+    if type(items := body.get(dialect.history_key)) is list:
         segments += message_memo.each(items)
+    elif dialect.takes_bare_text and isinstance(items, str | None):
+        segments += [message_memo.whole(items)] if items else []
     elif "prompt" not in body and "promptVariables" not in body:  # Text Completions and stored prompts have none
-        flaws.append(Flaw("invalid", "/messages", "`messages` is not a list"))
+        flaws.append(Flaw("invalid", f"/{dialect.history_key}", f"`{dialect.history_key}` is not a list"))
 
     if len(segments) > _FEW_SEGMENTS:  # one message may be repeated until it fills the memory
         refuse_too_many(sum(map(len, map(_blocks_of, segments))))
@@ -50,7 +54,7 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
             if segment.breakpoints or segment.flaws:
                 base = segment_pointer(route, position, inherited)
                 for point in segment.breakpoints:
-                    pointer = base if base == "/thread" else base + point.pointer
+                    pointer = base if base == dialect.held_pointer else base + point.pointer
                     breakpoints.append(Breakpoint(len(blocks) + point.index, point.ttl, pointer))
                 for flaw in segment.flaws:
                     flaws.append(replace(flaw, pointer=base + flaw.pointer))
@@ -65,16 +69,17 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         messages_start += len(segments[position].blocks)
         position += 1
 
-    holders = dialect.parameters_of(body)
-    parameters = read_parameters(holders, route.facts)
-    turns = _THINKING_TURNS[route.facts.keeps_thinking]
-    if parameters:
+    holders, turns = dialect.parameters_of(body), _THINKING_TURNS[route.facts.keeps_thinking]
+    if for_openai := route.reading.for_openai:
+        parameters, turns = openai.keyed_parameters(route, body), openai.reasoning_turns(body, turns)
+    elif parameters := read_parameters(holders, route.facts):
         turns = thinking_turns(parameters, turns)
-    hidden = _NONE_HIDDEN
+    hidden, trailing = _NONE_HIDDEN, 0
     if traits:
-        parameters += tuple(
-            [Parameter(name, tier, "", "true") for name, tier in _KEYED_TRAITS.items() if name in traits]
-        )
+        keyed = () if for_openai else _KEYED_TRAITS.items()
+        parameters += tuple([Parameter(name, tier, "", "true") for name, tier in keyed if name in traits])
+        if "trailing" in traits:
+            trailing = segments[1].tokens
         if "programmatic" in traits:
             withhold_programmatic_results(blocks)
         if "references" in traits:
@@ -82,14 +87,16 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         if not HIDING_TRAITS.isdisjoint(traits):
             hidden = hidden_blocks(blocks, messages_start, traits, turns)
 
-    if (automatic := body.get("cache_control")) is not None:
-        _place_automatic(route, thaw(automatic), blocks, breakpoints, flaws)
-
-    if body.get("diagnostics") is not None:
-        flaws.append(Flaw("diagnostics", "/diagnostics", "cache diagnostics"))
-
-    if prewarm := body.get("max_tokens") == 0:
-        flaws += refused_in_prewarming(route, body, parameters)
+    if for_openai:
+        breakpoints, prewarm = openai.placed(route, body, segments, breakpoints), openai.prewarms(body)
+        flaws += openai.refused_options(route, body)
+    else:
+        if (automatic := body.get("cache_control")) is not None:
+            _place_automatic(route, thaw(automatic), blocks, breakpoints, flaws)
+        if body.get("diagnostics") is not None:
+            flaws.append(Flaw("diagnostics", "/diagnostics", "cache diagnostics"))
+        if prewarm := body.get("max_tokens") == 0:
+            flaws += refused_in_prewarming(route, body, parameters)
 
     digests = list(map(_digest_of, blocks))
     for index in hidden:
@@ -114,6 +121,7 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         inherited=inherited,
         thinking_binding=thinking_binding(holders, route.facts) if "thinking" in traits else "never",
         thinking_turns=turns,
+        trailing=trailing,
     )
 
 

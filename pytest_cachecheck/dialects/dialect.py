@@ -70,6 +70,8 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     """The objects that hold the request's parameters, each with its pointer."""
     system_key: str = "system"
     history_key: str = "messages"
+    takes_bare_text: bool = False
+    """A string may stand for a history of one message, and there need be none."""
     held_pointer: str = "/thread"
     """Stands for whatever the server holds."""
     continues: Callable[[Body], str | None] | None = None

@@ -10,8 +10,8 @@ from ..model import Route, Segment, Usage
 from ..model.pointer import step
 from .dialect import Address, Dialect, Endpoint
 from .draft import Draft, blankness, json_type, with_other_fields, without
-from .plain import read_plain_message, read_plain_system
 from .openai import add_breakpoint
+from .plain import read_plain_message, read_plain_system
 from .shapes import block_fault
 from .visibility import compacts
 

@@ -87,11 +87,12 @@ def _read_instructions(instructions: object, draft: Draft) -> None:
 
 
 def _read_item(item: Any, draft: Draft) -> None:
-    if isinstance(item, dict) and (kind := item.get("type") or ("message" if "role" in item else "item_reference")):
-        if kind != "message":
-            _read_other_item(str(kind), item, draft)
-            return
-    if draft.opens_message(item, tuple(_ROLES)):
+    if isinstance(item, str):  # the whole of `input`
+        draft.note("bare")
+        draft.add_text("", item, item)
+    elif isinstance(item, dict) and (item.get("type") or ("message" if "role" in item else None)) != "message":
+        _read_other_item(str(item.get("type") or "item_reference"), item, draft)
+    elif draft.opens_message(item, tuple(_ROLES)):
         draft.role = _ROLES[draft.role]
         _read_content(item.get("content"), "/content", draft)
         note_stray_breakpoint(item, "", "a message", draft)
@@ -211,9 +212,9 @@ def _read_usage(counts: Json) -> Usage | None:
 
 def _answer_parts(answer: Json) -> list[Json] | None:
     """A hosted tool, like `pro` reasoning, runs the model again, and that is all in the usage."""
-    if "response" not in answer and "output" not in answer:
+    response = answer.get("response", answer)
+    if not (isinstance(response, dict) and isinstance(response.get("output"), list)):
         return None
-    response = object_at(answer, "response") or answer
     ran_again = object_at(response, "reasoning").get("mode") == "pro" or any(
         str(item.get("type")).startswith(_HOSTED_CALLS) for item in objects_in(response.get("output"))
     )
@@ -233,6 +234,7 @@ RESPONSES = Dialect(
     read_message=_read_item,
     system_key="instructions",
     history_key="input",
+    takes_bare_text=True,
     system_pointer="/input",
     held_pointer="/previous_response_id",
     continues=_continues,

@@ -12,7 +12,7 @@ _MOST_HISTORIES = 256
 
 
 class StoredResponses:
-    """A stand-in for each history: what was sent, with a token for each answer. It links requests, and is not judged."""
+    """A stand-in for each history: what was sent, and a block for each answer. It only links requests."""
 
     def __init__(self, *, one_conversation: bool) -> None:
         self._histories: dict[str, list[Segment]] = {}

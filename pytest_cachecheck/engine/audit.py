@@ -54,6 +54,7 @@ class Audit:
         self._mode = mode
         self._file = file
         self._threads = dialects.Threads()
+        self._stored = dialects.StoredResponses(one_conversation=mode.one_conversation)
         self._tracker = Tracker(
             partial(_content_of, settings), one_conversation=mode.one_conversation, one_test=mode.outright
         )
@@ -77,6 +78,8 @@ class Audit:
     def answered(self, turn: Turn, reply: Reply) -> None:
         """Take the latest request's reply, which may come after `add`. The next request may build on it."""
         self._records[-1].recorded = reply.usage
+        if turn.prompt.route.dialect.continues and not turn.exchange.failed:
+            self._stored.remember(turn.prompt, turn.exchange.body or {}, reply)
         if reply.content is None or turn.exchange.body is None:
             return
         if turn.own.content:
@@ -105,6 +108,8 @@ class Audit:
         if body is None or (route := dialects.route(exchange.url, body, self._settings)) is None:
             self._other_traffic += 1
             return None
+        if route.dialect.continues:
+            return self._stored.parse(route, body)
         return self._threads.parse(route, body, exchange.caller) if "thread" in body else dialects.parse(route, body)
 
     def _unusable(self, exchange: Exchange, why: str) -> InputError:
@@ -132,6 +137,8 @@ class Audit:
             self._tracker.note_failure(prompt)
         if reply:
             self.answered(turn, reply)
+        elif prompt.route.dialect.continues and not (failed or self._mode.refuses):  # or else its answer is to come
+            self._stored.remember(prompt, exchange.body or {}, None)
         return turn
 
     def _situations(self, turn: Turn) -> tuple[Situation, ...]:
@@ -143,6 +150,8 @@ class Audit:
             found.append("flaws")
         if not prompt.route.cache.is_plain(prompt):
             found.append("markers")
+        if prompt.trailing:
+            found.append("trailing")
         if self._mode.outright:
             found.append("outright")
         if outcome.marks and not conversation.cacheable:
@@ -174,10 +183,12 @@ class Audit:
     def _count(self, turn: Turn) -> None:
         exchange, prompt, route = turn.exchange, turn.prompt, turn.prompt.route
         self._records.append(
-            RequestRecord(self._file, exchange.request, exchange.line, route.model, len(prompt.breakpoints), None)
+            RequestRecord(self._file, exchange.request, exchange.line, route.model, prompt.marker_count, None)
         )
         if prompt.partial:
             self._not_judged["a thread's unseen history"] += 1
+        if prompt.inherited and prompt.hides_history:
+            self._not_judged["a history that the server stores"] += 1
         if exchange.keys_sorted and turn.parent:
             self._not_judged["key order, which the recorder sorted"] += 1
         if route.cache.minimum is None and route.facts.family != "other":
@@ -210,7 +221,7 @@ def _note_reply(own: PastRequest, prompt: Prompt, reply: Reply) -> None:
     if reply.usage and reply.iterated:
         own.server_wrote = reply.usage.cache_write
     elif reply.usage and (reply.usage.cached or prompt_size(prompt, reply.usage)[1]):  # or else a mock made it up
-        own.recorded = reply.usage
+        own.recorded = prompt.route.cache.implied(reply.usage)
 
 
 def _casts_doubt(earlier: PastRequest, later: PastRequest) -> bool:
@@ -236,6 +247,6 @@ def _add_to_totals(turn: Turn) -> None:
         agent.unmarked += max(tokens - max(marked, known), 0)
     if own.time is not None:
         agent.time = own.time
-        if outcome.writes and outcome.writes[-1].ttl == "5m":
-            hour = [point.index for point in outcome.writes if point.ttl != "5m"]
+        if outcome.writes and outcome.writes[-1].ttl == (short := prompt.route.cache.short_ttl):
+            hour = [point.index for point in outcome.writes if point.ttl != short]
             agent.written += max(marked - prompt.tokens(max([turn.reached, *hour])), 0)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
-from ..facts import Binding, MessageMarkers, ModelFacts, PlatformFacts
+from ..facts import Binding, Certainty, MessageMarkers, ModelFacts, PlatformFacts
 
 if TYPE_CHECKING:
     from ..cache.models import CacheModel
@@ -19,7 +19,18 @@ if TYPE_CHECKING:
     from ..dialects.dialect import Dialect
 
 FlawKind: TypeAlias = Literal[
-    "invalid", "malformed", "misplaced", "nested", "scope", "diagnostics", "prewarm", "thread", "dropped"
+    "invalid",
+    "malformed",
+    "misplaced",
+    "nested",
+    "scope",
+    "diagnostics",
+    "prewarm",
+    "thread",
+    "dropped",
+    "unsupported",
+    "option",
+    "key",
 ]
 EVERY_TURN = 1 << 30
 _tokens_of = attrgetter("tokens")
@@ -83,7 +94,7 @@ class Breakpoint(Struct, frozen=True, gc=False):
     pointer: str = ""
     """Of the marker itself."""
     automatic: bool = False
-    """The request's top-level marker, which the provider places."""
+    """The provider places it: for the request's top-level marker or, if it has no pointer, unasked."""
 
 
 class Flaw(Struct, frozen=True, gc=False):
@@ -126,13 +137,20 @@ class Parameter(Struct, frozen=True, gc=False):
 
 
 class Reading(NamedTuple):
-    """Where routes differ on what the same message means. `PlatformFacts` explains all but the first."""
+    """Where routes differ on what the same message means. `PlatformFacts` and `ModelFacts` explain the rest."""
 
     ignores_billing_line: bool = True
     """Claude leaves out a system block that holds only Claude Code's billing header."""
     message_markers: MessageMarkers = "unknown"
     takes_openai_marker: bool = False
     skips_empty_system: bool = False
+    drops_part_markers: bool = False
+    for_openai: bool = False
+    validates: Certainty = "no"
+    """Whether OpenAI's own checks apply to the request as it was sent."""
+    takes_breakpoints: bool = False
+    refuses_breakpoints: Certainty = "no"
+    instructions_last: bool = False
 
 
 class Route(Struct, frozen=True, gc=False):
@@ -185,6 +203,8 @@ class Prompt(Struct, frozen=True, gc=False):
     """Whether an edit ahead of the thinking that it replays is refused."""
     thinking_turns: int | None = None
     """How many of the assistant's turns keep their thinking: 0 for only the one in progress; None if unknown."""
+    trailing: int = 0
+    """The tokens of a system prompt that is placed behind every breakpoint. Its blocks are among the hidden."""
 
     def tier(self, index: int) -> Tier:
         if index >= self.messages_start:
@@ -204,6 +224,25 @@ class Prompt(Struct, frozen=True, gc=False):
     def stands_alone(self) -> bool:
         """It can be judged only by itself."""
         return self.partial or self.route.counts_tokens
+
+    @property
+    def implicit(self) -> bool:
+        """The provider adds a breakpoint that nothing in the request asks for."""
+        return bool(self.breakpoints) and not self.breakpoints[-1].pointer
+
+    @property
+    def marker_count(self) -> int:
+        return len(self.breakpoints) - self.implicit
+
+    @property
+    def opts_out(self) -> bool:
+        """It has turned off the caching that it would have had unasked."""
+        return self.route.reading.for_openai and not self.breakpoints
+
+    @property
+    def hides_history(self) -> bool:
+        """Its inherited messages only stand in for those that the server holds."""
+        return self.inherited > 0 and self.route.dialect.continues is not None
 
     @property
     def message_count(self) -> int:
@@ -236,7 +275,7 @@ class Prompt(Struct, frozen=True, gc=False):
             return 0
         # Summed from the nearer end: nearly every question is about the head or the last few blocks.
         if end == len(blocks):
-            estimate = self.size
+            estimate = self.size + self.trailing if index is None else self.size
         elif 2 * end < len(blocks) or hidden:
             estimate = sum(map(_tokens_of, blocks[:end]))
             estimate -= sum([blocks[at].tokens for at in hidden if at < end]) if hidden else 0
@@ -252,8 +291,11 @@ class Prompt(Struct, frozen=True, gc=False):
 
     def pointer(self, index: int) -> str:
         """JSON Pointer to a block in the user's body."""
-        base = segment_pointer(self.route, self.locate(index)[0], self.inherited)
-        return base if base == "/thread" else base + self.blocks[index].path
+        position, dialect = self.locate(index)[0], self.route.dialect
+        if "bare" in self.segments[position].traits and position >= 2 + self.inherited:
+            return f"/{dialect.history_key}"
+        base = segment_pointer(self.route, position, self.inherited)
+        return base if base == dialect.held_pointer else base + self.blocks[index].path
 
 
 def last_markable(blocks: list[Block], start: int = 0, stop: int | None = None) -> int:
@@ -279,8 +321,9 @@ def first_kept_thinking(blocks: list[Block], turns: int) -> int:
 
 def segment_pointer(route: Route, position: int, inherited: int) -> str:
     """JSON Pointer to the segment at this position of `Prompt.segments`."""
-    if inherited and position < 2 + inherited:
-        return "/thread"
-    return (
-        f"/messages/{position - 2 - inherited}" if position >= 2 else (route.dialect.tools_pointer, "/system")[position]
-    )
+    dialect = route.dialect
+    if position >= 2 + inherited:
+        return f"/{dialect.history_key}/{position - 2 - inherited}"
+    if inherited and (position >= 2 or dialect.continues is None):
+        return dialect.held_pointer
+    return f"/{dialect.system_key}" if position else dialect.tools_pointer

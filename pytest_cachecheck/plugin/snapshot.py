@@ -9,7 +9,7 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 from syrupy.location import PyTestLocation
 
 from ..assertions import layout_of
-from ..render.layout import HEADING
+from ..render.layout import HEADING, matches_stored
 from .verdict import fail_with
 
 
@@ -23,6 +23,9 @@ class LayoutExtension(SingleFileSnapshotExtension):
     def serialize(self, data: Any, **_: Any) -> str:
         is_layout = isinstance(data, str) and data.startswith(HEADING)  # as `cachecheck.layout` is
         return data if is_layout else layout_of(data)
+
+    def matches(self, *, serialized_data: Any, snapshot_data: Any) -> bool:
+        return matches_stored(serialized_data, snapshot_data)
 
     @classmethod
     def matches_test_location(cls, *, test_location: PyTestLocation, snapshot_location: str) -> bool:

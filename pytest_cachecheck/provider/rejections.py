@@ -32,8 +32,8 @@ def _misplaced(finding: Finding, prompt: Prompt) -> str | None:
     return "There is nothing available to cache." if "nothing before" in finding.fault else None
 
 
-def _unsupported(finding: Finding, _: Prompt) -> str:
-    return f"{_dotted(finding.pointer)}: {_EXTRA}"
+def _unsupported(finding: Finding, prompt: Prompt) -> str | None:
+    return None if prompt.route.reading.for_openai else f"{_dotted(finding.pointer)}: {_EXTRA}"
 
 
 def _nested(finding: Finding, _: Prompt) -> str | None:

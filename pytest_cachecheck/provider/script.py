@@ -140,7 +140,7 @@ class Script(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def play(
         self, prompt: Prompt | None, options: RequestOptions, schema_of: Callable[[Any], object], serial: int
     ) -> Speech:
-        """The answer to the provider's `serial`th request. `prompt` is None for a model other than Claude."""
+        """The answer to the provider's `serial`th request. `prompt` is None for a model that is not judged."""
         if prompt and prompt.prewarm:
             return Speech()
         if options.compacts:

@@ -22,6 +22,10 @@ class RequestOptions(Struct, frozen=True, kw_only=True):
     thread: Literal["create", "continue"] | None = None
     continues: str | None = None
     """The id of the answer that a thread resumes from."""
+    stores: bool = False
+    """A later request may name its answer in place of the history."""
+    follows: str | None = None
+    """The id of the stored answer that it names so."""
     resumes: bool = False
     """It asks the model to finish a turn that the provider itself cut short, which is no prefill."""
     compacts: bool = False

@@ -92,8 +92,9 @@ def _merged(events: list[Json], keep_content: bool) -> Json:
     counts: Json = {}
     merged: Json = {"usage": counts}
     for event in events:
-        # Messages opens with a `message`; boto3 hands over Converse's last event under `metadata`.
-        event = object_at(event, "message") or object_at(event, "metadata") or event
+        # Messages opens with a `message` and Responses ends with a `response`.
+        # boto3 hands over Converse's last event under `metadata`.
+        event = object_at(event, "message") or object_at(event, "response") or object_at(event, "metadata") or event
         counts.update((key, count) for key, count in object_at(event, "usage").items() if count is not None)
         merged.update({key: merged.get(key) or event.get(key) for key in ("id", "provider")})
     if keep_content:
@@ -120,10 +121,13 @@ def _usage(counts: Json) -> Usage | None:
 
 
 def _splits_writes(counts: Json) -> bool:
-    """In the words of Messages, Converse and LiteLLM. A split of nothing is a gateway's placeholder."""
+    """In the words of Messages, Converse, Responses and LiteLLM. A split of nothing is a gateway's placeholder."""
     details = object_at(object_at(counts, "prompt_tokens_details"), "cache_creation_token_details")
+    lifetimes = count_at(
+        object_at(object_at(counts, "input_tokens_details"), "cache_write_tokens_details"), "ttl_30m_tokens"
+    )
     split = object_at(counts, "cache_creation") or details
-    return bool(count_at(split, "ephemeral_5m_input_tokens") or counts.get("cacheDetails"))
+    return bool(count_at(split, "ephemeral_5m_input_tokens") or counts.get("cacheDetails") or lifetimes)
 
 
 def _iterations(counts: Json, total: Usage) -> tuple[Iteration, ...]:

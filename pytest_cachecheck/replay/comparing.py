@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ..cache.pricing import Tariff
@@ -74,7 +75,7 @@ def _markers(prompt: Prompt) -> str:
     return ", ".join(places) or "none"
 
 
-class _Served(NamedTuple):
+class _Served(Struct, frozen=True, gc=False):
     call: BilledRequest
     time: float | None
     lifetime: int
@@ -99,6 +100,8 @@ class _Trial:
         time = pair.turn.exchange.time
         before = pair.before.served_by(self._caches[0], pair.turn.exchange, minimums=self._minimums)
         after = pair.after.served_by(self._caches[1], pair.turn.exchange, minimums=self._minimums)
+        if after == before:  # as it usually is, and each is kept
+            after = before
         self.before += before
         self.after += after
         tariffs = pair.before.prompt.route.tariff, pair.after.prompt.route.tariff
@@ -148,7 +151,7 @@ class _Trial:
 
     def _open_endings(self) -> list[int]:
         """The last request of each conversation that has gone on before, and still might when the recording ends."""
-        lasts = {(it.call.record.file, it.call.conversation): (index, it) for index, it in enumerate(self.served)}
+        lasts = {(it.call.recording, it.call.conversation): (index, it) for index, it in enumerate(self.served)}
         end = max((it.time for it in self.served if it.time is not None), default=0)
         return [
             index

@@ -1,6 +1,7 @@
 """Other ways to place breakpoints on the same prompts."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from msgspec import Struct, structs
 
@@ -35,16 +36,21 @@ def _head_and_last_two_turns(prompt: Prompt) -> list[int]:
     return [*_head_and_end(prompt), last_markable(prompt.blocks, stop=reply.start)]
 
 
+@lru_cache(maxsize=1024)
+def _breakpoints(ttl: str, automatic: bool, *places: int) -> tuple[Breakpoint, ...]:
+    return tuple(Breakpoint(index, ttl, automatic=automatic) for index in sorted(set(places) - {-1}))
+
+
 class Policy(Struct, frozen=True):
     name: str
     summary: str
     places: Callable[[Prompt], list[int]]
-    ttl: str = "5m"
+    ttl: str | None = None
+    """None for the model's shortest."""
     automatic: bool = False
 
     def apply(self, prompt: Prompt) -> Prompt:
-        indices = sorted(set(self.places(prompt)) - {-1})
-        points = tuple(Breakpoint(index, self.ttl, automatic=self.automatic) for index in indices)
+        points = _breakpoints(self.ttl, self.automatic, *self.places(prompt))
         return structs.replace(prompt, breakpoints=points, held_marker=None)
 
     def offered(self, prompt: Prompt) -> bool:
@@ -53,7 +59,11 @@ class Policy(Struct, frozen=True):
         refused = any(
             it.effect == "rejected" for it in route.cache.unsupported(structs.replace(self.apply(prompt), flaws=()))
         )
-        return not refused and (route.dialect.takes_automatic or not self.automatic)
+        return self._means_something(prompt) and not refused and (route.dialect.takes_automatic or not self.automatic)
+
+    def _means_something(self, prompt: Prompt) -> bool:
+        cache = prompt.route.cache
+        return cache.takes_markers and (self.ttl is None or self.ttl in cache.lifetimes)
 
 
 # Of equally cheap policies the earlier one is recommended.

@@ -60,11 +60,11 @@ class Predictor:
         outcome = self._cache.peek(prompt, time, size=self._against_minimum(ruler))
         if outcome.hit >= 0:
             self._sizes.recall(ruler, [outcome.hit])
-        predicted, difference = usage(outcome, ruler, ruler.total), None
+        predicted, difference = usage(prompt, outcome, ruler, ruler.total), None
         if reply and reply.usage:
             difference = self._explain(turn, outcome, predicted, reply.usage)
             if not reply.iterated:
-                outcome = self._learn(ruler, outcome, reply.usage, time)
+                outcome = self._learn(ruler, outcome, prompt.route.cache.implied(reply.usage), time)
             elif reply.usage.cache_write and prompt.blocks:
                 key = prompt.key(len(prompt.blocks) - 1)
                 self._server_turns[key] = ServerTurns(time, reply.usage, predicted.cache_read, reply.thought)

@@ -22,11 +22,12 @@ class Ruler:
         self.density = density
         self.tail = tail
         """The tokens after the last block, which no marker can cover."""
-        self._sums = list(accumulate(estimates(prompt)))
         self._pins: list[tuple[int, int]] = []
 
     def __call__(self, index: int) -> int:
         pins = self._pins
+        if not pins:
+            return round(self.estimate(index) * self.density)
         above = bisect_left(pins, (index, 0))
         if above < len(pins) and pins[above][0] == index:
             return pins[above][1]
@@ -37,9 +38,7 @@ class Ruler:
         return size + round((self.estimate(index) - origin) * density)
 
     def estimate(self, index: int) -> int:
-        if index < 0:
-            return 0
-        return self.prompt.route.facts.scale(self._sums[index], with_tools=self.prompt.system_start > 0)
+        return self.prompt.tokens(index) if index >= 0 else 0
 
     def pin(self, index: int, size: int) -> None:
         """Fix a prefix's size, and forget whatever contradicts it."""
@@ -48,13 +47,16 @@ class Ruler:
 
     @property
     def total(self) -> int:
-        return self(len(self._sums) - 1) + self.tail
+        return self(len(self.prompt.blocks) - 1) + self.tail
 
     def table(self) -> list[int]:
         """Every prefix's size, at a fraction of the cost of asking for each."""
-        sums = self._sums
+        sums = list(accumulate(estimates(self.prompt)))
         if not sums:
             return []
+        if not self._pins and self.density == 1 and not self.prompt.route.facts.dense_tokenizer:
+            overhead = self(0) - sums[0]
+            return [size + overhead for size in sums]
         sizes = [self(0)]  # it holds the provider's overhead for tools
         for start, end in pairwise(sorted({0, len(sums) - 1, *(index for index, _ in self._pins)})):
             origin, size, end_size = sums[start], sizes[-1], self(end)
@@ -77,7 +79,7 @@ class Sizes:
     def ruler(self, prompt: Prompt, landmarks: Iterable[int]) -> Ruler:
         """`landmarks` are the blocks, besides its own markers, where an earlier response may have shown a size."""
         model = prompt.route.model
-        ruler = Ruler(prompt, self._densities.get(model, 1.0), self._tails.get(model, 0))
+        ruler = Ruler(prompt, self._densities.get(model, 1.0), prompt.trailing or self._tails.get(model, 0))
         if self._measured:
             self.recall(ruler, {*landmarks, *_landmarks(prompt)})
         return ruler
@@ -112,7 +114,10 @@ class Sizes:
             if usage.cache_read and usage.cache_write:
                 self._attribute_read(ruler, usage.cache_read, hit)
             if 0 < usage.cache_write_1h < usage.cache_write:
-                hour = max([point.index for point in prompt.breakpoints if point.ttl == "1h"], default=-1)
+                hour = max(
+                    [point.index for point in prompt.breakpoints if point.ttl == prompt.route.cache.long_ttl],
+                    default=-1,
+                )
                 if 0 <= hour < marked:
                     self._measure(ruler, hour, usage.cache_read + usage.cache_write_1h)
         for index in _landmarks(prompt):

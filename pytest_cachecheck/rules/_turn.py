@@ -120,8 +120,9 @@ class Turn(Struct):
     @property
     def is_too_small_to_fail(self) -> bool:
         """It or its parent is for a model whose losses are errors only where something would have been cached."""
-        if self.parent and (least := self.parent.prompt.route.cache.errors_from):
-            if (self.parent.recorded.prompt if self.parent.recorded else self.parent.tokens) < least:
+        if parent := self.parent:
+            tokens = parent.recorded.prompt if parent.recorded else parent.tokens
+            if tokens < parent.prompt.route.cache.errors_from:
                 return True
         least = self.prompt.route.cache.errors_from
         return bool(least) and self.account.usage.prompt < least

@@ -20,6 +20,4 @@ YIELDS_TO = ("thinking-unbound",)
 
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
-    return changed(
-        turn, "tools", "the tools changed", turn.prompt.route.cache.fixes.same_tools
-    )
+    return changed(turn, "tools", "the tools changed", turn.prompt.route.cache.fixes.same_tools)

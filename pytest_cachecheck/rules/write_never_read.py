@@ -51,10 +51,11 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     rates, key, cache, writer = account.rates, prompt.key(last.index), turn.cache, turn.own.request
     later_keys = [prompt.key(point.index) for point in writes[position + 1 :]]
     premium = rates.write_premium + rates.hour_premium * (last.ttl == prompt.route.cache.long_ttl)
+    what = "this marker" if last.pointer else "the implicit breakpoint"
     finding = Finding(
         severity="warning",
         pointer=last.pointer or prompt.pointer(last.index),
-        message=f"{'this marker' if last.pointer else 'the implicit breakpoint'} writes {about(written)} that no later request reads",
+        message=f"{what} writes {about(written)} that no later request reads",
         fix=prompt.route.cache.fixes.write_less,
     )
     yield PendingFinding(

@@ -1,17 +1,18 @@
-"""OpenAI-style chat, as gateways to Claude speak it. Cache counts and reasoning are spelled as by OpenRouter."""
+"""OpenAI-style chat, as OpenAI and gateways to Claude speak it. Claude's reasoning is spelled as by OpenRouter."""
 
 from collections.abc import Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
 
+from ...facts import openai_version
 from ...jsonio import Body, dumps
 from ...model import Usage
-from ..terms import Answer, Refusal, RequestOptions, Response, Speech, ToolCall, json_response
+from ..terms import Answer, Refusal, RequestOptions, Response, ToolCall, json_response
 from .common import Api, dig, json_text, parameters, pieces, require_messages, server_sent
 
 _FINISH_REASONS = {"tool_use": "tool_calls", "end_turn": "stop", "max_tokens": "length"}
-_TOOL_USE: dict[object, Literal["auto", "any", "none"]] = {"none": "none", "required": "any"}
+TOOL_USE: dict[object, Literal["auto", "any", "none"]] = {"none": "none", "required": "any"}
 
 
 class _Function(Struct):
@@ -44,7 +45,7 @@ def _wishes(body: Body) -> RequestOptions:
     return RequestOptions(
         model=given.model,
         stream=bool(given.stream),
-        tool_use=_TOOL_USE.get(choice, "auto"),
+        tool_use=TOOL_USE.get(choice, "auto"),
         forced_tool=forced,
         parallel=given.parallel_tool_calls is not False,
         output_schema=dig(given.response_format, "json_schema", "schema"),
@@ -61,7 +62,7 @@ def _envelope(answer: Answer, kind: str, choice: dict[str, Any]) -> dict[str, An
         "object": kind,
         "created": int(answer.time),
         "model": answer.model,
-        "provider": "Anthropic",
+        **({} if openai_version(answer.model) else {"provider": "Anthropic"}),
         "choices": [{"index": 0, "finish_reason": None} | choice],
     }
 
@@ -75,10 +76,10 @@ def _usage(usage: Usage) -> dict[str, Any]:
     }
 
 
-def _reasoning(speech: Speech) -> dict[str, Any]:
-    if not speech.thought:
+def _reasoning(answer: Answer) -> dict[str, Any]:
+    if not answer.speech.thought or openai_version(answer.model):  # OpenAI's chat shows none
         return {}
-    text, signature = speech.thought.text, speech.thought.signature
+    text, signature = answer.speech.thought.text, answer.speech.thought.signature
     detail = {"type": "reasoning.text", "text": text, "signature": signature, "format": "anthropic-claude-v1"}
     return {"reasoning": text, "reasoning_details": [detail | {"index": 0}]}
 
@@ -89,15 +90,16 @@ def _tool_call(call: ToolCall, arguments: str) -> dict[str, Any]:
 
 def _whole(answer: Answer) -> Response:
     speech = answer.speech
-    message = {"role": "assistant", "content": speech.text or None} | _reasoning(speech)
+    message = {"role": "assistant", "content": speech.text or None} | _reasoning(answer)
     if speech.calls:
         message["tool_calls"] = [_tool_call(call, json_text(call.arguments)) for call in speech.calls]
     choice = {"message": message, "finish_reason": _FINISH_REASONS[speech.stop_reason]}
     return json_response(_envelope(answer, "chat.completion", choice) | {"usage": _usage(answer.usage)})
 
 
-def _deltas(speech: Speech) -> Iterator[dict[str, Any]]:
-    yield {"role": "assistant"} | _reasoning(speech)
+def _deltas(answer: Answer) -> Iterator[dict[str, Any]]:
+    speech = answer.speech
+    yield {"role": "assistant"} | _reasoning(answer)
     if speech.text:
         yield from ({"content": piece} for piece in pieces(speech.text))
     for index, call in enumerate(speech.calls):
@@ -107,7 +109,7 @@ def _deltas(speech: Speech) -> Iterator[dict[str, Any]]:
 
 
 def _stream(answer: Answer) -> Response:
-    choices: list[dict[str, Any]] = [{"delta": delta} for delta in _deltas(answer.speech)]
+    choices: list[dict[str, Any]] = [{"delta": delta} for delta in _deltas(answer)]
     choices.append({"delta": {}, "finish_reason": _FINISH_REASONS[answer.speech.stop_reason]})
     chunks = [_envelope(answer, "chat.completion.chunk", choice) for choice in choices]
     # On a chunk that has a choice, so that a client that did not ask for usage can still index `choices[0]`.
@@ -117,7 +119,7 @@ def _stream(answer: Answer) -> Response:
 
 def _error(refusal: Refusal) -> Response:
     kind = "server_error" if refusal.status >= 500 else "invalid_request_error"
-    error = {"message": refusal.message, "type": kind, "param": None, "code": refusal.status}
+    error = {"message": refusal.message, "type": kind, "param": None, "code": refusal.code or refusal.status}
     return json_response({"error": error}, refusal.status)
 
 

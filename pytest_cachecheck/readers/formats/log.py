@@ -13,6 +13,7 @@ from ...dialects import is_bare_request, is_model_request, names_model_endpoint
 from ...jsonio import Body, dumps, slice_text
 from ...model import Exchange
 from .. import limits
+from ..batches import is_batch, requests_in
 from ..bodies import slice_within_limits
 from ..content import Content
 from ..damage import JSON_SUFFIXES, SETTING_HINT, UNUSABLE, Damage
@@ -23,7 +24,7 @@ from ..rows import exchange_of, layout_of, rows_in
 from .format import Format, Sample
 
 _SIGNS = rb"""(?x)
-    "messages"\s*:\s*\[\s*\{\s*"(?:role|content)"
+    "messages"\s*:\s*\[\s*\{\s*"(?:role|content)" | "url"\s*:\s*"[^"]{0,200}/v1/responses"
   | "log"\s*:\s*\{\s*"(?:version|entries|_recordingName)"
   | "url"\s*:\s*"[^"]{0,200}(?:/messages|/converse|/invoke|awPredict|/chat/completions)
   | \A[\s\[{]* "(?:model|max_tokens|anthropic_version)" [^,]{1,100},\s* "(?:max_tokens|messages|model|system|tools)"
@@ -81,6 +82,8 @@ def _proves_a_log(entry: Body, layout: Layout, sample: Sample) -> bool:
         return source.named or source.suffix != ".json" or not is_response
     if (body := exchange.body) is None:
         return layout is not LOG and bool(exchange.unreadable) and names_model_endpoint(exchange.url, exchange.model)
+    if is_batch(exchange.url) and any(requests_in(body)):
+        return True
     if exchange.url:  # a stub may match a part of a body
         return is_model_request(body) or ("model" in body and layout is not WIREMOCK)
     return is_bare_request(body, expected=source.named or layout is not BARE_BODY)
