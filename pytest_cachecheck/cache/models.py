@@ -97,7 +97,7 @@ class CacheModel(Struct, frozen=True, kw_only=True):
             return tuple([point for point in points if point.index >= 0 and size(point.index) >= self.minimum])
         # They are in order, but for an automatic one, so any that marks nothing is at an end.
         if not points or (points[0].index >= 0 and points[-1].index >= 0):
-            return points
+            return tuple(points)
         return tuple([point for point in points if point.index >= 0])
 
     def reaches(self, marked: int, index: int) -> bool:

@@ -50,7 +50,9 @@ class Policy(Struct, frozen=True):
     automatic: bool = False
 
     def apply(self, prompt: Prompt) -> Prompt:
-        points = _breakpoints(self.ttl, self.automatic, *self.places(prompt))
+        if not self._means_something(prompt):
+            return prompt
+        points = _breakpoints(self.ttl or prompt.route.cache.short_ttl, self.automatic, *self.places(prompt))
         return structs.replace(prompt, breakpoints=points, held_marker=None)
 
     def offered(self, prompt: Prompt) -> bool:

@@ -143,6 +143,7 @@ STAGES = [
     Stage(wires.bare_converse, turns=3, tiny=True),
     Stage(wires.chat, strings=True, crowded=True),
     Stage(wires.bare_chat, turns=3),
+    Stage(wires.responses, strings=True, crowded=True),
 ]
 
 

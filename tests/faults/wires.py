@@ -12,6 +12,7 @@ API = "https://api.anthropic.com/v1/messages"
 BEDROCK = "https://bedrock-runtime.eu-west-1.amazonaws.com/model"
 VERTEX = "https://aiplatform.googleapis.com/v1/projects/port/locations/global/publishers/anthropic/models"
 OPENROUTER = "https://openrouter.ai/api/v1/chat/completions"
+GATEWAY = "https://llm.harbour.example/v1/responses"
 
 
 class Sent(NamedTuple):
@@ -174,6 +175,65 @@ def chat(body):
     return Sent(OPENROUTER, sent, moved)
 
 
+def _responses_parts(content, role):
+    parts = []
+    for block in blocks(content):
+        if block["type"] == "image":
+            part = {"type": "input_image", "image_url": f"data:image/png;base64,{block['source']['data']}"}
+        else:
+            part = {"type": "output_text" if role == "assistant" else "input_text", "text": block["text"]}
+        parts.append(part | _breakpoint(block))
+    return parts
+
+
+def _breakpoint(block):
+    """OpenAI's marker has no form for an hour, and a gateway that reads it passes Claude's own through as well."""
+    marker = block.get("cache_control")
+    is_usual = marker == {"type": "ephemeral"}
+    return {"prompt_cache_breakpoint": {"mode": "explicit"}} if is_usual else only(block, "cache_control")
+
+
+def _add_items(message, source, items, moved):
+    """Calls, results and thinking are items of their own, and each run of other blocks is a message."""
+    role, last = message["role"], None
+    moved[source.removesuffix("/content")] = f"/input/{len(items)}"
+    for number, block in enumerate(blocks(message["content"])):
+        origin, target = f"{source}/{number}", f"/input/{len(items)}"
+        moved[origin] = moved[f"{origin}/cache_control"] = target
+        if block["type"] == "tool_result":
+            output = block["content"]
+            if "cache_control" in block or not isinstance(output, str):
+                output = _responses_parts(output, "user")
+                output[-1] |= _breakpoint(block)
+            items.append({"type": "function_call_output", "call_id": block["tool_use_id"], "output": output})
+        elif block["type"] == "tool_use":
+            call = {"call_id": block["id"], "name": block["name"], "arguments": json.dumps(block["input"])}
+            items.append({"type": "function_call", **call})
+        elif block["type"] == "thinking":
+            content = [{"type": "reasoning_text", "text": block["thinking"]}]
+            items.append({"type": "reasoning", "content": content, **only(block, "signature", "cache_control")})
+        elif isinstance(message["content"], str):
+            items.append(message)
+        else:
+            if not items or items[-1] is not last:
+                items.append(last := {"role": role, "content": []})
+            moved[origin] = moved[f"{origin}/cache_control"] = f"/input/{len(items) - 1}/content/{len(last['content'])}"
+            last["content"] += _responses_parts([block], role)
+
+
+def responses(body):
+    moved = {"/thinking": "/reasoning", "/output_config": "/reasoning", "/system": "/input/0", "/messages": "/input"}
+    chatted = chat(body).body
+    sent = only(chatted, "model", "reasoning", "tool_choice", "cache_control") | {"input": [], "store": False}
+    if "system" in body:
+        _add_items({"role": "developer", "content": body["system"]}, "/system", sent["input"], moved)
+    for number, message in enumerate(body["messages"]):
+        _add_items(message, f"/messages/{number}/content", sent["input"], moved)
+    if "tools" in body:
+        sent["tools"] = [without(tool, "function") | tool["function"] for tool in chatted["tools"]]
+    return Sent(GATEWAY, sent, moved)
+
+
 def bare_messages(body):
     return api(body)._replace(url=None)
 
@@ -193,6 +253,6 @@ MESSAGES = (api, bare_messages, vertex, invoke)
 CONVERSE = (converse, bare_converse)
 CHAT = (chat, bare_chat)
 FIRST_PARTY = (api, bare_messages)
-AUTOMATIC = (*FIRST_PARTY, vertex, *CHAT)
+AUTOMATIC = (*FIRST_PARTY, vertex, *CHAT, responses)
 """Those that take a top-level marker for every model."""
-EVERY = MESSAGES + CONVERSE + CHAT
+EVERY = MESSAGES + CONVERSE + CHAT + (responses,)

@@ -132,7 +132,7 @@ def _item_events(item: Json, index: int) -> Iterator[tuple[str, Json]]:
 
 def _stream(answer: Answer) -> Response:
     response = _response(answer)
-    begun = {"response": response | {"status": "in_progress", "output": [], "usage": None}}
+    begun: Json = {"response": response | {"status": "in_progress", "output": [], "usage": None}}
     events = [("created", begun), ("in_progress", begun)]
     events += (event for index, item in enumerate(response["output"]) for event in _item_events(item, index))
     events.append(("completed", {"response": response}))
