@@ -35,7 +35,7 @@ def rules_page():
 
 
 def model_rows():
-    for model in FACTS.models:
+    for model in (model for model in FACTS.models if model.family == "claude"):
         minimum = f"{model.minimum:,}" if model.minimum else "unknown"
         if model.bedrock_minimum:
             minimum += f" (Bedrock: {model.bedrock_minimum:,})"
@@ -52,12 +52,50 @@ def model_rows():
             yield (f"the same, over {model.long_prompt:,} tokens", minimum, *price_cells(model.long_prices), *rest)
 
 
+def openai_rows():
+    for model in (model for model in FACTS.models if model.family == "openai"):
+        fresh, short, long, read, output = price_cells(model.prices)
+        cache, writes = ("breakpoints", (short, long)) if model.takes_breakpoints else ("automatic", ("free", ""))
+        yield (f"`{model.id}`", cache, fresh, *writes, read, output, "no" if model.instructions_last else "yes")
+
+
+def openai_platform_rows():
+    refusals = {"yes": "errors", "maybe": "warnings", "no": "none: it converts markers"}
+    for platform in (platform for platform in FACTS.platforms if platform.openai_validates != "maybe"):
+        note = "; warnings where they depend on the model" if platform.renames_models else ""
+        note += "" if platform.takes_cache_options else "; it takes no breakpoints, options or retention"
+        yield platform.name, ", ".join(f"`{host}`" for host in platform.hosts), refusals[platform.openai_validates] + note
+    yield "any other", "", refusals["maybe"]
+
+
+def openai_section():
+    facts = FACTS.openai
+    first, latest = facts.markers_searched
+    return [
+        "## OpenAI",
+        f"With **breakpoints**, a request writes at its latest {facts.breakpoints_written}, and may have any number. "
+        "Unless its mode is `explicit`, one of them is implicit, at the end of the latest user message or run of tool "
+        f"results. It reads only at its own first {first} and latest {latest} markers and, in implicit mode, at the "
+        f"latest {facts.lookback} such endings and the end of the opening developer messages. An entry lasts "
+        f"{' or '.join(facts.ttl_seconds)}, and the minimum is 1,024 tokens.",
+        f"With **automatic** caching any prefix can be read, in multiples of {facts.automatic_step} tokens, and no hit "
+        f"is promised. The minimum varies from 1,024 to {facts.automatic_sure_minimum:,} tokens.",
+        table(
+            ("Model", "Cache", "Input", "30m write", "12h write", "Read", "Output", "Caches `instructions`"),
+            openai_rows(),
+        ),
+        "A model that is not listed, such as `gpt-5.4-mini` or `o3`, has the cache of the newest one that is no newer, "
+        "and no price. Surcharges for long prompts, regions and service tiers are left out.",
+        table(("Platform", "Host contains", "OpenAI's refusals are"), openai_platform_rows()),
+    ]
+
+
 def price_cells(prices):
     return [f"{price:g}" for price in msgspec.structs.astuple(prices)] if prices else ["unknown"] * 5
 
 
 def platform_rows():
-    for platform in FACTS.platforms:
+    for platform in (it for it in FACTS.platforms if it.name not in ("openai", "azure", "chatgpt")):
         abilities = (
             platform.collapses_tool_runs,
             platform.takes_scope,
@@ -88,7 +126,7 @@ def providers_page():
         NOTICE.format("pytest_cachecheck/facts.json"),
         f"As of {FACTS.as_of}, from the sources below. None was checked against a live endpoint. "
         "[Settings](settings.md) can override any model's row.",
-        f"A request takes {FACTS.max_breakpoints} breakpoints. Each looks for an entry at {FACTS.lookback} positions, "
+        f"A request to Claude takes {FACTS.max_breakpoints} breakpoints. Each looks for an entry at {FACTS.lookback} positions, "
         f"its own included. An entry lasts {' or '.join(FACTS.ttl_seconds)} from its last use.",
         "## Models",
         "The minimum is the shortest prefix that is cached, in tokens. Prices are US dollars per million tokens, "
@@ -115,6 +153,7 @@ def providers_page():
         "Bedrock's InvokeModel refuses the top-level marker for "
         + ", ".join(f"`{model.id}`" for model in FACTS.models if model.legacy and not model.bedrock_automatic)
         + ". LiteLLM skips a chat request's empty system text, and any marker on it.",
+        *openai_section(),
         "## Sources",
         table(("For", "Source"), FACTS.sources.items()),
     ]

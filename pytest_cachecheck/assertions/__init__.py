@@ -129,7 +129,7 @@ def layout_of(requests: Requests) -> str:
     """Where the requests put their breakpoints, as `cache_snapshot` stores it."""
     turns = Inputs(requests).turns(current_settings(), Mode())
     if not turns:
-        raise InputError("there is no layout: found no request to Claude")
+        raise InputError("there is no layout: found no request to Claude or GPT")
     return render_layout(turn.prompt for turn in turns)
 
 

@@ -38,6 +38,8 @@ class Fixes(Struct, frozen=True, kw_only=True):
     renew: str = "renew it with a max_tokens: 0 request"
     write_less: str = "leave unmarked what does not recur within the entry's life"
     same_tools: str = "send the same tools on every request, or defer those that come and go"
+    late: str = "after the last breakpoint"
+    """Where what varies does no harm."""
 
 
 class CacheModel(Struct, frozen=True, kw_only=True):

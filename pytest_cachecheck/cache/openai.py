@@ -98,6 +98,7 @@ _FIXES = Fixes(
     renew="renew it with a pre-warming request",
     write_less='set `prompt_cache_options.mode` to "explicit", and mark only what recurs within the entry\'s life',
     same_tools="send the same tools on every request, and narrow the choice with `tool_choice`",
+    late="into the newest message",
 )
 
 

@@ -52,6 +52,9 @@ def diagnose(earlier: Prompt, later: Prompt, before: range, after: range) -> Dia
         cause = "throwaway"
         if old[0].kind in ("image", "document") and any(block.digest == old[0].digest for block in new):
             cause, pointer = "moved", earlier.pointer(before.start).rpartition("/")[0]
+        elif earlier.implicit and earlier.locate(before.start)[1]:
+            # There is no marker to look for: the breakpoint was the end of this message, which has moved.
+            pointer = earlier.pointer(before.start).rpartition("/")[0]
     else:
         cause = _rearrangement(old, new)
     if cause is None:

@@ -101,6 +101,8 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
 
     # Its words for a fix
     marker_type: str = "ephemeral"
+    first_marker: str | None = None
+    """How to ask Claude to cache at all, where that is not plain."""
     marker_place: str = "put the marker on a content block, turning string content into one text block first"
 
     @property

@@ -240,5 +240,6 @@ RESPONSES = Dialect(
     continues=_continues,
     read_usage=_read_usage,
     answer_parts=_answer_parts,
+    first_marker=f'send "{MARKER}": {{"type": "ephemeral"}} at the top level of every request',
     marker_place=f"send `{MARKER}` at the top level, or `{BREAKPOINT}` on a content part",
 )

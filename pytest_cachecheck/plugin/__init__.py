@@ -29,7 +29,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--cachecheck",
         action="store_true",
-        help="watch the requests that each test sends to Claude, and fail the test if they lose the prompt cache",
+        help="watch the requests that each test sends to Claude or GPT, and fail the test if they lose the prompt cache",
     )
     group.addoption(
         "--cachecheck-update-baseline",
@@ -53,7 +53,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
-        "cachecheck(ignore=[], reason='', strict=False): fail unless this test sends cacheable requests to Claude",
+        "cachecheck(ignore=[], reason='', strict=False): fail unless this test sends cacheable requests to a model",
     )
     config.addinivalue_line(
         "markers", "cachecheck_ignore(*rules, reason): leave these rules out if this test is watched, and no more"

@@ -54,7 +54,7 @@ class RecordingTest(pytest.Item):
         if fails(report, settings.strict):
             fail_for(report)
         if not report.requests:
-            pytest.skip(next(iter(report.not_judged), "no request to Claude in this file"))
+            pytest.skip(next(iter(report.not_judged), "no request to Claude or GPT in this file"))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"recording {self.path.name}"

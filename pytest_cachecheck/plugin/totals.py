@@ -17,7 +17,7 @@ from .baseline import Observed, settle
 from .settings import settings_of
 
 NOTHING_SEEN = (
-    "no request to Claude was seen. Requests are seen in Python's HTTP clients and in calls to unittest.mock objects. "
+    "no request to Claude or GPT was seen. Requests are seen in Python's HTTP clients and in calls to unittest.mock objects. "
     "For a stand-in of another kind use `cachecheck.spy`, and for a subprocess use `cache_server`"
 )
 _NAME = "cachecheck-totals"
@@ -95,7 +95,7 @@ class Totals:
             asked = "--cachecheck" if config.option.cachecheck else "`watch = true`"
             failures.append(f"{asked} saw no breakpoint in any request, so nothing is being cached")
         if recordings and not any(tally.requests for tally in recordings):
-            failures.append("the recordings hold no request to Claude, so nothing was checked")
+            failures.append("the recordings hold no request to Claude or GPT, so nothing was checked")
         return failures
 
     def _split(self) -> tuple[list[Tally], list[Tally]]:

@@ -33,7 +33,7 @@ class Watched:
 
     @property
     def requests(self) -> list[SentRequest]:
-        """The bodies of the requests to Claude, in order. Each is a dict that also has `.url` and `.origin`."""
+        """The bodies of the requests to Claude or GPT, in order. Each is a dict that also has `.url` and `.origin`."""
         return [
             SentRequest(exchange)
             for exchange in self._whole_traffic()

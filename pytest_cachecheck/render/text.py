@@ -141,7 +141,7 @@ def summary(report: Report, extras: Extras = NO_EXTRAS) -> list[str]:
 def _verdict(report: Report) -> str:
     files = f" in {count(report.files, 'file')}" if report.files else ""
     if not report.requests and not report.findings:
-        return f"nothing was checked: found no request to Claude{files}"
+        return f"nothing was checked: found no request to Claude or GPT{files}"
     tallies = Counter(cause.finding.severity for cause in causes(report.findings))
     found = ", ".join(count(tallies[noun], noun) for noun in sorted(tallies)) or "no findings"
     return f"checked {count(len(report.requests), 'request')}{files}: {found}"

@@ -50,7 +50,7 @@ class Policy(Struct, frozen=True):
     automatic: bool = False
 
     def apply(self, prompt: Prompt) -> Prompt:
-        if not self._means_something(prompt):
+        if not self.applies_to(prompt):
             return prompt
         points = _breakpoints(self.ttl or prompt.route.cache.short_ttl, self.automatic, *self.places(prompt))
         return structs.replace(prompt, breakpoints=points, held_marker=None)
@@ -61,9 +61,10 @@ class Policy(Struct, frozen=True):
         refused = any(
             it.effect == "rejected" for it in route.cache.unsupported(structs.replace(self.apply(prompt), flaws=()))
         )
-        return self._means_something(prompt) and not refused and (route.dialect.takes_automatic or not self.automatic)
+        return not refused and (route.dialect.takes_automatic or not self.automatic)
 
-    def _means_something(self, prompt: Prompt) -> bool:
+    def applies_to(self, prompt: Prompt) -> bool:
+        """Whether it means anything to this request's model. If not, the request stays as it was recorded."""
         cache = prompt.route.cache
         return cache.takes_markers and (self.ttl is None or self.ttl in cache.lifetimes)
 

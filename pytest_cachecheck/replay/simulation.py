@@ -50,6 +50,7 @@ class SideBySide:
         self._floor, self._least = Floor(), 0.0
         self._outlines: set[object] = set()
         self._not_offered: set[str] = set()
+        self._meaningless = set(POLICIES)
 
     def add(self, turn: Turn, request: Sized) -> None:
         prompt, exchange = request.prompt, turn.exchange
@@ -64,11 +65,13 @@ class SideBySide:
         if outline not in self._outlines:
             self._outlines.add(outline)
             self._not_offered.update(name for name, policy in POLICIES.items() if not policy.offered(prompt))
+            self._meaningless -= {name for name, policy in POLICIES.items() if policy.applies_to(prompt)}
         self._least += self._floor.add(prompt, exchange.time, request.sizes, request.total)
 
     def finish(self) -> WhatIfs:
         bills = {name: lane.bill for lane in self._lanes for name in lane.names}
-        return WhatIfs(bills[_AS_RECORDED], {name: bills[name] for name in POLICIES}, self._not_offered, self._least)
+        policies, meaningless = {name: bills[name] for name in POLICIES}, self._meaningless if self._outlines else set()
+        return WhatIfs(bills[_AS_RECORDED], policies, self._not_offered, self._least, meaningless)
 
     def _split(self, lane: _Lane, prompt: Prompt, marks: object) -> None:
         if leaving := [name for name in lane.names[1:] if _marks(POLICIES[name].apply(prompt)) != marks]:

@@ -11,10 +11,10 @@ from ..conversations.matching import is_side_call, replaces_system, shared_token
 from ..model import Finding, Severity, Tier
 from ._turn import PendingFinding, Turn
 
-FIXES = {
-    "clock": "this looks like a clock; move it after the last breakpoint, or fix it when the conversation starts",
-    "uuid": "this looks like a random id; generate it once, or move it after the last breakpoint",
-    "counter": "this looks like a counter; move it after the last breakpoint",
+_FIXES = {
+    "clock": "this looks like a clock; move it {late}, or fix it when the conversation starts",
+    "uuid": "this looks like a random id; generate it once, or move it {late}",
+    "counter": "this looks like a counter; move it {late}",
     "list-order": "the same items come in another order; sort them",
     "key-order": "the same keys come in another order; keep the first order (maps and JSONB lose it), or always sort",
     "whitespace": "only whitespace differs; send the text exactly as it was first sent",
@@ -28,6 +28,10 @@ DISPUTED = ("edge-whitespace", "number-format", "signed-link")
 
 # Their fix puts what comes and goes after the marker. That of any other keeps it, and pays to read it.
 _TRANSIENT = ("throwaway", "context-stripped")
+
+
+def fix_for(turn: Turn, cause: str | None, otherwise: str) -> str:
+    return _FIXES[cause].format(late=turn.prompt.route.cache.fixes.late) if cause in _FIXES else otherwise
 
 
 def changed(
@@ -74,7 +78,7 @@ def changed(
         reason=change.reason,
         pointer=diagnosis.pointer,
         message=f"{what}, so {ours} cannot reuse what {theirs} {cached}",
-        fix=FIXES.get(cause or "", fix),
+        fix=fix_for(turn, cause, fix),
         fault=" ".join(filter(None, (fault, cause if cause in ACCIDENTS else ""))),
         cause=cause,
         character=diagnosis.character,

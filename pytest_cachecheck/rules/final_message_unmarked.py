@@ -120,7 +120,7 @@ def _fix_in_bulk(prompt: Prompt, target: int) -> str:
 
 
 def _fix(prompt: Prompt) -> str:
-    if fix := prompt.route.cache.fixes.mark_history:
+    if fix := prompt.route.cache.fixes.mark_history or (not prompt.breakpoints and prompt.route.dialect.first_marker):
         return fix
     if len(prompt.breakpoints) >= prompt.route.cache.limit:
         return "older markers fill every slot; clear those of earlier turns, then mark the final message"

@@ -11,9 +11,10 @@ Put the fixed text first in a block of its own, mark that, and let the details f
 from collections.abc import Iterator
 
 from ..cache.estimate import USUAL_MINIMUM, about
+from ..cache.models import CacheModel
 from ..conversations.changes import ACCIDENTS
 from ..model import Finding
-from ._changes import FIXES
+from ._changes import fix_for
 from ._sharing import has_shown, overlap, unshared
 from ._turn import PendingFinding, Turn
 
@@ -22,27 +23,17 @@ NEEDS = ("opening",)
 YIELDS_TO = ("too-short-to-cache",)
 PART_OF = ("system-changed", "tools-changed", "parameters-changed", "final-message-unmarked")
 
-_WORDING = {
-    "tools": ("the tools differ", "send the same tools on every request, or defer those that come and go"),
-    "system": ("a detail differs", "mark the fixed text in a block of its own, and put the details after it"),
-    "parameters": ("a parameter differs", "keep it the same for all of these requests"),
-}
-
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
+    if turn.prompt.opts_out:
+        return
     shared, minimum = overlap(turn), turn.prompt.route.cache.minimum or USUAL_MINIMUM
     if shared is None or shared.change.part == "messages" or shared.tokens < minimum or turn.cache_unasked:
-        return
-    if turn.prompt.opts_out:
         return
     other, change, diagnosis, account = shared.other, shared.change, shared.change.diagnosis, turn.account
     is_detail = diagnosis.cause in ACCIDENTS or (change.part == "system" and other.agent is turn.own.agent)
     is_repeat = has_shown(other, "prefix-nearly-shared") or turn.own.agent.setups > 2
-    what, fix = _WORDING[change.part]
-    if change.part == "tools":
-        fix = turn.prompt.route.cache.fixes.same_tools
-    elif change.part == "system" and not turn.prompt.route.cache.takes_markers:
-        fix = "put the fixed text first, and the details after it"
+    what, fix = _wording(change.part, turn.prompt.route.cache)
     if other.prewarm:
         fix = f"pre-warm with the same tools, system prompt and parameters; request {other.request + 1} did not"
     agent = turn.own.agent
@@ -50,7 +41,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         severity="error" if is_detail and is_repeat else "warning",
         pointer=diagnosis.pointer,
         message=f"{what} ahead of {about(shared.tokens)} that this conversation shares with an earlier one",
-        fix=FIXES[diagnosis.cause] if diagnosis.cause in ("list-order", "key-order") else fix,
+        fix=fix_for(turn, diagnosis.cause, fix) if diagnosis.cause in ("list-order", "key-order") else fix,
         fault=change.part,
         cause=diagnosis.cause,
         character=diagnosis.character,
@@ -68,3 +59,12 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         may_be_meant=lambda: diagnosis.cause not in ACCIDENTS and 2 * agent.setups <= agent.conversations,
         scope=None if other.agent is agent else "between agents",
     )
+
+
+def _wording(part: str, cache: CacheModel) -> tuple[str, str]:
+    if part == "tools":
+        return "the tools differ", cache.fixes.same_tools
+    if part == "parameters":
+        return "a parameter differs", "keep it the same for all of these requests"
+    first = "mark the fixed text in a block of its own" if cache.takes_markers else "put the fixed text first"
+    return "a detail differs", f"{first}, and put the details after it"

@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ..model import Finding
-from ._changes import FIXES, cleared_by, edit_before_thinking, may_be_a_side_call
+from ._changes import cleared_by, edit_before_thinking, fix_for, may_be_a_side_call
 from ._turn import PendingFinding, Turn
 
 EFFECT = "rejected"
@@ -39,7 +39,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         reason=change.reason,
         pointer=diagnosis.pointer,
         message=f"the {change.part} changed ahead of replayed thinking, which this model ties to its prefix",
-        fix=FIXES.get(diagnosis.cause or "", "keep everything before replayed thinking as it was, and append instead"),
+        fix=fix_for(turn, diagnosis.cause, "keep everything before replayed thinking as it was, and append instead"),
         fault=change.part,
         cause=diagnosis.cause,
         character=diagnosis.character,

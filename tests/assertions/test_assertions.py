@@ -109,7 +109,7 @@ def test_the_url_gives_the_platform():
 @pytest.mark.parametrize("assertion", ASSERTIONS)
 @pytest.mark.parametrize(
     "nothing",
-    [[], {}, None, "tapes/chat.yaml", b"{", {"model": "gpt-5", "messages": [], "reasoning_effort": "low"}],
+    [[], {}, None, "tapes/chat.yaml", b"{", {"model": "qwen-3", "messages": [], "reasoning_effort": "low"}],
 )
 def test_an_assertion_that_saw_no_request_fails(assertion, nothing):
     with pytest.raises(AssertionError, match="nothing was checked"):

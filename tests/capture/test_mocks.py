@@ -214,3 +214,16 @@ def test_calls_with_lists_of_their_own_are_judged():
     talk(lambda messages, **rest: create(messages=list(messages), **rest))
     assert len(assert_cacheable(create.call_args_list).requests) == 6
     assert len(assert_cacheable(create.call_args).requests) == 1
+
+
+def test_a_mock_of_responses_is_watched_and_one_of_embeddings_is_not():
+    client, history = mock.MagicMock(), []
+    client.responses.create.return_value.output = [mock.MagicMock(), SimpleNamespace(type="reasoning", id="rs_1")]
+    with watch() as traffic:
+        for number in range(3):
+            history.append({"role": "user", "content": f"Is berth {number} free on the first weekend in May?"})
+            client.embeddings.create(model="text-embedding-3-small", input=["berth"])
+            reply = client.responses.create(model="gpt-6-sol", instructions=f"It is 09:1{number}.", input=history)
+            history += reply.output
+    assert [len(exchange.body["input"]) for exchange in traffic] == [1, 4, 7]
+    assert [finding.rule for finding in check(traffic).errors] == ["system-changed"]

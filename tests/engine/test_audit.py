@@ -186,7 +186,7 @@ def test_a_request_without_messages_is_nobodys_parent():
         {"url": "https://sms.example/v1/messages", "body": {"messages": [{"to": "1", "text": "x"}]}},
         {"url": "https://app.example/api/chat", "body": {"messages": [{"role": "bot", "content": [{"text": "x"}]}]}},
         {"url": "http://localhost:11434/api/chat", "body": request(user("a"), model="phi4")},
-        request(user("a"), model="gpt-4o"),
+        request(user("a"), model="gemini-3-pro"),
     ],
 )
 def test_other_services_also_send_messages(entry):

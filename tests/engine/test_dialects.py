@@ -126,7 +126,7 @@ OPENROUTER = "https://openrouter.ai/api/v1/chat/completions"
         (f"{VERTEX}/claude-haiku-4-5@20251001:rawPredict", None, "vertex claude-haiku-4-5"),
         (OPENROUTER, "anthropic/claude-opus-5.6:nitro", "openrouter claude-opus-5-6"),
         (OPENROUTER, "anthropic/claude-4.5-sonnet", "openrouter claude-sonnet-4-5"),
-        ("https://api.openai.com/v1/chat/completions", "gpt-5", None),
+        ("https://api.openai.com/v1/chat/completions", "gpt-5", "openai gpt-5"),
         ("https://gateway.example/v1/chat/completions", "house-model", None),
     ],
 )

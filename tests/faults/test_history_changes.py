@@ -291,7 +291,8 @@ def test_a_summary_rewritten_every_turn_is_an_error(wire):
     bodies = stage.chat()
     for turn, body in enumerate(bodies[4:]):
         body["messages"][:-4] = [user(f"Summary of the conversation so far: {prose(f'summary {turn}')}")]
-    assert_one(stage.judge([cached(body) for body in bodies]), "history-changed", at="/messages")
+    history = wire(bodies[0]).place("/messages")
+    assert_one(stage.judge([cached(body) for body in bodies]), "history-changed", at=history)
 
 
 @pytest.mark.parametrize(

@@ -48,3 +48,17 @@ def test_model_ids_as_parameters(run, pytester):
     assert run("-p", "syrupy", "--snapshot-update", "-k", "sonnet").ret == 0
     assert run("-p", "syrupy").ret == 0
     assert len(list(pytester.path.rglob("*.layout"))) == 2
+
+
+def test_a_stored_layout_of_claudes_requests_holds_when_openais_are_seen_too(run, pytester):
+    def with_bodies(bodies, *args):
+        return run("-p", "syrupy", *args, tests=f"def test_it(cache_snapshot): assert [{bodies}] == cache_snapshot")
+
+    gpt, stored = "{'model': 'gpt-6-sol', 'input': 'Hello'}", pytester.path / "__snapshots__/test_it/test_it.layout"
+    with_bodies("turn(2)", "--snapshot-update")
+    with_bodies(f"{gpt}, turn(2)").assert_outcomes(passed=1)
+    with_bodies(f"{gpt}, turn(2, final=False)").assert_outcomes(failed=1)
+    stored.unlink()
+    with_bodies(gpt, "--snapshot-update")
+    assert stored.read_text(encoding="utf-8") == "cachecheck layout 2\nrequest 1 (OpenAI): implicit 30m\n"
+    with_bodies(gpt + " | {'prompt_cache_options': {'mode': 'explicit'}}").assert_outcomes(failed=1)

@@ -180,7 +180,7 @@ def test_the_marker_asks_outright_where_the_option_lets_a_one_shot_pass(run):
 def test_a_marked_test_that_sends_nothing_fails(run):
     result = run(tests="@pytest.mark.cachecheck\ndef test_it(): pass")
     result.assert_outcomes(failed=1)
-    result.stdout.fnmatch_lines(["*no request to Claude was seen*"])
+    result.stdout.fnmatch_lines(["*no request to Claude or GPT was seen*"])
 
 
 @pytest.mark.parametrize(

@@ -229,7 +229,7 @@ def test_chat_rejections(gateway):
 
 
 def test_another_vendors_model_is_answered_but_not_judged(cache_server, gateway):
-    completion = gateway.chat.completions.create(model="gpt-5", messages=[{"role": "user", "content": "Hello"}])
+    completion = gateway.chat.completions.create(model="qwen-3", messages=[{"role": "user", "content": "Hello"}])
     assert completion.choices[0].message.content == "Done."
     report = cache_server.report()
     assert (report.requests, report.other_traffic) == ([], 1)

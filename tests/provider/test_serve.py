@@ -68,7 +68,7 @@ def test_a_finding_is_printed_as_it_comes_and_its_repeats_are_folded(serve):
 def test_a_run_that_saw_nothing_is_not_clean(serve):
     with serve() as (process, _):
         code, out, _ = stop(process)
-    assert (code, out) == (3, "nothing was checked: found no request to Claude\n")
+    assert (code, out) == (3, "nothing was checked: found no request to Claude or GPT\n")
 
 
 def test_a_request_that_could_not_be_judged_is_not_clean_either(serve):

@@ -76,4 +76,4 @@ def test_the_summary_says_what_the_verdict_leaves_out():
 
 def test_having_seen_nothing_does_not_read_as_a_pass():
     assert render_report(report()) == "checked 1 request in 1 file: no findings"
-    assert render_report(Report(files=2)) == "nothing was checked: found no request to Claude in 2 files"
+    assert render_report(Report(files=2)) == "nothing was checked: found no request to Claude or GPT in 2 files"
