@@ -64,7 +64,11 @@ def openai_platform_rows():
     for platform in (platform for platform in FACTS.platforms if platform.openai_validates != "maybe"):
         note = "; warnings where they depend on the model" if platform.renames_models else ""
         note += "" if platform.takes_cache_options else "; it takes no breakpoints, options or retention"
-        yield platform.name, ", ".join(f"`{host}`" for host in platform.hosts), refusals[platform.openai_validates] + note
+        yield (
+            platform.name,
+            ", ".join(f"`{host}`" for host in platform.hosts),
+            refusals[platform.openai_validates] + note,
+        )
     yield "any other", "", refusals["maybe"]
 
 

@@ -71,14 +71,21 @@ class WhatIfs(Struct):
 
     recorded: Bill = field(default_factory=Bill)
     policies: dict[str, Bill] = field(default_factory=dict)
-    not_offered: set[str] = field(default_factory=set)
+    refused: set[str] = field(default_factory=set)
     """Policies that some request's platform or model does not take."""
     floor: float = 0.0
+    meaningful: set[str] = field(default_factory=set)
+    """Policies that mean something to some request's model."""
+
+    @property
+    def not_offered(self) -> set[str]:
+        return self.refused | (self.policies.keys() - self.meaningful)
 
     def extend(self, other: "WhatIfs") -> None:
         self.recorded += other.recorded
         self.policies = {name: self.policies.get(name, Bill()) + bill for name, bill in other.policies.items()}
-        self.not_offered |= other.not_offered
+        self.refused |= other.refused
+        self.meaningful |= other.meaningful
         self.floor += other.floor
 
     @property

@@ -49,8 +49,8 @@ class SideBySide:
         self._lanes = [_Lane([_AS_RECORDED, *POLICIES], Cache(), Bill())]
         self._floor, self._least = Floor(), 0.0
         self._outlines: set[object] = set()
-        self._not_offered: set[str] = set()
-        self._meaningless = set(POLICIES)
+        self._refused: set[str] = set()
+        self._meaningful: set[str] = set()
 
     def add(self, turn: Turn, request: Sized) -> None:
         prompt, exchange = request.prompt, turn.exchange
@@ -64,14 +64,14 @@ class SideBySide:
         outline = prompt.route.platform.name, prompt.route.model, prompt.route.dialect, prompt.system_start > 0
         if outline not in self._outlines:
             self._outlines.add(outline)
-            self._not_offered.update(name for name, policy in POLICIES.items() if not policy.offered(prompt))
-            self._meaningless -= {name for name, policy in POLICIES.items() if policy.applies_to(prompt)}
+            self._refused.update(name for name, policy in POLICIES.items() if not policy.offered(prompt))
+            self._meaningful |= {name for name, policy in POLICIES.items() if policy.applies_to(prompt)}
         self._least += self._floor.add(prompt, exchange.time, request.sizes, request.total)
 
     def finish(self) -> WhatIfs:
         bills = {name: lane.bill for lane in self._lanes for name in lane.names}
-        policies, meaningless = {name: bills[name] for name in POLICIES}, self._meaningless if self._outlines else set()
-        return WhatIfs(bills[_AS_RECORDED], policies, self._not_offered, self._least, meaningless)
+        policies = {name: bills[name] for name in POLICIES}
+        return WhatIfs(bills[_AS_RECORDED], policies, self._refused, self._least, self._meaningful)
 
     def _split(self, lane: _Lane, prompt: Prompt, marks: object) -> None:
         if leaving := [name for name in lane.names[1:] if _marks(POLICIES[name].apply(prompt)) != marks]:

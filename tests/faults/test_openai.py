@@ -241,9 +241,15 @@ CODEX = "https://chatgpt.com/backend-api/codex"
         (responses([asking(NEW, MARK)], CODEX), "error unsupported-marker"),
         (responses([asking(**EXPLICIT)], CODEX), "error unsupported-option"),
         (responses([asking(NEW, CLAUDES)]), "error unsupported-marker"),
-        (responses([asking("openai.gpt-6-sol", CLAUDES)], "https://bedrock-mantle.us-east-1.api.aws/openai/v1"), "error unsupported-marker"),
+        (
+            responses([asking("openai.gpt-6-sol", CLAUDES)], "https://bedrock-mantle.us-east-1.api.aws/openai/v1"),
+            "error unsupported-marker",
+        ),
         (chat([asking(NEW, CLAUDES)]), None),
-        (responses([asking(NEW, {"prompt_cache_breakpoint": {"mode": "explicit", "ttl": "1h"}})]), "error malformed-marker"),
+        (
+            responses([asking(NEW, {"prompt_cache_breakpoint": {"mode": "explicit", "ttl": "1h"}})]),
+            "error malformed-marker",
+        ),
         (responses([asking(NEW, {"prompt_cache_breakpoint": True})]), "error malformed-marker"),
         (responses([asking(tools=[TOOLS[0] | MARK])]), "warning misplaced-marker"),
         (responses([asking(NEW, {"type": "text"})]), "error invalid-block"),
@@ -346,7 +352,9 @@ def test_usage_includes_the_cached_tokens_and_a_hosted_tool_inflates_it():
     assert read_reply(response | {"reasoning": {"mode": "pro"}}).iterated
 
 
-@pytest.mark.parametrize("field", ["input", "instructions", "tools", "prompt_cache_options", "reasoning", "conversation"])
+@pytest.mark.parametrize(
+    "field", ["input", "instructions", "tools", "prompt_cache_options", "reasoning", "conversation"]
+)
 @pytest.mark.parametrize("junk", [None, 7, "x", {"ttl": [], "id": []}, [None, 7, [], {}, {"type": [], "role": {}}]])
 @pytest.mark.parametrize("model", [LATEST, OLD, "claude-opus-5"])
 def test_a_misshapen_field_is_no_crash(model, field, junk):
