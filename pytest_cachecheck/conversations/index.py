@@ -15,6 +15,9 @@ _MOST_HELD_BYTES = 48 << 20
 """Of content that cannot be read again: a cassette's, or a live client's."""
 _BYTES_PER_REQUEST, _BYTES_PER_BLOCK, _BYTES_PER_TOKEN = 2000, 64, 4
 
+HISTORY, BLOCK, LARGE_BLOCK, LAST_WORDS, SESSION = range(1, 6)
+"""Salts, which keep apart the kinds of key."""
+
 
 class Index:
     """Any kind of digest is a key, and leads to a request. What a whole generation goes without adding is forgotten."""
@@ -24,6 +27,7 @@ class Index:
         """The young generation, where keys are added."""
         self.unsearched: deque[PastRequest] = deque(maxlen=_GENERATION // _KEYS_PER_REQUEST)
         """Requests that have only their cheap keys so far. Healthy traffic never needs the others."""
+        self.latest: PastRequest | None = None
         self.has_forgotten = False
         self._read = read
         self._old: dict[int, PastRequest] = {}
@@ -62,6 +66,7 @@ class Index:
         for digest in prompt.trail[start:-1]:
             keys[setup ^ digest] = past
         keys[past.end] = keys[setup] = past
+        self.latest = past
         self.unsearched.append(past)
         if past.reread:
             self._loaded.append(past)

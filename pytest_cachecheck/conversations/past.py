@@ -1,6 +1,6 @@
-"""What is remembered of an earlier request, and of the conversation and the agent that it belongs to."""
+"""What is remembered of an earlier request, its conversation and its agent; and where a new one stands among them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
@@ -100,3 +100,29 @@ class PastRequest(Struct, eq=False, gc=False):
 
     def idle(self, time: float | None) -> float:
         return 0 if time is None or self.time is None else time - self.time
+
+
+class Place(Struct, gc=False):
+    """Where a request stands."""
+
+    sent_before: int
+    """Index of the last block of the longest start that anybody has sent before, marked or not."""
+    source: PastRequest | None
+    """Who sent that."""
+    asked: int
+    reply: range
+    """The assistant's last run of blocks."""
+    parent: PastRequest | None = None
+    answered: bool = False
+    """The request holds a reply to its parent, as opposed to asking the same again."""
+    extends_parent: bool = False
+    """It starts with all of its parent, under the same setup."""
+    by_chance: bool = False
+    """Its parent's history is its own, but so short that a stranger could have it too. A clock or an id differs."""
+    similar: PastRequest | None = None
+    """For a request without a parent: one that has much of the same text, behind another start."""
+    quoted: PastRequest | None = None
+    """For a request without a parent: one whose history it holds as plain text."""
+    large_blocks: Sequence[Block] = ()
+    """For a request without a parent: those that are new and that a builder could move, largest first."""
+    new_setup: bool = False

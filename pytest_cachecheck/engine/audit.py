@@ -10,7 +10,8 @@ from ..cache.simulator import Cache
 from ..config import RuleChoices, Settings
 from ..conversations.changes import changes, route_difference
 from ..conversations.past import Content, PastRequest
-from ..conversations.tracking import LARGE, Tracker
+from ..conversations.sharing import LARGE
+from ..conversations.tracking import Tracker
 from ..errors import InputError
 from ..model import Exchange, Problem, Prompt, Reply, Report, RequestRecord
 from ..readers.damage import UNUSABLE, explain

@@ -8,8 +8,7 @@ from ..cache.account import FEW_DOZEN, Account, Loss
 from ..cache.estimate import MARGIN
 from ..cache.simulator import Cache, Outcome
 from ..conversations.changes import Change
-from ..conversations.past import PastRequest
-from ..conversations.tracking import Place
+from ..conversations.past import PastRequest, Place
 from ..model import Effect, Exchange, Finding, Prompt, Usage
 
 

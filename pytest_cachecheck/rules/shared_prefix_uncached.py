@@ -14,8 +14,8 @@ from collections.abc import Iterator
 
 from ..cache.estimate import about
 from ..conversations.past import PastRequest
+from ..conversations.sharing import LARGE
 from ..conversations.text import common_start
-from ..conversations.tracking import LARGE
 from ..model import Finding
 from ._sharing import Overlap, has_shown, overlap, unshared
 from ._turn import PendingFinding, Turn

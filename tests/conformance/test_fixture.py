@@ -86,7 +86,7 @@ def test_one_cause_is_one_failure(run, options):
     result = run("lambda request: request", "-k", "final-user or final-image", "-rx", *options)
     assert (result.ret, result.parseoutcomes()["failed"], result.parseoutcomes()["xfailed"]) == (1, 1, 7)
     result.stdout.fnmatch_lines(["counted as xfailed: 7 more failures *", "XFAIL * fails like case final-*"])
-    assert sum("def test_builder" in line for line in result.outlines) == 1
+    assert result.stdout.str().partition("XFAILURES")[0].count("def test_builder") == 1  # pytest 8.0 shows those too
 
 
 def test_junit_xml_quotes_no_prompt_and_the_terminal_still_does(run, pytester):
