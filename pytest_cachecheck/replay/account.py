@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ..facts import MILLION
-from ..model import RequestRecord, Usage
+from ..model import Finding, RequestRecord, Usage
 from ..render.causes import causes
 from ..rules import Turn
 from .result import Result, WastedHour
@@ -32,7 +32,7 @@ def account(result: Result) -> list[Row]:
     calls = result.calls if places else ()
     groups = {key: call.group for call in calls if (key := (call.record.file, call.record.request)) in places}
     fixes = [
-        Row(it.fix, it.saves, it.rule, groups.get((it.file, it.request), ""), it.file, it.line)
+        Row(_named(it), it.saves, it.rule, groups.get((it.file, it.request), ""), it.file, it.line)
         for it, _ in causes(result.recorded_findings)
         if it.saves
     ]
@@ -45,6 +45,11 @@ def account(result: Result) -> list[Row]:
     unexplained = max(min(result.report.unexplained, total.cost - avoidable), 0)
     ranked = sorted(fixes, key=lambda row: -row.dollars)
     return [*ranked, Row(UNEXPLAINED, unexplained), Row(NECESSARY, total.cost - avoidable - unexplained)]
+
+
+def _named(finding: Finding) -> str:
+    """The fix for a clock or an order does not say where it is."""
+    return f"{finding.reason.removesuffix('_changed')}: {finding.fix}" if finding.reason else finding.fix
 
 
 class _HourUse:
