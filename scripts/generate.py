@@ -130,8 +130,8 @@ def providers_page():
         NOTICE.format("pytest_cachecheck/facts.json"),
         f"As of {FACTS.as_of}, from the sources below. None was checked against a live endpoint. "
         "[Settings](settings.md) can override any model's row.",
-        f"A request to Claude takes {FACTS.max_breakpoints} breakpoints. Each looks for an entry at {FACTS.lookback} positions, "
-        f"its own included. An entry lasts {' or '.join(FACTS.ttl_seconds)} from its last use.",
+        f"A request to Claude takes {FACTS.max_breakpoints} breakpoints. Each looks for an entry at "
+        f"{FACTS.lookback} positions, its own included. An entry lasts {' or '.join(FACTS.ttl_seconds)} from its last use.",
         "## Models",
         "The minimum is the shortest prefix that is cached, in tokens. Prices are US dollars per million tokens, "
         "without regional surcharges. Cloud and gateway spellings, dated ids and ARNs resolve to these ids.",

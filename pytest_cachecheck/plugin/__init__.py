@@ -29,7 +29,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--cachecheck",
         action="store_true",
-        help="watch the requests that each test sends to Claude or GPT, and fail the test if they lose the prompt cache",
+        help="watch the requests that each test sends to a model, and fail the test if they lose the prompt cache",
     )
     group.addoption(
         "--cachecheck-update-baseline",

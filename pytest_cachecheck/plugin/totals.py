@@ -17,8 +17,9 @@ from .baseline import Observed, settle
 from .settings import settings_of
 
 NOTHING_SEEN = (
-    "no request to Claude or GPT was seen. Requests are seen in Python's HTTP clients and in calls to unittest.mock objects. "
-    "For a stand-in of another kind use `cachecheck.spy`, and for a subprocess use `cache_server`"
+    "no request to Claude or GPT was seen. Requests are seen in Python's HTTP clients and in calls to "
+    "unittest.mock objects. For a stand-in of another kind use `cachecheck.spy`, and for a subprocess use "
+    "`cache_server`"
 )
 _NAME = "cachecheck-totals"
 _WARNINGS_SHOWN = 10

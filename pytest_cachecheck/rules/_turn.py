@@ -9,9 +9,8 @@ from ..cache.estimate import MARGIN
 from ..cache.simulator import Cache, Outcome
 from ..conversations.changes import Change
 from ..conversations.matching import prose
-from ..conversations.past import PastRequest
+from ..conversations.past import PastRequest, Place
 from ..conversations.text import common_start
-from ..conversations.tracking import Place
 from ..model import Effect, Exchange, Finding, Prompt, Usage
 
 
