@@ -131,7 +131,8 @@ def providers_page():
         f"As of {FACTS.as_of}, from the sources below. None was checked against a live endpoint. "
         "[Settings](settings.md) can override any model's row.",
         f"A request to Claude takes {FACTS.max_breakpoints} breakpoints. Each looks for an entry at "
-        f"{FACTS.lookback} positions, its own included. An entry lasts {' or '.join(FACTS.ttl_seconds)} from its last use.",
+        f"{FACTS.lookback} positions, its own included. "
+        f"An entry lasts {' or '.join(FACTS.ttl_seconds)} from its last use.",
         "## Models",
         "The minimum is the shortest prefix that is cached, in tokens. Prices are US dollars per million tokens, "
         "without regional surcharges. Cloud and gateway spellings, dated ids and ARNs resolve to these ids.",

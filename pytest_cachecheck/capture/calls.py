@@ -96,6 +96,11 @@ class WatchedCall:
             return batches.is_batch(self.url)
         return any(piece.startswith(b'{"requests"') for piece in self._pieces[:1])
 
+    @property
+    def is_responses(self) -> bool:
+        dialect = address_of(self.url).dialect
+        return dialect is not None and dialect.continues is not None
+
     @cached_property
     def batched(self) -> list[bytes]:
         """The bodies of a batch's requests."""
@@ -110,8 +115,9 @@ class WatchedCall:
         if self.names_provider or (is_known_url and _APP_UNDER_TEST not in self.url):
             return True
         body = request_body(self.body)[0] or {}
-        is_responses = address.dialect is not None and address.dialect.continues is not None
-        routed = route(self.url, body) if not self.url or (is_responses and _APP_UNDER_TEST not in self.url) else None
+        routed = (
+            route(self.url, body) if not self.url or (self.is_responses and _APP_UNDER_TEST not in self.url) else None
+        )
         is_known_model = routed is not None and routed.facts.family != "unknown"
         return is_known_model or "modelId" in body or "anthropic_version" in body or mentions_marker(body)
 

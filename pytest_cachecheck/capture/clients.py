@@ -84,8 +84,8 @@ def _httpx_body(request: Any) -> bytes | None:
 def _httpx_answered(call: WatchedCall | None, response: Any) -> Any:
     if call:
         call.status = _status(response)
-        # A thread's later requests leave its history out, so it has to be rebuilt from the replies.
-        if b'"thread"' in call.body:
+        # Later requests may leave the history out, and name a reply in its place.
+        if call.is_responses or b'"thread"' in call.body:
             call.reply = copy_of(response)
     return response
 

@@ -36,7 +36,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     prompt, place, minimum = turn.prompt, turn.place, turn.prompt.route.cache.minimum
     if not minimum or prompt.stands_alone or turn.cache_unasked or not prompt.route.cache.caches:
         return
-    if prompt.opts_out:
+    if prompt.opts_out or prompt.hides_history:
         return
     if turn.parent and not _keeps_only_its_head(turn, turn.parent):
         return

@@ -295,6 +295,11 @@ def test_behind_a_stored_history_only_the_setup_is_compared(link, unseen):
         assert_stable_prefix([entry["body"] for entry in changing])
 
 
+def test_turns_whose_stored_responses_were_not_recorded_are_no_strangers():
+    entries = stored(lambda turn: {"previous_response_id": f"resp_{turn - 1}"} if turn else {})
+    assert_quiet(judge(*({"url": entry["url"], "body": entry["body"]} for entry in entries)))
+
+
 def test_a_deployment_is_judged_once_the_settings_name_its_model():
     entries = responses(talk("desk-prod", system="", instructions=RULES), AZURE)
     assert judge(*entries).other_traffic == 4

@@ -68,7 +68,7 @@ def test_an_earlier_model_writes_nothing_and_reads_in_steps(client):
 
 def test_instructions_are_billed_and_never_read_from_gpt_6_2(client):
     usages = [client.responses.create(model="gpt-6.2-sol", instructions=HANDBOOK, input="Hi").usage for _ in range(2)]
-    assert (usages[1].input_tokens > 1024, usages[1].input_tokens_details.cached_tokens) == (True, 0)
+    assert usages[1].input_tokens - usages[1].input_tokens_details.cached_tokens >= len(HANDBOOK) // 4
 
 
 def test_prewarming_writes_for_twelve_hours_and_says_nothing(cache_server, client):

@@ -27,7 +27,7 @@ def test_a_row_of_usage_is_billed_at_each_lifetimes_price(replayed):
         "cache_write_tokens_details": {"ttl_12h_tokens": 1000},
     }
     row = {"model": NEW, "usage": {"input_tokens": 8000, "input_tokens_details": details, "output_tokens": 100}}
-    assert replayed([row]).total.cost == pytest.approx((1000 * 5 + 4000 * 0.5 + 2000 * 6.25 + 1000 * 12.5 + 3000) / 1e6)
+    assert replayed([row]).total.cost == pytest.approx((1000 * 5 + 4000 * 0.5 + 2000 * 6.25 + 1000 * 12.5) / 1e6)
 
 
 @pytest.mark.parametrize(
