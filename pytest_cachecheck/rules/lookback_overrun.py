@@ -20,6 +20,8 @@ EFFECT = "miss"
 NEEDS = ("unread",)
 TAGS = ("placement",)
 
+_KEEP = "keep a second marker where the previous request had its last one"
+
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
     prompt, reached, cached = turn.prompt, turn.reached, turn.cached
@@ -37,7 +39,8 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     finding = Finding(
         pointer=nearest.pointer or prompt.pointer(cached),
         message=prompt.route.cache.out_of_reach(len(between)),
-        fix="keep a second marker where the previous request had its last one",
+        fix=_KEEP if nearest.pointer else f"append a new message instead of adding to the last, or {_KEEP}",
     )
     loss = turn.account.loss(turn.account.size(reached), turn.account.size(cached))
-    yield PendingFinding(finding, loss, accidental=True)
+    # Where the provider places the breakpoint, the builder has only added to a message, which may be meant.
+    yield PendingFinding(finding, loss, accidental=bool(nearest.pointer))

@@ -160,6 +160,16 @@ def test_a_marker_that_moves_loses_the_hit_only_in_explicit_mode():
     assert_quiet(judge(*responses(with_markers(talk(), slice(-1, None)))))
 
 
+def test_a_message_that_grows_hides_its_old_ending():
+    def asked_again(model):
+        first, second = talk(model, 1) + talk(model, 1)
+        second["input"][-1]["content"].append(part("And on Sunday?"))
+        return judge(*responses([first, second]))
+
+    assert "new message" in assert_one(asked_again(NEW), "lookback-overrun").fix
+    assert_quiet(asked_again(OLD))
+
+
 def test_explicit_mode_needs_markers_unless_it_opts_out():
     assert_one(judge(*responses(with_markers(talk(size=1200, **EXPLICIT), slice(1)))), "final-message-unmarked")
     opted_out = responses([*talk(**EXPLICIT), *talk(seed="bo", **EXPLICIT)])
