@@ -1,7 +1,7 @@
 """Places each request among the earlier ones: which it continues, who sent its start, and whose agent it is."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from ..model import Exchange, Prompt
 from .agents import Agents
@@ -15,13 +15,15 @@ _MOST_FAILURES = 64
 
 
 class Tracker:
-    def __init__(self, read: Callable[[Exchange], Content], *, one_conversation: bool, one_test: bool) -> None:
+    def __init__(
+        self, read: Callable[[Exchange], Content], numbers: Iterator[int], *, one_conversation: bool, one_test: bool
+    ) -> None:
         self.index = Index(read)
         self.failures: deque[int] = deque(maxlen=_MOST_FAILURES)
         """The histories of the latest requests that failed."""
         self._agents = Agents(self.index)
         self._one_conversation = one_conversation
-        self._conversations = 0
+        self._numbers = numbers
         self._parents = Parents(self.index, one_test=one_test)
         self._shared = SharedText(self.index)
 
@@ -104,8 +106,7 @@ class Tracker:
         source = place.source
         if source and not source.opens and place.reply and place.sent_before >= place.reply.stop - 1:
             return source.conversation  # a fork
-        self._conversations += 1
-        return Conversation(self._conversations - 1)
+        return Conversation(next(self._numbers))
 
     def _remember_opening(self, past: PastRequest, place: Place, prompt: Prompt) -> None:
         keys, source = self.index.keys, place.source

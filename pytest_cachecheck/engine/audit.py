@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
+from itertools import count
 
 from .. import dialects
 from ..cache.estimate import may_be_cached, prompt_size
@@ -56,9 +57,11 @@ class Audit:
         self._file = file
         self._threads = dialects.Threads()
         self._stored = dialects.StoredResponses(one_conversation=mode.one_conversation)
-        self._tracker = Tracker(
-            partial(_content_of, settings), one_conversation=mode.one_conversation, one_test=mode.outright
-        )
+        read, numbers = partial(_content_of, settings), count()
+        # One for each vendor. Nobody moves a conversation between them by accident, or expects a cache to follow it.
+        self._trackers = [
+            Tracker(read, numbers, one_conversation=mode.one_conversation, one_test=mode.outright) for _ in range(2)
+        ]
         self._cache = Cache()
         self._rules = RuleRunner(settings.choices_for(file).then(RuleChoices(mode.select, mode.ignore)), file)
         self._records: list[RequestRecord] = []
@@ -117,7 +120,8 @@ class Audit:
         return InputError(f"the request's body is {why}", self._file, exchange.line)
 
     def _take(self, exchange: Exchange, prompt: Prompt) -> Turn:
-        place, own = self._tracker.place(exchange, prompt)
+        tracker = self._trackers[prompt.route.reading.for_openai]
+        place, own = tracker.place(exchange, prompt)
         outcome, reply = (
             self._cache.peek(prompt, exchange.time, sent=-1 if prompt.hidden else place.sent_before),
             exchange.reply,
@@ -125,24 +129,24 @@ class Audit:
         turn = Turn(exchange, prompt, self._mode, place, own, outcome, self._cache)
         if reply:
             _note_reply(own, prompt, reply)
-        if situations := self._situations(turn):
+        if situations := self._situations(turn, tracker):
             self._rules.run(turn, situations)
-        self._count(turn)
+        self._count(turn, tracker)
         # A request that failed left nothing behind for a later one to lose.
         failed = exchange.failed or (self._mode.refuses and turn.rejections)
         if not (failed or prompt.stands_alone):
             self._cache.commit(prompt, exchange.time, outcome, writer=exchange.request, ready=exchange.ready)
             _add_to_totals(turn)
-            self._tracker.remember(own, place, prompt)
+            tracker.remember(own, place, prompt)
         elif failed:
-            self._tracker.note_failure(prompt)
+            tracker.note_failure(prompt)
         if reply:
             self.answered(turn, reply)
         elif prompt.route.dialect.continues and not (failed or self._mode.refuses):  # or else its answer is to come
             self._stored.remember(prompt, exchange.body or {}, None)
         return turn
 
-    def _situations(self, turn: Turn) -> tuple[Situation, ...]:
+    def _situations(self, turn: Turn, tracker: Tracker) -> tuple[Situation, ...]:
         """What about this request calls for rules, with whatever they need at hand. Usually nothing does."""
         prompt, place, own, outcome = turn.prompt, turn.place, turn.own, turn.outcome
         parent, sent, conversation = place.parent, place.sent_before, own.conversation
@@ -160,10 +164,10 @@ class Audit:
             if not conversation.cacheable or (place.new_setup and own.agent.setups == 1):
                 found.append("short")
         if parent and not place.extends_parent:
-            turn.changes = tuple(changes(self._tracker.index.load(parent), prompt))
+            turn.changes = tuple(changes(tracker.index.load(parent), prompt))
         if turn.changes:
             turn.change = turn.changes[0]
-            own.is_retry = bool(prompt.trail) and prompt.trail[-1] in self._tracker.failures
+            own.is_retry = bool(prompt.trail) and prompt.trail[-1] in tracker.failures
             own.changed = {change.part: change.diagnosis.cause for change in turn.changes}
             found += ("change", "unread")
         elif outcome.lapse or (sent > outcome.hit and (parent or own.tokens >= LARGE)):
@@ -178,10 +182,10 @@ class Audit:
             found.append("answer")
         if found:
             for past in filter(None, (parent, place.similar, place.quoted)):
-                self._tracker.index.load(past)
+                tracker.index.load(past)
         return tuple(found)
 
-    def _count(self, turn: Turn) -> None:
+    def _count(self, turn: Turn, tracker: Tracker) -> None:
         exchange, prompt, route = turn.exchange, turn.prompt, turn.prompt.route
         self._records.append(
             RequestRecord(self._file, exchange.request, exchange.line, route.model, prompt.marker_count, None)
@@ -196,7 +200,7 @@ class Audit:
             self._not_judged["size, for an unknown model"] += 1
         place = turn.place
         if (
-            self._tracker.index.has_forgotten
+            tracker.index.has_forgotten
             and place.parent is None
             and place.reply
             and place.reply.stop - 1 > place.sent_before

@@ -116,6 +116,12 @@ def test_a_short_prompt_beside_claudes_fails_only_when_asked_outright(model):
     assert_one(judge(*short, outright=True), "system-changed")
 
 
+def test_a_handoff_between_vendors_blames_neither():
+    [opening, *later] = talk(turns=3)
+    handed_over = responses([opening | {"model": "anthropic/claude-opus-5"}], OPENROUTER) + responses(later)
+    assert_quiet(judge(*handed_over))
+
+
 def test_providers_turns_a_vendor_off():
     entries = [*responses(talk(system=lambda turn: f"{clock(turn)} {RULES}")), *claude_chat(2)]
     for providers, judged in ((["anthropic"], 2), (["openai"], 4)):

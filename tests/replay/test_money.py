@@ -13,8 +13,20 @@ pytestmark = pytest.mark.usefixtures("repository")
 NOT_IN_GENAI_PRICES = {"claude-mythos-5", "claude-mythos-5-1"}
 
 
+def priced(family):
+    return {model.id for model in MODELS.values() if model.prices and model.family == family}
+
+
+@pytest.mark.parametrize("model", sorted(priced("openai")))
+def test_openais_prices_agree_with_genai_prices(model):
+    ours = Bill.of(Usage(1100, 4300, 1700, 0, 130), Tariff(MODELS[model]))
+    usage = genai_prices.Usage(input_tokens=7100, cache_read_tokens=4300, cache_write_tokens=1700, output_tokens=130)
+    theirs = genai_prices.calc_price(usage, model, provider_id="openai")
+    assert (ours.cost, ours.output_cost) == pytest.approx((float(theirs.input_price), float(theirs.output_price)))
+
+
 @pytest.mark.parametrize("scale", [1, 20], ids=["short", "over-100k"])
-@pytest.mark.parametrize("model", sorted({name for name in MODELS if MODELS[name].prices} - NOT_IN_GENAI_PRICES))
+@pytest.mark.parametrize("model", sorted(priced("claude") - NOT_IN_GENAI_PRICES))
 def test_prices_agree_with_genai_prices(model, scale):
     fresh, read, written, for_an_hour, output = (tokens * scale for tokens in (1100, 4300, 1700, 500, 130))
     ours = Bill.of(Usage(fresh, read, written, for_an_hour, output), Tariff(MODELS[model]))
