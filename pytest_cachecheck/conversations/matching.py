@@ -5,6 +5,7 @@ share something that chance cannot give: anybody can say "ok".
 """
 
 from collections.abc import Container, Iterator
+from functools import lru_cache
 from itertools import groupby, islice
 from typing import TypeAlias
 
@@ -158,7 +159,11 @@ def tool_names(prompt: Prompt) -> set[str]:
 
 def replaces_system(earlier: Prompt, later: Prompt) -> bool:
     """Whether the system prompts have next to nothing in common."""
-    was, now = system_text(earlier), system_text(later)
+    return _are_unrelated(system_text(earlier), system_text(later))
+
+
+@lru_cache(maxsize=8)  # several rules ask about one pair
+def _are_unrelated(was: str, now: str) -> bool:
     return was != now and not is_like(was, now, _RELATED) and not same_words(was, now)
 
 

@@ -15,7 +15,7 @@ _SEVERAL = 3
 _THOUSANDS = 3000
 _NOTABLE_SHARE = 0.02
 """Of an agent's bill. A loss that is spread thinner is not worth a change to the builder."""
-_MOST_UNSETTLED = 100_000
+_MOST_UNSETTLED = 20_000
 
 
 class Occurrence(Struct, frozen=True):
