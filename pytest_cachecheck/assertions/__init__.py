@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ..config import Settings
 from ..engine.project import current_settings
 from ..errors import InputError, unknown
-from ..facts import FACTS
+from ..facts import FACTS, openai_version
 from ..model import Finding, Report
 from ..render.failure import assertion_error
 from ..render.layout import render_layout
@@ -70,10 +70,11 @@ def assert_final_message_marked(requests: Requests, **options: Unpack[AssertionO
     return _passed(Inputs(requests, options.get("url", "")).report(_insisting(settings, _UNMARKED), mode), settings)
 
 
-def assert_max_breakpoints(
-    requests: Requests, limit: int = FACTS.max_breakpoints, **options: Unpack[AssertionOptions]
-) -> Report:
-    """No request has more than `limit` breakpoints, the top-level one and nested ones included."""
+def assert_max_breakpoints(requests: Requests, limit: int | None = None, **options: Unpack[AssertionOptions]) -> Report:
+    """No request has more than `limit` breakpoints, the top-level one and nested ones included.
+
+    By default it is Claude's limit, and OpenAI's models have none.
+    """
     settings, mode = _asked(options, select=(_TOO_MANY,))
     report = Inputs(requests, options.get("url", "")).report(_insisting(settings, _TOO_MANY), mode)
     if _TOO_MANY not in mode.ignore:
@@ -157,15 +158,19 @@ def _insisting(settings: Settings, rule: str) -> Settings:
     return replace(settings, severity=settings.severity | {rule: "error"}, per_path={})
 
 
-def _over_limit(report: Report, limit: int) -> list[Finding]:
+def _over_limit(report: Report, asked: int | None) -> list[Finding]:
     """One finding for each file with requests over `limit`. At the provider's own limit, the rule says it better."""
+    limit = FACTS.max_breakpoints if asked is None else asked
     if report.findings and limit == FACTS.max_breakpoints:
         return report.findings
     over = [record for record in report.requests if record.breakpoints > limit]
+    over = [record for record in over if asked is not None or not openai_version(record.model)]
     return [
         Finding(
             rule=_TOO_MANY,
-            effect="rejected" if first.breakpoints > FACTS.max_breakpoints else "miss",
+            effect="rejected"
+            if first.breakpoints > FACTS.max_breakpoints and not openai_version(first.model)
+            else "miss",
             file=first.file,
             line=first.line,
             request=first.request,

@@ -92,14 +92,14 @@ class CacheModel(Struct, frozen=True, kw_only=True):
         points = prompt.breakpoints if self.refuses_extra else prompt.breakpoints[-self.limit :]
         if prompt.held_marker:
             points = tuple(sorted((*points, prompt.held_marker), key=lambda point: point.index))
+        # They are in order, but for an automatic one, so any that marks nothing is at an end.
+        if not points or (size is None and points[0].index >= 0 and points[-1].index >= 0):
+            return points
         return self._long_enough(points, size)
 
     def _long_enough(self, points: Sequence[Breakpoint], size: Size | None) -> tuple[Breakpoint, ...]:
         if size and self.minimum:
             return tuple([point for point in points if point.index >= 0 and size(point.index) >= self.minimum])
-        # They are in order, but for an automatic one, so any that marks nothing is at an end.
-        if not points or (points[0].index >= 0 and points[-1].index >= 0):
-            return tuple(points)
         return tuple([point for point in points if point.index >= 0])
 
     def reaches(self, marked: int, index: int) -> bool:

@@ -98,7 +98,7 @@ class Parents:
             earlier, answered = self.index.load(past), end < place.reply.start
             # The same question for another model, or at the start under another setup, is a comparison.
             if answered or not (past.opens or earlier.route.facts.id != prompt.route.facts.id):
-                is_known = past is own and not answered
+                is_known = prompt.hides_history if answered else past is own  # a stored history is named by its id
                 yield past, answered, not (is_known or self._is_linked(past, prompt, end + 1, session))
                 if past is own:
                     return

@@ -117,11 +117,12 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         [*head, *_trail(digests[messages_start:], bool(hidden))],
         seeds,
         size,
-        prewarm=prewarm,
-        inherited=inherited,
+        prewarm,
+        inherited,
         thinking_binding=thinking_binding(holders, route.facts) if "thinking" in traits else "never",
         thinking_turns=turns,
         trailing=trailing,
+        implicit=for_openai and any(point.automatic for point in breakpoints),
     )
 
 

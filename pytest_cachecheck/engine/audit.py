@@ -187,9 +187,8 @@ class Audit:
 
     def _count(self, turn: Turn, tracker: Tracker) -> None:
         exchange, prompt, route = turn.exchange, turn.prompt, turn.prompt.route
-        self._records.append(
-            RequestRecord(self._file, exchange.request, exchange.line, route.model, prompt.marker_count, None)
-        )
+        markers = len(prompt.breakpoints) - prompt.implicit
+        self._records.append(RequestRecord(self._file, exchange.request, exchange.line, route.model, markers, None))
         if prompt.partial:
             self._not_judged["a thread's unseen history"] += 1
         if prompt.inherited and prompt.hides_history:

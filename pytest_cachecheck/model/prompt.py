@@ -7,7 +7,7 @@ from bisect import bisect_right
 from enum import IntEnum
 from itertools import accumulate
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from msgspec import Struct
 
@@ -136,7 +136,7 @@ class Parameter(Struct, frozen=True, gc=False):
     """As JSON; empty if it spells out the default."""
 
 
-class Reading(NamedTuple):
+class Reading(Struct, frozen=True, cache_hash=True):
     """Where routes differ on what the same message means. `PlatformFacts` and `ModelFacts` explain the rest."""
 
     ignores_billing_line: bool = True
@@ -205,6 +205,8 @@ class Prompt(Struct, frozen=True, gc=False):
     """How many of the assistant's turns keep their thinking: 0 for only the one in progress; None if unknown."""
     trailing: int = 0
     """The tokens of a system prompt that is placed behind every breakpoint. Its blocks are among the hidden."""
+    implicit: bool = False
+    """Its last breakpoint is one that the provider adds unasked."""
 
     def tier(self, index: int) -> Tier:
         if index >= self.messages_start:
@@ -224,11 +226,6 @@ class Prompt(Struct, frozen=True, gc=False):
     def stands_alone(self) -> bool:
         """It can be judged only by itself."""
         return self.partial or self.route.counts_tokens
-
-    @property
-    def implicit(self) -> bool:
-        """The provider adds a breakpoint that nothing in the request asks for."""
-        return bool(self.breakpoints) and not self.breakpoints[-1].pointer
 
     @property
     def marker_count(self) -> int:

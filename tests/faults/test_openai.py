@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pytest_cachecheck import InputError, assert_cacheable, assert_stable_prefix
+from pytest_cachecheck import InputError, assert_cacheable, assert_max_breakpoints, assert_stable_prefix
 from pytest_cachecheck.config import Settings, parse_settings
 from pytest_cachecheck.model import Usage
 from pytest_cachecheck.readers.responses import read_reply
@@ -381,6 +381,13 @@ def test_usage_includes_the_cached_tokens_and_a_hosted_tool_inflates_it():
 def test_a_misshapen_field_is_no_crash(model, field, junk):
     report = judge(*responses([body | {field: junk} for body in talk(model, 2, size=20)]), outright=True)
     assert (len(report.requests), report.problems) == (2, [])
+
+
+def test_markers_are_held_only_to_a_limit_that_the_test_gives():
+    [*_, body] = with_markers(talk(turns=5))
+    assert_max_breakpoints(body)
+    with pytest.raises(AssertionError, match="6 breakpoints, the test allows 4"):
+        assert_max_breakpoints(body, 4)
 
 
 def test_a_bare_body_can_be_asserted():
