@@ -24,6 +24,7 @@ class Tracker:
         self._agents = Agents(self.index)
         self._one_conversation = one_conversation
         self._numbers = numbers
+        """Of conversations, which another tracker may draw on too."""
         self._parents = Parents(self.index, one_test=one_test)
         self._shared = SharedText(self.index)
 

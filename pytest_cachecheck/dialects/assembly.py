@@ -119,10 +119,10 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         size,
         prewarm,
         inherited,
-        thinking_binding=thinking_binding(holders, route.facts) if "thinking" in traits else "never",
-        thinking_turns=turns,
-        trailing=trailing,
-        implicit=for_openai and any(point.automatic for point in breakpoints),
+        thinking_binding(holders, route.facts) if "thinking" in traits else "never",
+        turns,
+        trailing,
+        for_openai and any(point.automatic for point in breakpoints),
     )
 
 

@@ -120,7 +120,8 @@ class Audit:
         return InputError(f"the request's body is {why}", self._file, exchange.line)
 
     def _take(self, exchange: Exchange, prompt: Prompt) -> Turn:
-        tracker = self._trackers[prompt.route.reading.for_openai]
+        route = prompt.route
+        tracker = self._trackers[route.reading.for_openai]
         place, own = tracker.place(exchange, prompt)
         outcome, reply = (
             self._cache.peek(prompt, exchange.time, sent=-1 if prompt.hidden else place.sent_before),
@@ -142,7 +143,7 @@ class Audit:
             tracker.note_failure(prompt)
         if reply:
             self.answered(turn, reply)
-        elif prompt.route.dialect.continues and not (failed or self._mode.refuses):  # or else its answer is to come
+        elif route.dialect.continues and not (failed or self._mode.refuses):  # or else its answer is to come
             self._stored.remember(prompt, exchange.body or {}, None)
         return turn
 

@@ -195,10 +195,6 @@ class Prompt(Struct, frozen=True, gc=False):
     """`max_tokens: 0`: the request only fills the cache, and its final message is a placeholder."""
     inherited: int = 0
     """How many messages a thread's server holds: they are in `segments`, but not in the body."""
-    partial: bool = False
-    """A thread's continuation whose history is unknown."""
-    held_marker: Breakpoint | None = None
-    """The last marker among the messages that a thread's server holds. It still reads, but takes no slot."""
     thinking_binding: Binding = "never"
     """Whether an edit ahead of the thinking that it replays is refused."""
     thinking_turns: int | None = None
@@ -207,6 +203,10 @@ class Prompt(Struct, frozen=True, gc=False):
     """The tokens of a system prompt that is placed behind every breakpoint. Its blocks are among the hidden."""
     implicit: bool = False
     """Its last breakpoint is one that the provider adds unasked."""
+    partial: bool = False
+    """A thread's continuation whose history is unknown."""
+    held_marker: Breakpoint | None = None
+    """The last marker among the messages that a thread's server holds. It still reads, but takes no slot."""
 
     def tier(self, index: int) -> Tier:
         if index >= self.messages_start:
@@ -278,7 +278,7 @@ class Prompt(Struct, frozen=True, gc=False):
             estimate -= sum([blocks[at].tokens for at in hidden if at < end]) if hidden else 0
         else:
             estimate = self.size - sum(map(_tokens_of, blocks[end:]))
-        return self.route.facts.scale(estimate, with_tools=bool(self.system_start and end))
+        return self.route.facts.scale(estimate, with_tools=self.system_start > 0)
 
     def locate(self, index: int) -> tuple[int, int]:
         """The position of a block's segment in `segments`, and the block's own within it."""
