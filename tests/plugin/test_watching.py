@@ -269,3 +269,22 @@ def test_an_unchanged_vcr_test_goes_red_for_a_lost_marker_and_stays_green_when_r
     result.assert_outcomes(failed=1)
     result.stdout.fnmatch_lines(["error[[]cassette-drift*", "*--> cassettes/test_it/test_chat.yaml*"])
     with_builder('{"final": false}', "--cachecheck", settings='ignore = ["cassette-drift"]').assert_outcomes(passed=1)
+
+
+def test_an_openai_request_fails_a_watched_test_only_over_the_minimum(run):
+    tests = """
+    import pytest
+    from unittest.mock import MagicMock
+
+    @pytest.mark.parametrize("sentences", [2, 400])
+    def test_it(sentences):
+        client, history = MagicMock(), []
+        for number in range(4):
+            history.append({"role": "user", "content": f"Is berth {number} free on the first weekend in May?"})
+            guidance = f"It is 09:1{number}. " + "Answer from the handbook. " * sentences
+            client.responses.create(model="gpt-6-sol", instructions=guidance, input=history)
+            history.append({"role": "assistant", "content": f"Berth {number} is free."})
+    """
+    result = run("--cachecheck", tests=tests)
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["*test_it?400?*", "*error?system-changed?*"])
