@@ -61,7 +61,8 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         blocks += segment.blocks
         size += segment.tokens
         position += 1  # noqa: SIM113 (quicker than enumerate, on the hottest loop)
-    refuse_too_many(len(blocks))
+    if len(blocks) > _FEW_SEGMENTS:
+        refuse_too_many(len(blocks))
 
     system_start = messages_start = len(segments[0].blocks)
     position = 1
@@ -76,8 +77,8 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         turns = thinking_turns(parameters, turns)
     hidden, trailing = _NONE_HIDDEN, 0
     if traits:
-        keyed = () if for_openai else _KEYED_TRAITS.items()
-        parameters += tuple([Parameter(name, tier, "", "true") for name, tier in keyed if name in traits])
+        if not for_openai:
+            parameters += _keyed_traits(traits)
         if "trailing" in traits:
             trailing = segments[1].tokens
         if "programmatic" in traits:
@@ -122,8 +123,12 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         thinking_binding(holders, route.facts) if "thinking" in traits else "never",
         turns,
         trailing,
-        for_openai and any(point.automatic for point in breakpoints),
+        for_openai and bool(breakpoints) and breakpoints[-1].automatic,
     )
+
+
+def _keyed_traits(traits: frozenset[str]) -> tuple[Parameter, ...]:
+    return tuple([Parameter(name, tier, "", "true") for name, tier in _KEYED_TRAITS.items() if name in traits])
 
 
 def _place_automatic(

@@ -1,6 +1,7 @@
 """What the kit must know of one API. Each dialect's module fills in a `Dialect`; nothing else knows its spelling."""
 
 from collections.abc import Callable
+from operator import methodcaller
 from typing import Any, NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -65,7 +66,7 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     read_plain_system: Callable[[Any], Parsed | None] | None = None
     read_plain_message: Callable[[Any], Parsed | None] | None = None
     """Quicker ways from undecoded JSON to the same segment, for what they can tell is ordinary."""
-    tools_of: Callable[[Body], object] = lambda body: body.get("tools")
+    tools_of: Callable[[Body], object] = methodcaller("get", "tools")
     parameters_of: Callable[[Body], tuple[tuple[str, Body], ...]] = _top_level
     """The objects that hold the request's parameters, each with its pointer."""
     system_key: str = "system"

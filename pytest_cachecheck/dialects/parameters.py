@@ -1,6 +1,7 @@
 """The request parameters that enter the cache key, in every dialect's spelling."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 from ..facts import Binding, ModelFacts
@@ -56,7 +57,7 @@ def read_parameters(holders: tuple[tuple[str, Body], ...], facts: ModelFacts) ->
         if not _KEYS.isdisjoint(holder):
             for key in _KEYS.intersection(holder):
                 parameters += _parameters(key, thaw(holder[key]), f"{base}/{key}", facts)
-    return tuple(sorted(parameters, key=lambda parameter: parameter.pointer)) if parameters else ()
+    return tuple(sorted(parameters, key=attrgetter("pointer"))) if parameters else ()
 
 
 def refused_in_prewarming(route: Route, body: Body, parameters: tuple[Parameter, ...]) -> Iterator[Flaw]:

@@ -38,7 +38,7 @@ def route(url: str, body: Body, settings: Settings = Settings()) -> Route | None
         return None
     model = address.model or body.get("model") or body.get("modelId")
     model = model if isinstance(model, str) else ""
-    dialect = address.dialect or next(it for it in DIALECTS if it.fits(body, model))
+    dialect = address.dialect or _dialect_that_fits(body, model)
     platform = address.platform.name if address.platform else dialect.guess_platform(body, model)
     found = _resolve(
         dialect,
@@ -52,6 +52,10 @@ def route(url: str, body: Body, settings: Settings = Settings()) -> Route | None
         return found if "openai" in settings.providers and (address.dialect or not url) else None
     is_judged = found.facts.family == "claude" or dialect.may_hide_claude(found, address, body)
     return found if is_judged and "anthropic" in settings.providers else None
+
+
+def _dialect_that_fits(body: Body, model: str) -> Dialect:
+    return next(dialect for dialect in DIALECTS if dialect.fits(body, model))
 
 
 def route_of_model(model: str, settings: Settings) -> Route | None:
