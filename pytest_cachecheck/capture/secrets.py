@@ -146,6 +146,9 @@ class Secrets:
         if string and name and not in_conversation and _is_credential_field(name):
             self._note(name, _credentials_in(string))
             return HIDDEN
+        if string and name and _is_for_mcp_server(keys):
+            self.note_header(name, string)
+            return HIDDEN
         if string and name in _PRIVATE_PARAMETERS:
             return HIDDEN
         if of_model and keys == ("bytes",):  # InvokeModel wraps each of the model's own events
@@ -175,6 +178,11 @@ def _carries_credential(name: str) -> bool:
 
 def _is_credential_field(name: str) -> bool:
     return bool(_FIELD_NAME.fullmatch(name)) and not _NO_CREDENTIAL.search(name.lower())
+
+
+def _is_for_mcp_server(keys: Keys) -> bool:
+    """The Responses API takes a server's token and headers among the tools, and never shows them to the model."""
+    return keys[-2:] == ("tools", "authorization") or keys[-3:-1] == ("tools", "headers")
 
 
 def _cookies(header: str) -> list[str]:

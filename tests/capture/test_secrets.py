@@ -182,3 +182,14 @@ def test_a_stand_in_key_mangles_no_prompt(key):
 def test_a_stand_in_key_is_still_removed_from_an_error():
     error = b'{"usage": 1, "error": {"message": "Not test-key."}}'
     assert knowing("test-key").scrub_body(error) == error.replace(b"test-key", b"REDACTED")
+
+
+@pytest.mark.parametrize("word", ["messages", "usage"])
+@pytest.mark.parametrize("secret", [{"authorization": KEY}, {"headers": {"X-Tenant-Auth": KEY}}])
+def test_an_mcp_servers_credentials_are_removed_although_they_are_among_the_tools(secret, word):
+    search = {"type": "function", "name": "search", "parameters": {"properties": {word: {"type": "string"}}}}
+    tools = [search, {"type": "mcp", "server_label": "tracker", **secret}]
+    body = json.dumps({"model": "gpt-5.6", "tools": tools, "input": f"The key {KEY} was refused."}).encode()
+    scrubbed = Secrets().scrub_body(body)
+    assert b"SECRET" not in scrubbed
+    assert json.loads(scrubbed)["tools"][0] == search
