@@ -33,9 +33,10 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     if lapse.ttl == longest:
         fix, premium = fixes.renew, 0
         loss = loss.plus(-loss.tokens * account.rates.read)
+    points = (*prompt.breakpoints, *turn.outcome.marks)  # one may be held by a thread, and not in the request
     finding = Finding(
         severity="warning",
-        pointer=next(point.pointer for point in prompt.breakpoints if point.index >= lapse.index),
+        pointer=next(point.pointer for point in points if point.index >= lapse.index),
         message=f"an entry expired after {lapse.idle / 60:.1f} idle minutes, and is written again",
         fix=fix,
     )

@@ -404,3 +404,11 @@ def test_a_snapshot_shows_only_the_markers_that_a_request_sends():
     running = Audit(Settings())
     prompts = [running.add(exchange_from(entry)).prompt for entry in thread({}, {})]
     assert render_layout(prompts).splitlines()[-1] == "request 2: messages[0].content[0] 5m (final)"
+
+
+def test_an_entry_expires_at_a_marker_that_only_the_thread_still_holds():
+    created, continued = thread(
+        {"messages": [user(marked(text(prose("file", 40_000))))]}, {"messages": [user("Go on.")]}
+    )
+    report = judge(created | {"time": 1_800_000_000}, continued | {"time": 1_800_000_600})
+    assert [(finding.rule, finding.pointer) for finding in report.findings] == [("cache-expired", "/thread")]
