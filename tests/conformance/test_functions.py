@@ -13,10 +13,10 @@ import msgspec
 import pytest
 
 from pytest_cachecheck import InputError, place_breakpoints
-from pytest_cachecheck.conformance.builders import BuilderInput, Hung, Timeout, Unsupported, open_builder
+from pytest_cachecheck.conformance.builders import BuilderError, BuilderInput, Hung, Timeout, Unsupported, open_builder
 from pytest_cachecheck.conformance.suite import SuiteOptions
 from tests.conformance import builders
-from tests.conformance.support import not_passed, outcomes, run
+from tests.conformance.support import command, not_passed, outcomes, run
 
 REQUEST = {"model": "claude-sonnet-5", "max_tokens": 9, "messages": [{"role": "user", "content": "Hi"}]}
 
@@ -215,3 +215,12 @@ def test_a_call_leaves_the_request_alone_and_sets_the_clock():
 def test_a_list_is_not_taken_for_a_command():
     with pytest.raises(InputError, match="a function or a Command, not a list"):
         open_builder(["./builder"])
+
+
+@pytest.mark.parametrize("in_a_process", [False, True])
+def test_a_request_that_is_nested_too_deeply_is_the_builders_failure(tmp_path, in_a_process):
+    deep = '{"messages": %s}' % ("[" * 300 + "]" * 300)
+    answer = f"""return '{{"id": "%s", "body": {deep}}}' % question["id"]"""
+    builder = command(tmp_path, answer) if in_a_process else lambda request: json.loads(deep)
+    with open_builder(builder) as opened, pytest.raises(BuilderError, match="nested deeper than the limit of 256"):
+        opened.build(BuilderInput(REQUEST))

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 from msgspec import Struct
 
 from ...errors import InputError
-from ...jsonio import Json
+from ...jsonio import MAX_DEPTH, Json
 from ..raw import RawType
 from .command import Command
 from .interface import Interface
@@ -143,6 +143,8 @@ class Builder(ABC):
         try:
             with timeout.attempt() as seconds:
                 return self.build_within(call, seconds)
+        except RecursionError:
+            raise BuilderError(f"the builder's request is nested deeper than the limit of {MAX_DEPTH} levels") from None
         finally:
             if timeout.hangs == hangs and not timeout.exhausted:
                 timeout.slowest = max(timeout.slowest or 0, time.monotonic() - started)
