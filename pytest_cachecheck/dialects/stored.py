@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from ..bounded import keep
 from ..jsonio import Body
 from ..model import Prompt, Reply, Route, Segment
 from .assembly import parse
@@ -39,10 +40,9 @@ class StoredResponses:
             replace(it, flaws=(), breakpoints=it.breakpoints if keeps_markers else ()) if it.notable else it
             for it in (*prompt.segments[2:], answer)
         ]
-        self._histories.update(dict.fromkeys(names, history))
+        for name in names:
+            keep(self._histories, name, history, _MOST_HISTORIES)
         self._latest = history if self._one_conversation else []
-        while len(self._histories) > _MOST_HISTORIES:
-            del self._histories[next(iter(self._histories))]
 
 
 def _unseen(name: object, reply: Reply | None = None) -> Segment:

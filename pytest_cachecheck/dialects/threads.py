@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from ..bounded import keep
 from ..jsonio import Body, objects_in, thaw
 from ..model import Breakpoint, Caller, Flaw, Prompt, Route, Segment
 from .assembly import parse
@@ -51,10 +52,9 @@ class Threads:
         ]
         marks = (it for it in reversed(prompt.breakpoints) if it.index >= prompt.messages_start and not it.automatic)
         marker = next(marks, prompt.held_marker)
-        marker = marker and replace(marker, pointer="/thread")
-        self._threads[reply_id] = _Thread(head + messages, marker, _settings(prompt, body), caller)
-        if len(self._threads) > _MOST_OPEN_THREADS:
-            del self._threads[next(iter(self._threads))]
+        marker = marker and replace(marker, pointer=prompt.route.dialect.held_pointer)
+        thread = _Thread(head + messages, marker, _settings(prompt, body), caller)
+        keep(self._threads, reply_id, thread, _MOST_OPEN_THREADS)
 
 
 def _settings(prompt: Prompt, body: Body) -> dict[str, object]:

@@ -3,10 +3,11 @@
 import time as clock
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
+from ..bounded import keep
 from ..cache.simulator import Cache, usage
 from ..capture.clock import ClockCheck
 from ..capture.judging import add_findings
@@ -25,7 +26,7 @@ from .terms import Answer, Refusal, RequestOptions, Response, json_response
 
 _MOST_THREADS = 1024
 _MOST_PROMPTS = 256
-_Value = TypeVar("_Value")
+_BYTES_PER_TOKEN = 4
 
 
 def thread_not_found() -> Refusal:
@@ -68,18 +69,9 @@ class Memory:
         if options.continues:
             self._continued[options.continues] = True
         if options.stores or (options.thread and prompt):
-            _keep(self._continued, id, False, _MOST_THREADS)
+            keep(self._continued, id, False, _MOST_THREADS)
         if options.diagnostics and prompt:
-            _keep(self._prompts, id, prompt, _MOST_PROMPTS)
-
-
-def _keep(recent: dict[str, _Value], id: str, value: _Value, most: int) -> None:
-    recent[id] = value
-    if len(recent) > most:
-        del recent[next(iter(recent))]
-
-
-_BYTES_PER_TOKEN = 4
+            keep(self._prompts, id, prompt, _MOST_PROMPTS)
 
 
 class Provider:

@@ -17,7 +17,6 @@ from tests.conformance import builders
 from tests.conformance.builders import MARKER, RIGHT, text
 from tests.conformance.support import SUITE, not_passed, outcomes, run
 from tests.conformance.wrong_builders import WRONG, with_system
-from tests.traffic import assistant, call, user
 
 
 @pytest.mark.parametrize("name", RIGHT)
@@ -182,3 +181,15 @@ def test_invalidity_that_the_input_brought_is_not_the_builders(block):
 )
 def test_nonsense_fails_every_case_without_a_crash(body):
     assert set(outcomes(lambda request: body)) <= {"wrong", "errored"}
+
+
+@pytest.mark.parametrize(("given", "sent", "outcome"), [(True, 1, "wrong"), (0, False, "wrong"), (1, 1.0, "passed")])
+def test_a_number_may_be_respelled_but_is_never_a_boolean(given, sent, outcome):
+    def history(value):
+        booking = traffic.assistant(traffic.call("toolu_1", berths=value))
+        return traffic.request(traffic.user("Book it."), booking, traffic.user(traffic.result("toolu_1")))
+
+    with open_builder(lambda request: place_breakpoints(history(sent))) as builder:
+        assert (
+            run_case(Case(name="own", request=history(given)), builder, Settings(), SuiteOptions()).outcome == outcome
+        )

@@ -7,10 +7,15 @@ from hypothesis import strategies as st
 from msgspec import Raw
 
 from pytest_cachecheck import dialects
+from pytest_cachecheck.dialects import memo
+from pytest_cachecheck.dialects.chat import CHAT
+from pytest_cachecheck.dialects.converse import CONVERSE
 from pytest_cachecheck.dialects.draft import Draft
 from pytest_cachecheck.dialects.messages import MESSAGES
 from pytest_cachecheck.jsonio import dumps, slice_text, slice_value
+from pytest_cachecheck.model import Reply
 from pytest_cachecheck.model.pointer import keys
+from pytest_cachecheck.model.prompt import Reading
 from tests.faults import wires
 from tests.traffic import MARKER, assistant, call, judge, marked, request, result, text, thinking, tool, user
 
@@ -195,3 +200,36 @@ def test_the_shortcut_for_a_system_prompt_gives_what_the_long_way_does(last, is_
     MESSAGES.read_system(system, draft)
     parsed = MESSAGES.read_plain_system([Raw(dumps(block)) for block in system])
     assert (parsed and parsed[0]) == (draft.finish() if is_plain else None)
+
+
+def test_a_stored_conversation_is_not_forgotten_while_it_is_in_use():
+    stored, url = dialects.StoredResponses(one_conversation=False), "https://api.openai.com/v1/responses"
+    for turn in range(300):
+        body = slice_value({"model": "gpt-5.6", "conversation": "conv_1", "input": f"Question {turn}"})
+        prompt = stored.parse(dialects.route(url, body), body)
+        stored.remember(prompt, body, Reply(id=f"resp_{turn}"))
+    assert prompt.message_count == 600
+
+
+def test_the_memo_forgets_what_is_out_of_use_and_keeps_the_rest(monkeypatch):
+    monkeypatch.setattr(memo, "_GENERATION_BYTES", 10_000)
+    messages = memo.Memo("user", MESSAGES.read_message, Reading())
+    idle, busy = (Raw(dumps(user(words))) for words in ("Sent once.", "Sent every time."))
+    first = messages.each([idle, busy])
+    for number in range(100):
+        messages.each([busy, Raw(dumps(user(f"Question {number}")))])
+    again = messages.each([idle, busy])
+    assert again == first
+    assert again[0] is not first[0]
+    assert again[1] is first[1]
+
+
+def test_thinking_survives_the_way_to_chat_and_back():
+    reply = assistant(thinking("Which berth?"), {"type": "redacted_thinking", "data": "c2VhbGVk"}, "The north one.")
+    assert CHAT.to_messages(CHAT.from_messages(request(user("Hi"), reply)))["messages"][1] == reply
+
+
+def test_thinking_survives_the_way_from_converse():
+    reply = assistant(thinking("Which berth?"), {"type": "redacted_thinking", "data": "c2VhbGVk"}, "The north one.")
+    body = wires.converse(request(user("Hi"), reply)).entry()["body"]
+    assert CONVERSE.to_messages(body)["messages"][1] == reply
