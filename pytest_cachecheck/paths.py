@@ -1,4 +1,4 @@
-"""Paths as a user would write them from a given folder."""
+"""Paths as a user would write them from a given folder, and whether they are the user's own."""
 
 import os
 from pathlib import Path
@@ -12,3 +12,9 @@ def relative(path: Path, start: Path) -> Path:
 def shortened(path: Path, folder: Path) -> Path:
     """Relative only if it lies within `folder`."""
     return path.relative_to(folder) if path.is_relative_to(folder) else path
+
+
+def is_installed(path: Path) -> bool:
+    """It belongs to this package, or to any other that a package manager put there."""
+    in_packages = not {"site-packages", "dist-packages", "node_modules"}.isdisjoint(path.parts)
+    return in_packages or path.is_relative_to(Path(__file__).parent)

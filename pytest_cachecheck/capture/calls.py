@@ -17,11 +17,12 @@ from ..dialects import address_of, may_hold_request, names_model_endpoint, route
 from ..dialects.messages import mentions_marker
 from ..jsonio import dumps, loads
 from ..model import Caller
+from ..paths import is_installed
 from ..readers import batches
 from ..readers.bodies import request_body
 from .rewriting import uncompressed
 
-_NOT_THE_USERS = (Path(os.__file__).parent, Path(__file__).parents[1])
+_STANDARD_LIBRARY = Path(os.__file__).parent
 
 
 def calling_line() -> tuple[str, int] | None:
@@ -44,8 +45,7 @@ def hypothesis_example() -> object:
 @cache
 def _is_users(filename: str) -> bool:
     path = Path(filename)
-    installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return not (installed or filename.startswith("<") or any(map(path.is_relative_to, _NOT_THE_USERS)))
+    return not (is_installed(path) or filename.startswith("<") or path.is_relative_to(_STANDARD_LIBRARY))
 
 
 # The statuses that the SDKs retry, besides 5xx.
@@ -186,9 +186,7 @@ def in_flight(call: WatchedCall, *, resumed: bool = False) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        # An SDK's error has the first, and urllib's the second.
-        status = getattr(error, "status_code", None) or getattr(error, "status", None)
-        call.status = status if isinstance(status, int) else call.status
+        call.status = status_of(error) or call.status
         raise
     finally:
         current_call.set(outer)  # `reset` raises when an abandoned coroutine is closed from another context
@@ -228,6 +226,14 @@ def posted(url: str, content: bytes | None, headers: object) -> WatchedCall | No
     call = WatchedCall(url, content or b"", Caller.of(fields), unread=unread)
     call.names_provider = "anthropic-version" in fields
     return call
+
+
+def status_of(result: Any) -> int | None:
+    """Of any client's response, or of its error."""
+    while isinstance(result, tuple):  # botocore's endpoint gives ((response, parsed), error)
+        result = result[0]
+    status = getattr(result, "status_code", None) or getattr(result, "status", None)
+    return status if isinstance(status, int) else None
 
 
 def caller_of(headers: object) -> Caller:

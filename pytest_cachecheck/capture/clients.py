@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, Self
 
 from .bodies import content_of, copied, copied_async, may_read_stream
-from .calls import Played, WatchedCall, current_call, sending
+from .calls import Played, WatchedCall, current_call, sending, status_of
 from .patching import Hook, Method
 
 
@@ -83,7 +83,7 @@ def _httpx_body(request: Any) -> bytes | None:
 
 def _httpx_answered(call: WatchedCall | None, response: Any) -> Any:
     if call:
-        call.status = _status(response)
+        call.status = status_of(response)
         # Later requests may leave the history out, and name a reply in its place.
         if call.is_responses or b'"thread"' in call.body:
             call.reply = copy_of(response)
@@ -127,15 +127,8 @@ def _sent(url: str, content: bytes | None, headers: object, send: Method) -> Any
     with sending(url, content, headers) as call:
         result = send()
         if call:
-            call.status = _status(result)
+            call.status = status_of(result)
         return result
-
-
-def _status(result: Any) -> int | None:
-    while isinstance(result, tuple):  # botocore's endpoint gives ((response, parsed), error)
-        result = result[0]
-    status = getattr(result, "status_code", None) or getattr(result, "status", None)
-    return status if isinstance(status, int) else None
 
 
 async def _aiohttp_observed(
@@ -149,7 +142,7 @@ async def _aiohttp_observed(
     with sending(str(url), content, headers) as call:
         response = await pending
         if call:
-            call.status = _status(response)
+            call.status = status_of(response)
         return response
 
 

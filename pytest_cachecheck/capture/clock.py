@@ -32,7 +32,7 @@ def find_time(prompt: Prompt, moment: float, through: Tier = Tier.MESSAGES) -> t
 
 
 def _cached(prompt: Prompt, through: Tier) -> Iterator[tuple[int, Block]]:
-    end = min(prompt.last_marked + 1, (prompt.system_start, prompt.messages_start, len(prompt.blocks))[through])
+    end = min(prompt.last_marked + 1, prompt.span(through).stop)
     return ((index, block) for index, block in enumerate(prompt.blocks[:end]) if index not in prompt.hidden)
 
 

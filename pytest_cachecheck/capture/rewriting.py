@@ -10,11 +10,12 @@ from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
 
+from ..readers.bodies import ZSTANDARD_MAGIC
+from ..readers.content import GZIP_MAGIC
+
 Keys = tuple[str, ...]
 
 _PRELUDE, _CHECKSUM = 12, 4
-# vcrpy leaves Zstandard as it is. A client asks for it only if it has one of these.
-_ZSTD_MODULES = ("compression.zstd", "backports.zstd", "zstandard")
 _JSON_TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*:)?|[\[\]{}]')
 
 
@@ -41,11 +42,9 @@ def _compressed(plain: bytes, codec: ModuleType) -> bytes:
 
 
 def _codec(body: bytes) -> ModuleType:
-    if body.startswith(b"\x28\xb5\x2f\xfd"):
-        for name in _ZSTD_MODULES:
-            with suppress(ImportError):
-                return import_module(name)
-    return gzip if body.startswith(b"\x1f\x8b") else zlib
+    if body.startswith(ZSTANDARD_MAGIC):
+        return import_module("zstandard")  # which vcrpy leaves as it is
+    return gzip if body.startswith(GZIP_MAGIC) else zlib
 
 
 def aws_events(stream: bytes) -> tuple[list[tuple[bytes, bytes]], bytes]:

@@ -50,7 +50,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         try:
             report, extras = _against_baseline(args.baseline, report, paths, settings, mode, args.update_baseline)
         except InputError as error:
-            report.problems.append(Problem(error.message, error.file, error.line))
+            report.problems.append(Problem.of(error))
     common.emit(args, report, extras)
     if args.skip_unrelated and not report.requests and not report.problems:
         return 0

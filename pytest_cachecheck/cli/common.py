@@ -147,7 +147,7 @@ def save(file: str, format: str, content: str, report: Report) -> None:
     try:
         outputs.write(file, format, content)
     except InputError as error:
-        report.problems.append(Problem(error.message, error.file))
+        report.problems.append(Problem.of(error))
 
 
 def check_outputs(args: argparse.Namespace, settings: Settings) -> None:
@@ -177,7 +177,7 @@ def saving_nothing_if_refused(args: argparse.Namespace) -> Iterator[None]:
 
 def refuse(args: argparse.Namespace, error: InputError) -> int:
     """End a run that produced no report. A program that waits for JSON or SARIF still gets some."""
-    report = Report(problems=[Problem(error.message, error.file, error.line)])
+    report = Report(problems=[Problem.of(error)])
     if "save" in args and (args.save or args.format != "text"):
         emit(args, report, Extras(summary="nothing was checked"))
     else:

@@ -18,8 +18,8 @@ from msgspec.structs import replace
 from .. import dialects
 from ..capture.times import TIME, may_be_between
 from ..jsonio import Json, slice_value
+from ..wall_clock import real_time
 from .builders import Builder, BuilderInput, Built
-from .builders.clock import real_time
 from .content import parts_of
 
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from ..jsonio import Json, dumps
 from ..model import Finding, Report
-from ..paths import shortened
+from ..paths import is_installed, shortened
 from ..render import Extras
 from ..render.failure import publishable
 from ..render.text import count, printable, render_finding
@@ -33,12 +33,11 @@ Place: TypeAlias = tuple[str, int | None]
 
 def own_place(*places: Place | None) -> Place | None:
     """The first that is in the user's own files. An annotation anywhere else is never shown."""
-    return next((place for place in places if place and place[0] and not _is_installed(Path(place[0]))), None)
+    return next((place for place in places if place and place[0] and _is_users(Path(place[0]))), None)
 
 
-def _is_installed(file: Path) -> bool:
-    is_ours = file.is_relative_to(Path(__file__).parents[1]) or file.is_relative_to(BUNDLED)
-    return is_ours or not {"site-packages", "dist-packages", "node_modules"}.isdisjoint(file.parts)
+def _is_users(file: Path) -> bool:
+    return not (is_installed(file) or file.is_relative_to(BUNDLED))
 
 
 def described(result: CaseResult, place: Place | None, rerun: str) -> list[Finding]:

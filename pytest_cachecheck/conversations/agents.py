@@ -32,14 +32,12 @@ class Agents:
             return source.agent, source
         system, model = system_text(prompt), prompt.route.facts.id
         features = (
-            [*text_keys(system), hash(_unstamped(system[:_SAME_START]))]
+            [*text_keys(system), hash(_without_numbers(system[:_SAME_START]))]
             if system
             else map(hash, tool_names(prompt) or {""})
         )
         self._keys = [hash((model, feature)) for feature in features]
-        by_sample = [
-            past for sample, past in reversed(self._recent) if sample in system and (past.reread or past.content)
-        ]
+        by_sample = [past for sample, past in reversed(self._recent) if sample in system and past.can_load]
         for past in list(dict.fromkeys([*self._index.find(self._keys), *by_sample]))[:_MOST_COMPARED]:
             if _is_same_agent(self._index.load(past), prompt):
                 return past.agent, past
@@ -58,16 +56,16 @@ def _is_same_agent(earlier: Prompt, later: Prompt) -> bool:
         return False
     old, new = tool_names(earlier), tool_names(later)
     if replaces_system(earlier, later):  # passages may outweigh the instructions that they follow
-        was, now = (_unstamped(system_text(prompt)[:_SAME_START]) for prompt in (earlier, later))
+        was, now = (_without_numbers(system_text(prompt)[:_SAME_START]) for prompt in (earlier, later))
         return old == new and was == now
     is_mostly_system = 2 * later.tokens(later.system_start - 1) < later.tokens(later.messages_start - 1)
     return old == new or not old.isdisjoint(new) or is_mostly_system
 
 
 def _name(prompt: Prompt, system: str) -> str:
-    words = _unstamped(f"{system[:_NAMING_CHARACTERS]} {system[-_NAMING_CHARACTERS:]}").split()
+    words = _without_numbers(f"{system[:_NAMING_CHARACTERS]} {system[-_NAMING_CHARACTERS:]}").split()
     return xxh3_64_hexdigest(" ".join([*words, *sorted(tool_names(prompt))]).encode(errors="replace"))[:8]
 
 
-def _unstamped(text: str) -> str:
+def _without_numbers(text: str) -> str:
     return re.sub(r"\d[\w:.-]*", "#", text)

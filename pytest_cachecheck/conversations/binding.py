@@ -13,14 +13,14 @@ from .text import cause_of
 
 def unbinding_edit(earlier: Prompt, later: Prompt) -> tuple[Tier, int] | None:
     """The first edit that has thinking behind it: its tier, and its place in `later`."""
-    history = _bound(later, later.messages_start, len(later.blocks))
+    history = _bound(later, Tier.MESSAGES)
     thinking = [index for index in history if later.blocks[index].is_thinking]
     if not thinking:
         return None
     old, new = (_tools(prompt) for prompt in (earlier, later))
     if len(old) != len(new) or not all(map(_is_same, old, new)):
         return Tier.TOOLS, 0
-    ours, theirs = (_bound(prompt, prompt.system_start, prompt.messages_start) for prompt in (earlier, later))
+    ours, theirs = (_bound(prompt, Tier.SYSTEM) for prompt in (earlier, later))
     if (index := _first_edit(earlier, later, ours, theirs, later.messages_start)) is not None:
         return Tier.SYSTEM, index
     if earlier.compaction != later.compaction:
@@ -30,8 +30,8 @@ def unbinding_edit(earlier: Prompt, later: Prompt) -> tuple[Tier, int] | None:
     return (Tier.MESSAGES, index) if index is not None and index <= thinking[-1] else None
 
 
-def _bound(prompt: Prompt, start: int, stop: int) -> list[int]:
-    return [index for index in range(start, stop) if index not in prompt.hidden and not _is_blank(prompt.blocks[index])]
+def _bound(prompt: Prompt, tier: Tier) -> list[int]:
+    return [index for index in prompt.span(tier) if index not in prompt.hidden and not _is_blank(prompt.blocks[index])]
 
 
 def _is_blank(block: Block) -> bool:
@@ -39,14 +39,12 @@ def _is_blank(block: Block) -> bool:
 
 
 def _tools(prompt: Prompt) -> list[Block]:
-    return sorted(
-        (prompt.blocks[index] for index in _bound(prompt, 0, prompt.system_start)), key=lambda it: it.ref or ""
-    )
+    return sorted((prompt.blocks[index] for index in _bound(prompt, Tier.TOOLS)), key=lambda it: it.ref or "")
 
 
 def _from_oldest_kept(earlier: Prompt, kept: set[int]) -> list[int]:
     """The history, less the thinking that is older than any that comes back."""
-    blocks, history = earlier.blocks, _bound(earlier, earlier.messages_start, len(earlier.blocks))
+    blocks, history = earlier.blocks, _bound(earlier, Tier.MESSAGES)
     oldest = next((index for index in history if blocks[index].digest in kept), len(blocks))
     return [index for index in history if index >= oldest or not blocks[index].is_thinking]
 

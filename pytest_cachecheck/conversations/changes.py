@@ -250,7 +250,7 @@ def changes(earlier: Prompt, later: Prompt) -> Iterator[Change]:
             yield Change("model", 0, 0, _lost(earlier, 0), Diagnosis(new.dialect.model_pointer))
         for tier in Tier:
             if changed := _changed_parameter(earlier, later, tier):
-                before, after = _span(earlier, tier).start, _span(later, tier).start
+                before, after = earlier.span(tier).start, later.span(tier).start
                 pointer = next(parameter.pointer for parameter in reversed(changed) if parameter)
                 yield Change("parameters", before, after, _lost(earlier, before), Diagnosis(pointer), changed)
             if tier != Tier.MESSAGES:
@@ -261,13 +261,8 @@ def changes(earlier: Prompt, later: Prompt) -> Iterator[Change]:
 
 def _changed_blocks(earlier: Prompt, later: Prompt, tier: Tier) -> Iterator[Change]:
     if place := _first_difference(earlier, later, tier):
-        before, after = range(place[0], _span(earlier, tier).stop), range(place[1], _span(later, tier).stop)
+        before, after = range(place[0], earlier.span(tier).stop), range(place[1], later.span(tier).stop)
         yield Change(_PARTS[tier], *place, _lost(earlier, before.start), diagnose(earlier, later, before, after))
-
-
-def _span(prompt: Prompt, tier: Tier) -> range:
-    bounds = (0, prompt.system_start, prompt.messages_start, len(prompt.blocks))
-    return range(bounds[tier], bounds[tier + 1])
 
 
 def _changed_parameter(earlier: Prompt, later: Prompt, tier: Tier) -> tuple[Parameter | None, Parameter | None] | None:
@@ -283,7 +278,7 @@ def _changed_parameter(earlier: Prompt, later: Prompt, tier: Tier) -> tuple[Para
 
 
 def _first_difference(earlier: Prompt, later: Prompt, tier: Tier) -> tuple[int, int] | None:
-    old, new = _span(earlier, tier), _span(later, tier)
+    old, new = earlier.span(tier), later.span(tier)
     ours = [index for index in old if index not in earlier.hidden]
     theirs = [index for index in new if index not in later.hidden]
     if tier == Tier.MESSAGES:

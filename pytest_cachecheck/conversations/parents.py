@@ -126,7 +126,7 @@ class Parents:
         found += filter(
             None, [place.source, self.index.latest, self.index.get(hash(session) ^ SESSION) if session else None]
         )
-        usable = (past for past in dict.fromkeys(found) if _may_join(past, session) and (past.content or past.reread))
+        usable = (past for past in dict.fromkeys(found) if _may_join(past, session) and past.can_load)
         return sorted(usable, key=lambda past: (past.continued, -past.request))
 
     def _index_blocks(self) -> None:
@@ -134,7 +134,7 @@ class Parents:
         index = self.index
         while index.unsearched:
             past = index.unsearched.popleft()
-            if past.continued or not (past.content or past.reread):
+            if past.continued or not past.can_load:
                 continue
             prompt = index.load(past)
             if (asked := asked_until(prompt)) >= prompt.messages_start:

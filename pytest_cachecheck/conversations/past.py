@@ -98,6 +98,13 @@ class PastRequest(Struct, eq=False, gc=False):
     def answer(self) -> tuple[Block, ...]:
         return self.content.answer().blocks if self.content and self.content.answer else ()
 
+    @property
+    def can_load(self) -> bool:
+        return bool(self.content or self.reread)
+
+    def has_shown(self, rule: str) -> bool:
+        return any(finding.rule == rule for finding in self.findings)
+
     def idle(self, time: float | None) -> float:
         return 0 if time is None or self.time is None else time - self.time
 
@@ -128,3 +135,8 @@ class Place(Struct, gc=False):
     new_setup: bool = False
     same_trailer: PastRequest | None = None
     """The latest request under the same setup that had the same text behind its breakpoints."""
+
+    @property
+    def has_new_reply(self) -> bool:
+        """Nobody has sent its last reply before, so its history is its own and stays where it is."""
+        return bool(self.reply) and self.reply.stop - 1 > self.sent_before

@@ -58,8 +58,7 @@ class SharedText:
 
 
 def _large_new_blocks(place: Place, prompt: Prompt) -> list[Block]:
-    """A history that the model has answered stays where it is."""
-    end = prompt.messages_start if place.reply.stop - 1 > place.sent_before and place.reply else len(prompt.blocks)
+    end = prompt.messages_start if place.has_new_reply else len(prompt.blocks)
     return [block for block in prompt.blocks[place.sent_before + 1 : end] if block.tokens >= LARGE]
 
 

@@ -111,4 +111,4 @@ def count_unread(source: Source, error: InputError, report: Report) -> None:
     elif isinstance(error, NotARecording) and not source.named:
         report.passed_over += 1
     else:
-        report.problems.append(Problem(error.message, error.file or source.name, error.line))
+        report.problems.append(Problem.of(error, source.name))

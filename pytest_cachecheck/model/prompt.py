@@ -213,6 +213,11 @@ class Prompt(Struct, frozen=True, gc=False):
             return Tier.MESSAGES
         return Tier.SYSTEM if index >= self.system_start else Tier.TOOLS
 
+    def span(self, tier: Tier) -> range:
+        """The indices of its blocks."""
+        bounds = (0, self.system_start, self.messages_start, len(self.blocks))
+        return range(bounds[tier], bounds[tier + 1])
+
     def key(self, index: int) -> int:
         """The cache key of the prefix that ends with this block."""
         return self.seeds[(index >= self.system_start) + (index >= self.messages_start)] ^ self.trail[index]

@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct, field
 
+from ..errors import InputError
 from .exchange import Usage
 
 Severity: TypeAlias = Literal["error", "warning"]
@@ -71,6 +72,11 @@ class Problem(Struct, frozen=True):
     message: str
     file: str | None = None
     line: int | None = None
+
+    @classmethod
+    def of(cls, error: InputError, file: str | None = None) -> "Problem":
+        """`file` is for an error that names none."""
+        return cls(error.message, error.file or file, error.line)
 
 
 class Report(Struct):

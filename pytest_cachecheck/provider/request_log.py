@@ -45,7 +45,7 @@ class RequestLog:
             if recorder:
                 recorder.close()
         except InputError as error:
-            self._problems[error.message] = Problem(error.message, error.file)
+            self._problems[error.message] = Problem.of(error)
 
     def refused(self, number: int, refusal: Refusal) -> Problem | None:
         """No finding accounts for this refusal, and yet it must not leave the run green. Gives the problem, if new."""

@@ -14,8 +14,8 @@ from ..render import Extras
 from ..render.failure import assertion_error
 from ..render.text import render_finding, render_problem
 from ..rules import Mode
+from ..wall_clock import AppClock
 from .app import App
-from .app_clock import AppClock
 from .core import Provider
 from .environment import client_variables
 from .listener import Listener

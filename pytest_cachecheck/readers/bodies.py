@@ -7,8 +7,8 @@ from . import limits
 from .content import GZIP_MAGIC, ZLIB_MAGIC
 from .damage import explain
 
-_ZSTANDARD_MAGIC = b"\x28\xb5\x2f\xfd"
-_COMPRESSED = (GZIP_MAGIC, *ZLIB_MAGIC, b"\x78\x5e", _ZSTANDARD_MAGIC)
+ZSTANDARD_MAGIC = b"\x28\xb5\x2f\xfd"
+_COMPRESSED = (GZIP_MAGIC, *ZLIB_MAGIC, b"\x78\x5e", ZSTANDARD_MAGIC)
 
 
 def as_bytes(body: str | bytes) -> bytes:
@@ -20,7 +20,7 @@ def decompressed(body: bytes) -> bytes:
     for _ in range(2):  # R's vcr compresses what may be compressed already
         if not body.startswith(_COMPRESSED):
             break
-        body = _within_limit(_from_zstandard(body) if body.startswith(_ZSTANDARD_MAGIC) else _from_zlib(body))
+        body = _within_limit(_from_zstandard(body) if body.startswith(ZSTANDARD_MAGIC) else _from_zlib(body))
     return body
 
 

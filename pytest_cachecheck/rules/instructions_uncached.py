@@ -39,9 +39,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         fix="send them as a developer message at the start of `input`" + ("" if parent else ", and mark it"),
     )
     rates = account.rates
-    first_write = (
-        rates.write_premium * tokens * (not any(it.rule == "instructions-uncached" for it in earlier.findings))
-    )
+    first_write = rates.write_premium * tokens * (not earlier.has_shown("instructions-uncached"))
     yield PendingFinding(
         finding,
         Loss(tokens, tokens * (rates.input - rates.read) - first_write, cached >= minimum),

@@ -15,7 +15,7 @@ from ..cache.models import CacheModel
 from ..conversations.changes import ACCIDENTS
 from ..model import Finding
 from ._changes import fix_for
-from ._sharing import has_shown, overlap, unshared
+from ._sharing import overlap, unshared
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
@@ -32,7 +32,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         return
     other, change, diagnosis, account = shared.other, shared.change, shared.change.diagnosis, turn.account
     is_detail = diagnosis.cause in ACCIDENTS or (change.part == "system" and other.agent is turn.own.agent)
-    is_repeat = has_shown(other, "prefix-nearly-shared") or turn.own.agent.setups > 2
+    is_repeat = other.has_shown("prefix-nearly-shared") or turn.own.agent.setups > 2
     what, fix = _wording(change.part, turn.prompt.route.cache)
     if other.prewarm:
         fix = f"pre-warm with the same tools, system prompt and parameters; request {other.request + 1} did not"

@@ -18,7 +18,7 @@ from ..conversations.past import PastRequest
 from ..conversations.sharing import LARGE
 from ..conversations.text import common_start
 from ..model import Finding
-from ._sharing import Overlap, has_shown, overlap, unshared
+from ._sharing import Overlap, overlap, unshared
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
@@ -72,7 +72,7 @@ def _uncovered(turn: Turn, other: PastRequest, inside: int, minimum: int) -> Ite
         and other.request != turn.own.agent.opened
     ):
         return
-    is_repeat = has_shown(other, "shared-prefix-uncached")
+    is_repeat = other.has_shown("shared-prefix-uncached")
     # Pre-warming has no other purpose than to be read, so its failure needs no pattern.
     warmed_in_vain = other.prewarm and other.last_marked > sent
     wasted = prompt.last_marked > sent
@@ -101,7 +101,7 @@ def _displaced(turn: Turn, shared: Overlap, inside: int, minimum: int) -> Iterat
         fix=_REORDER,
         fault="order",
     )
-    is_first = not has_shown(shared.other, "shared-prefix-uncached") and account.usage.cached <= start
+    is_first = not shared.other.has_shown("shared-prefix-uncached") and account.usage.cached <= start
     yield PendingFinding(
         finding, unshared(turn, start, start + behind, is_warm=turn.is_warm(shared.other), is_first=is_first)
     )

@@ -23,7 +23,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     change, parent = turn.change, turn.parent
     if change is None or parent is None or change.diagnosis.cause != "throwaway":
         return
-    if any(finding.rule == "unmarkable-block" for finding in parent.findings):
+    if parent.has_shown("unmarkable-block"):
         return  # it was refused, and cached nothing
     marks = parent.prompt.breakpoints
     if parent.prompt.route.cache.takes_markers and not any(point.index == change.before - 1 for point in marks):

@@ -32,8 +32,7 @@ PART_OF = (
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
     prompt, place, account, writes = turn.prompt, turn.place, turn.account, turn.outcome.writes
-    has_own_history = place.reply and place.reply.stop - 1 > place.sent_before
-    if turn.parent or has_own_history or not (writes and turn.mode.in_bulk) or prompt.prewarm:
+    if turn.parent or place.has_new_reply or not (writes and turn.mode.in_bulk) or prompt.prewarm:
         return
     if not account.rates.write_premium:
         return

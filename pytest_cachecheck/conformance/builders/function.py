@@ -19,9 +19,9 @@ from ...capture import watch
 from ...capture.arguments import body_for
 from ...jsonio import Json, dumps, loads, thaw
 from ...model import Exchange
+from ...wall_clock import clock_at
 from ..raw import decode_block, decode_blocks, decoded, with_items
 from . import Builder, BuilderError, BuilderInput, Built, Hung, Timeout, Unsupported
-from .clock import clock_at
 from .interface import Interface, Signature
 
 _PROBE = '{"type":"text","text":"probe"}'

@@ -5,8 +5,8 @@ import sys
 
 from ...errors import InputError
 from ...jsonio import Json, dumps, loads
+from ...wall_clock import clock_at
 from . import BuilderError, BuilderInput, Hung, Timeout, Unsupported
-from .clock import clock_at
 from .function import Function
 from .interface import Interface
 from .loading import load_callable, load_raw

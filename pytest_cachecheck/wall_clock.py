@@ -1,0 +1,60 @@
+"""The wall clock of this process, whoever else is moving it."""
+
+import sys
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from datetime import UTC, datetime, timedelta
+from time import time  # by this name freezegun reaches it, and a mock of `time.time` does not
+from typing import Any
+
+
+def clock_at(moment: float | None) -> AbstractContextManager[object]:
+    if moment is None:
+        return nullcontext()
+    if freezegun := _active_freezegun():  # time-machine refuses to start under it
+        frozen: AbstractContextManager[object] = freezegun.freeze_time(datetime.fromtimestamp(moment, UTC), tick=True)
+        return frozen
+    import time_machine
+
+    return time_machine.travel(moment)
+
+
+def real_time() -> float:
+    """What another process sees."""
+    if freezegun := _active_freezegun():
+        return float(freezegun.real_time())
+    time_machine = sys.modules.get("time_machine")
+    if time_machine and time_machine.escape_hatch.is_travelling():
+        return float(time_machine.escape_hatch.time.time())
+    return time()
+
+
+class AppClock(ExitStack):
+    """Moves it on, so that a clock in a prompt shows within one test. Closing it puts the clock back."""
+
+    seconds_ahead = 0.0
+
+    def advance(self, seconds: float) -> None:
+        import time_machine
+
+        step = timedelta(seconds=seconds)
+        # A test that has set the clock with either library keeps its own, which is moved instead.
+        if freezegun := _active_freezegun():
+            move = freezegun.freeze_factories[-1].tick
+        elif time_machine.escape_hatch.is_travelling():
+            names = vars(time_machine)
+            move = (names.get("traveller_stack") or names["coordinates_stack"])[-1].shift  # renamed in version 3
+        else:
+            move = self.enter_context(time_machine.travel(time())).shift
+        move(step)
+        self.callback(move, -step)
+        self.seconds_ahead += seconds
+
+    def readings(self) -> tuple[float, float]:
+        """What the clock says in this process, and in one that it has started."""
+        now = time()
+        return now, now - self.seconds_ahead
+
+
+def _active_freezegun() -> Any:
+    api = sys.modules.get("freezegun.api")
+    return api if api and api.freeze_factories else None
