@@ -213,6 +213,11 @@ def _read_usage(counts: Json) -> Usage | None:
     return Usage(uncached, read, written, min(for_an_hour, written), count_at(counts, "completion_tokens"))
 
 
+def _short_writes(counts: Json) -> int:
+    details = object_at(object_at(counts, "prompt_tokens_details"), "cache_creation_token_details")
+    return count_at(details, "ephemeral_5m_input_tokens")
+
+
 def _answer_parts(answer: Json) -> list[Json] | None:
     if "choices" not in answer:
         return None
@@ -233,6 +238,7 @@ CHAT = Dialect(
     read_plain_message=read_plain_message,
     system_pointer="/messages",
     read_usage=_read_usage,
+    counts_short_writes=_short_writes,
     answer_parts=_answer_parts,
     to_messages=to_messages,
     from_messages=from_messages,

@@ -259,6 +259,7 @@ CONVERSE = Dialect(
     tools_pointer="/toolConfig/tools",
     takes_automatic=False,
     read_usage=_read_usage,
+    counts_short_writes=lambda counts: counts.get("cacheDetails"),
     answer_parts=_answer_parts,
     to_messages=_to_messages,
     marker_type="default",

@@ -86,6 +86,8 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     # Reading its response
     read_usage: Callable[[Json], Usage | None]
     """None if the counts are not spelled so."""
+    counts_short_writes: Callable[[Json], object]
+    """Whether the counts say how much was written for the shorter life. A gateway's zero is only a placeholder."""
     answer_parts: Callable[[Json], list[Json] | None]
     """The blocks, or pieces of blocks, in a response or in one event; None if it is not spelled so."""
 

@@ -252,6 +252,10 @@ def _read_usage(counts: Json) -> Usage | None:
     return Usage(uncached, read, written, min(for_an_hour, written), count_at(counts, "output_tokens"))
 
 
+def _short_writes(counts: Json) -> int:
+    return count_at(object_at(counts, "cache_creation"), "ephemeral_5m_input_tokens")
+
+
 def _answer_parts(answer: Json) -> list[Json]:
     if "content" in answer:
         return objects_in(answer["content"])
@@ -282,5 +286,6 @@ MESSAGES = Dialect(
     read_plain_system=read_plain_system,
     read_plain_message=read_plain_message,
     read_usage=_read_usage,
+    counts_short_writes=_short_writes,
     answer_parts=_answer_parts,
 )

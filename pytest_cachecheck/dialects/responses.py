@@ -210,6 +210,11 @@ def _read_usage(counts: Json) -> Usage | None:
     return Usage(uncached, read, written, min(for_long, written), count_at(counts, "output_tokens"))
 
 
+def _short_writes(counts: Json) -> int:
+    details = object_at(object_at(counts, "input_tokens_details"), "cache_write_tokens_details")
+    return count_at(details, "ttl_30m_tokens")
+
+
 def _answer_parts(answer: Json) -> list[Json] | None:
     """A hosted tool, like `pro` reasoning, runs the model again, and that is all in the usage."""
     response = answer.get("response", answer)
@@ -239,6 +244,7 @@ RESPONSES = Dialect(
     held_pointer="/previous_response_id",
     continues=_continues,
     read_usage=_read_usage,
+    counts_short_writes=_short_writes,
     answer_parts=_answer_parts,
     first_marker=f'send "{MARKER}": {{"type": "ephemeral"}} at the top level of every request',
     marker_place=f"send `{MARKER}` at the top level, or `{BREAKPOINT}` on a content part",

@@ -121,13 +121,7 @@ def _usage(counts: Json) -> Usage | None:
 
 
 def _splits_writes(counts: Json) -> bool:
-    """In the words of Messages, Converse, Responses and LiteLLM. A split of nothing is a gateway's placeholder."""
-    details = object_at(object_at(counts, "prompt_tokens_details"), "cache_creation_token_details")
-    lifetimes = count_at(
-        object_at(object_at(counts, "input_tokens_details"), "cache_write_tokens_details"), "ttl_30m_tokens"
-    )
-    split = object_at(counts, "cache_creation") or details
-    return bool(count_at(split, "ephemeral_5m_input_tokens") or counts.get("cacheDetails") or lifetimes)
+    return any(dialect.counts_short_writes(counts) for dialect in DIALECTS)
 
 
 def _iterations(counts: Json, total: Usage) -> tuple[Iteration, ...]:

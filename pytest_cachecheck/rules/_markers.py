@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..model import Finding, Severity, readable
+from ..model import Breakpoint, Finding, Prompt, Severity, readable
 from ..model.prompt import FlawKind
 from ._turn import Turn
 
@@ -31,7 +31,7 @@ _MOST_LINES = 9
 def breakpoint_lines(turn: Turn) -> tuple[str, ...]:
     prompt = turn.prompt
     points = prompt.breakpoints[:_MOST_LINES]
-    places = ["top level (automatic)" if point.automatic else _holder(point.pointer) for point in points]
+    places = [_holder(prompt, point) for point in points]
     width = max(map(len, places), default=0)
     lines = []
     for number, (point, place) in enumerate(zip(points, places, strict=True), 1):
@@ -49,5 +49,8 @@ def left_over_from(turn: Turn, index: int) -> int | None:
     return entry.writer if entry else None
 
 
-def _holder(marker_pointer: str) -> str:
-    return "held by the thread" if marker_pointer == "/thread" else readable(marker_pointer.rpartition("/")[0])
+def _holder(prompt: Prompt, point: Breakpoint) -> str:
+    if point.automatic:
+        return "top level (automatic)"
+    is_held = point.pointer == prompt.route.dialect.held_pointer
+    return "held by the thread" if is_held else readable(point.pointer.rpartition("/")[0])

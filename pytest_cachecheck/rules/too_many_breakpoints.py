@@ -30,7 +30,7 @@ def check(turn: Turn) -> Iterator[Finding]:
     marks_replies = any(turn.prompt.blocks[point.index].role == "assistant" for point in history)
     if not marks_replies and sum(left_over_from(turn, point.index) is not None for point in history) > 1:
         fix = "markers are being written into the stored history; copy a message before marking it"
-    elif points[0].pointer == "/thread":
+    elif points[0].pointer == turn.prompt.route.dialect.held_pointer:
         fix = "the markers on a thread's tools and system prompt count on every turn; leave room for them"
     elif points[-1].automatic:
         fix = f"the top-level marker takes a slot too; keep at most {limit - 1} on blocks"
