@@ -19,8 +19,8 @@ from .. import dialects
 from ..capture.times import TIME, may_be_between
 from ..jsonio import Json, slice_value
 from ..wall_clock import real_time
+from .blocks import parts_of
 from .builders import Builder, BuilderInput, Built
-from .content import parts_of
 
 
 def build_on_the_clock(builder: Builder, call: BuilderInput) -> Built:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from ..errors import InputError, unknown
 from ..jsonio import Json
+from .blocks import as_blocks, is_blank, kind_of, parts_of
 from .builders.interface import Interface
 from .cases import Case
-from .content import as_blocks, is_blank, kind_of, parts_of
 from .raw import decode_blocks
 
 _COMMON_BLOCKS = ("text", "image", "document", "tool_use", "tool_result", "thinking", "redacted_thinking")

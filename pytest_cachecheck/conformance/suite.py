@@ -18,10 +18,11 @@ from ..facts import PLATFORMS, model_facts
 from ..jsonio import Json
 from ..model import Finding, Prompt, Report
 from ..rules import Mode, rule_named, tagged
+from .blocks import Input
 from .builders import Builder, BuilderError, BuilderInput, Built, Unsupported
 from .builders.interface import Interface, listed
 from .cases import Case
-from .content import ContentCheck, Input
+from .content import ContentCheck
 from .minutes import build_on_the_clock
 from .needs import NEEDS, check_needs, needs_of
 from .raw import decode_blocks
@@ -210,7 +211,7 @@ def _run_turns(case: Case, builder: Builder, settings: Settings, start: float | 
         turns = [(request, builder.interface.given(request)) for request in case.requests()]
     except ValueError as reason:
         return CaseResult(case, "skipped", output=str(reason))
-    judge, warnings = CaseCheck(case, settings), list[Finding]()
+    check, warnings = CaseCheck(case, settings), list[Finding]()
     # One request cannot show a clock, so it is worth no wait.
     build = partial(build_on_the_clock, builder) if case.turns else builder.build
     continues = 0
@@ -221,16 +222,16 @@ def _run_turns(case: Case, builder: Builder, settings: Settings, start: float | 
         try:
             built = build(BuilderInput(given, continues, start and start + turn * case.pause))
             body = built.body
-            findings = judge.findings(*_expected_and_sent(request, built, builder.interface))
+            findings = check.findings(*_expected_and_sent(request, built, builder.interface))
         except Unsupported as reason:
             return CaseResult(case, "skipped", output=str(reason) or "the builder does not support it")
         except BuilderError as error:
             return CaseResult(case, "errored", (_failure(error, turn),), given, body, error.output)
         if failures := [finding for finding in findings if settings.strict or finding.severity == "error"]:
-            return CaseResult(case, "wrong", tuple(failures), given, body, audited=judge.report())
+            return CaseResult(case, "wrong", tuple(failures), given, body, audited=check.report())
         warnings += findings
         continues = len(given["messages"])
-    return CaseResult(case, "passed", tuple(warnings), audited=judge.report())
+    return CaseResult(case, "passed", tuple(warnings), audited=check.report())
 
 
 def _expected_and_sent(request: Json, built: Built, interface: Interface) -> tuple[Json, Built]:

@@ -20,6 +20,9 @@ from .command import Command
 from .interface import Interface
 from .loading import RAW_TYPES, load_raw
 
+if TYPE_CHECKING:
+    from ...model import Exchange
+
 DEFAULT_TIMEOUT = 10.0
 _FIRST_ANSWER_FACTOR = 3  # the first answer may wait for imports or a compiler
 _SHORTEST_WAIT = 1.0
@@ -57,10 +60,6 @@ class Timeout:
         except Hung:
             self.hangs += 1
             raise
-
-
-if TYPE_CHECKING:
-    from ...model import Exchange
 
 
 class Unsupported(Exception):

@@ -1,0 +1,99 @@
+"""Calls a function, sync or async, and gives up on it at a deadline."""
+
+import atexit
+import contextvars
+import signal
+import threading
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future, wait
+from functools import cache
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    import asyncio
+
+
+class Overdue(BaseException):
+    """Not an Exception, so that a retry loop in the builder cannot swallow it."""
+
+
+def call_within(function: Callable[[], object], seconds: float) -> object:
+    """What `function` returns, awaited if need be. Raises what it raises, or Overdue."""
+    # An alarm leaves the builder on the test's own thread, where its fixtures and a debugger expect it.
+    can_alarm = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
+    result = _under_alarm(function, seconds) if can_alarm else _on_thread(function, seconds)
+    return _awaited(result, seconds) if isinstance(result, Awaitable) else result
+
+
+def _under_alarm(function: Callable[[], object], seconds: float) -> object:
+    def ring(*_: object) -> NoReturn:
+        raise Overdue
+
+    handler = signal.signal(signal.SIGALRM, ring)
+    timer = signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        return function()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_REAL, *timer)  # pytest-timeout may have had one running
+
+
+def _on_thread(function: Callable[[], object], seconds: float) -> object:
+    outcome: Future[object] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(function())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
+    return _result(outcome, seconds)
+
+
+def _awaited(awaitable: Awaitable[object], seconds: float) -> object:
+    import asyncio
+
+    outcome: Future[object] = Future()
+
+    async def run() -> None:
+        try:
+            outcome.set_result(await awaitable)
+        except BaseException as error:  # SystemExit would otherwise end the loop
+            outcome.set_exception(error)
+
+    task = asyncio.run_coroutine_threadsafe(run(), _loop())
+    try:
+        return _result(outcome, seconds)
+    except Overdue:
+        task.cancel()
+        _loop.cache_clear()  # the builder may be blocking it
+        raise
+
+
+def _result(outcome: Future[object], seconds: float) -> object:
+    if not wait([outcome], seconds).done:
+        raise Overdue
+    return outcome.result()
+
+
+@cache
+def _loop() -> "asyncio.AbstractEventLoop":
+    """One loop for all calls, since clients keep connections. It has its own thread: the test may be async too."""
+    import asyncio
+
+    loop = asyncio.new_event_loop()
+
+    def serve() -> None:
+        loop.run_forever()
+        loop.close()
+
+    def stop() -> None:
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join(0.5)
+
+    thread = threading.Thread(target=serve, daemon=True)
+    thread.start()
+    atexit.register(stop)
+    return loop
