@@ -127,7 +127,7 @@ def _letters(text: str) -> str:
 
 
 def parse_settings(table: Any, source: str | None = None) -> Settings:
-    """Settings from a `[tool.cachecheck]` table. Rule names are checked by `audit`, which knows them."""
+    """Settings from a `[tool.cachecheck]` table. Rule names are left to `check_rule_names`, which knows them."""
     try:
         _refuse_unknown(table, set(Settings.__struct_encode_fields__) - {"source"})
         settings = msgspec.convert(table, Settings)

@@ -1,4 +1,4 @@
-"""What providers document about caching, loaded from facts.json. No other module holds such a number."""
+"""What providers document about caching, loaded from facts.json."""
 
 import re
 from collections.abc import Mapping

@@ -21,7 +21,7 @@ from .conformance.builders import Builder, Declared, Target, open_builder
 from .conformance.builders.interface import listed
 from .conformance.cases import REQUIRED_FIELDS, Case, save
 from .conformance.raw import RawType
-from .conformance.report import as_error, described, own_place
+from .conformance.report import as_error, described, own_location
 from .conformance.suite import CaseResult, SuiteOptions, ignoring, run_case
 from .engine.project import current_settings
 from .jsonio import Json
@@ -178,7 +178,7 @@ def assert_conforms_on_generated(
 
     if failure := search.failure:
         saved = save(failure.case, Path(save_in))
-        findings = described(replace(failure, case=saved), own_place(opened.source, (saved.file, None)), rerun="")
+        findings = described(replace(failure, case=saved), own_location(opened.source, (saved.file, None)), rerun="")
         hint = f"saved as {saved.file}; list its folder as `cases` in [tool.cachecheck] to run it with the suite"
         raise as_error(findings, hint)
     if not search.judged:

@@ -14,7 +14,7 @@ Size: TypeAlias = Callable[[int], int]
 _RUN_KINDS = ("tool_use", "tool_result")
 
 
-class Unsupported(Struct, frozen=True):
+class RouteLimit(Struct, frozen=True):
     """Something that is valid elsewhere, but not on this route."""
 
     name: str
@@ -145,27 +145,27 @@ class CacheModel(Struct, frozen=True, kw_only=True):
                 return False
         return not points or (len(points) <= self.limit and self.caches and prompt.route.facts.family != "nova")
 
-    def unsupported(self, prompt: Prompt) -> Iterator[Unsupported]:
+    def unsupported(self, prompt: Prompt) -> Iterator[RouteLimit]:
         platform, facts = prompt.route.platform, prompt.route.facts
         for flaw in prompt.flaws:
             if {"scope": not platform.takes_scope, "diagnostics": not platform.takes_diagnostics}.get(flaw.kind):
                 message = f"{platform.name} does not take {flaw.what}"
-                yield Unsupported(flaw.what, flaw.pointer, message, f"remove `{flaw.kind}` on this route")
+                yield RouteLimit(flaw.what, flaw.pointer, message, f"remove `{flaw.kind}` on this route")
         if prompt.breakpoints and not self.caches:
             message = "Anthropic's OpenAI-compatible endpoint does not cache, and ignores markers"
-            yield Unsupported("chat", prompt.breakpoints[0].pointer, message, "use /v1/messages", "miss")
+            yield RouteLimit("chat", prompt.breakpoints[0].pointer, message, "use /v1/messages", "miss")
         if platform.legacy_automatic:
             return  # the rest concerns Bedrock's own API
         for point in prompt.breakpoints:
             if point.automatic and facts.legacy and not facts.bedrock_automatic:
                 message = f"{platform.name} does not take the top-level marker for {facts.id}"
-                yield Unsupported("automatic", point.pointer, message, "mark the last block instead", disputed=True)
+                yield RouteLimit("automatic", point.pointer, message, "mark the last block instead", disputed=True)
             if facts.family == "nova" and _is_among_tools(prompt, point):
                 fix = "for this model, mark only the system prompt and the messages"
-                yield Unsupported("tools", point.pointer, "Nova takes no cache point in its tools", fix)
+                yield RouteLimit("tools", point.pointer, "Nova takes no cache point in its tools", fix)
             if point.ttl == self.long_ttl and facts.bedrock_five_minutes_only:
                 message = f"{platform.name} caches {facts.id} for five minutes only"
-                yield Unsupported("ttl", f"{point.pointer}/ttl", message, "drop `ttl`", certain=False)
+                yield RouteLimit("ttl", f"{point.pointer}/ttl", message, "drop `ttl`", certain=False)
 
 
 def _is_among_tools(prompt: Prompt, point: Breakpoint) -> bool:

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from ..facts import FACTS, ModelFacts, Prices
 from ..model import Breakpoint, Prompt, Segment, Usage
-from .models import CacheModel, Fixes, Size, Unsupported
+from .models import CacheModel, Fixes, RouteLimit, Size
 
 _OPENAI = FACTS.openai
 
@@ -19,12 +19,12 @@ class _OpenAICache(CacheModel, frozen=True, kw_only=True):
         """Any number of markers, with lifetimes in any order. What is refused is among the prompt's flaws."""
         return True
 
-    def unsupported(self, prompt: Prompt) -> Iterator[Unsupported]:
+    def unsupported(self, prompt: Prompt) -> Iterator[RouteLimit]:
         for flaw in prompt.flaws:
             if flaw.kind == "unsupported":
                 key = flaw.pointer.rpartition("/")[2]
                 fix = f"leave out `{key}` for this model"
-                yield Unsupported(key, flaw.pointer, flaw.what, fix, certain=flaw.certain, disputed=True)
+                yield RouteLimit(key, flaw.pointer, flaw.what, fix, certain=flaw.certain, disputed=True)
 
 
 class BreakpointCache(_OpenAICache, frozen=True, kw_only=True):

@@ -18,7 +18,7 @@ RULE = "cassette-drift"
 _LIFETIMES = FACTS.ttl_seconds | FACTS.openai.ttl_seconds
 
 
-class _Place(NamedTuple):
+class _Marker(NamedTuple):
     """Where a breakpoint is, in terms that survive a reworded prompt and one more tool or block."""
 
     tier: Tier
@@ -27,7 +27,7 @@ class _Place(NamedTuple):
     ttl: str
     pointer: str
 
-    def same_as(self, other: "_Place") -> bool:
+    def same_as(self, other: "_Marker") -> bool:
         return self.tier == other.tier and (self.from_start == other.from_start or self.from_end == other.from_end)
 
     def __str__(self) -> str:
@@ -37,15 +37,15 @@ class _Place(NamedTuple):
 class _Replayed(NamedTuple):
     exchange: Exchange
     cassette: str
-    today: list[_Place]
-    recorded: list[_Place]
+    today: list[_Marker]
+    recorded: list[_Marker]
 
 
 def drift(traffic: Traffic, settings: Settings) -> list[Finding]:
     """One finding for each kind of drift. Whether the rule is turned off is for the caller to apply."""
     by_fault: defaultdict[str, list[Finding]] = defaultdict(list)
     for replayed in _unexplained(list(_replayed(traffic, settings))):
-        for finding in _findings(replayed, settings):
+        for finding in _findings(replayed):
             by_fault[finding.fault].append(finding)
     return [
         replace(first, also=tuple(sorted({it.request for it in later} - {first.request})))
@@ -64,21 +64,21 @@ def _replayed(traffic: Traffic, settings: Settings) -> Iterator[_Replayed]:
         if exchange.body and recorded and (route := dialects.route(exchange.url, recorded, settings)):
             today, then = (dialects.parse(route, body) for body in (exchange.body, recorded))
             if then.tokens() >= route.cache.errors_from:
-                yield _Replayed(exchange, traffic.shortened(call.played.cassette), _places(today), _places(then))
+                yield _Replayed(exchange, traffic.shortened(call.played.cassette), _markers(today), _markers(then))
 
 
-def _places(prompt: Prompt) -> list[_Place]:
+def _markers(prompt: Prompt) -> list[_Marker]:
     # An automatic marker on a block that has its own adds nothing.
     ttls = {point.index: point.ttl for point in prompt.breakpoints if point.index >= 0 and point.pointer}
-    return [_place(prompt, index, ttl) for index, ttl in ttls.items()]
+    return [_marker(prompt, index, ttl) for index, ttl in ttls.items()]
 
 
-def _place(prompt: Prompt, index: int, ttl: str) -> _Place:
+def _marker(prompt: Prompt, index: int, ttl: str) -> _Marker:
     segment, before = prompt.locate(index)
     after = len(prompt.segments[segment].blocks) - 1 - before
     tier = prompt.tier(index)
     later_messages = len(prompt.segments) - 1 - segment if tier == Tier.MESSAGES else 0
-    return _Place(tier, (segment, before), (later_messages, after), ttl, prompt.pointer(index))
+    return _Marker(tier, (segment, before), (later_messages, after), ttl, prompt.pointer(index))
 
 
 def _unexplained(replayed: list[_Replayed]) -> list[_Replayed]:
@@ -97,7 +97,7 @@ def _unexplained(replayed: list[_Replayed]) -> list[_Replayed]:
     return [each if each.recorded in spare else each._replace(recorded=spare[0]) for each in unexplained]
 
 
-def _changes(recorded: list[_Place], today: list[_Place]) -> Iterator[tuple[_Place, str, Severity]]:
+def _changes(recorded: list[_Marker], today: list[_Marker]) -> Iterator[tuple[_Marker, str, Severity]]:
     unclaimed = list(today)
     missing = []
     # Those that are exactly where they were claim their match first, so that a neighbour cannot take it.
@@ -114,7 +114,7 @@ def _changes(recorded: list[_Place], today: list[_Place]) -> Iterator[tuple[_Pla
         yield old, "has moved" if any(new.tier == old.tier for new in unclaimed) else "is gone", "error"
 
 
-def _findings(replayed: _Replayed, settings: Settings) -> Iterator[Finding]:
+def _findings(replayed: _Replayed) -> Iterator[Finding]:
     for old, change, severity in _changes(replayed.recorded, replayed.today):
         yield Finding(
             rule=RULE,

@@ -47,7 +47,7 @@ def _codec(body: bytes) -> ModuleType:
     return gzip if body.startswith(GZIP_MAGIC) else zlib
 
 
-def aws_events(stream: bytes) -> tuple[list[tuple[bytes, bytes]], bytes]:
+def aws_frames_in(stream: bytes) -> tuple[list[tuple[bytes, bytes]], bytes]:
     """The headers and payload of each whole frame of an AWS event stream, and the bytes that follow the last."""
     events, start = [], 0
     while _with_checksum(stream[start : start + 8]) == stream[start : start + _PRELUDE]:

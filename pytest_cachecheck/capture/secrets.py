@@ -108,7 +108,7 @@ class Secrets:
     def _body(self, body: bytes, *, of_model: bool = False) -> bytes:
         if (recompressed := rewriting.inside_compression(body, self._body)) is not None:
             return recompressed
-        events, rest = rewriting.aws_events(body)
+        events, rest = rewriting.aws_frames_in(body)
         frames = b"".join(self._aws_frame(headers, payload) for headers, payload in events)
         text = rest.decode("utf-8", "surrogateescape")
         of_model = of_model or '"messages"' in text or '"usage"' in text

@@ -9,7 +9,7 @@ from ..conformance.builders import DEFAULT_TIMEOUT, open_builder
 from ..conformance.builders.interface import listed
 from ..conformance.cases import Case, load_suite, named, select
 from ..conformance.needs import NEEDS, needs_of
-from ..conformance.report import Summary, own_place
+from ..conformance.report import Summary, own_location
 from ..conformance.suite import SuiteOptions, ignoring, run_case
 from ..errors import InputError
 from ..render.text import printable
@@ -77,7 +77,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     names = [case.name for case in select(suite, strict=settings.strict)]
     summary = Summary(results, list(dict.fromkeys([*settings.never, *never])), known_failing, names)
     report = summary.report(
-        lambda case: own_place(builder.source, (case.file, case.line), (settings.source or "", 1)),
+        lambda case: own_location(builder.source, (case.file, case.line), (settings.source or "", 1)),
         lambda case: _rerun(case, args),
     )
     common.emit(args, report, summary.extras(verbose=args.verbose))

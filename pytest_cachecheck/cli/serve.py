@@ -48,7 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-class _Commentary(RequestLog):
+class _PrintingLog(RequestLog):
     """Prints each fault when it first shows. Later requests can still clear one, so the report has the last word."""
 
     def __init__(self, args: argparse.Namespace) -> None:
@@ -111,7 +111,7 @@ class Service:
 
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
-    with Service(args, settings, _Commentary(args)) as service:
+    with Service(args, settings, _PrintingLog(args)) as service:
         _announce_and_wait(service.url)
     report = service.report()
     if (report.findings or report.problems) and args.format == "text":

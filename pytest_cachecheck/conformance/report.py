@@ -28,10 +28,10 @@ _MOST_LINES = 12
 _MOST_NAMES = 3
 
 
-Place: TypeAlias = tuple[str, int | None]
+Location: TypeAlias = tuple[str, int | None]
 
 
-def own_place(*places: Place | None) -> Place | None:
+def own_location(*places: Location | None) -> Location | None:
     """The first that is in the user's own files. An annotation anywhere else is never shown."""
     return next((place for place in places if place and place[0] and _is_users(Path(place[0]))), None)
 
@@ -40,7 +40,7 @@ def _is_users(file: Path) -> bool:
     return not (is_installed(file) or file.is_relative_to(BUNDLED))
 
 
-def described(result: CaseResult, place: Place | None, rerun: str) -> list[Finding]:
+def described(result: CaseResult, place: Location | None, rerun: str) -> list[Finding]:
     """One finding for each rule."""
     case = result.case
     file, line = place or ("", None)
@@ -89,7 +89,7 @@ def _cause_of(result: CaseResult) -> str:
 def _what_differs(finding: Finding, result: CaseResult) -> str:
     if finding.rule == BUILDER_FAILED:
         frames = re.findall(r'File "(.+)", line (\d+)', result.output)
-        own = own_place(*((file, int(line)) for file, line in reversed(frames)))
+        own = own_location(*((file, int(line)) for file, line in reversed(frames)))
         return f"{finding.message} {own or ''}"
     if finding.rule in ("unmarkable-block", CONTENT_CHANGED):  # one fix, for mistakes in different places
         return re.sub(r"\[\d+\](\.content(\[\d+\])?)?", "", finding.message)
@@ -193,7 +193,7 @@ class Summary:
             return 1
         return 3 if self._counts["skipped"] == len(self._rows) else 0
 
-    def report(self, place: Callable[[Case], Place | None], rerun: Callable[[Case], str]) -> Report:
+    def report(self, place: Callable[[Case], Location | None], rerun: Callable[[Case], str]) -> Report:
         report = Report()
         for result, _ in self._rows:
             if result.audited:

@@ -146,7 +146,7 @@ def _alias(body: Json, settings: Settings) -> str | None:
 
 BUILDER_FAILED = "builder-failed"
 
-Outcome: TypeAlias = Literal["passed", "wrong", "errored", "skipped"]
+CaseStatus: TypeAlias = Literal["passed", "wrong", "errored", "skipped"]
 
 _HOUR, _DAY = 3600, 86400
 
@@ -165,7 +165,7 @@ class SuiteOptions(Struct, frozen=True, kw_only=True):
 
 class CaseResult(Struct, frozen=True):
     case: Case
-    outcome: Outcome
+    outcome: CaseStatus
     findings: tuple[Finding, ...] = ()
     """Why the case failed; or, if it passed, its warnings."""
     request: Json | None = None

@@ -150,9 +150,7 @@ def diagnose_edit(old: Block, new: Block, pointer: str) -> Diagnosis:
         if isinstance(was, dict) and isinstance(now, dict):
             if new.ordered is None or not path.startswith(new.ordered):
                 continue
-            return Diagnosis(
-                pointer + path, "key-order", versions=(excerpt(", ".join(was), 32), excerpt(", ".join(now), 32))
-            )
+            return Diagnosis(pointer + path, "key-order", versions=(excerpt(", ".join(was)), excerpt(", ".join(now))))
         if isinstance(was, str) and isinstance(now, str):
             if was == now:
                 break
@@ -206,14 +204,14 @@ def _cause_of_values(was: object, now: object) -> str | None:
 
 
 def _shown(value: object) -> str:
-    return "(nothing)" if value is _ABSENT else excerpt(dumps(value).decode(), 32)
+    return "(nothing)" if value is _ABSENT else excerpt(dumps(value).decode())
 
 
 def _glimpse(blocks: list[Block]) -> str:
     if not blocks:
         return "(nothing)"
     first = blocks[0]
-    return excerpt(first.text, 32) if first.text is not None else f"{first.kind} {first.ref or ''}"[:64].strip()
+    return excerpt(first.text) if first.text is not None else f"{first.kind} {first.ref or ''}"[:64].strip()
 
 
 _PARTS: tuple[Literal["tools", "system", "messages"], ...] = ("tools", "system", "messages")

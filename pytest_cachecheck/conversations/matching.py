@@ -12,7 +12,7 @@ from typing import TypeAlias
 from ..model import Block, Prompt
 from .text import is_like, same_words, shared_characters
 
-Speech: TypeAlias = list[Block]
+Run: TypeAlias = list[Block]
 """Consecutive blocks from one side: the assistant's, or everybody else's."""
 
 _REPLIES_SEARCHED = 3
@@ -188,12 +188,12 @@ def extends(earlier: Prompt, later: Prompt) -> bool:
     return count == 0 or (end < len(later.trail) and later.trail[end] == earlier.trail[-1])
 
 
-def _last_two(prompt: Prompt, end: int | None = None) -> tuple[Speech, Speech]:
+def _last_two(prompt: Prompt, end: int | None = None) -> tuple[Run, Run]:
     """The turn that ends at this index (by default the final one), and the reply before it."""
     indices = range(asked_until(prompt) if end is None else end, prompt.messages_start - 1, -1)
     runs = groupby(map(prompt.blocks.__getitem__, indices), lambda block: block.role == "assistant")
-    speeches: Iterator[Speech] = (list(run)[::-1] for _, run in islice(runs, 2))
-    return next(speeches, []), next(speeches, [])
+    found: Iterator[Run] = (list(run)[::-1] for _, run in islice(runs, 2))
+    return next(found, []), next(found, [])
 
 
 def _start_alike(earlier: Prompt, later: Prompt, blocks: int) -> bool:
@@ -207,11 +207,11 @@ def _open_alike(earlier: Prompt, later: Prompt) -> bool:
     return _alike(old[0], first, loosely=True) or any(block.digest == first.digest for block in old)
 
 
-def _resembles(old: Speech, new: Speech, *, loosely: bool = False) -> bool:
+def _resembles(old: Run, new: Run, *, loosely: bool = False) -> bool:
     gists, refs = {block.gist for block in new}, {block.ref for block in new if block.ref}
     if any(block.gist in gists or block.ref in refs for block in old):
         return True
-    ours, theirs = ([block for block in speech if block.kind == "text"][:_BLOCKS_COMPARED] for speech in (old, new))
+    ours, theirs = ([block for block in run if block.kind == "text"][:_BLOCKS_COMPARED] for run in (old, new))
     return any(_alike(mine, yours, loosely=loosely) for mine in ours for yours in theirs)
 
 

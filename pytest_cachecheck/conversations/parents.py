@@ -53,13 +53,13 @@ class Parents:
             self._search(place, prompt, session)
 
     def _search(self, place: Place, prompt: Prompt, session: str | None) -> None:
-        """Something changed, or the log has a gap. The readings are tried from the best evidence down."""
-        side_call = by_luck = None
-        for past, answered, by_chance in self._readings(place, prompt, session):
+        """Something changed, or the log has a gap. The possible parents are tried from the best evidence down."""
+        side_call = unproven = None
+        for past, answered, by_chance in self._possible_parents(place, prompt, session):
             if by_chance:
                 change = compare(past.prompt, prompt)
                 if change and change.diagnosis.cause in ACCIDENTS:
-                    by_luck = by_luck or past
+                    unproven = unproven or past
             elif not _may_join(past, session) or is_side_call(past.prompt, prompt):
                 side_call = side_call or (past, answered)
             elif answered or not side_call:
@@ -67,11 +67,13 @@ class Parents:
                 return
         if side_call:
             place.parent, place.answered = side_call
-        elif by_luck:
-            place.parent, place.answered, place.by_chance = by_luck, True, True
+        elif unproven:
+            place.parent, place.answered, place.by_chance = unproven, True, True
 
-    def _readings(self, place: Place, prompt: Prompt, session: str | None) -> Iterator[tuple[PastRequest, bool, bool]]:
-        """Possible parents: each with whether it is answered, and whether chance could have done it."""
+    def _possible_parents(
+        self, place: Place, prompt: Prompt, session: str | None
+    ) -> Iterator[tuple[PastRequest, bool, bool]]:
+        """Each with whether it is answered, and whether chance could have done it."""
         reply, start = place.reply, prompt.messages_start
         yield from self._intact(place, prompt, session, [reply.start - 1] if reply.start > start else [])
         for past in self._candidates(place, prompt, session):

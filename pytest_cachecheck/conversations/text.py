@@ -16,6 +16,7 @@ _CUT_NOTICE = r"(?i)…|\.\.\.|truncated|omitted|elided|cleared"
 _KEY_LENGTH = 32
 _KEYED_LINES = 4
 _NEAR = 80
+_REACH = 32
 _SAMPLES, _SHORTEST_SAMPLE, _LONGEST_SAMPLE = 20, 12, 64
 _LONGEST_COMPARED_TEXT = 20_000
 _LONGEST_CUT_NOTICE = 200
@@ -113,8 +114,8 @@ def _spans(pattern: str, text: str, position: int) -> bool:
     return any(match.start() <= position <= match.end() for match in matches)
 
 
-def excerpt(text: str, position: int, reach: int = 32) -> str:
-    start, end = max(position - reach, 0), position + reach
+def excerpt(text: str, position: int = _REACH) -> str:
+    start, end = max(position - _REACH, 0), position + _REACH
     return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
 
 

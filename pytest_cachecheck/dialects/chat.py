@@ -1,4 +1,4 @@
-"""OpenAI-style chat on its way to Claude through a gateway. Its parts are read as Messages blocks where they agree."""
+"""Chat, to OpenAI or through a gateway to Claude. Its parts are read as Messages blocks where they agree."""
 
 import re
 from typing import Any

@@ -104,7 +104,7 @@ class RuleRunner:
         )
         if turn.mode.in_bulk and finding.effect == "miss" and turn.is_too_small_to_fail:
             finding = replace(finding, severity="warning")
-        # Asked outright, a rule of the mission's counts at any size.
+        # Asked outright, a tagged rule counts at any size.
         return replace(
             pending, finding=finding, accidental=pending.accidental or bool(rule.tags and not turn.mode.in_bulk)
         )

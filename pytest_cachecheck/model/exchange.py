@@ -7,8 +7,7 @@ from msgspec import Struct
 
 from ..jsonio import Body
 
-FAKE_ID = "msg_fake"
-FAKE_RESPONSE_ID = "resp_fake"
+FAKE_ID, FAKE_RESPONSE_ID = "msg_fake", "resp_fake"
 """How the ids of the fake provider's answers begin."""
 
 

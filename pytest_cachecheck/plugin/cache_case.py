@@ -11,7 +11,7 @@ from ..conformance.builders.interface import listed
 from ..conformance.builders.pool import Pool
 from ..conformance.cases import Case, named, select
 from ..conformance.raw import RawType
-from ..conformance.report import as_error, described, outcome_of, own_place
+from ..conformance.report import as_error, described, outcome_of, own_location
 from ..conformance.suite import SuiteOptions, ignoring, run_case
 from ..errors import InputError
 from .case_summary import CaseRun, note
@@ -77,7 +77,7 @@ class CacheCase:
         if outcome.outcome == "known-failing":
             pytest.xfail(f"known-failing: {result.findings[0].rule}")
         if outcome.failed:
-            place = own_place(opened.source, (str(self._item.path), (self._item.location[1] or 0) + 1))
+            place = own_location(opened.source, (str(self._item.path), (self._item.location[1] or 0) + 1))
             raise as_error(described(result, place, self._rerun))
         if self.name in patterns:
             raise AssertionError(now_passes(self.name))

@@ -21,7 +21,7 @@ from ..paths import relative
 from ..readers import NotARecording, Source, UnknownLayout, by_conversation, find_recordings, read
 from ..rules import Mode
 from .settings import settings_of
-from .totals import Tally
+from .totals import ItemTally
 from .verdict import fail_for, fails
 
 
@@ -37,7 +37,7 @@ class RecordingFile(pytest.File):
 
 class RecordingTest(pytest.Item):
     parent: RecordingFile
-    tally: Tally | None = None
+    tally: ItemTally | None = None
 
     def runtest(self) -> None:
         settings = settings_of(self.config)
@@ -50,7 +50,7 @@ class RecordingTest(pytest.Item):
             notes = _stale_entries(baseline, report, settings)
             found, report = len(report.findings), baseline.admit(report)
             report.ignored += found - len(report.findings)
-        self.tally = Tally.of(report, self.nodeid, watched=False, notes=notes)
+        self.tally = ItemTally.of(report, self.nodeid, watched=False, notes=notes)
         if fails(report, settings.strict):
             fail_for(report)
         if not report.requests:

@@ -25,7 +25,7 @@ _NAME = "cachecheck-totals"
 _WARNINGS_SHOWN = 10
 
 
-class Tally(Struct):
+class ItemTally(Struct):
     """What one test or recording came to. It quotes no prompt."""
 
     watched: bool
@@ -60,14 +60,14 @@ class Tally(Struct):
 def add_to_totals(config: pytest.Config, tally: object) -> None:
     if not config.pluginmanager.has_plugin(_NAME):
         config.pluginmanager.register(Totals(), _NAME)
-    config.pluginmanager.getplugin(_NAME).tallies.append(msgspec.convert(tally, Tally))
+    config.pluginmanager.getplugin(_NAME).tallies.append(msgspec.convert(tally, ItemTally))
 
 
 class Totals:
     """The hooks. They are registered with the first tally, and never in an xdist worker."""
 
     def __init__(self) -> None:
-        self.tallies: list[Tally] = []
+        self.tallies: list[ItemTally] = []
         self._notes: list[str] = []
         self._failures: list[str] = []
 
@@ -99,7 +99,7 @@ class Totals:
             failures.append("the recordings hold no request to Claude or GPT, so nothing was checked")
         return failures
 
-    def _split(self) -> tuple[list[Tally], list[Tally]]:
+    def _split(self) -> tuple[list[ItemTally], list[ItemTally]]:
         return [each for each in self.tallies if each.watched], [each for each in self.tallies if not each.watched]
 
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
@@ -138,7 +138,7 @@ def _is_narrowed(config: pytest.Config) -> bool:
     return config.args_source == pytest.Config.ArgsSource.ARGS or any(chosen)
 
 
-def _totals(tallies: list[Tally], noun: str) -> str:
+def _totals(tallies: list[ItemTally], noun: str) -> str:
     requests = count(sum(tally.requests for tally in tallies), "request")
     breakpoints = count(sum(tally.breakpoints for tally in tallies), "breakpoint")
     sources = count(sum(tally.requests > 0 for tally in tallies), noun)

@@ -19,7 +19,7 @@ from ..render.text import render_report
 from . import baseline
 from .markers import read_markers
 from .settings import settings_of
-from .totals import NOTHING_SEEN, Tally
+from .totals import NOTHING_SEEN, ItemTally
 from .verdict import fail_for, fail_with, fails, show_beside_failure
 
 
@@ -111,8 +111,8 @@ class _Test:
                 self.report = replace(self._found, findings=new)
         return fails(self.report, self._strict)
 
-    def tally(self) -> Tally:
-        tally = Tally.of(self.report, self._item.nodeid, watched=True)
+    def tally(self) -> ItemTally:
+        tally = ItemTally.of(self.report, self._item.nodeid, watched=True)
         tally.admitted = len(self._found.findings) - len(self.report.findings)
         tally.unwatched = self._traffic.unwatched
         if self._baseline and self._found.requests:

@@ -48,7 +48,7 @@ class Listener(ThreadingTCPServer):
         self.port = self.server_address[1]
         self.url = f"http://{HOST}:{self.port}"
         self._connections: set[socket.socket] = set()
-        self._alarm, self._bell = socket.socketpair()
+        self._stop_reader, self._stop_writer = socket.socketpair()
         self._acceptor = Thread(target=self._accept, name="cachecheck-provider", daemon=True)
         self._acceptor.start()
 
@@ -56,7 +56,7 @@ class Listener(ThreadingTCPServer):
         # serve_forever polls, so it would add up to half a second to every test's teardown.
         with selectors.DefaultSelector() as selector:
             selector.register(self.socket, selectors.EVENT_READ)
-            selector.register(self._alarm, selectors.EVENT_READ)
+            selector.register(self._stop_reader, selectors.EVENT_READ)
             while all(key.fileobj is self.socket for key, _ in selector.select()):
                 with suppress(OSError):
                     connection, address = self.get_request()
@@ -68,9 +68,9 @@ class Listener(ThreadingTCPServer):
         super().close_request(request)
 
     def stop(self) -> None:
-        self._bell.close()
+        self._stop_writer.close()
         self._acceptor.join()
-        self._alarm.close()
+        self._stop_reader.close()
         self.server_close()
         for connection in self._connections.copy():
             with suppress(OSError):

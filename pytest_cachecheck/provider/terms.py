@@ -82,7 +82,7 @@ class Refusal(Exception):
         self.message = message
         self.status = status
         self.code = code
-        """The Messages API's `error_code`, for the errors that clients act on."""
+        """The API's own code, for the errors that clients act on."""
 
 
 class Abandoned(Refusal):

@@ -29,7 +29,7 @@ _SHORTEST = {"id": 16, "toolUseId": 16, "call_id": 16, "signature": 16, "text": 
 """By key, the length from which a string is not there by chance."""
 
 
-class _Lone(NamedTuple):
+class _OneExchange(NamedTuple):
     order: tuple[float, int]
     """Recorders' times are to the second. Within one, the longer history comes later."""
     source: Source
@@ -45,14 +45,16 @@ def by_conversation(sources: Iterable[Source]) -> list[list[Source]]:
         if source.suffix == ".json":
             folders[os.path.dirname(source.name)].append(source)  # noqa: PTH120
     for neighbours in folders.values():
-        lone = sorted(filter(None, map(_lone, neighbours if len(neighbours) > 1 else ())), key=lambda it: it.order)
+        lone = sorted(
+            filter(None, map(_one_exchange, neighbours if len(neighbours) > 1 else ())), key=lambda it: it.order
+        )
         for earlier, later in _links(lone):
             groups[later] = groups[earlier]
             groups[earlier].append(later)
     return [group for source, group in groups.items() if group[0] is source]
 
 
-def _links(files: list[_Lone]) -> Iterator[tuple[Source, Source]]:
+def _links(files: list[_OneExchange]) -> Iterator[tuple[Source, Source]]:
     """Each file that continues another, after the latest such one. What two responses say proves nothing."""
     speakers: dict[int, int | None] = {}
     for number, file in enumerate(files):
@@ -62,7 +64,7 @@ def _links(files: list[_Lone]) -> Iterator[tuple[Source, Source]]:
             yield files[max(earlier)].source, file.source
 
 
-def _lone(source: Source) -> _Lone | None:
+def _one_exchange(source: Source) -> _OneExchange | None:
     """None unless the file is one exchange. What is wrong with it is for the real reading to say."""
     if not os.path.isfile(source.name):  # noqa: PTH113 - a pipe can be read only once
         return None
@@ -79,7 +81,7 @@ def _lone(source: Source) -> _Lone | None:
             # A stream tells its text in pieces.
             said += [(key, "".join(text for name, text in said if name == key)) for key in ("text", "content")]
             order = exchange.responded or exchange.time or 0, len(history)
-            return _Lone(order, source, quotes, _digests(said) - quotes)
+            return _OneExchange(order, source, quotes, _digests(said) - quotes)
     return None
 
 

@@ -14,14 +14,14 @@ _MOST_PROCESSES = 8
 class Pool:
     def __init__(self) -> None:
         self._processes: dict[Hashable, Builder] = {}
-        self._patience: dict[object, Timeout] = {}
+        self._timeouts: dict[object, Timeout] = {}
 
     def builder(self, declared: Declared, raw: RawType, timeout: float | None) -> Builder:
         builder, target = open_builder(declared, raw=raw, timeout=timeout), declared.target
         if callable(target):
             # A test may make its function anew each time, but that is still the same code, which hangs as before.
             code = getattr(target, "__code__", type(target)), timeout
-            builder.timeout = self._patience.setdefault(code, builder.timeout)
+            builder.timeout = self._timeouts.setdefault(code, builder.timeout)
             return builder
         key = _identity(target), isinstance(target, str) and raw, builder.timeout.timeout, builder.interface
         builder = self._processes[key] = self._processes.pop(key, builder)

@@ -35,7 +35,7 @@ class _Parameters(Struct, rename="camel"):
     output_config: dict[str, Any] | None = None
 
 
-def _wishes(body: Body) -> RequestOptions:
+def _options(body: Body) -> RequestOptions:
     given = parameters(body, _Parameters)
     require_messages(body)
     choice = (given.tool_config and given.tool_config.tool_choice) or {}
@@ -142,7 +142,7 @@ def _invoked_stream(answer: Answer) -> Response:
 
 
 CONVERSE = Api(
-    options=_wishes,
+    options=_options,
     input_schema=lambda tool: dig(tool, "toolSpec", "inputSchema", "json"),
     whole=_whole,
     stream=lambda answer: aws_events(_events(answer)),

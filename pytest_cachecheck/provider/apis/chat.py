@@ -36,7 +36,7 @@ class _Parameters(Struct):
     response_format: dict[str, Any] | None = None
 
 
-def _wishes(body: Body) -> RequestOptions:
+def _options(body: Body) -> RequestOptions:
     given = parameters(body, _Parameters)
     require_messages(body)
     choice, forced = given.tool_choice, None
@@ -124,5 +124,5 @@ def _error(refusal: Refusal) -> Response:
 
 
 CHAT = Api(
-    options=_wishes, input_schema=_input_schema, whole=_whole, stream=_stream, error=_error, request_id="x-request-id"
+    options=_options, input_schema=_input_schema, whole=_whole, stream=_stream, error=_error, request_id="x-request-id"
 )
