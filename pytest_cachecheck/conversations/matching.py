@@ -48,8 +48,6 @@ def last_reply(prompt: Prompt, before: int) -> range:
 def answered_at(earlier: Prompt, later: Prompt) -> int | None:
     """Index of the reply in `later` to the final turn of `earlier`, if it holds one."""
     question, context = _last_two(earlier)
-    if not question:
-        return None
     own_lead = last_reply(earlier, asked_until(earlier)).stop - earlier.messages_start
     reply = last_reply(later, asked_until(later))
     for _ in range(_REPLIES_SEARCHED):
@@ -64,7 +62,7 @@ def answered_at(earlier: Prompt, later: Prompt) -> int | None:
         elif _start_alike(earlier, later, lead + len(candidate)):
             break  # an early turn of both, such as a shared example
         elif _resembles(question, candidate) and (
-            not preceding or (context and _resembles(context, preceding)) or _open_alike(earlier, later)
+            not preceding or _resembles(context, preceding) or _open_alike(earlier, later)
         ):
             return answer
     return None
@@ -101,7 +99,8 @@ def is_beyond_chance(old: list[Block], new: list[Block], own: int, common: Conta
             nearby = [*filter(None, [counterparts.get(position)]), *old[position : position + 1]]
             twin = next((it for it in nearby if _alike(it, block, loosely=True) or _is_cut(it, block)), None)
             differs |= twin is None and not (block.ref and block.ref in by_ref)
-        if twin and (length := min(_length(twin), _length(block))):
+        if twin:
+            length = min(_length(twin), _length(block))
             shared[block.gist] = length if length >= _TELLING_AGAINST_ODDS or block.gist not in common else 0
     if not differs and any(block.ref and block.ref in by_ref for block in new):
         return True  # the same calls, with nothing to set the two apart
@@ -111,7 +110,7 @@ def is_beyond_chance(old: list[Block], new: list[Block], own: int, common: Conta
 def _is_cut(old: Block, new: Block) -> bool:
     """Whether `new` is the start of `old`, but for a mark that says so."""
     kept = (new.text or "").rstrip(".… ")
-    return old.role == new.role and len(kept) >= _SHORTEST_STUMP and (old.text or "").startswith(kept)
+    return len(kept) >= _SHORTEST_STUMP and (old.text or "").startswith(kept)
 
 
 def _length(block: Block) -> int:

@@ -5,9 +5,9 @@ from itertools import takewhile
 from urllib.parse import quote
 
 from .. import dialects
+from ..conformance.blocks import as_blocks
 from ..conformance.builders import Builder, BuilderError, BuilderInput, Built, Unsupported
 from ..conformance.builders.interface import Interface
-from ..conformance.content import as_blocks
 from ..conformance.minutes import build_on_the_clock
 from ..dialects.dialect import Dialect
 from ..dialects.markers import without_markers_of

@@ -17,6 +17,7 @@ from tests.conformance import builders
 from tests.conformance.builders import MARKER, RIGHT, text
 from tests.conformance.support import SUITE, not_passed, outcomes, run
 from tests.conformance.wrong_builders import WRONG, with_system
+from tests.traffic import assistant, call, user
 
 
 @pytest.mark.parametrize("name", RIGHT)

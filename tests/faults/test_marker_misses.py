@@ -318,3 +318,10 @@ def test_another_conversation_does_not_keep_this_history_alive(wire):
 def test_the_hour_lost_from_later_requests(wire):
     bodies = [cached(body, None if turn else "1h") for turn, body in enumerate(Stage().agent())]
     assert assert_one(judge_paced(wire, bodies, 10), "cache-expired", "warning").request == 2
+
+
+def test_a_marker_that_may_be_ignored_is_a_warning_and_hides_no_error():
+    entry = wires.converse(Stage().chat()[1]).entry()
+    entry["body"]["cache_control"] = {"type": "ephemeral"}
+    found = [(finding.severity, finding.rule) for finding in judge(entry, outright=True).findings]
+    assert found == [("error", "final-message-unmarked"), ("warning", "misplaced-marker")]

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_cachecheck.jsonio import dumps
-from pytest_cachecheck.provider.script import example
+from pytest_cachecheck.provider.examples import example
 
 
 def record(**properties):

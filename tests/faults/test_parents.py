@@ -1,0 +1,184 @@
+"""One scenario for each sign that a request continues an earlier one, or that it does not."""
+
+import pytest
+
+from tests.faults.logs import clock, line, said, verdicts, words
+from tests.faults.stages import Stage, cached
+from tests.traffic import assistant, call, judge, result, text, tool, user
+
+SYSTEM = words("system", 3000)
+REWORDED = f"{SYSTEM} Answer in French."
+OTHER_MODEL = "claude-opus-4-8"
+HISTORY = said("ada", 3, 400)
+
+
+def rules(*lines):
+    return [rule for _, rule in verdicts(lines)]
+
+
+def session(name):
+    return {"log": {"session": name}}
+
+
+def test_two_conversations_that_come_to_the_same_long_question():
+    question = words("checklist", 100)
+    first, second = [*said("ada", 2)[:2], question], [*said("bo", 2)[:2], question, *said("bo", 3)[3:]]
+    assert rules(line(SYSTEM, first), line(SYSTEM, second, 1)) == []
+
+
+def test_a_question_that_repeats_the_example_which_another_conversation_opens_with():
+    example = said("example", 2)[:2]
+    assert rules(line(SYSTEM, [*example, example[0]]), line(SYSTEM, [*example, *said("bo", 2)], 1)) == []
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        (HISTORY[:3], [f"[Earlier turns are left out.] {HISTORY[2]}", *HISTORY[3:]]),
+        (HISTORY, [HISTORY[2], "(answered)", HISTORY[4], *said("more", 2)[1:]]),
+        ([f"{HISTORY[0]} {clock(0)}", *HISTORY[1:3]], [f"{HISTORY[0]} {clock(9)}", "(answered)", *HISTORY[2:]]),
+        ([*HISTORY[:2], f"{words('passages', 900)} Why?"], [*HISTORY[:2], "Why?", *HISTORY[3:]]),
+    ],
+    ids=["a window of one turn", "a window without replies", "a stamp without replies", "context ahead of one word"],
+)
+def test_a_history_that_is_changed_in_two_ways_at_once(earlier, later):
+    assert rules(line(SYSTEM, earlier), line(SYSTEM, later, 9)) == ["history-changed"]
+
+
+def test_a_fork_whose_short_question_differs_by_one_digit():
+    earlier, later = ([*HISTORY[:2], f"Please book berth {number}."] for number in (41, 42))
+    assert rules(line(SYSTEM, earlier), line(SYSTEM, [*later, *HISTORY[3:]], 1)) == []
+
+
+def test_a_first_answer_that_is_regenerated_later():
+    assert rules(line(SYSTEM, HISTORY), line(SYSTEM, [HISTORY[0], *said("again", 2)[1:]], 1)) == []
+
+
+def test_a_canned_question_that_several_conversations_are_known_to_ask():
+    canned = "Could you summarise all that for me in three short points?"
+    others = [line(SYSTEM, [*said(name, 2)[:2], canned], at) for at, name in enumerate(("ada", "bo"))]
+    assert rules(*others, line(SYSTEM, [canned, *said("cy", 2)[1:]], 9)) == []
+
+
+@pytest.mark.parametrize("earlier", [[], said("ada", 2)[:2]], ids=["alone", "after a transcript"])
+def test_one_test_that_puts_the_same_question_to_unrelated_transcripts(earlier):
+    question = words("rubric", 50)
+    bodies = [line(SYSTEM, [*history, question])[0] for history in (earlier, said("bo", 3)[:4])]
+    assert judge(*bodies, outright=True).findings == []
+
+
+def loop(task, *ids):
+    rounds = [message for id in ids for message in (assistant(call(id)), user(result(id, "ok")))]
+    return cached(Stage().ask(user(task), *rounds))
+
+
+LONG_IDS = [f"toolu_01{letter * 22}" for letter in "abc"]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "expected"),
+    [
+        (loop("Begin.", LONG_IDS[0]), loop("Step two", *LONG_IDS[:2]), ["history-changed"]),
+        (loop("Begin.", LONG_IDS[0]), loop("Step two", *LONG_IDS[1:]), []),
+        (loop("Begin.", "call_a"), loop("Begin.", "call_b", "call_c"), []),
+    ],
+    ids=["the same long id", "other long ids", "other short ids"],
+)
+def test_terse_loops_are_told_apart_by_their_ids(earlier, later, expected):
+    assert [finding.rule for finding in Stage().judge([earlier, later]).findings] == expected
+
+
+@pytest.mark.parametrize(
+    ("answer", "replayed", "expected"),
+    [(HISTORY[1], HISTORY[1], ["system-changed"]), (HISTORY[1], HISTORY[3], []), ("Hello!", "Hello!", [])],
+    ids=["its answer", "another answer", "anybody's answer"],
+)
+def test_a_greeting_is_continued_by_whoever_replays_its_recorded_answer(answer, replayed, expected):
+    greeting = line(SYSTEM, ["Hi"], log={"response": {"content": [text(answer)]}})
+    found = rules(greeting, line(REWORDED, ["Hi", replayed, HISTORY[2]], 1))
+    assert [rule for rule in found if rule == "system-changed"] == expected
+
+
+@pytest.mark.parametrize(("first", "is_continued"), [("ada", True), ("bo", False), (None, False)])
+def test_a_greeting_is_continued_by_its_own_session(first, is_continued):
+    later = line(REWORDED, ["Hi", *HISTORY[1:3]], 1, **session("ada"))
+    assert ("system-changed" in rules(line(SYSTEM, ["Hi"], **session(first)), later)) == is_continued
+
+
+def test_a_session_finds_a_parent_that_shares_no_block_with_it():
+    asked = line(SYSTEM, [f"{words('passages', 900)} Why?"], **session("ada"))
+    stranger = line(SYSTEM, said("bo", 1), 1, **session("bo"))
+    assert rules(asked, stranger, line(SYSTEM, ["Why?", *HISTORY[1:3]], 2, **session("ada"))) == ["history-changed"]
+
+
+@pytest.mark.parametrize("second", ["ada", "bo"])
+@pytest.mark.parametrize(
+    ("rule", "earlier", "later"),
+    [
+        ("marker-dropped", {"history": HISTORY}, {"history": HISTORY, "marker": None}),
+        ("final-message-unmarked", {"history": HISTORY[:3], "marker": None}, {"history": HISTORY}),
+        ("history-changed", {"history": HISTORY[:3]}, {"history": HISTORY[2:]}),
+    ],
+)
+def test_only_its_own_session_continues_a_request(rule, earlier, later, second):
+    found = rules(line(SYSTEM, **earlier, **session("ada")), line(SYSTEM, **later, at=1, **session(second)))
+    assert (rule in found) == (second == "ada")
+
+
+@pytest.mark.parametrize(("system", "turn", "is_resent"), [(1100, 9, True), (100, 2, False)])
+def test_another_session_borrows_a_history_only_if_it_is_long(system, turn, is_resent):
+    own = line(words("own", system), said("ada", turn, 280), model="claude-opus-5", **session("ada"))
+    borrowed = line(words("judge", 700), said("ada", turn + 1, 280), 1, model="claude-opus-5", **session("bo"))
+    assert rules(own, borrowed) == ["history-resent"] * is_resent
+
+
+@pytest.mark.parametrize(("turn", "is_retry"), [(1, False), (2, True)], ids=["an opening", "a later turn"])
+def test_an_unmarked_copy_of_a_request_that_has_been_answered(turn, is_retry):
+    chat = [line(SYSTEM, said("ada", number, 2000), number) for number in (1, 2, 3)]
+    assert ("marker-dropped" in rules(*chat, line(SYSTEM, said("ada", turn, 2000), 9, marker=None))) == is_retry
+
+
+def test_an_unmarked_retry_with_another_prefill():
+    first = line(SYSTEM, [*HISTORY, "The answer is"], marker=-2)
+    assert rules(first, line(SYSTEM, [*HISTORY, "In short,"], 1, marker=None)) == ["marker-dropped"]
+
+
+@pytest.mark.parametrize(
+    ("turn", "system", "model", "expected"),
+    [
+        (2, f"{clock(9)} {SYSTEM}", {}, ["system-changed"]),
+        (2, f"{clock(0)} {SYSTEM}", {"model": OTHER_MODEL}, []),
+        (1, f"{clock(0)} {REWORDED}", {}, []),
+    ],
+    ids=["a retry", "another model", "an opening under another prompt"],
+)
+def test_the_same_question_under_another_setup(turn, system, model, expected):
+    chat = [line(f"{clock(0)} {SYSTEM}", said("ada", number), number) for number in range(1, turn + 1)]
+    found = rules(*chat, line(system, said("ada", turn), 9, **model))
+    assert [rule for rule in found if rule.endswith("-changed")] == expected
+
+
+TOOLS = [tool(name) for name in ("look_up", "book", "cancel")]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "is_switch"),
+    [
+        ({"tools": TOOLS}, {"tools": [*TOOLS, tool("refund")]}, True),
+        ({"marker": None}, {"marker": None}, True),
+        ({}, {"marker": None}, False),
+        ({"marker": None}, {"marker": None, "system_marker": None}, False),
+    ],
+    ids=["one more tool", "the same markers", "no marker on the history", "no marker at all"],
+)
+def test_a_last_request_to_another_model_is_a_switch_or_a_side_call(earlier, later, is_switch):
+    lines = line(SYSTEM, HISTORY[:3], **earlier), line(SYSTEM, HISTORY, 1, model=OTHER_MODEL, **later)
+    assert ("model-changed" in rules(*lines)) == is_switch
+
+
+def test_a_stored_response_is_continued_however_little_was_said():
+    first = {"model": "gpt-5.6", "instructions": SYSTEM, "input": "Hi"}
+    second = first | {"instructions": REWORDED, "input": "And then?", "previous_response_id": "resp_1"}
+    url = "https://api.openai.com/v1/responses"
+    report = judge({"url": url, "body": first, "response": {"id": "resp_1"}}, {"url": url, "body": second})
+    assert [finding.rule for finding in report.findings] == ["system-changed"]
