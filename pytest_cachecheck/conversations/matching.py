@@ -73,8 +73,7 @@ def keeps_its_ending(earlier: Prompt, later: Prompt) -> bool:
     lead = last_reply(earlier, asked_until(earlier)).stop - earlier.messages_start
     if lead <= 0 or last_reply(later, asked_until(later)).start <= later.messages_start + lead:
         return False
-    last = earlier.blocks[-1]
-    return last.kind == "text" and _start_alike(earlier, later, lead) and _alike(last, later.blocks[-1], loosely=True)
+    return _start_alike(earlier, later, lead) and _alike(earlier.blocks[-1], later.blocks[-1], loosely=True)
 
 
 def is_beyond_chance(old: list[Block], new: list[Block], own: int, common: Container[int], *, trusting: bool) -> bool:

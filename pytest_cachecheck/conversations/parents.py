@@ -78,7 +78,8 @@ class Parents:
         yield from self._intact(place, prompt, session, [reply.start - 1] if reply.start > start else [])
         for past in self._candidates(place, prompt, session):
             earlier = self.index.load(past)
-            if past.setup == prompt.setup and keeps_its_ending(earlier, prompt) and not _extends(past, place):
+            departs = place.sent_before < len(earlier.blocks) - 1
+            if past.setup == prompt.setup and departs and keeps_its_ending(earlier, prompt):
                 if self._is_linked(past, prompt, place.sent_before + 1, session):
                     yield past, answered_at(earlier, prompt) is not None, False
             elif (answer := answered_at(earlier, prompt)) and self._is_linked(past, prompt, answer, session):
@@ -153,10 +154,6 @@ class Parents:
 
 def _may_join(past: PastRequest, session: str | None) -> bool:
     return session is None or past.session is None or past.session == session
-
-
-def _extends(past: PastRequest, place: Place) -> bool:
-    return past.end == past.prompt.key(min(place.sent_before, len(past.prompt.blocks) - 1))
 
 
 def _text_keys(block: Block) -> list[int]:

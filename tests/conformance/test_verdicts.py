@@ -187,10 +187,9 @@ def test_nonsense_fails_every_case_without_a_crash(body):
 @pytest.mark.parametrize(("given", "sent", "outcome"), [(True, 1, "wrong"), (0, False, "wrong"), (1, 1.0, "passed")])
 def test_a_number_may_be_respelled_but_is_never_a_boolean(given, sent, outcome):
     def history(value):
-        booking = traffic.assistant(traffic.call("toolu_1", berths=value))
-        return traffic.request(traffic.user("Book it."), booking, traffic.user(traffic.result("toolu_1")))
+        booking = assistant(call("toolu_1", berths=value))
+        return traffic.request(user("Book it."), booking, user(traffic.result("toolu_1")))
 
     with open_builder(lambda request: place_breakpoints(history(sent))) as builder:
-        assert (
-            run_case(Case(name="own", request=history(given)), builder, Settings(), SuiteOptions()).outcome == outcome
-        )
+        result = run_case(Case(name="own", request=history(given)), builder, Settings(), SuiteOptions())
+    assert result.outcome == outcome

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.faults.logs import clock, line, said, verdicts, words
+from tests.faults.logs import checked, clock, line, said, verdicts, words
 from tests.faults.stages import Stage, cached
-from tests.traffic import assistant, call, judge, result, text, tool, user
+from tests.traffic import assistant, broken_rules, call, judge, result, text, tool, user
 
 SYSTEM = words("system", 3000)
 REWORDED = f"{SYSTEM} Answer in French."
@@ -13,7 +13,8 @@ HISTORY = said("ada", 3, 400)
 
 
 def rules(*lines):
-    return [rule for _, rule in verdicts(lines)]
+    """Less what strangers could have shared, which says nothing of a parent."""
+    return [rule for _, rule in verdicts(lines) if rule != "shared-prefix-uncached"]
 
 
 def session(name):
@@ -34,15 +35,20 @@ def test_a_question_that_repeats_the_example_which_another_conversation_opens_wi
 @pytest.mark.parametrize(
     ("earlier", "later"),
     [
-        (HISTORY[:3], [f"[Earlier turns are left out.] {HISTORY[2]}", *HISTORY[3:]]),
         (HISTORY, [HISTORY[2], "(answered)", HISTORY[4], *said("more", 2)[1:]]),
         ([f"{HISTORY[0]} {clock(0)}", *HISTORY[1:3]], [f"{HISTORY[0]} {clock(9)}", "(answered)", *HISTORY[2:]]),
         ([*HISTORY[:2], f"{words('passages', 900)} Why?"], [*HISTORY[:2], "Why?", *HISTORY[3:]]),
     ],
-    ids=["a window of one turn", "a window without replies", "a stamp without replies", "context ahead of one word"],
+    ids=["a window without replies", "a stamp without replies", "context ahead of one word"],
 )
 def test_a_history_that_is_changed_in_two_ways_at_once(earlier, later):
     assert rules(line(SYSTEM, earlier), line(SYSTEM, later, 9)) == ["history-changed"]
+
+
+def test_a_window_of_one_turn_behind_a_notice():
+    windows = (said("ada", turn, 400)[-3:] for turn in (2, 3, 4))
+    bodies = (line(SYSTEM, [f"[Earlier turns are left out.] {first}", *rest])[0] for first, *rest in windows)
+    assert broken_rules(*bodies, outright=True) == ["history-changed"]
 
 
 def test_a_fork_whose_short_question_differs_by_one_digit():
@@ -51,7 +57,7 @@ def test_a_fork_whose_short_question_differs_by_one_digit():
 
 
 def test_a_first_answer_that_is_regenerated_later():
-    assert rules(line(SYSTEM, HISTORY), line(SYSTEM, [HISTORY[0], *said("again", 2)[1:]], 1)) == []
+    assert rules(line(SYSTEM, HISTORY), line(SYSTEM, [HISTORY[0], words("again", 400), HISTORY[2]], 1)) == []
 
 
 def test_a_canned_question_that_several_conversations_are_known_to_ask():
@@ -63,8 +69,8 @@ def test_a_canned_question_that_several_conversations_are_known_to_ask():
 @pytest.mark.parametrize("earlier", [[], said("ada", 2)[:2]], ids=["alone", "after a transcript"])
 def test_one_test_that_puts_the_same_question_to_unrelated_transcripts(earlier):
     question = words("rubric", 50)
-    bodies = [line(SYSTEM, [*history, question])[0] for history in (earlier, said("bo", 3)[:4])]
-    assert judge(*bodies, outright=True).findings == []
+    bodies = [line(None, [*history, question])[0] for history in (earlier, said("bo", 3)[:4])]
+    assert judge(*bodies, outright=True, sizes=False).findings == []
 
 
 def loop(task, *ids):
@@ -111,7 +117,7 @@ def test_a_session_finds_a_parent_that_shares_no_block_with_it():
     assert rules(asked, stranger, line(SYSTEM, ["Why?", *HISTORY[1:3]], 2, **session("ada"))) == ["history-changed"]
 
 
-@pytest.mark.parametrize("second", ["ada", "bo"])
+@pytest.mark.parametrize(("first", "second"), [("ada", "ada"), ("ada", "bo"), (None, "ada")])
 @pytest.mark.parametrize(
     ("rule", "earlier", "later"),
     [
@@ -120,15 +126,15 @@ def test_a_session_finds_a_parent_that_shares_no_block_with_it():
         ("history-changed", {"history": HISTORY[:3]}, {"history": HISTORY[2:]}),
     ],
 )
-def test_only_its_own_session_continues_a_request(rule, earlier, later, second):
-    found = rules(line(SYSTEM, **earlier, **session("ada")), line(SYSTEM, **later, at=1, **session(second)))
-    assert (rule in found) == (second == "ada")
+def test_only_its_own_session_continues_a_request(rule, earlier, later, first, second):
+    found = rules(line(SYSTEM, **earlier, **session(first)), line(SYSTEM, **later, at=1, **session(second)))
+    assert (rule in found) == (second != "bo")
 
 
 @pytest.mark.parametrize(("system", "turn", "is_resent"), [(1100, 9, True), (100, 2, False)])
 def test_another_session_borrows_a_history_only_if_it_is_long(system, turn, is_resent):
-    own = line(words("own", system), said("ada", turn, 280), model="claude-opus-5", **session("ada"))
-    borrowed = line(words("judge", 700), said("ada", turn + 1, 280), 1, model="claude-opus-5", **session("bo"))
+    own = line(words("own", system), said("ada", turn, 200), model="claude-opus-5", **session("ada"))
+    borrowed = line(words("judge", 700), said("ada", turn + 1, 200), 1, model="claude-opus-5", **session("bo"))
     assert rules(own, borrowed) == ["history-resent"] * is_resent
 
 
@@ -150,11 +156,12 @@ def test_an_unmarked_retry_with_another_prefill():
         (2, f"{clock(0)} {SYSTEM}", {"model": OTHER_MODEL}, []),
         (1, f"{clock(0)} {REWORDED}", {}, []),
     ],
-    ids=["a retry", "another model", "an opening under another prompt"],
+    ids=["a retry", "another model", "examples under another prompt"],
 )
 def test_the_same_question_under_another_setup(turn, system, model, expected):
-    chat = [line(f"{clock(0)} {SYSTEM}", said("ada", number), number) for number in range(1, turn + 1)]
-    found = rules(*chat, line(system, said("ada", turn), 9, **model))
+    histories = [HISTORY[:3]] if turn == 1 else [["Hi"], ["Hi", *HISTORY[1:3]]]
+    chat = [line(f"{clock(0)} {SYSTEM}", history) for history in histories]
+    found = rules(*chat, line(system, histories[-1], 9, **model))
     assert [rule for rule in found if rule.endswith("-changed")] == expected
 
 
@@ -182,3 +189,33 @@ def test_a_stored_response_is_continued_however_little_was_said():
     url = "https://api.openai.com/v1/responses"
     report = judge({"url": url, "body": first, "response": {"id": "resp_1"}}, {"url": url, "body": second})
     assert [finding.rule for finding in report.findings] == ["system-changed"]
+
+
+@pytest.mark.parametrize(
+    "borrower", [{"model": OTHER_MODEL, "marker": None}, session("judge")], ids=["another model", "another session"]
+)
+def test_a_side_call_does_not_stand_between_a_request_and_its_parent(borrower):
+    first = line(f"{clock(0)} {SYSTEM}", HISTORY[:1], **session("ada"))
+    aside = line(words("rubric", 1500), HISTORY[:3], 1, **borrower)
+    assert "system-changed" in rules(first, aside, line(f"{clock(9)} {SYSTEM}", HISTORY, 9, **session("ada")))
+
+
+def test_a_log_with_a_gap_between_two_requests_that_end_alike():
+    history = [*HISTORY[:2], "Continue"]
+    later = line(SYSTEM, [*history, *said("gap", 6)[1:-1], "Continue"], 9, marker=None)
+    assert verdicts([line(SYSTEM, history), later]) == [("error", "marker-dropped")]
+
+
+def test_a_clock_in_both_the_system_prompt_and_a_closing_question():
+    question = words("rubric", 50)
+    first = line(f"{clock(0)} {SYSTEM}", [*HISTORY[:2], f"{question} {clock(0)}"])
+    second = line(f"{clock(9)} {SYSTEM}", [*HISTORY[:2], question, HISTORY[3], f"{question} {clock(9)}"], 9)
+    assert "system-changed" in rules(first, second)
+
+
+def test_an_agent_keeps_its_name_behind_a_billing_line():
+    def name(*billing):
+        lines = [line([*billing, SYSTEM], HISTORY[:3]), line([*billing, SYSTEM], HISTORY, 1, marker=None)]
+        return checked(lines).findings[0].agent
+
+    assert name("x-anthropic-billing-header: cc_entrypoint=cli") == name()
