@@ -1,5 +1,6 @@
 """The manual's snippets run, its transcripts are real and its links lead somewhere."""
 
+import gzip
 import re
 import shlex
 import subprocess
@@ -8,9 +9,14 @@ from pathlib import Path
 
 import pytest
 
+from examples.savings import example_log
+
 ROOT = Path(__file__).parent.parent
-PAGES = {path.relative_to(ROOT).as_posix(): path for path in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))}
-PAGES = {name: path.read_text(encoding="utf-8") for name, path in sorted(PAGES.items())}
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
+    for pattern in ("*.md", "docs/*.md", "examples/*/*.md")
+    for path in sorted(ROOT.glob(pattern))
+}
 
 
 def blocks(pattern):
@@ -40,7 +46,25 @@ def test_transcripts_are_what_the_command_prints(transcript):
     assert run("pytest_cachecheck", *shlex.split(arguments)).stdout == output
 
 
+def test_the_example_log_is_what_its_script_writes():
+    assert gzip.decompress(example_log.LOG.read_bytes()) == example_log.content()
+
+
+def test_the_commands_that_follow_the_install_pass():
+    commands = re.findall(r"\.venv/bin/pytest-cachecheck ([^&\n]+)", PAGES["README.md"])
+    assert [run("pytest_cachecheck", *shlex.split(command)).returncode for command in commands] == [0, 0]
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading).replace(" ", "-").lower() for heading in headings}
+
+
 @pytest.mark.parametrize("name", PAGES)
-def test_links_lead_to_files(name):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", PAGES[name])
-    assert [target for target in targets if not ((ROOT / name).parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(name):
+    def leads_somewhere(link):
+        file, _, anchor = link.partition("#")
+        target = (ROOT / name).parent / file if file else ROOT / name
+        return target.exists() and (not anchor or anchor in anchors(target))
+
+    assert [link for link in re.findall(r"\]\((?!https?:)([^)]+)", PAGES[name]) if not leads_somewhere(link)] == []

@@ -1,4 +1,4 @@
-"""Runs the conformance suite and the fake provider on each library, and rewrites the tables in docs/frameworks.md.
+"""Runs the conformance suite and the fake provider on each library, and rewrites the tables in README.md.
 
 python -m examples.frameworks.table
 """
@@ -19,7 +19,7 @@ from pytest_cachecheck.conformance.needs import unusual
 from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 from pytest_cachecheck.provider.server import CacheServer
 
-PAGE = Path(__file__).parents[2] / "docs" / "frameworks.md"
+PAGE = Path(__file__).with_name("README.md")
 _GENERATED = re.compile(r"(?s)(?<=<!-- generated -->\n).*(?=<!-- end generated -->)")
 
 # Module under adapters/, and after `test_` -> the distributions whose versions matter.

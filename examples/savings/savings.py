@@ -2,7 +2,7 @@
 
     python examples/savings/savings.py [LOG]
 
-Prints the table in docs/savings.md. With LOG, it also keeps the first scenario's traffic there.
+Prints the table in docs/replay.md. With LOG, it also keeps the first scenario's traffic there.
 """
 
 import json
@@ -55,7 +55,7 @@ def traffic(scenario):
     for turn in range(scenario.requests):
         paused = scenario.pause_every and turn % scenario.pause_every == 0
         time += timedelta(seconds=600 if paused else 20)
-        system = f"It is {time:%H:%M:%S}. " * scenario.clock + filler("rule", scenario.head // 2)
+        system = f"It is {time:%H:%M:%S}. " * scenario.clock + filler("Answer from the handbook.", scenario.head // 2)
         body = {
             "model": "claude-sonnet-4-6",
             "max_tokens": 1024,

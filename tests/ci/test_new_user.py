@@ -50,14 +50,20 @@ def provider_url():
         process.kill()
 
 
-def test_the_readme_s_test_passes_a_good_builder_and_fails_a_bad_one(workspace):
-    own_import, _, test = documented("from pytest_cachecheck import", "README.md").partition("\n")
-
-    def exit_code(builder):
-        (workspace / "test_builder.py").write_text(f"{builder}\n{test}", encoding="utf-8")
-        return run(sys.executable, "-B", "-m", "pytest", "-qx", "--tb=no", cwd=workspace).returncode
-
-    assert [exit_code(own_import), exit_code("build_request = dict")] == [0, 1]
+@pytest.mark.parametrize("test", ["test_loop", "test_builder"])
+@pytest.mark.parametrize(
+    ("good", "bad", "rule"),
+    [
+        (', "cache_control": {"type": "ephemeral"}', "", "final-message-unmarked"),
+        ('"Be brief."', '__import__("datetime").datetime.now().strftime("It is %H:%M.")', "system-changed"),
+    ],
+)
+def test_each_of_the_readme_s_tests_fails_a_bad_builder(workspace, test, good, bad, rule):
+    tests = documented("import anthropic", "README.md").replace(good, bad)
+    (workspace / "test_ask.py").write_text(tests, encoding="utf-8")
+    done = run(sys.executable, "-m", "pytest", "-qx", f"test_ask.py::{test}", cwd=workspace)
+    assert done.returncode == 1
+    assert f"error[{rule}]" in done.stdout
 
 
 def test_green_then_red_at_the_right_line_then_green(workspace, provider_url):

@@ -125,9 +125,9 @@ def test_a_long_run_shows_progress_on_a_terminal_only(cli, monkeypatch, terminal
     assert ("replaying request 3" in cli("replay", log(conversation(3))).err) == terminal
 
 
-def test_the_savings_page_shows_what_the_example_computes():
+def test_the_manual_shows_what_the_example_computes():
     table = runpy.run_path(str(ROOT / "examples/savings/savings.py"))["table"]()
-    assert table in (ROOT / "docs/savings.md").read_text(encoding="utf-8")
+    assert table in (ROOT / "docs/replay.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("spelling", ["One-Hour", "one_hour", "one hour"])
