@@ -72,6 +72,8 @@ class WatchedCall:
         """What it was, if its body could not be copied."""
         self.names_provider = False
         """A header says whose API it is, or the name of the mock does."""
+        self.to_own_function = False
+        """The mock is named for a function of the application's, which may be the one that adds the markers."""
         self.line = calling_line()
         self.time = time()
         self.example = hypothesis_example()
@@ -112,6 +114,8 @@ class WatchedCall:
         body = request_body(self.body)[0] or {}
         routed = None if self.url else route("", body)
         is_known_model = routed is not None and routed.facts.family != "unknown"
+        if routed and self.to_own_function and routed.facts.family == "claude":
+            is_known_model = False
         return is_known_model or "modelId" in body or "anthropic_version" in body or mentions_marker(body)
 
     @property

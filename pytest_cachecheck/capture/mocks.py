@@ -40,8 +40,10 @@ def _mock_call(call_mock: Method) -> Method:
         if _KEYWORDS.isdisjoint(kwargs) and _CARRIERS.isdisjoint([type(it).__name__ for it in args]):
             return call_mock(mock, *args, **kwargs)
         call = _noted(args, kwargs, lambda request: _is_whole(request) or _is_chat(request, mock))
-        if call and _MESSAGES_METHOD.search(repr(mock)):
-            call.names_provider = True
+        if call:
+            shown = repr(mock)
+            call.names_provider |= _MESSAGES_METHOD.search(shown) is not None
+            call.to_own_function = not call.url and "name=" in shown and not _CHAT_METHOD.search(shown)
         return _passed_on(call, lambda: call_mock(mock, *args, **kwargs))
 
     return wrapper

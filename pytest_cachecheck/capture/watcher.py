@@ -21,6 +21,7 @@ from .patching import Patches
 _patches = Patches((*clients.HOOKS, *mocks.HOOKS))
 _patching = Lock()
 _UNKNOWN_PATH = "chat with no marker, sent to a path that is no provider's"
+_OWN_FUNCTION = "a call with no marker, to a mock of a function that may add them"
 
 _BATCH_URL = "https://api.anthropic.com/v1/messages/batches"
 """Stands in where a mock took the call."""
@@ -61,7 +62,8 @@ class Traffic(Sequence[Exchange]):
     def not_judged(self) -> Counter[str]:
         to_providers, others = self._split()
         unread = Counter(call.unread for call in to_providers if call.unread)
-        return unread + Counter(_UNKNOWN_PATH for call in others if call.may_be_for_gateway)
+        doubtful = (call for call in others if call.to_own_function or call.may_be_for_gateway)
+        return unread + Counter(_OWN_FUNCTION if call.to_own_function else _UNKNOWN_PATH for call in doubtful)
 
     def _split(self) -> tuple[list[WatchedCall], list[WatchedCall]]:
         """The calls to providers, and the rest. One call shows what its URL is, so a marker that is lost is seen."""

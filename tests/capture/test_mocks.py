@@ -133,6 +133,18 @@ def test_what_looks_like_a_request(call, breakpoints):
     assert [record.breakpoints for record in check(traffic).requests] == breakpoints
 
 
+@pytest.mark.parametrize(
+    ("name", "marked", "judged"),
+    [("call_model", False, 0), ("call_model", True, 2), ("create", False, 2), ("messages.tool_runner", False, 2)],
+)
+def test_a_function_of_the_applications_may_add_the_markers_itself(name, marked, judged):
+    function = mock.Mock(name=name)
+    with watch() as traffic:
+        function(**turn(1, head=marked, final=marked))
+        function(**turn(2, head=False, final=False))
+    assert (len(traffic), traffic.not_judged().total()) == (judged, 2 - judged)
+
+
 def test_a_generator_is_left_for_the_mock_and_counted():
     with watch() as traffic:
         given = mock.Mock(side_effect=lambda messages, **_: list(messages))(**turn() | {"messages": iter([1, 2])})
