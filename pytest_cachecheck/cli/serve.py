@@ -105,9 +105,19 @@ class Service:
     def conclude(self, report: Report, failures: Sequence[str] = (), notes: Sequence[str] = ()) -> int:
         """Print and save the report, and give the exit code."""
         shortfall = self._log.shortfall(self._args.min_hit_ratio) if report.requests else []
-        extras = Extras(failures=(*failures, *shortfall), notes=tuple(notes), text=self._log.totals())
+        notes = (*notes, *(_why_low(report) if shortfall else ()))
+        extras = Extras(failures=(*failures, *shortfall), notes=notes, text=self._log.totals())
         common.emit(self._args, report, extras)
         return report.exit_code(self._strict) or int(bool(shortfall))
+
+
+def _why_low(report: Report) -> list[str]:
+    """Tests are shorter than production, which lowers a hit ratio without any fault."""
+    if any(finding.rule == "too-short-to-cache" for finding in report.findings):
+        return ["if only your tests' prompts are too short to cache, pass --no-minimum-sizes"]
+    if not report.findings:
+        return ["no fault was found; what is sent for the first time cannot be read, so few turns give a low ratio"]
+    return []
 
 
 def run(args: argparse.Namespace, settings: Settings) -> int:

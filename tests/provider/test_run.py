@@ -53,6 +53,8 @@ def test_it_gates_a_suite_that_passes_by_itself(command, fault, code, tmp_path):
         ((), "answer(url, request(user(*[text('a', MARKER)] * 5)))", 1, "error[too-many-breakpoints]"),
         ((), "pass", 3, "no request reached the fake provider"),
         (("--min-hit-ratio=0.5",), "run_agent(url)", 1, "under the required 50.0%"),
+        (("--min-hit-ratio=0.5",), "run_agent(url)", 1, "few turns give a low ratio"),
+        (("--min-hit-ratio=0.5", "--tool-turns=3"), "run_agent(url, system='Hi')", 1, "pass --no-minimum-sizes"),
         (("--min-hit-ratio=0.5", "--tool-turns=3"), "run_agent(url)", 0, "checked 4 requests"),
         (("--strict",), "import time; run_agent(url, system=time.ctime() + HANDBOOK)", 1, "warning[clock-in-prefix]"),
     ],
