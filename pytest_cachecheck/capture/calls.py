@@ -98,6 +98,11 @@ class WatchedCall:
             return batches.is_batch(self.url)
         return any(piece.startswith(b'{"requests"') for piece in self._pieces[:1])
 
+    @property
+    def is_responses(self) -> bool:
+        dialect = address_of(self.url).dialect
+        return dialect is not None and dialect.continues is not None
+
     @cached_property
     def batched(self) -> list[bytes]:
         """The bodies of a batch's requests."""
@@ -112,7 +117,9 @@ class WatchedCall:
         if self.names_provider or (is_known_url and _APP_UNDER_TEST not in self.url):
             return True
         body = request_body(self.body)[0] or {}
-        routed = None if self.url else route("", body)
+        routed = (
+            route(self.url, body) if not self.url or (self.is_responses and _APP_UNDER_TEST not in self.url) else None
+        )
         is_known_model = routed is not None and routed.facts.family != "unknown"
         if routed and self.to_own_function and routed.facts.family == "claude":
             is_known_model = False
@@ -150,9 +157,14 @@ class CallLog:
         """A spy on `messages.stream` has returned by the time that its request is sent."""
         for last in self.calls[-1:]:
             with suppress(ValueError, LookupError, TypeError):
-                if call.url and not last.url and loads(last.body)["messages"] == loads(call.body)["messages"]:
+                if call.url and not last.url and _history_in(last.body) == _history_in(call.body):
                     return last
         return None
+
+
+def _history_in(body: bytes) -> object:
+    request = loads(body)
+    return request["messages" if "messages" in request else "input"]
 
 
 logs: list[CallLog] = []
@@ -215,7 +227,7 @@ def posted(url: str, content: bytes | None, headers: object) -> WatchedCall | No
         content = uncompressed(content) or content
         if not content.lstrip().startswith(b"{"):
             unread = "a request compressed with something other than gzip, deflate or Zstandard"
-    if not (names_model_endpoint(url) if unread else may_hold_request(content or b"")):
+    if not (names_model_endpoint(url) if unread else may_hold_request(content or b"", url)):
         return None
     call = WatchedCall(url, content or b"", Caller.of(fields), unread=unread)
     call.names_provider = "anthropic-version" in fields

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 from weakref import finalize
 
 from ..dialects import may_hold_request
+from ..facts import openai_version
 from ..model import Caller
 from .arguments import invoke_url
 from .bodies import content_of
@@ -25,7 +26,7 @@ __tracebackhide__ = True
 Arguments: TypeAlias = Mapping[str, Any]
 
 _BODY_ARGUMENTS = ("json", "body", "data", "content")
-_KEYWORDS = frozenset(("messages", "requests", *_BODY_ARGUMENTS))
+_KEYWORDS = frozenset(("messages", "input", "requests", *_BODY_ARGUMENTS))
 # A chat request needs only a model and messages, which a logger or the application's own wrapper is given too.
 _CHAT_METHOD = re.compile(r"name='(?:.*\.)?(?:create|stream|parse|a?completion)'")
 _MESSAGES_METHOD = re.compile(r"name='(?:.*\.)?messages\.")
@@ -115,13 +116,13 @@ def _noted(args: tuple[Any, ...], kwargs: Arguments, is_request: Callable[[Argum
         if type(given) is dict:
             if (invoked := invoke_url(given)) and may_hold_request(content := content_of(given["body"]) or b""):
                 return WatchedCall(invoked, content)
-            if _is_batch(given) or (_has_messages(given) and (url or is_request(given))):
+            if _is_batch(given) or ((_has_messages(given) or _has_input(given)) and (url or is_request(given))):
                 return _copy_of(given, url, kwargs)
         elif type(given).__name__ in _HTTP_REQUESTS:  # a client's `send` is mocked
             with suppress(AttributeError, RuntimeError):  # some other library's, or one whose body is a stream
                 body = given.content if hasattr(given, "stream") else given.body
                 return posted(str(given.url), content_of(body), given.headers)
-        elif url and type(given) in (str, bytes) and may_hold_request(content := content_of(given) or b""):
+        elif url and type(given) in (str, bytes) and may_hold_request(content := content_of(given) or b"", url):
             return posted(url, content, kwargs.get("headers"))
     return None
 
@@ -132,6 +133,13 @@ def _has_messages(arguments: Arguments) -> bool:
         return isinstance(messages, Iterator) and not is_mock(messages)
     # A framework's own message objects are not what it will send.
     return any(isinstance(message, dict) and "role" in message for message in messages or ())
+
+
+def _has_input(arguments: Arguments) -> bool:
+    """An embedding has a model and an input too, so the model must be one that converses."""
+    model = arguments.get("model")
+    is_known = type(model) is str and (openai_version(model) or "claude" in model)
+    return bool(is_known) and type(arguments.get("input")) in (str, list, tuple)
 
 
 def _is_batch(arguments: Arguments) -> bool:

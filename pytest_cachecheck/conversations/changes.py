@@ -21,7 +21,7 @@ ACCIDENTS = ("clock", "uuid", "list-order", "key-order", "regenerated-ids")
 
 _FEWEST_COMPACTED_MESSAGES = 3
 _EDITED_NOT_REPLACED = 0.9
-_ID_KEYS = ("id", "tool_use_id", "toolUseId", "tool_call_id")
+_ID_KEYS = ("id", "tool_use_id", "toolUseId", "tool_call_id", "call_id")
 _LONGEST_PLACEHOLDER = 200
 _ABSENT = ...
 
@@ -52,6 +52,9 @@ def diagnose(earlier: Prompt, later: Prompt, before: range, after: range) -> Dia
         cause = "throwaway"
         if old[0].kind in ("image", "document") and any(block.digest == old[0].digest for block in new):
             cause, pointer = "moved", earlier.pointer(before.start).rpartition("/")[0]
+        elif earlier.implicit and earlier.locate(before.start)[1]:
+            # There is no marker to look for: the breakpoint was the end of this message, which has moved.
+            pointer = earlier.pointer(before.start).rpartition("/")[0]
     else:
         cause = _rearrangement(old, new)
     if cause is None:
@@ -82,7 +85,9 @@ def _purpose(earlier: Prompt, index: int, new: Block) -> str | None:
 def _list_pointer(prompt: Prompt, missing: Block) -> str:
     if missing.kind == "tool":
         return prompt.route.dialect.tools_pointer
-    return prompt.route.dialect.system_pointer if missing.role == "system" else "/messages"
+    if missing.role == "system" and not missing.path:  # it was the whole of its field
+        return f"/{prompt.route.dialect.system_key}"
+    return prompt.route.dialect.system_pointer if missing.role == "system" else f"/{prompt.route.dialect.history_key}"
 
 
 def _rearrangement(old: list[Block], new: list[Block]) -> str | None:

@@ -126,3 +126,5 @@ class Place(Struct, gc=False):
     large_blocks: Sequence[Block] = ()
     """For a request without a parent: those that are new and that a builder could move, largest first."""
     new_setup: bool = False
+    same_trailer: PastRequest | None = None
+    """The latest request under the same setup that had the same text behind its breakpoints."""

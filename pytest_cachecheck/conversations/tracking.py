@@ -1,7 +1,7 @@
 """Places each request among the earlier ones: which it continues, who sent its start, and whose agent it is."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from ..model import Exchange, Prompt
 from .agents import Agents
@@ -15,13 +15,16 @@ _MOST_FAILURES = 64
 
 
 class Tracker:
-    def __init__(self, read: Callable[[Exchange], Content], *, one_conversation: bool, one_test: bool) -> None:
+    def __init__(
+        self, read: Callable[[Exchange], Content], numbers: Iterator[int], *, one_conversation: bool, one_test: bool
+    ) -> None:
         self.index = Index(read)
         self.failures: deque[int] = deque(maxlen=_MOST_FAILURES)
         """The histories of the latest requests that failed."""
         self._agents = Agents(self.index)
         self._one_conversation = one_conversation
-        self._conversations = 0
+        self._numbers = numbers
+        """Of conversations, which another tracker may draw on too."""
         self._parents = Parents(self.index, one_test=one_test)
         self._shared = SharedText(self.index)
 
@@ -39,6 +42,8 @@ class Tracker:
         elif asked >= prompt.messages_start and (place.reply or sent_before >= prompt.messages_start):
             self._parents.find(place, prompt, exchange.session)
 
+        if prompt.trailing:
+            place.same_trailer = index.get(_trailer_key(prompt))
         parent, latest, last = place.parent, index.latest, len(prompt.blocks) - 1
         if parent:
             same_setup = parent if parent.setup == setup else index.get(setup)
@@ -80,6 +85,8 @@ class Tracker:
             self._remember_opening(past, place, prompt)
         elif prompt.size - prompt.segments[0].tokens - prompt.segments[1].tokens > LONG_HISTORY:
             self._shared.add_long_history(past, prompt.blocks[place.asked])
+        if prompt.trailing:
+            self.index.keys[_trailer_key(prompt)] = past
         self.index.add(past, prompt)
 
     def note_failure(self, prompt: Prompt) -> None:
@@ -100,8 +107,7 @@ class Tracker:
         source = place.source
         if source and not source.opens and place.reply and place.sent_before >= place.reply.stop - 1:
             return source.conversation  # a fork
-        self._conversations += 1
-        return Conversation(self._conversations - 1)
+        return Conversation(next(self._numbers))
 
     def _remember_opening(self, past: PastRequest, place: Place, prompt: Prompt) -> None:
         keys, source = self.index.keys, place.source
@@ -113,3 +119,7 @@ class Tracker:
             keys[key] = past  # so that the next to share it knows when it was last sent
         if place.large_blocks:
             self._shared.add_opening(past, place)
+
+
+def _trailer_key(prompt: Prompt) -> int:
+    return hash((prompt.setup, prompt.blocks[prompt.system_start].digest))

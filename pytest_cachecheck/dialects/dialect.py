@@ -1,6 +1,7 @@
 """What the kit must know of one API. Each dialect's module fills in a `Dialect`; nothing else knows its spelling."""
 
 from collections.abc import Callable
+from operator import methodcaller
 from typing import Any, NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -55,6 +56,8 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     guess_platform: Callable[[Body, str], str]
     may_hide_claude: Callable[[Route, Address, Body], bool]
     """Whether to judge a request that does not name Claude. Plenty of JSON has `messages`."""
+    serves_openai: bool = False
+    """OpenAI's models are judged in it."""
 
     # Parsing it
     read_tools: Callable[[Any, Draft], None]
@@ -63,9 +66,17 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     read_plain_system: Callable[[Any], Parsed | None] | None = None
     read_plain_message: Callable[[Any], Parsed | None] | None = None
     """Quicker ways from undecoded JSON to the same segment, for what they can tell is ordinary."""
-    tools_of: Callable[[Body], object] = lambda body: body.get("tools")
+    tools_of: Callable[[Body], object] = methodcaller("get", "tools")
     parameters_of: Callable[[Body], tuple[tuple[str, Body], ...]] = _top_level
     """The objects that hold the request's parameters, each with its pointer."""
+    system_key: str = "system"
+    history_key: str = "messages"
+    takes_bare_text: bool = False
+    """A string may stand for a history of one message, and there need be none."""
+    held_pointer: str = "/thread"
+    """Stands for whatever the server holds."""
+    continues: Callable[[Body], str | None] | None = None
+    """The name of the stored history that a request goes on from, where the setup is not stored with it."""
     model_pointer: str = "/model"
     tools_pointer: str = "/tools"
     system_pointer: str = "/system"
@@ -91,6 +102,8 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
 
     # Its words for a fix
     marker_type: str = "ephemeral"
+    first_marker: str | None = None
+    """How to ask Claude to cache at all, where that is not plain."""
     marker_place: str = "put the marker on a content block, turning string content into one text block first"
 
     @property

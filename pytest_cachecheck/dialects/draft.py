@@ -105,6 +105,9 @@ class Draft:
         """The latest block is one that no builder need mark, but this marker on it is accepted."""
         self.blocks[-1] = replace(self.blocks[-1], unmarkable=None)
 
+    def forbid_marker(self, why: str) -> None:
+        self.blocks[-1] = replace(self.blocks[-1], unmarkable=why)
+
     def absorb(self, inner: "Draft") -> None:
         """Take over what was found among the parts of the latest block."""
         self.breakpoints += [replace(point, index=len(self.blocks) - 1) for point in inner.breakpoints]

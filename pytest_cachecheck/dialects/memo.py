@@ -85,4 +85,5 @@ def memos(dialect: Dialect, reading: Reading) -> tuple[Memo, ...]:
         Memo("tool", dialect.read_tools, reading),
         Memo("system", dialect.read_system, reading, dialect.read_plain_system),
     )
-    return tools, system, Memo("user", dialect.read_message, reading, dialect.read_plain_message)
+    shortcut = None if reading.for_openai else dialect.read_plain_message  # it knows only Claude's marker
+    return tools, system, Memo("user", dialect.read_message, reading, shortcut)

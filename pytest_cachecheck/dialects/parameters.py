@@ -1,6 +1,7 @@
 """The request parameters that enter the cache key, in every dialect's spelling."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 from ..facts import Binding, ModelFacts
@@ -12,7 +13,7 @@ _KEYS = frozenset(
     {
         *("speed", "tool_choice", "toolChoice", "parallel_tool_calls", "thinking", "reasoning", "reasoning_effort"),
         *("output_config", "outputConfig", "output_format", "response_format", "context_management"),
-        *("anthropic_beta", "betas", "container"),
+        *("anthropic_beta", "betas", "container", "text"),
     }
 )
 # Objects that only group other parameters, with those that count.
@@ -20,6 +21,7 @@ _GROUPS = {
     "output_config": ("effort", "format", "task_budget"),
     "outputConfig": ("effort", "textFormat"),
     "container": ("skills",),
+    "text": ("format",),
 }
 # Saying these outright is the same as leaving the parameter out.
 _DEFAULTS: dict[str, tuple[object, ...]] = {
@@ -41,7 +43,7 @@ _NAMES = {
 # The first tier that a change loses, if it is not the messages. For speed that is disputed; this is the safest reading.
 _TIERS = {"speed": Tier.TOOLS, "skills": Tier.SYSTEM}
 # These shape the response, or what happens to a stale block; the prompt is the same.
-_INERT_THINKING_KEYS = ("display", "block_binding", "exclude")
+_INERT_THINKING_KEYS = ("display", "block_binding", "exclude", "summary")
 _REFUSED_IN_PREWARMING = (
     ("thinking", "a thinking budget", ('"type":"enabled"',)),
     ("format", "an output format", ("{",)),
@@ -55,7 +57,7 @@ def read_parameters(holders: tuple[tuple[str, Body], ...], facts: ModelFacts) ->
         if not _KEYS.isdisjoint(holder):
             for key in _KEYS.intersection(holder):
                 parameters += _parameters(key, thaw(holder[key]), f"{base}/{key}", facts)
-    return tuple(sorted(parameters, key=lambda parameter: parameter.pointer)) if parameters else ()
+    return tuple(sorted(parameters, key=attrgetter("pointer"))) if parameters else ()
 
 
 def refused_in_prewarming(route: Route, body: Body, parameters: tuple[Parameter, ...]) -> Iterator[Flaw]:

@@ -4,19 +4,22 @@ import re
 from functools import lru_cache, partial
 from urllib.parse import unquote
 
-from ..cache.models import cache_model
+from ..cache.models import claude_cache
+from ..cache.openai import openai_cache
 from ..cache.pricing import Tariff
 from ..config import Settings
-from ..facts import FACTS, PLATFORMS, model_facts
+from ..facts import FACTS, PLATFORMS, Certainty, ModelFacts, PlatformFacts, model_facts
 from ..jsonio import Body, dumps, loads, thaw
 from ..model import Route
 from ..model.prompt import Reading
+from . import responses
 from .chat import CHAT
 from .converse import CONVERSE
 from .dialect import Address, Dialect, Endpoint
 from .messages import MESSAGES, mentions_marker
+from .responses import RESPONSES
 
-DIALECTS = (CONVERSE, CHAT, MESSAGES)
+DIALECTS = (RESPONSES, CONVERSE, CHAT, MESSAGES)
 """The first that fits is taken, so the one that fits anything comes last."""
 
 _LAST_WORDS = tuple(re.split(r"[/):]", endpoint.path)[-1] for dialect in DIALECTS for endpoint in dialect.endpoints)
@@ -30,11 +33,12 @@ _OTHER_VENDORS = r"""(?x)(?:^|\.)(?:
 def route(url: str, body: Body, settings: Settings = Settings()) -> Route | None:
     """Where the request goes, or None if it is not one whose caching the kit can judge."""
     address = address_of(url)
-    if not (is_model_request(body) or _is_misshapen_request(address, body)):
+    has_messages = type(body.get("messages")) is list
+    if not (has_messages or _is_misshapen_request(address, body) or (not url and responses.is_request(body))):
         return None
     model = address.model or body.get("model") or body.get("modelId")
     model = model if isinstance(model, str) else ""
-    dialect = address.dialect or next(it for it in DIALECTS if it.fits(body, model))
+    dialect = address.dialect or _dialect_that_fits(body, model)
     platform = address.platform.name if address.platform else dialect.guess_platform(body, model)
     found = _resolve(
         dialect,
@@ -44,22 +48,31 @@ def route(url: str, body: Body, settings: Settings = Settings()) -> Route | None
         body.get("speed") == "fast",
         dumps(settings.models) if settings.models else b"{}",
     )
-    return found if found.facts.family == "claude" or dialect.may_hide_claude(found, address, body) else None
+    if found.reading.for_openai:  # a path that is not the API's may be the application's own
+        return found if "openai" in settings.providers and (address.dialect or not url) else None
+    is_judged = found.facts.family == "claude" or dialect.may_hide_claude(found, address, body)
+    return found if is_judged and "anthropic" in settings.providers else None
+
+
+def _dialect_that_fits(body: Body, model: str) -> Dialect:
+    return next(dialect for dialect in DIALECTS if dialect.fits(body, model))
 
 
 def route_of_model(model: str, settings: Settings) -> Route | None:
     """For a row that names a model but has no request; None if it is another vendor's."""
-    found = _resolve(MESSAGES, "gateway", model, None, False, dumps(settings.models))
-    return None if found.facts.family == "other" else found
+    found = _resolve(CHAT, "gateway", model, None, False, dumps(settings.models))
+    vendor = "openai" if found.reading.for_openai else "anthropic"
+    return found if found.facts.family != "other" and vendor in settings.providers else None
 
 
 def is_model_request(body: Body) -> bool:
-    return isinstance(body.get("messages"), list)
+    return isinstance(body.get("messages"), list) or ("input" in body and responses.is_request(body))
 
 
 def history_of(body: Body) -> list[object]:
     """The conversation so far, still sliced."""
-    return body["messages"] if is_model_request(body) else []
+    history = body.get("messages", body.get("input")) if is_model_request(body) else []
+    return history if isinstance(history, list) else [history]
 
 
 def is_bare_request(body: Body, *, expected: bool) -> bool:
@@ -93,9 +106,9 @@ def mentions_model_request(text: bytes) -> bool:
     return may_hold_request(re.sub(rb"\b(\w{1,20}):", rb'"\1":', text)) or b"eyJ" in text
 
 
-def may_hold_request(content: bytes) -> bool:
+def may_hold_request(content: bytes, url: str = "") -> bool:
     """A look at a body's bytes, to spare the parsing of other traffic."""
-    return b'"messages"' in content
+    return b'"messages"' in content or (b'"model"' in content and address_of(url).dialect is RESPONSES)
 
 
 def _is_misshapen_request(address: Address, body: Body) -> bool:
@@ -110,10 +123,12 @@ def names_model_endpoint(url: str, model: str = "") -> bool:
     address = address_of(url)
     if address.platform is None or re.search(_OTHER_VENDORS, _split(url)[0]):
         return False
-    if model and not address.model and model_facts(model, address.platform, {}).family == "other":
+    if model and not address.model and model_facts(model, address.platform, {}).family in ("other", "openai"):
         return False
     if address.model:
         return address.dialect is CONVERSE or "claude" in address.model
+    if address.dialect is RESPONSES:
+        return "claude" in model
     # Plenty of services have a `/messages`.
     return address.dialect is CHAT or _split(url)[1].endswith(MESSAGES.usual_path)
 
@@ -141,13 +156,40 @@ def _resolve(dialect: Dialect, name: str, model: str, endpoint: Endpoint | None,
     platform, endpoint = PLATFORMS[name], endpoint or Endpoint("", "")
     model_named = lru_cache(maxsize=8)(partial(model_facts, platform=platform, overrides=loads(overrides)))
     facts = model_named(model)
-    reading = Reading(ignores_billing_line=facts.family in ("claude", "unknown"))
-    if dialect is CHAT:
-        reading = reading._replace(
-            message_markers=platform.message_markers,
-            takes_openai_marker=platform.takes_openai_marker,
-            skips_empty_system=platform.skips_empty_system,
-        )
-    cache = cache_model(platform, facts, dialect.name, batch=endpoint.batch)
+    if facts.family == "openai" and not dialect.serves_openai:
+        facts = ModelFacts(model, family="other")  # how it is translated is not known
+    if facts.family == "openai":
+        reading, cache = _openai_reading(platform, facts), openai_cache(facts)
+    else:
+        reading = _claude_reading(dialect, platform, facts)
+        cache = claude_cache(platform, facts, dialect.name, batch=endpoint.batch)
     tariff = Tariff(facts, fast, endpoint.batch, model_named)
     return Route(dialect, platform, model, facts, cache, tariff, reading, endpoint.counts_tokens, endpoint.streams)
+
+
+def _claude_reading(dialect: Dialect, platform: PlatformFacts, facts: ModelFacts) -> Reading:
+    ignores_billing_line = facts.family in ("claude", "unknown")
+    if not dialect.serves_openai:
+        return Reading(ignores_billing_line)
+    return Reading(
+        ignores_billing_line,
+        platform.message_markers,
+        platform.takes_openai_marker,
+        platform.skips_empty_system,
+        platform.drops_responses_markers,
+    )
+
+
+def _openai_reading(platform: PlatformFacts, facts: ModelFacts) -> Reading:
+    takes_breakpoints = facts.takes_breakpoints and platform.takes_cache_options
+    refuses: Certainty = (
+        "no" if takes_breakpoints else "maybe" if platform.renames_models else platform.openai_validates
+    )
+    return Reading(
+        ignores_billing_line=False,
+        for_openai=True,
+        validates=platform.openai_validates,
+        takes_breakpoints=takes_breakpoints,
+        refuses_breakpoints="no" if takes_breakpoints else refuses,
+        instructions_last=facts.instructions_last,
+    )

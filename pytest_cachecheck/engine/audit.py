@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
+from itertools import count
 
 from .. import dialects
 from ..cache.estimate import may_be_cached, prompt_size
@@ -55,9 +56,12 @@ class Audit:
         self._mode = mode
         self._file = file
         self._threads = dialects.Threads()
-        self._tracker = Tracker(
-            partial(_content_of, settings), one_conversation=mode.one_conversation, one_test=mode.outright
-        )
+        self._stored = dialects.StoredResponses(one_conversation=mode.one_conversation)
+        read, numbers = partial(_content_of, settings), count()
+        # One for each vendor. Nobody moves a conversation between them by accident, or expects a cache to follow it.
+        self._trackers = [
+            Tracker(read, numbers, one_conversation=mode.one_conversation, one_test=mode.outright) for _ in range(2)
+        ]
         self._cache = Cache()
         self._rules = RuleRunner(settings.choices_for(file).then(RuleChoices(mode.select, mode.ignore)), file)
         self._records: list[RequestRecord] = []
@@ -78,6 +82,8 @@ class Audit:
     def answered(self, turn: Turn, reply: Reply) -> None:
         """Take the latest request's reply, which may come after `add`. The next request may build on it."""
         self._records[-1].recorded = reply.usage
+        if turn.prompt.route.dialect.continues and not turn.exchange.failed:
+            self._stored.remember(turn.prompt, turn.exchange.body or {}, reply)
         if reply.content is None or turn.exchange.body is None:
             return
         if turn.own.content:
@@ -106,13 +112,17 @@ class Audit:
         if body is None or (route := dialects.route(exchange.url, body, self._settings)) is None:
             self._other_traffic += 1
             return None
+        if route.dialect.continues:
+            return self._stored.parse(route, body)
         return self._threads.parse(route, body, exchange.caller) if "thread" in body else dialects.parse(route, body)
 
     def _unusable(self, exchange: Exchange, why: str) -> InputError:
         return InputError(f"the request's body is {why}", self._file, exchange.line)
 
     def _take(self, exchange: Exchange, prompt: Prompt) -> Turn:
-        place, own = self._tracker.place(exchange, prompt)
+        route = prompt.route
+        tracker = self._trackers[route.reading.for_openai]
+        place, own = tracker.place(exchange, prompt)
         outcome, reply = (
             self._cache.peek(prompt, exchange.time, sent=-1 if prompt.hidden else place.sent_before),
             exchange.reply,
@@ -120,22 +130,24 @@ class Audit:
         turn = Turn(exchange, prompt, self._mode, place, own, outcome, self._cache)
         if reply:
             _note_reply(own, prompt, reply)
-        if situations := self._situations(turn):
+        if situations := self._situations(turn, tracker):
             self._rules.run(turn, situations)
-        self._count(turn)
+        self._count(turn, tracker)
         # A request that failed left nothing behind for a later one to lose.
         failed = exchange.failed or (self._mode.refuses and turn.rejections)
         if not (failed or prompt.stands_alone):
             self._cache.commit(prompt, exchange.time, outcome, writer=exchange.request, ready=exchange.ready)
             _add_to_totals(turn)
-            self._tracker.remember(own, place, prompt)
+            tracker.remember(own, place, prompt)
         elif failed:
-            self._tracker.note_failure(prompt)
+            tracker.note_failure(prompt)
         if reply:
             self.answered(turn, reply)
+        elif route.dialect.continues and not (failed or self._mode.refuses):  # or else its answer is to come
+            self._stored.remember(prompt, exchange.body or {}, None)
         return turn
 
-    def _situations(self, turn: Turn) -> tuple[Situation, ...]:
+    def _situations(self, turn: Turn, tracker: Tracker) -> tuple[Situation, ...]:
         """What about this request calls for rules, with whatever they need at hand. Usually nothing does."""
         prompt, place, own, outcome = turn.prompt, turn.place, turn.own, turn.outcome
         parent, sent, conversation = place.parent, place.sent_before, own.conversation
@@ -144,6 +156,8 @@ class Audit:
             found.append("flaws")
         if not prompt.route.cache.is_plain(prompt):
             found.append("markers")
+        if prompt.trailing:
+            found.append("trailing")
         if self._mode.outright:
             found.append("outright")
         if outcome.marks and not conversation.cacheable:
@@ -151,10 +165,10 @@ class Audit:
             if not conversation.cacheable or (place.new_setup and own.agent.setups == 1):
                 found.append("short")
         if parent and not place.extends_parent:
-            turn.changes = tuple(changes(self._tracker.index.load(parent), prompt))
+            turn.changes = tuple(changes(tracker.index.load(parent), prompt))
         if turn.changes:
             turn.change = turn.changes[0]
-            own.is_retry = bool(prompt.trail) and prompt.trail[-1] in self._tracker.failures
+            own.is_retry = bool(prompt.trail) and prompt.trail[-1] in tracker.failures
             own.changed = {change.part: change.diagnosis.cause for change in turn.changes}
             found += ("change", "unread")
         elif outcome.lapse or (sent > outcome.hit and (parent or own.tokens >= LARGE)):
@@ -169,23 +183,24 @@ class Audit:
             found.append("answer")
         if found:
             for past in filter(None, (parent, place.similar, place.quoted)):
-                self._tracker.index.load(past)
+                tracker.index.load(past)
         return tuple(found)
 
-    def _count(self, turn: Turn) -> None:
+    def _count(self, turn: Turn, tracker: Tracker) -> None:
         exchange, prompt, route = turn.exchange, turn.prompt, turn.prompt.route
-        self._records.append(
-            RequestRecord(self._file, exchange.request, exchange.line, route.model, len(prompt.breakpoints), None)
-        )
+        markers = len(prompt.breakpoints) - prompt.implicit
+        self._records.append(RequestRecord(self._file, exchange.request, exchange.line, route.model, markers, None))
         if prompt.partial:
             self._not_judged["a thread's unseen history"] += 1
+        if prompt.inherited and prompt.hides_history:
+            self._not_judged["a history that the server stores"] += 1
         if exchange.keys_sorted and turn.parent:
             self._not_judged["key order, which the recorder sorted"] += 1
         if route.cache.minimum is None and route.facts.family != "other":
             self._not_judged["size, for an unknown model"] += 1
         place = turn.place
         if (
-            self._tracker.index.has_forgotten
+            tracker.index.has_forgotten
             and place.parent is None
             and place.reply
             and place.reply.stop - 1 > place.sent_before
@@ -211,7 +226,7 @@ def _note_reply(own: PastRequest, prompt: Prompt, reply: Reply) -> None:
     if reply.usage and reply.iterated:
         own.server_wrote = reply.usage.cache_write
     elif reply.usage and (reply.usage.cached or prompt_size(prompt, reply.usage)[1]):  # or else a mock made it up
-        own.recorded = reply.usage
+        own.recorded = prompt.route.cache.implied(reply.usage)
 
 
 def _casts_doubt(earlier: PastRequest, later: PastRequest) -> bool:
@@ -237,6 +252,6 @@ def _add_to_totals(turn: Turn) -> None:
         agent.unmarked += max(tokens - max(marked, known), 0)
     if own.time is not None:
         agent.time = own.time
-        if outcome.writes and outcome.writes[-1].ttl == "5m":
-            hour = [point.index for point in outcome.writes if point.ttl != "5m"]
+        if outcome.writes and outcome.writes[-1].ttl == (short := prompt.route.cache.short_ttl):
+            hour = [point.index for point in outcome.writes if point.ttl != short]
             agent.written += max(marked - prompt.tokens(max([turn.reached, *hour])), 0)

@@ -15,7 +15,6 @@ from ..conversations.changes import compare
 from ..engine.audit import Audit
 from ..jsonio import Body, dumps, thaw
 from ..model import Caller, Exchange, Prompt, Reply, Report, Usage
-from ..model.exchange import FAKE_ID
 from ..rules import Mode
 from .apis import bedrock, messages
 from .endpoints import Endpoint
@@ -41,6 +40,10 @@ class Memory:
         self._prompts: dict[str, Prompt] = {}
 
     def check_thread(self, options: RequestOptions) -> None:
+        if options.follows is not None and options.follows not in self._continued:
+            raise Refusal(
+                f"Previous response with id '{options.follows}' not found.", code="previous_response_not_found"
+            )
         if options.continues is None:
             return
         if options.continues not in self._continued:
@@ -61,12 +64,12 @@ class Memory:
             return {"type": "unavailable"}
         return {"type": change.reason, "cache_missed_input_tokens": change.tokens_lost}
 
-    def remember(self, id: str, options: RequestOptions, prompt: Prompt) -> None:
+    def remember(self, id: str, options: RequestOptions, prompt: Prompt | None) -> None:
         if options.continues:
             self._continued[options.continues] = True
-        if options.thread:
+        if options.stores or (options.thread and prompt):
             _keep(self._continued, id, False, _MOST_THREADS)
-        if options.diagnostics:
+        if options.diagnostics and prompt:
             _keep(self._prompts, id, prompt, _MOST_PROMPTS)
 
 
@@ -112,7 +115,7 @@ class Provider:
             return json_response({endpoint.count_field: self._count_for_bedrock(endpoint, body)})
         options = endpoint.options(body)
         self._memory.check_thread(options)
-        exchange = Exchange(body, endpoint.url, number, time=time, caller=caller)
+        exchange = Exchange(body, endpoint.url_for(options.model), number, time=time, caller=caller)
         turn = self.audit.add(exchange)
         prompt = turn.prompt if turn else None
         if turn:
@@ -130,7 +133,7 @@ class Provider:
         reply = Reply(answer.usage if turn else None, id=answer.id, content=messages.content(answer.speech))
         if turn:
             self.audit.answered(turn, reply)
-            self._memory.remember(answer.id, options, turn.prompt)
+        self._memory.remember(answer.id, options, prompt)
         self.request_log.finished(replace(exchange, status=200, reply=reply))
         stream = options.stream if endpoint.stream is None else endpoint.stream
         return replace((endpoint.api.stream if stream else endpoint.api.whole)(answer), on_start=on_start)
@@ -153,10 +156,10 @@ class Provider:
                 on_start = partial(self._cache.commit, prompt, time, outcome)
             else:
                 self._cache.commit(prompt, time, outcome)
-            model, billed = prompt.route.model, usage(outcome, prompt.tokens, prompt.tokens())
+            model, billed = prompt.route.model, usage(prompt, outcome, prompt.tokens, prompt.tokens())
             miss_reason = self._memory.cache_miss_reason(options, prompt)
         said = Usage(output=_estimate(messages.content(speech)))
-        return Answer(f"{FAKE_ID}{serial:06}", model, time, speech, billed + said, miss_reason), on_start
+        return Answer(f"{endpoint.api.answer_id}{serial:06}", model, time, speech, billed + said, miss_reason), on_start
 
     def _count_for_bedrock(self, endpoint: Endpoint, body: Body) -> int:
         """CountTokens wraps a whole other request. That is judged apart, since it belongs to no conversation."""

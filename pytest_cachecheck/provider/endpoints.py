@@ -6,12 +6,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..dialects import address_of
-from ..facts import PLATFORMS
+from ..facts import PLATFORMS, openai_version
 from ..jsonio import Body
 from .apis.bedrock import CONVERSE, INVOKE_MODEL
 from .apis.chat import CHAT
 from .apis.common import Api
 from .apis.messages import MESSAGES
+from .apis.responses import RESPONSES
 from .terms import Refusal, RequestOptions
 
 
@@ -26,6 +27,12 @@ class Endpoint(Struct, frozen=True):
     """For an endpoint that only counts tokens, what its answer calls them."""
     url: str = ""
     """The path at the platform's own host, which is how the engine tells whose rules apply."""
+
+    def url_for(self, model: str) -> str:
+        """A request for one of OpenAI's models goes to OpenAI, unless its path names a platform."""
+        if self.platform == "gateway" and "/" not in model and openai_version(model):
+            return self.url.replace("gateway", PLATFORMS["openai"].hosts[0], 1)
+        return self.url
 
     def options(self, body: Body) -> RequestOptions:
         """Raises Refusal for parameters that this endpoint would not take."""
@@ -49,6 +56,7 @@ _ENDPOINTS = {
     "converse-stream": Endpoint(CONVERSE, "bedrock", stream=True),
     "bedrock-count": Endpoint(CONVERSE, "bedrock", count_field="inputTokens"),
     "chat": Endpoint(CHAT, "gateway", ("model",)),
+    "responses": Endpoint(RESPONSES, "gateway", ("model",)),
 }
 _MAX_PATH = 4096
 

@@ -36,9 +36,8 @@ def account(result: Result) -> list[Row]:
         for it, _ in causes(result.recorded_findings)
         if it.saves
     ]
-    fix = 'drop "ttl": "1h": pauses of over five minutes are too rare to pay for it'
     fixes += (
-        Row(fix, it.dollars, None, groups[it.first.file, it.first.request], it.first.file, it.first.line)
+        Row(it.fix, it.dollars, None, groups[it.first.file, it.first.request], it.first.file, it.first.line)
         for it in result.wasted_hours
     )
     avoidable = sum(row.dollars for row in fixes)
@@ -57,6 +56,7 @@ class _HourUse:
         self.first: RequestRecord | None = None
         self.start = self.end = self.premium_less_reads = 0.0
         self.is_timed = True
+        self.shortest_life, self.fix = 0, ""
 
 
 class HourPremiums:
@@ -64,7 +64,6 @@ class HourPremiums:
 
     def __init__(self) -> None:
         self._agents: defaultdict[str, _HourUse] = defaultdict(_HourUse)
-        self._shortest_life = 0
 
     def add(self, turn: Turn, record: RequestRecord, billed: Usage) -> None:
         name, route, time = turn.own.agent.name, turn.prompt.route, turn.exchange.time
@@ -72,20 +71,21 @@ class HourPremiums:
             prices := route.tariff.prices_for(billed.prompt)
         ):
             return
-        use, self._shortest_life = self._agents[name], route.cache.shortest_life
+        use = self._agents[name]
+        use.shortest_life, use.fix = route.cache.shortest_life, route.cache.fixes.shorter_life
         use.is_timed &= time is not None
         if use.first is None:
             use.first, use.start = record, time or 0
         use.end = time or 0
         use.premium_less_reads += billed.cache_write_1h * (prices.write_1h - prices.write_5m) / MILLION
         # A read that the simulator did not foresee comes from before the recording, perhaps long before.
-        if turn.outcome.idle > self._shortest_life or turn.outcome.hit < 0:
+        if turn.outcome.idle > use.shortest_life or turn.outcome.hit < 0:
             use.premium_less_reads -= billed.cache_read * (prices.write_5m - prices.read) / MILLION
 
     def wasted(self) -> list[WastedHour]:
         """A recording too short to hold a pause shows nothing."""
         return [
-            WastedHour(use.first, use.premium_less_reads)
+            WastedHour(use.first, use.premium_less_reads, use.fix)
             for use in self._agents.values()
-            if use.first and use.is_timed and use.end - use.start > self._shortest_life and use.premium_less_reads > 0
+            if use.first and use.is_timed and use.end - use.start > use.shortest_life and use.premium_less_reads > 0
         ]

@@ -45,11 +45,14 @@ class Policy(Struct, frozen=True):
     name: str
     summary: str
     places: Callable[[Prompt], list[int]]
-    ttl: str = "5m"
+    ttl: str | None = None
+    """None for the model's shortest."""
     automatic: bool = False
 
     def apply(self, prompt: Prompt) -> Prompt:
-        points = _breakpoints(self.ttl, self.automatic, *self.places(prompt))
+        if not self.applies_to(prompt):
+            return prompt
+        points = _breakpoints(self.ttl or prompt.route.cache.short_ttl, self.automatic, *self.places(prompt))
         return structs.replace(prompt, breakpoints=points, held_marker=None)
 
     def offered(self, prompt: Prompt) -> bool:
@@ -59,6 +62,11 @@ class Policy(Struct, frozen=True):
             it.effect == "rejected" for it in route.cache.unsupported(structs.replace(self.apply(prompt), flaws=()))
         )
         return not refused and (route.dialect.takes_automatic or not self.automatic)
+
+    def applies_to(self, prompt: Prompt) -> bool:
+        """Whether it means anything to this request's model. If not, the request stays as it was recorded."""
+        cache = prompt.route.cache
+        return cache.takes_markers and (self.ttl is None or self.ttl in cache.lifetimes)
 
 
 # Of equally cheap policies the earlier one is recommended.

@@ -37,8 +37,10 @@ class Rebuilder:
         recorded, route = turn.exchange, turn.prompt.route
         if self.failure:
             raise Skipped("a request after the builder's failure")
-        if route.facts.family in ("nova", "other"):
+        if route.facts.family in ("nova", "openai", "other"):
             raise Skipped("a request to another vendor's model, which a builder is not given")
+        if route.dialect.continues:
+            raise Skipped("a Responses request, which a builder is not given")
         if turn.prompt.inherited:
             raise Skipped("a thread's continuation, whose history a builder cannot be given")
         request = _as_builder_input(recorded, turn.prompt)

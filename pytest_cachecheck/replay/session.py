@@ -54,7 +54,7 @@ class Session:
         recorded = exchange.reply.usage if exchange.reply else None
         file = recording.file_of(exchange)
         record = RequestRecord(
-            file, exchange.request, exchange.line, route.model, len(prompt.breakpoints), recorded, NOTHING
+            file, exchange.request, exchange.line, route.model, prompt.marker_count, recorded, NOTHING
         )
         call = BilledRequest(
             record,

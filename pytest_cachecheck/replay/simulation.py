@@ -32,7 +32,7 @@ class Sized(NamedTuple):
     def served_by(self, cache: Cache, exchange: Exchange, *, minimums: bool = True) -> Bill:
         size = self.sizes.__getitem__
         outcome = cache.serve(self.prompt, exchange.time, size=size if minimums else None, ready=exchange.ready)
-        return Bill.of(usage(outcome, size, self.total), self.prompt.route.tariff)
+        return Bill.of(usage(self.prompt, outcome, size, self.total), self.prompt.route.tariff)
 
 
 class _Lane:
@@ -49,7 +49,8 @@ class SideBySide:
         self._lanes = [_Lane([_AS_RECORDED, *POLICIES], Cache(), Bill())]
         self._floor, self._least = Floor(), 0.0
         self._outlines: set[object] = set()
-        self._not_offered: set[str] = set()
+        self._refused: set[str] = set()
+        self._meaningful: set[str] = set()
 
     def add(self, turn: Turn, request: Sized) -> None:
         prompt, exchange = request.prompt, turn.exchange
@@ -63,12 +64,14 @@ class SideBySide:
         outline = prompt.route.platform.name, prompt.route.model, prompt.route.dialect, prompt.system_start > 0
         if outline not in self._outlines:
             self._outlines.add(outline)
-            self._not_offered.update(name for name, policy in POLICIES.items() if not policy.offered(prompt))
+            self._refused.update(name for name, policy in POLICIES.items() if not policy.offered(prompt))
+            self._meaningful |= {name for name, policy in POLICIES.items() if policy.applies_to(prompt)}
         self._least += self._floor.add(prompt, exchange.time, request.sizes, request.total)
 
     def finish(self) -> WhatIfs:
         bills = {name: lane.bill for lane in self._lanes for name in lane.names}
-        return WhatIfs(bills[_AS_RECORDED], {name: bills[name] for name in POLICIES}, self._not_offered, self._least)
+        policies = {name: bills[name] for name in POLICIES}
+        return WhatIfs(bills[_AS_RECORDED], policies, self._refused, self._least, self._meaningful)
 
     def _split(self, lane: _Lane, prompt: Prompt, marks: object) -> None:
         if leaving := [name for name in lane.names[1:] if _marks(POLICIES[name].apply(prompt)) != marks]:

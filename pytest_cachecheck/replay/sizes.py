@@ -79,7 +79,7 @@ class Sizes:
     def ruler(self, prompt: Prompt, landmarks: Iterable[int]) -> Ruler:
         """`landmarks` are the blocks, besides its own markers, where an earlier response may have shown a size."""
         model = prompt.route.model
-        ruler = Ruler(prompt, self._densities.get(model, 1.0), self._tails.get(model, 0))
+        ruler = Ruler(prompt, self._densities.get(model, 1.0), prompt.trailing or self._tails.get(model, 0))
         if self._measured:
             self.recall(ruler, {*landmarks, *_landmarks(prompt)})
         return ruler
@@ -114,7 +114,10 @@ class Sizes:
             if usage.cache_read and usage.cache_write:
                 self._attribute_read(ruler, usage.cache_read, hit)
             if 0 < usage.cache_write_1h < usage.cache_write:
-                hour = max([point.index for point in prompt.breakpoints if point.ttl == "1h"], default=-1)
+                hour = max(
+                    [point.index for point in prompt.breakpoints if point.ttl == prompt.route.cache.long_ttl],
+                    default=-1,
+                )
                 if 0 <= hour < marked:
                     self._measure(ruler, hour, usage.cache_read + usage.cache_write_1h)
         for index in _landmarks(prompt):

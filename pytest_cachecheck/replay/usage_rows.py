@@ -31,7 +31,7 @@ class UsageRows:
 
     def add(self, exchange: Exchange, route: Route, record: RequestRecord, usage: Usage) -> Collapse | None:
         tariff = route.tariff.as_served(exchange.reply)
-        if exchange.session is None or tariff.batch:
+        if exchange.session is None or tariff.batch or route.cache.best_effort:
             return None
         collapse = None
         strands = self._strands.setdefault((exchange.session, route.facts.id), deque(maxlen=_MOST_STRANDS))

@@ -11,10 +11,10 @@ from ..conversations.matching import is_side_call, replaces_system, shared_token
 from ..model import Finding, Severity, Tier
 from ._turn import PendingFinding, Turn
 
-FIXES = {
-    "clock": "this looks like a clock; move it after the last breakpoint, or fix it when the conversation starts",
-    "uuid": "this looks like a random id; generate it once, or move it after the last breakpoint",
-    "counter": "this looks like a counter; move it after the last breakpoint",
+_FIXES = {
+    "clock": "this looks like a clock; move it {late}, or fix it when the conversation starts",
+    "uuid": "this looks like a random id; generate it once, or move it {late}",
+    "counter": "this looks like a counter; move it {late}",
     "list-order": "the same items come in another order; sort them",
     "key-order": "the same keys come in another order; keep the first order (maps and JSONB lose it), or always sort",
     "whitespace": "only whitespace differs; send the text exactly as it was first sent",
@@ -28,6 +28,10 @@ DISPUTED = ("edge-whitespace", "number-format", "signed-link")
 
 # Their fix puts what comes and goes after the marker. That of any other keeps it, and pays to read it.
 _TRANSIENT = ("throwaway", "context-stripped")
+
+
+def fix_for(turn: Turn, cause: str | None, otherwise: str) -> str:
+    return _FIXES[cause].format(late=turn.prompt.route.cache.fixes.late) if cause in _FIXES else otherwise
 
 
 def changed(
@@ -46,7 +50,7 @@ def changed(
         return
     diagnosis, loss = change.diagnosis, loss_from(turn, change)
     cause = diagnosis.cause
-    if (turn.served_in_full or not loss.tokens) and turn.mode.in_bulk:
+    if (turn.served_in_full or loss.tokens <= turn.prompt.route.cache.step) and turn.mode.in_bulk:
         return
     # Editing a cold cache costs nothing, and is good practice. An accident would still spoil a one-hour marker.
     idle = (
@@ -68,12 +72,13 @@ def changed(
         is_handoff = "system" in others and cause not in ACCIDENTS and replaces_system(parent.prompt, turn.prompt)
         is_certain &= not (is_handoff and turn.mode.in_bulk and not parent.changed)
     ours, theirs = f"request {turn.exchange.request + 1}", f"request {parent.request + 1}"
+    cached = "marked" if parent.prompt.marker_count else "cached"
     finding = Finding(
         severity=severity if is_certain and idle is None and cause not in DISPUTED else "warning",
         reason=change.reason,
         pointer=diagnosis.pointer,
-        message=f"{what}, so {ours} cannot reuse what {theirs} marked",
-        fix=FIXES.get(cause or "", fix),
+        message=f"{what}, so {ours} cannot reuse what {theirs} {cached}",
+        fix=fix_for(turn, cause, fix),
         fault=" ".join(filter(None, (fault, cause if cause in ACCIDENTS else ""))),
         cause=cause,
         character=diagnosis.character,
@@ -108,7 +113,9 @@ def loss_from(turn: Turn, change: Change) -> Loss:
         )
     else:
         start = turn.size_in_parent(change.before - 1)
-    if is_first and account.counted and 2 * account.usage.cache_read < start:
+    if is_first:
+        start += turn.matched_within(earlier, change)
+    if is_first and account.counted and later.route.cache.takes_markers and 2 * account.usage.cache_read < start:
         start = 0  # the recording shows that it lost more than the documents say
     if change.part == "messages":
         old, new = earlier.blocks[change.before : last + 1], later.blocks[change.after :]
@@ -128,6 +135,10 @@ def loss_from(turn: Turn, change: Change) -> Loss:
     recorded, minimum = turn.parent.recorded, earlier.route.cache.minimum or 0
     was_cached = bool(recorded.cached) if recorded else turn.size_in_parent(earlier.last_marked) >= minimum
     return Loss(loss.tokens, loss.saves, billed=was_cached and not is_claimed)
+
+
+def changes_cache_key(change: Change) -> bool:
+    return any(parameter and parameter.name == "cache key" for parameter in change.parameters)
 
 
 def happened_last_turn(turn: Turn) -> bool:

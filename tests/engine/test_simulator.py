@@ -117,8 +117,9 @@ def test_a_hit_renews_an_entry_that_is_no_longer_marked():
 def test_the_bill_splits_at_the_hit_and_at_each_lifetime():
     cache = Cache()
     cache.serve(prompt_of(request(user(marked(text("a"), "1h")))), None)
-    outcome = cache.serve(prompt_of(request(user("a", marked(text("b"), "1h"), "c", marked(text("d")), "e"))), None)
-    assert usage(outcome, size, 1500) == Usage(input=300, cache_read=300, cache_write=900, cache_write_1h=300)
+    prompt = prompt_of(request(user("a", marked(text("b"), "1h"), "c", marked(text("d")), "e")))
+    billed = usage(prompt, cache.serve(prompt, None), size, 1500)
+    assert billed == Usage(input=300, cache_read=300, cache_write=900, cache_write_1h=300)
 
 
 def test_a_first_image_loses_the_messages_and_keeps_the_system():

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from ...capture.rewriting import aws_frame
 from ...jsonio import Body, dumps, thaw
+from ...model.exchange import FAKE_ID
 from ..terms import Answer, Refusal, RequestOptions, Response
 
 _Parameters = TypeVar("_Parameters", bound=Struct)
@@ -25,6 +26,8 @@ class Api(Struct, frozen=True, kw_only=True):
     error: Callable[[Refusal], Response]
     request_id: str
     """The header that names a request."""
+    answer_id: str = FAKE_ID
+    """How the ids of its answers begin."""
 
 
 def parameters(body: Body, shape: type[_Parameters]) -> _Parameters:

@@ -24,7 +24,7 @@ from ..rows import exchange_of, layout_of, rows_in
 from .format import Format, Sample
 
 _SIGNS = rb"""(?x)
-    "messages"\s*:\s*\[\s*\{\s*"(?:role|content)"
+    "messages"\s*:\s*\[\s*\{\s*"(?:role|content)" | "url"\s*:\s*"[^"]{0,200}/v1/responses"
   | "log"\s*:\s*\{\s*"(?:version|entries|_recordingName)"
   | "url"\s*:\s*"[^"]{0,200}(?:/messages|/converse|/invoke|awPredict|/chat/completions)
   | \A[\s\[{]* "(?:model|max_tokens|anthropic_version)" [^,]{1,100},\s* "(?:max_tokens|messages|model|system|tools)"
