@@ -22,8 +22,8 @@ def rules_page():
         "# Rules",
         NOTICE.format("the rules' docstrings"),
         "`rejected` means that the provider answers 400; `miss` means that the request silently costs more. "
-        "[Verdicts](verdicts.md) says what makes an error or a warning, and [Settings](ci.md#settings) how to turn a rule "
-        "off. `pytest-cachecheck explain RULE` prints the text below.",
+        "[Verdicts](verdicts.md) says what makes an error or a warning, and [Settings](ci.md#settings) how to turn a "
+        "rule off. `pytest-cachecheck explain RULE` prints the text below.",
         table(("Rule", "Effect", "Summary"), index),
     ]
     for slug, rule in RULES.items():

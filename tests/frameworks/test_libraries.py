@@ -23,7 +23,7 @@ def as_published(request, require):
 
     def expect(library):
         if f"| {require(library)} |" not in PAGE.read_text(encoding="utf-8"):
-            request.applymarker(pytest.mark.xfail(reason="not the release in examples/frameworks/README.md", strict=False))
+            request.applymarker(pytest.mark.xfail(reason="not the release in the examples' README", strict=False))
 
     return expect
 
