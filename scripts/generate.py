@@ -22,8 +22,8 @@ def rules_page():
         "# Rules",
         NOTICE.format("the rules' docstrings"),
         "`rejected` means that the provider answers 400; `miss` means that the request silently costs more. "
-        "[Verdicts](verdicts.md) says what makes an error or a warning, and [Settings](settings.md) how to turn a rule "
-        "off. `pytest-cachecheck explain RULE` prints the text below.",
+        "[Verdicts](verdicts.md) says what makes an error or a warning, and [Settings](ci.md#settings) how to turn a "
+        "rule off. `pytest-cachecheck explain RULE` prints the text below.",
         table(("Rule", "Effect", "Summary"), index),
     ]
     for slug, rule in RULES.items():
@@ -129,7 +129,7 @@ def providers_page():
         "# Provider facts",
         NOTICE.format("pytest_cachecheck/facts.json"),
         f"As of {FACTS.as_of}, from the sources below. None was checked against a live endpoint. "
-        "[Settings](settings.md) can override any model's row.",
+        "[Settings](ci.md#models) can override any model's row.",
         f"A request to Claude takes {FACTS.max_breakpoints} breakpoints. Each looks for an entry at "
         f"{FACTS.lookback} positions, its own included. "
         f"An entry lasts {' or '.join(FACTS.ttl_seconds)} from its last use.",
