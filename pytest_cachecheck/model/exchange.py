@@ -73,6 +73,8 @@ class Reply(Struct, frozen=True):
     batch: bool = False
     splits_writes: bool = False
     """It says for how long it wrote."""
+    omits_cache: bool = False
+    """Its usage has no count for the cache, not even a zero."""
 
 
 class Caller(Struct, frozen=True, gc=False):

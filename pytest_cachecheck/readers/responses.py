@@ -65,6 +65,7 @@ def _read_reply(response: object, keep_content: bool) -> Reply | None:
         None if speed is None else speed == "fast",
         counts.get("service_tier") == "batch",
         bool(usage and usage.cache_write and (usage.cache_write_1h or _splits_writes(counts))),
+        bool(usage and not usage.cached and not _counts_cache(counts)),
     )
 
 
@@ -118,6 +119,14 @@ def _usage(counts: Json) -> Usage | None:
         if usage := dialect.read_usage(counts):
             return usage
     return None
+
+
+def _counts_cache(counts: Json) -> bool:
+    """Every dialect has the word in the name of such a count."""
+    return any(
+        _counts_cache(value) if isinstance(value, dict) else "cache" in name and value is not None
+        for name, value in counts.items()
+    )
 
 
 def _splits_writes(counts: Json) -> bool:

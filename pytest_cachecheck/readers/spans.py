@@ -81,12 +81,18 @@ def _response(span: Json) -> Json:
     uncached = prompt - read - written if prompt >= read + written else prompt
     usage = {
         "input_tokens": uncached or _count(attributes, _UNCACHED),
+        "output_tokens": _count(attributes, _OUTPUT),
+    }
+    cached = {
         "cache_read_input_tokens": read,
         "cache_creation_input_tokens": written,
         "cache_creation": {"ephemeral_1h_input_tokens": _count(attributes, _FOR_AN_HOUR)},
-        "output_tokens": _count(attributes, _OUTPUT),
     }
-    return {"id": _first(attributes, ("gen_ai.response.id", "request_id")), "usage": usage}
+    counts_cache = not attributes.keys().isdisjoint(_READ + _WRITTEN)
+    return {
+        "id": _first(attributes, ("gen_ai.response.id", "request_id")),
+        "usage": usage | cached if counts_cache else usage,
+    }
 
 
 SPAN = Layout(

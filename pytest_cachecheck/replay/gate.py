@@ -35,7 +35,9 @@ def _judge_thresholds(result: Result) -> None:
         if result.calls and (options.candidate or options.min_hit_ratio is not None):
             result.undecided = "no request could be judged"
         return
-    if options.min_hit_ratio is not None and judged.usage.hit_ratio < options.min_hit_ratio:
+    if options.min_hit_ratio and result.omits_cache:
+        result.undecided = "no row counts cache reads or writes; have the exporter record them, or replay the requests"
+    elif options.min_hit_ratio is not None and judged.usage.hit_ratio < options.min_hit_ratio:
         # Rounded down, so that a near miss does not read as the threshold itself.
         ratio = floor(judged.usage.hit_ratio * 1000) / 10
         subject = f"the hit ratio with {options.candidate}" if options.candidate else "the hit ratio"

@@ -1,5 +1,6 @@
 """Recorded requests, through today's builder."""
 
+from contextlib import suppress
 from datetime import datetime
 from itertools import takewhile
 from urllib.parse import quote
@@ -15,6 +16,7 @@ from ..jsonio import Json, slice_value, thaw
 from ..model import Exchange, Finding, Prompt, Route, Tier
 from ..readers import exchange_from
 from ..rules import Turn
+from .additions import restores, without_repeats
 
 _CLOCK_STEP, _CLOCK_STEPS = 61, 10
 _LINES_OF_OUTPUT = 12
@@ -50,7 +52,7 @@ class Rebuilder:
         clock = (recorded.time or self._noon) + recorded.request % _CLOCK_STEPS * _CLOCK_STEP
         try:
             interface = self._builder.load(clock)
-            built = build_on_the_clock(self._builder, BuilderInput(_given(request, interface), clock=clock))
+            built = self._build_once(_given(request, interface), clock)
         except Unsupported:
             raise Skipped("a request that the builder does not support") from None
         except BuilderError as error:
@@ -62,6 +64,16 @@ class Rebuilder:
         return exchange_from(
             built.body, url, request=recorded.request, line=recorded.line, time=recorded.time, session=recorded.session
         )
+
+    def _build_once(self, request: Json, clock: float) -> Built:
+        """If the recorded text is what the builder makes of less, then that less is what it was given."""
+        built = build_on_the_clock(self._builder, BuilderInput(request, clock=clock))
+        if plain := without_repeats(request, built.body):
+            with suppress(BuilderError, Unsupported):  # the input is a guess, so failing on it is no fault
+                again = build_on_the_clock(self._builder, BuilderInput(plain, clock=clock))
+                if restores(request, plain, again.body):
+                    return again
+        return built
 
     def fail(self, error: BuilderError, recorded: Exchange, file: str) -> Skipped:
         self.failure = Finding(

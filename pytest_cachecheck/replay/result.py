@@ -42,7 +42,8 @@ class BilledRequest(Struct, gc=False):
     rebuilt: Bill | None = None
     layout: Layout | None = None
     response_id: str | None = None
-    """Of a row of usage alone."""
+    """Of a row of usage alone, like the two fields below."""
+    omits_cache: bool = False
     collapse: "Collapse | None" = None
 
 
@@ -159,6 +160,11 @@ class Result(Struct, dict=True):
     @property
     def collapses(self) -> list[Collapse]:
         return [call.collapse for call in self.calls if call.collapse]
+
+    @property
+    def omits_cache(self) -> bool:
+        """No row counts what was cached. Some exporters leave out zeros, and others never learn the counts."""
+        return bool(self.total.calls) and all(call.omits_cache for call in self.calls if call.bill.calls)
 
     @cached_property
     def _subtotals(self) -> dict[_Heading, Bill]:

@@ -105,6 +105,7 @@ class Session:
         if exchange.reply and usage and not exchange.failed:
             call.bill = Bill.recorded(charges(route.tariff, exchange.reply))
             call.response_id = exchange.reply.id
+            call.omits_cache = exchange.reply.omits_cache
             call.collapse = rows.add(exchange, route, record, usage)
 
     def _group(self, exchange: Exchange, agent: str) -> str:

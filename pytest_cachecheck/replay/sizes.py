@@ -166,17 +166,10 @@ def carry_over(recorded: Prompt, sizes: list[int], rebuilt: Prompt) -> list[int]
         if index not in recorded.hidden:
             unclaimed[identity(recorded.blocks[index])].append((end - start, guesses[index]))
 
-    head = recorded.blocks[: recorded.messages_start]
     weights: list[int | None] = []
     for index, block in enumerate(rebuilt.blocks):
-        in_head, key = index < rebuilt.messages_start, identity(block)
-        if in_head and key not in unclaimed:
-            key = identity(_before_joining(block, head))
-        if index not in rebuilt.hidden and unclaimed.get(key):
-            weights.append(unclaimed[key].popleft()[0])
-        else:
-            # The recording already has the fixed text that its builder adds, and production sends it once.
-            weights.append(0 if in_head and key in unclaimed else None)
+        twins = unclaimed.get(identity(block))
+        weights.append(twins.popleft()[0] if twins and index not in rebuilt.hidden else None)
 
     # A block without a twin most likely replaces one that is left over.
     left = [pair for twins in unclaimed.values() for pair in twins] or [(max(sizes, default=0), sum(guesses))]
@@ -193,13 +186,3 @@ def _by_digest(block: Block) -> Hashable:
 def _across_dialects(block: Block) -> Hashable:
     """Each dialect spells tools, calls and media its own way, so those go by name, id and order."""
     return block.kind, block.ref, block.text
-
-
-def _before_joining(block: Block, head: list[Block]) -> Block:
-    """The recorded block to which this one only joins the same text again, or else itself."""
-    for old in head:
-        if block.text and old.text:
-            before, found, after = block.text.partition(old.text)
-            if found and old.text.startswith(before) and old.text.endswith(after):
-                return old
-    return block

@@ -75,6 +75,8 @@ def notes(result: Result) -> list[str]:
         reasons.append("comparisons simulate every version alike, from an empty cache")
     if reasons:
         lines.append(f"~ marks estimates: {'; '.join(reasons)}")
+    if result.omits_cache:
+        lines.append("no row counts cache reads or writes, so all input is priced as fresh")
     if comparison.minimums_lifted:
         lines.append("some recordings are too short to cache, so they were compared as if no minimum size applied")
     if result.options.max_cost_increase is not None:

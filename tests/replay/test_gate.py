@@ -59,6 +59,91 @@ def test_the_builder_gets_no_marker_and_all_the_content():
     assert prose("chat question 3") in seen[-1]
 
 
+REMINDER = prose("reminder")
+
+
+def reminding_in_every_question(request):
+    for message in request["messages"][::2]:
+        message["content"].append(text(REMINDER))
+
+
+def reminding_in_the_last_text(request):
+    request["messages"][-1]["content"][-1]["text"] += f"\n\n{REMINDER}"
+
+
+def reminding_in_a_message_of_its_own(request):
+    request["messages"].insert(0, user(text(REMINDER)))
+
+
+def reminding_around_the_system_prompt(request):
+    request["system"][0]["text"] = f"{REMINDER}\n{request['system'][0]['text']}\nBe brief."
+
+
+@pytest.mark.parametrize(
+    "remind",
+    [
+        reminding_in_every_question,
+        reminding_in_the_last_text,
+        reminding_in_a_message_of_its_own,
+        reminding_around_the_system_prompt,
+    ],
+)
+class TestABuilderThatAddsText:
+    @staticmethod
+    def builder(*steps):
+        def build(request):
+            request = deepcopy(request)
+            for step in steps:
+                step(request)
+            return place_breakpoints(request)
+
+        return build
+
+    def recording(self, *steps):
+        return [self.builder(*steps)(strip_markers(body)) for body in conversation(4)]
+
+    def test_costs_the_same_on_its_own_recording(self, remind):
+        result = gate(self.builder(remind), self.recording(remind))
+        assert (result.exit_code, result.comparison.after.usage) == (0, result.comparison.before.usage)
+
+    def test_fails_on_a_recording_from_before_it_did(self, remind):
+        assert gate(self.builder(remind), self.recording()).exit_code == 1
+
+    def test_is_still_judged_on_its_markers(self, remind):
+        def build(request):
+            remind(request)
+            mark_system(request)
+
+        recorded = self.recording(remind)
+        comparison = gate(build, recorded).comparison
+        assert comparison.after.usage.prompt == comparison.before.usage.prompt
+        assert comparison.after.usage.input > comparison.before.usage.input
+
+
+def test_a_builder_that_repeats_what_it_is_given_fails():
+    assert gate(lambda request: place_breakpoints(request | {"system": request["system"] * 2})).exit_code == 1
+
+
+def span(**counts):
+    usage = {f"gen_ai.usage.{name}.input_tokens": tokens for name, tokens in counts.items()}
+    attributes = {"gen_ai.request.model": "claude-sonnet-4-6", "gen_ai.usage.input_tokens": 9000, **usage}
+    return {"trace_id": "a", "attributes": attributes}
+
+
+@pytest.mark.parametrize(
+    ("spans", "exit_code"),
+    [
+        ([span(), span()], 3),
+        ([span(cache_read=0), span(cache_read=0)], 1),
+        ([span(), span(cache_read=100)], 1),
+        ([span(), span(cache_read=8900), span(cache_read=8900)], 0),
+    ],
+    ids=["never counted", "counted as zero", "zeros left out", "zeros left out, and healthy"],
+)
+def test_the_hit_ratio_is_judged_only_if_some_row_counts_the_cache(spans, exit_code):
+    assert replayed(spans, min_hit_ratio=0.5).exit_code == exit_code
+
+
 UNMARKED_IS_MEANT = {"ignore": ["final-message-unmarked"]}
 
 
