@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -80,8 +81,10 @@ def test_check_and_conform_count_on_a_terminal_only(cli, monkeypatch, terminal):
 )
 def test_nothing_outlives_a_run_that_is_stopped(tmp_path, arguments, stop):
     os.mkfifo(tmp_path / "alive")
+    # A shell's background job ignores SIGINT, and so would all that it starts.
+    obey = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with (
-        subprocess.Popen([sys.executable, *arguments], cwd=tmp_path, stderr=subprocess.DEVNULL) as run,
+        subprocess.Popen([sys.executable, *arguments], cwd=tmp_path, stderr=subprocess.DEVNULL, preexec_fn=obey) as run,
         (tmp_path / "alive").open("rb", buffering=0) as alive,
     ):
         assert alive.readline() == b"up\n"
@@ -92,4 +95,5 @@ def test_nothing_outlives_a_run_that_is_stopped(tmp_path, arguments, stop):
                 if not os.read(alive.fileno(), 100):
                     return
             time.sleep(0.05)
+        run.kill()
         pytest.fail("a process is still running")
