@@ -33,7 +33,7 @@ _FORMERLY = {
 }
 
 
-class Entry(Struct, frozen=True, forbid_unknown_fields=True):
+class BaselineEntry(Struct, frozen=True, forbid_unknown_fields=True):
     file: str
     rule: str
     fault: str
@@ -53,11 +53,11 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True):
 
 class _Stored(Struct, forbid_unknown_fields=True):
     version: Literal[1, 2]
-    findings: list[Entry]
+    findings: list[BaselineEntry]
 
 
 class Baseline:
-    def __init__(self, path: str | Path, entries: Iterable[Entry] = ()) -> None:
+    def __init__(self, path: str | Path, entries: Iterable[BaselineEntry] = ()) -> None:
         self.path = Path(path)
         self._by_key = {entry.key: entry for entry in entries}
         self.entries = [self._by_key[key] for key in sorted(self._by_key)]
@@ -83,7 +83,7 @@ class Baseline:
         admitted = {key for key, found in self._entries(report).items() if self._admits(found)}
         return msgspec.structs.replace(report, findings=[it for it in report.findings if self._key(it) not in admitted])
 
-    def stale(self, report: Report, paths: Sequence[str], applies: Callable[[str, str], bool]) -> list[Entry]:
+    def stale(self, report: Report, paths: Sequence[str], applies: Callable[[str, str], bool]) -> list[BaselineEntry]:
         """The entries that a check of `paths` has shown to be gone. `applies(file, rule)`: was it looked for?
 
         Silence proves nothing about a file that was left out, passed over or read only in part.
@@ -92,7 +92,7 @@ class Baseline:
         unusable = {_locate(problem.file) for problem in report.problems if problem.file}
         searched = {_locate(path) for path in paths}
 
-        def was_checked(entry: Entry) -> bool:
+        def was_checked(entry: BaselineEntry) -> bool:
             path = Path(os.path.normpath(self._folder / entry.file))
             if not unusable.isdisjoint((path, *path.parents)):
                 return False
@@ -103,14 +103,14 @@ class Baseline:
         found = self._entries(report)
         formerly = {(file, rule) for file, now, _ in found for rule in _FORMERLY.get(now, ())}
 
-        def has_shrunk(entry: Entry) -> bool:
+        def has_shrunk(entry: BaselineEntry) -> bool:
             if entry.key in found:
                 return (found[entry.key].count or 0) < (entry.count or 0)
             return entry.count is not None or entry.key[:2] not in formerly
 
         return [entry for entry in self.entries if has_shrunk(entry) and was_checked(entry)]
 
-    def updated(self, report: Report, stale: Iterable[Entry]) -> "Baseline":
+    def updated(self, report: Report, stale: Iterable[BaselineEntry]) -> "Baseline":
         """This baseline with every finding of the report, and without the stale entries."""
         gone = set(stale)
         kept = (entry for entry in self.entries if entry not in gone)
@@ -139,12 +139,14 @@ class Baseline:
     def _key(self, finding: Finding) -> tuple[str, str, str]:
         return self._spell(finding.file), finding.rule, finding.fault
 
-    def _entries(self, report: Report) -> dict[tuple[str, str, str], Entry]:
+    def _entries(self, report: Report) -> dict[tuple[str, str, str], BaselineEntry]:
         counts = Counter(map(self._key, report.findings))
         worst = {self._key(finding): finding for finding in sorted(report.findings, key=Finding.rank, reverse=True)}
-        return {key: Entry(*key, finding.severity, counts[key], finding.message) for key, finding in worst.items()}
+        return {
+            key: BaselineEntry(*key, finding.severity, counts[key], finding.message) for key, finding in worst.items()
+        }
 
-    def _admits(self, found: Entry) -> bool:
+    def _admits(self, found: BaselineEntry) -> bool:
         known = self._by_key.get(found.key)
         if known and known.count:
             return known.count >= (found.count or 0) and known.severity in ("error", found.severity)
@@ -160,7 +162,7 @@ def _locate(file: str) -> Path:
     return Path(os.path.realpath(folder), name)
 
 
-def _parse(content: bytes, file: str) -> list[Entry]:
+def _parse(content: bytes, file: str) -> list[BaselineEntry]:
     try:
         stored = json.loads(content)
         version = stored.get("version") if isinstance(stored, dict) else None

@@ -11,7 +11,7 @@ from ..jsonio import Body, slice_text, thaw
 from ..model import Caller
 from .apis.messages import MESSAGES
 from .core import Provider
-from .endpoints import Endpoint, endpoint_at, path_of
+from .endpoints import ServedEndpoint, endpoint_at, path_of
 from .script import Script
 from .terms import Refusal, Response, json_response
 
@@ -56,7 +56,7 @@ class App:
             self._provider.request_log.other_traffic += 1
         return MESSAGES.error(refusal)
 
-    def _serve(self, endpoint: Endpoint, target: str, headers: Mapping[str, str], body: bytes) -> Response:
+    def _serve(self, endpoint: ServedEndpoint, target: str, headers: Mapping[str, str], body: bytes) -> Response:
         number = self._next_number()
         try:
             self._provider.request_log.arrived(target, headers)
@@ -80,7 +80,7 @@ class App:
         self._requests += 1
         return self._requests - 1
 
-    def _unusable(self, endpoint: Endpoint, number: int, refusal: Refusal) -> Response:
+    def _unusable(self, endpoint: ServedEndpoint, number: int, refusal: Refusal) -> Response:
         self._provider.request_log.refused(number, refusal)
         return endpoint.api.error(refusal)
 

@@ -18,7 +18,7 @@ from ..jsonio import Body, dumps, thaw
 from ..model import Caller, Exchange, Prompt, Reply, Report, Usage
 from ..rules import Mode
 from .apis import bedrock, messages
-from .endpoints import Endpoint
+from .endpoints import ServedEndpoint
 from .rejections import refuse_prefill, rejection
 from .request_log import RequestLog
 from .script import Script
@@ -101,7 +101,7 @@ class Provider:
         add_findings(report, self._clock_check.findings(report.findings), choices)
         return self.request_log.complete(report)
 
-    def serve(self, endpoint: Endpoint, body: Body, number: int, time: float, caller: Caller) -> Response:
+    def serve(self, endpoint: ServedEndpoint, body: Body, number: int, time: float, caller: Caller) -> Response:
         """A rejection is answered here, since a finding accounts for it. Any other error is raised as a Refusal."""
         if endpoint.count_field and endpoint.api is bedrock.CONVERSE:
             return json_response({endpoint.count_field: self._count_for_bedrock(endpoint, body)})
@@ -131,7 +131,7 @@ class Provider:
         return replace((endpoint.api.stream if stream else endpoint.api.whole)(answer), on_start=on_start)
 
     def _answer(
-        self, endpoint: Endpoint, options: RequestOptions, exchange: Exchange, prompt: Prompt | None, time: float
+        self, endpoint: ServedEndpoint, options: RequestOptions, exchange: Exchange, prompt: Prompt | None, time: float
     ) -> tuple[Answer, Callable[[], None] | None]:
         """`prompt` is None for another vendor's model, which is answered only so that the caller can go on."""
         serial, on_start = exchange.request + 1, None
@@ -153,7 +153,7 @@ class Provider:
         said = Usage(output=_estimate(messages.content(speech)))
         return Answer(f"{endpoint.api.answer_id}{serial:06}", model, time, speech, billed + said, miss_reason), on_start
 
-    def _count_for_bedrock(self, endpoint: Endpoint, body: Body) -> int:
+    def _count_for_bedrock(self, endpoint: ServedEndpoint, body: Body) -> int:
         """CountTokens wraps a whole other request. That is judged apart, since it belongs to no conversation."""
         operation, inner = bedrock.to_be_counted(body)
         turn = Audit(self._settings).add(Exchange(inner, endpoint.url.removesuffix("count-tokens") + operation))

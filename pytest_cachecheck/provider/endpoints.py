@@ -16,7 +16,7 @@ from .apis.responses import RESPONSES
 from .terms import Refusal, RequestOptions
 
 
-class Endpoint(Struct, frozen=True):
+class ServedEndpoint(Struct, frozen=True):
     api: Api
     platform: str
     required: tuple[str, ...] = ()
@@ -45,18 +45,18 @@ class Endpoint(Struct, frozen=True):
 _INVOKE = ("anthropic_version", "max_tokens")
 # By the names of the dialects' endpoints.
 _ENDPOINTS = {
-    "messages": Endpoint(MESSAGES, "anthropic", ("model", "max_tokens")),
-    "count": Endpoint(MESSAGES, "anthropic", ("model",), count_field="input_tokens"),
-    "vertex-count": Endpoint(MESSAGES, "vertex", ("model",), count_field="input_tokens"),
-    "vertex": Endpoint(MESSAGES, "vertex", _INVOKE),
-    "vertex-stream": Endpoint(MESSAGES, "vertex", _INVOKE),
-    "invoke": Endpoint(INVOKE_MODEL, "bedrock", _INVOKE, stream=False),
-    "invoke-stream": Endpoint(INVOKE_MODEL, "bedrock", _INVOKE, stream=True),
-    "converse": Endpoint(CONVERSE, "bedrock", stream=False),
-    "converse-stream": Endpoint(CONVERSE, "bedrock", stream=True),
-    "bedrock-count": Endpoint(CONVERSE, "bedrock", count_field="inputTokens"),
-    "chat": Endpoint(CHAT, "gateway", ("model",)),
-    "responses": Endpoint(RESPONSES, "gateway", ("model",)),
+    "messages": ServedEndpoint(MESSAGES, "anthropic", ("model", "max_tokens")),
+    "count": ServedEndpoint(MESSAGES, "anthropic", ("model",), count_field="input_tokens"),
+    "vertex-count": ServedEndpoint(MESSAGES, "vertex", ("model",), count_field="input_tokens"),
+    "vertex": ServedEndpoint(MESSAGES, "vertex", _INVOKE),
+    "vertex-stream": ServedEndpoint(MESSAGES, "vertex", _INVOKE),
+    "invoke": ServedEndpoint(INVOKE_MODEL, "bedrock", _INVOKE, stream=False),
+    "invoke-stream": ServedEndpoint(INVOKE_MODEL, "bedrock", _INVOKE, stream=True),
+    "converse": ServedEndpoint(CONVERSE, "bedrock", stream=False),
+    "converse-stream": ServedEndpoint(CONVERSE, "bedrock", stream=True),
+    "bedrock-count": ServedEndpoint(CONVERSE, "bedrock", count_field="inputTokens"),
+    "chat": ServedEndpoint(CHAT, "gateway", ("model",)),
+    "responses": ServedEndpoint(RESPONSES, "gateway", ("model",)),
 }
 _MAX_PATH = 4096
 
@@ -66,7 +66,7 @@ def path_of(target: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def endpoint_at(path: str) -> Endpoint | None:
+def endpoint_at(path: str) -> ServedEndpoint | None:
     """A path that starts with a platform's name, such as `/openrouter/...`, gets that platform's rules."""
     known = address_of(path).endpoint if len(path) <= _MAX_PATH else None
     if known is None or (endpoint := _ENDPOINTS.get(known.name)) is None:

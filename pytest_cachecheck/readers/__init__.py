@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..jsonio import slice_text, slice_value
 from ..model import Exchange
 from .bodies import request_body
-from .content import Content
+from .content import SourceText
 from .continuations import by_conversation
 from .damage import EXHAUSTED, UNUSABLE, NotARecording, UnknownLayout, explain, too_much
 from .formats import exchanges_in
@@ -52,12 +52,12 @@ def read(source: Source, consume: Callable[[Iterable[Exchange]], T]) -> T:
 def read_together(sources: Iterable[Source], consume: Callable[[list[Iterable[Exchange]]], T]) -> T:
     """Like `read`, with an iterable for each source. Each raises its own InputError, NotARecording included."""
     sources = list(sources)
-    opened: dict[Source, Content] = {}
+    opened: dict[Source, SourceText] = {}
     with ExitStack() as files:
 
         def exchanges(source: Source, reorder: bool) -> Iterator[Exchange]:
             if source not in opened:
-                opened[source] = files.enter_context(Content(source))
+                opened[source] = files.enter_context(SourceText(source))
             yield from exchanges_in(opened[source], reorder=reorder)
 
         with suppress(OutOfOrder):

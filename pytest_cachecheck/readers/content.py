@@ -20,7 +20,7 @@ _CHUNK = limits.MB
 _HEAD = 64 * 1024
 
 
-class Content:
+class SourceText:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.head = b""

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..jsonio import thaw
 from . import limits
 from .bodies import slice_within_limits
-from .content import Content
+from .content import SourceText
 from .damage import UNUSABLE
 from .responses import decoded_response
 from .rows import layout_of
@@ -68,7 +68,7 @@ def _one_exchange(source: Source) -> _OneExchange | None:
     """None unless the file is one exchange. What is wrong with it is for the real reading to say."""
     if not os.path.isfile(source.name):  # noqa: PTH113 - a pipe can be read only once
         return None
-    with suppress(InputError, *UNUSABLE), Content(source) as content:
+    with suppress(InputError, *UNUSABLE), SourceText(source) as content:
         if not content.head.lstrip().startswith(b"{") or not re.search(_ONE_EXCHANGE, content.head[:1000]):
             return None
         entry = slice_within_limits(content.open().read(_LARGEST))

@@ -219,3 +219,25 @@ def test_an_agent_keeps_its_name_behind_a_billing_line():
         return checked(lines).findings[0].agent
 
     assert name("x-anthropic-billing-header: cc_entrypoint=cli") == name()
+
+
+def test_a_loop_that_goes_on_alike_but_for_one_call_is_another_conversation():
+    earlier, later = loop("Begin.", "call_1", "call_2"), loop("Begin.", "call_x", "call_2", "call_3")
+    later["messages"][1]["content"][0]["input"] = {"berth": "north"}
+    assert Stage().judge([earlier, later]).findings == []
+
+
+def test_a_short_system_prompt_with_a_long_id_is_still_the_same_prompt():
+    first, second = (f"Be brief, trace {digit * 8}-0000-4000-8000-{digit * 12}" for digit in "ab")
+    assert "model-changed" in rules(line(first, HISTORY[:3]), line(second, HISTORY, 1, model=OTHER_MODEL))
+
+
+def test_a_document_that_is_only_retitled_counts_among_what_is_sent_again():
+    def lost(title):
+        document = {"type": "document", "source": {"type": "text", "data": words("contract", 5000)}}
+        first = Stage().ask(user(document | {"title": "Lease"}, HISTORY[0]))
+        second = Stage().ask(user(document | {"title": title}, HISTORY[0]), *Stage().exchange("ada"))
+        return sum(finding.tokens_lost for finding in Stage().judge([cached(first), cached(second)]).findings)
+
+    assert lost("Lease") == 0
+    assert lost("Lease, second draft") > 5000

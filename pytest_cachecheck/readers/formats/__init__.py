@@ -8,7 +8,7 @@ from ...errors import InputError
 from ...model import Exchange
 from .. import limits
 from ..batches import with_batches_opened
-from ..content import Content
+from ..content import SourceText
 from ..damage import (
     EXHAUSTED,
     SETTING_HINT,
@@ -37,7 +37,7 @@ FORMATS = (_LFS_POINTER, HTTPRR, TOML_CASSETTE, YAML_CASSETTE, PROVEN_LOG, JSON_
 """The first that recognises a file reads it."""
 
 
-def exchanges_in(content: Content, *, reorder: bool) -> Iterator[Exchange]:
+def exchanges_in(content: SourceText, *, reorder: bool) -> Iterator[Exchange]:
     """The exchanges that can be read, and then an InputError if anything could not."""
     sample, source = Sample(content), content.source
     damage = Damage(source, content.head, lambda: source.suffix == ".har" or any(it.shows_in(sample) for it in FORMATS))
@@ -54,7 +54,7 @@ def exchanges_in(content: Content, *, reorder: bool) -> Iterator[Exchange]:
         raise (_unknown_layout(content) or problem) if isinstance(problem, NotARecording) else problem
 
 
-def _unknown_layout(content: Content) -> InputError | None:
+def _unknown_layout(content: SourceText) -> InputError | None:
     """Why a file that no format reads must not be passed over in silence. Code and prose quote requests freely."""
     source = content.source
     if not (has_recording_suffix(source) or source.suffix in (".log", ".toml", ".csv", ".xml")):

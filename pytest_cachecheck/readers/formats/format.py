@@ -11,7 +11,7 @@ from ...jsonio import Body
 from ...model import Exchange
 from .. import limits
 from ..bodies import slice_within_limits
-from ..content import Content
+from ..content import SourceText
 from ..damage import EXHAUSTED, JSON_SUFFIXES, Damage
 from ..entries import Layout
 from ..jsontext import Splitter, split_lines, split_values
@@ -19,7 +19,7 @@ from ..layouts import users_layout
 
 
 class Sample:
-    def __init__(self, content: Content) -> None:
+    def __init__(self, content: SourceText) -> None:
         self.content = content
         self.source = content.source
         self.start = content.head.lstrip()

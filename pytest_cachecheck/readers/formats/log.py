@@ -15,7 +15,7 @@ from ...model import Exchange
 from .. import limits
 from ..batches import is_batch, requests_in
 from ..bodies import slice_within_limits
-from ..content import Content
+from ..content import SourceText
 from ..damage import JSON_SUFFIXES, SETTING_HINT, UNUSABLE, Damage
 from ..entries import Layout
 from ..jsontext import split_lines
@@ -45,7 +45,7 @@ class OutOfOrder(Exception):
 class _Place(Struct, frozen=True, gc=False):
     """Where an entry is in its file. Calling it reads the entry again."""
 
-    content: Content
+    content: SourceText
     offset: int
     size: int
     layout: Layout
