@@ -12,6 +12,11 @@ OTHER_MODEL = "claude-opus-4-8"
 HISTORY = said("ada", 3, 400)
 
 
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def rules(*lines):
     """Less what strangers could have shared, which says nothing of a parent."""
     return [rule for _, rule in verdicts(lines) if rule != "shared-prefix-uncached"]
