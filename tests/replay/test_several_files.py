@@ -13,6 +13,8 @@ from tests.readers.test_several_files import CALL, SHORT, _exchange
 from tests.replay.support import URL, entry, log, replayed
 from tests.traffic import MODEL, conversation
 
+pytestmark = pytest.mark.usefixtures("repository")
+
 
 @pytest.mark.parametrize("shared", [False, True])
 def test_a_conversation_in_several_files_is_judged_as_check_does(repository, shared):
