@@ -41,7 +41,8 @@ def start_and_stop():
 
 def serve(bodies):
     """Seconds that one client waited in all, CPU seconds to `json.loads` the same bodies, and `serve`'s peak MB."""
-    command = [sys.executable, "-m", "pytest_cachecheck", "serve", "--no-minimum-sizes"]
+    # By default a cold request waits for others to join it, which is idle time and not work.
+    command = [sys.executable, "-m", "pytest_cachecheck", "serve", "--no-minimum-sizes", "--latency", "0"]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8")
     connection = http.client.HTTPConnection(process.stdout.readline().strip().removeprefix("http://"))
     waited = parsing = 0

@@ -190,6 +190,6 @@ def _openai_reading(platform: PlatformFacts, facts: ModelFacts) -> Reading:
         for_openai=True,
         validates=platform.openai_validates,
         takes_breakpoints=takes_breakpoints,
-        refuses_breakpoints="no" if takes_breakpoints else refuses,
+        refuses_breakpoints=refuses,
         instructions_last=facts.instructions_last,
     )

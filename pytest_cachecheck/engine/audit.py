@@ -19,6 +19,7 @@ from ..readers.damage import UNUSABLE, explain
 from ..rules import Mode, Situation, Turn, rule_named
 from .findings import RuleRunner
 
+_USUAL_READ_DISCOUNT = 0.9
 USAGE_ONLY = "markers, since the log holds usage but no request bodies"
 
 
@@ -43,7 +44,7 @@ def audit(exchanges: Iterable[Exchange], settings: Settings, mode: Mode = Mode()
     except InputError as error:
         problems.append(error)
     report = running.report()
-    report.problems += [Problem(error.message, error.file or file, error.line) for error in problems]
+    report.problems += [Problem.of(error, file) for error in problems]
     return report
 
 
@@ -188,7 +189,7 @@ class Audit:
 
     def _count(self, turn: Turn, tracker: Tracker) -> None:
         exchange, prompt, route = turn.exchange, turn.prompt, turn.prompt.route
-        markers = len(prompt.breakpoints) - prompt.implicit
+        markers = prompt.marker_count
         self._records.append(RequestRecord(self._file, exchange.request, exchange.line, route.model, markers, None))
         if prompt.partial:
             self._not_judged["a thread's unseen history"] += 1
@@ -198,13 +199,7 @@ class Audit:
             self._not_judged["key order, which the recorder sorted"] += 1
         if route.cache.minimum is None and route.facts.family != "other":
             self._not_judged["size, for an unknown model"] += 1
-        place = turn.place
-        if (
-            tracker.index.has_forgotten
-            and place.parent is None
-            and place.reply
-            and place.reply.stop - 1 > place.sent_before
-        ):
+        if tracker.index.has_forgotten and turn.parent is None and turn.place.has_new_reply:
             self._not_judged["a history whose earlier requests are too far back"] += 1
 
 
@@ -244,7 +239,7 @@ def _add_to_totals(turn: Turn) -> None:
     known = parent.tokens if parent else prompt.tokens(sent)
     read = known if outcome.hit == sent and not turn.changes else prompt.tokens(outcome.hit)
     marked = tokens if own.last_marked == len(prompt.blocks) - 1 else prompt.tokens(own.last_marked)
-    agent.bill += tokens - 0.9 * read
+    agent.bill += tokens - _USUAL_READ_DISCOUNT * read
     agent.last_new = tokens - known if tokens > known else 0
     if outcome.marks:
         own.conversation.marked = True
