@@ -15,7 +15,7 @@ from ..provider.core import Provider
 from ..provider.listener import Listener
 from ..provider.recorder import Recorder
 from ..provider.request_log import RequestLog, check_ratio
-from ..provider.script import Script
+from ..provider.script import LATENCY, Script
 from ..provider.terms import Refusal
 from ..render import Extras, text
 from . import common, console
@@ -45,6 +45,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         dest="tools",
         metavar="NAME",
         help="a tool to call; may be repeated (default: the request's first)",
+    )
+    script.add_argument(
+        "--latency",
+        type=float,
+        default=LATENCY,
+        metavar="SECONDS",
+        help="how long a cold request waits for others that started with it (default: %(default)s)",
     )
 
 
@@ -79,7 +86,7 @@ class Service:
         self._log = request_log
         self._provider = Provider(settings, common.mode_of(args, sizes=not args.no_minimum_sizes), request_log)
         self._provider.script = Script.parse(
-            {name: getattr(args, name) for name in ("tool_turns", "parallel_calls", "thinking", "tools")}
+            {name: getattr(args, name) for name in ("tool_turns", "parallel_calls", "thinking", "tools", "latency")}
         )
         self._app = App(self._provider)
 

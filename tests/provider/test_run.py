@@ -64,7 +64,10 @@ def test_exit_codes(options, code, status, words):
     assert (done.returncode, words in done.stdout) == (status, True), done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("arguments", [(), ("--", "no-such-program"), ("--min-hit-ratio=70", *python("pass"))])
+@pytest.mark.parametrize(
+    "arguments",
+    [(), ("--", "no-such-program"), ("--min-hit-ratio=70", *python("pass")), ("--latency=-1", *python("pass"))],
+)
 def test_a_run_that_cannot_start_writes_nothing(arguments):
     done = kit("run", "--record=sent.jsonl", *arguments)
     assert (done.returncode, done.stderr[:7], list(Path().iterdir())) == (2, "error: ", [])
