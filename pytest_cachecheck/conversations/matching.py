@@ -4,6 +4,7 @@ Two things must hold. The later request has an answer to what the earlier one as
 share something that chance cannot give: anybody can say "ok".
 """
 
+from collections import deque
 from collections.abc import Container, Iterator
 from functools import lru_cache
 from itertools import groupby, islice
@@ -135,14 +136,24 @@ def shared_tokens(old: list[Block], new: list[Block]) -> int:
     was, now = {block.gist for block in old}, {block.gist for block in new}
     shared = sum([block.tokens for block in new if block.gist in was])
     gone = [block for block in old if block.gist not in now]
-    by_ref, texts = {block.ref: block for block in gone if block.ref}, (block for block in gone if not block.ref)
+    by_ref, texts = {block.ref: block for block in gone if block.ref}, deque(block for block in gone if not block.ref)
     for block in new if gone else ():
-        twin = None if block.gist in was else by_ref.get(block.ref) if block.ref else next(texts, None)
+        twin = None if block.gist in was else by_ref.get(block.ref) if block.ref else _take_twin(texts, block)
         if twin and (block.text is None or twin.text is None):
             shared += min(twin.tokens, block.tokens) if block.ref or prose(twin) == prose(block) else 0
         elif twin and twin.text and block.text:
             shared += block.tokens * shared_characters(twin.text, block.text) // len(block.text)
     return shared
+
+
+def _take_twin(gone: deque[Block], block: Block) -> Block | None:
+    """The next one, unless one a little further on is plainly it: a window drops some blocks as it edits others."""
+    if len(gone) > 1:
+        for position, old in enumerate(islice(gone, _BLOCKS_COMPARED)):
+            if _alike(old, block, loosely=True):
+                del gone[position]
+                return old
+    return gone.popleft() if gone else None
 
 
 def system_text(prompt: Prompt) -> str:

@@ -246,3 +246,10 @@ def test_a_document_that_is_only_retitled_counts_among_what_is_sent_again():
 
     assert lost("Lease") == 0
     assert lost("Lease, second draft") > 5000
+
+
+@pytest.mark.parametrize("notice", ["", "[Earlier turns are left out.] "])
+def test_a_window_loses_what_survives_in_it_whether_or_not_that_is_edited(notice):
+    windows = (said("ada", turn, 1500)[-3:] for turn in range(2, 8))
+    lines = (line(SYSTEM, [notice + first, *rest], 9 * turn) for turn, (first, *rest) in enumerate(windows))
+    assert set(rules(*lines)) == {"history-changed"}
