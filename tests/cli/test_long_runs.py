@@ -47,7 +47,7 @@ def test_workers_give_the_same_report(cli, request, monkeypatch, command):
     arguments = *command, *logs(), "--format", "json"
     alone = cli(*arguments)
     request.getfixturevalue("eager")
-    monkeypatch.setattr("pytest_cachecheck.readers.Content", None)  # so only a worker can read
+    monkeypatch.setattr("pytest_cachecheck.readers.SourceText", None)  # so only a worker can read
     spread = cli(*arguments)
     assert (spread.out, spread.err) == (alone.out, alone.err)
     assert "system-changed" in spread.out
