@@ -1,5 +1,6 @@
 """A segment under construction: what every dialect does once it knows what a piece of JSON means."""
 
+from collections.abc import Callable
 from typing import Any
 
 from msgspec.structs import replace
@@ -144,6 +145,14 @@ class Draft:
         self._media_tokens += min(tokens, _MOST_IMAGE_TOKENS) if image else tokens
         digest = xxh3_64_intdigest(payload.encode(errors="replace"))
         return holder | {key: f"<{len(payload)} characters, digest {digest:x}>"}
+
+    def add_content(self, content: object, path: str, read_part: Callable[[object, str, "Draft"], None]) -> None:
+        """A string, or a list of parts in the dialect's own spelling."""
+        if isinstance(content, str):
+            self.add_text(path, content, content)
+            return
+        for index, part in enumerate(self.listed(content, path, "content that is no string")):
+            read_part(part, f"{path}/{index}", self)
 
     def listed(self, value: object, path: str, what: str) -> list[Any]:
         """`value` if it is a list; else nothing, and a flaw unless it is null."""

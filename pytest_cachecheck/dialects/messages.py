@@ -89,7 +89,7 @@ def read_tool(tool: object, path: str, draft: Draft) -> None:
 
 def read_system(system: object, draft: Draft) -> None:
     if system != "":
-        read_content(system, "", draft)
+        draft.add_content(system, "", read_block)
 
 
 def read_message(message: Any, draft: Draft) -> None:
@@ -101,7 +101,7 @@ def read_message(message: Any, draft: Draft) -> None:
         draft.flaw("invalid", "", "a message has no content")
     if isinstance(config := message.get("output_config"), dict) and (config := without(config, MARKER)):
         draft.add("output_config", "/output_config", config, config, unmarkable="a change of effort")
-    read_content(message.get("content"), "/content", draft)
+    draft.add_content(message.get("content"), "/content", read_block)
     if message.get("clear_at") == "next_user_message":
         draft.scope_to_turn()
 
@@ -109,16 +109,8 @@ def read_message(message: Any, draft: Draft) -> None:
 def parse_answer(content: list[Any]) -> Segment:
     """A response's content, as the message that it becomes in the next request."""
     draft = Draft("assistant")
-    read_content(content, "/content", draft)
+    draft.add_content(content, "/content", read_block)
     return draft.finish()
-
-
-def read_content(content: object, path: str, draft: Draft) -> None:
-    if isinstance(content, str):
-        draft.add_text(path, content, content)
-        return
-    for index, block in enumerate(draft.listed(content, path, "content that is no string")):
-        read_block(block, f"{path}/{index}", draft)
 
 
 def read_block(block: object, path: str, draft: Draft) -> None:

@@ -94,18 +94,10 @@ def _read_item(item: Any, draft: Draft) -> None:
         _read_other_item(str(item.get("type") or "item_reference"), item, draft)
     elif draft.opens_message(item, tuple(_ROLES)):
         draft.role = _ROLES[draft.role]
-        _read_content(item.get("content"), "/content", draft)
+        draft.add_content(item.get("content"), "/content", _read_part)
         note_stray_breakpoint(item, "", "a message", draft)
         if draft.blocks and not draft.breakpoints:
             _read_claudes_marker(item, "", draft)
-
-
-def _read_content(content: object, path: str, draft: Draft) -> None:
-    if isinstance(content, str):
-        draft.add_text(path, content, content)
-        return
-    for index, part in enumerate(draft.listed(content, path, "content that is no string")):
-        _read_part(part, f"{path}/{index}", draft)
 
 
 def _read_part(part: object, path: str, draft: Draft) -> None:
@@ -169,7 +161,7 @@ def _read_result(item: Json, value: Json, draft: Draft) -> None:
     output, parts = item.get("output"), Draft(draft.role, draft.reading)
     meaning: object
     if isinstance(output, str) or (isinstance(output, list) and item["type"] != "shell_call_output"):
-        _read_content(output, "/output", parts)
+        parts.add_content(output, "/output", _read_part)
         meaning = [block.value if block.text is None else block.text for block in parts.blocks]
         value["output"] = output if isinstance(output, str) else [block.value for block in parts.blocks]
     else:
