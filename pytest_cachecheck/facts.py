@@ -81,10 +81,16 @@ class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
         usual, long = (it.times(factor) if it and factor else None for it in (self.prices, self.long_prices))
         return replace(self, prices=usual, long_prices=long, fast_factor=1)
 
-    def scale(self, tokens: int, *, with_tools: bool) -> int:
-        """This model's count for a prompt estimated at four characters a token."""
-        scaled = round(tokens * _DENSE_TOKENIZER_FACTOR) if self.dense_tokenizer else tokens
-        return scaled + FACTS.tool_overhead[0] if with_tools and self.family != "openai" else scaled
+    def scale(self, tokens: int) -> int:
+        """This model's count for text that is estimated at four characters a token."""
+        return round(tokens * _DENSE_TOKENIZER_FACTOR) if self.dense_tokenizer else tokens
+
+    def scale_prefixes(self, sizes: list[int], *, with_tools: bool) -> list[int]:
+        """As `scale`, with what the provider adds to a prompt that has tools."""
+        overhead = FACTS.tool_overhead[0] if with_tools and self.family != "openai" else 0
+        if self.dense_tokenizer:
+            return [round(size * _DENSE_TOKENIZER_FACTOR) + overhead for size in sizes]
+        return [size + overhead for size in sizes] if overhead else sizes
 
 
 class PlatformFacts(Struct, frozen=True, forbid_unknown_fields=True):

@@ -50,7 +50,7 @@ class Account:
         self._prompt = prompt
         self._minimum = prompt.route.cache.minimum or 0
         self._prices = prices = known or prompt.route.cache.usual_prices
-        self.scale = total / max(prompt.tokens(), 1) if self.counted else 1
+        self.scale = total / max(prompt.tokens, 1) if self.counted else 1
         """The provider's tokens for each estimated one."""
         self.usage = recorded if recorded and self.counted else usage(prompt, outcome, self.size, total)
         premiums = (prices.write_5m - prices.input) / MILLION, (prices.write_1h - prices.write_5m) / MILLION
@@ -58,11 +58,11 @@ class Account:
 
     def size(self, index: int) -> int:
         """Of the prefix that ends with this block."""
-        return round(self._prompt.tokens(index) * self.scale)
+        return round(self._prompt.size(index) * self.scale)
 
     def scaled(self, tokens: int) -> int:
         """The size of blocks that are estimated at this many tokens."""
-        return round(self._prompt.route.facts.scale(tokens, with_tools=False) * self.scale)
+        return round(self._prompt.route.facts.scale(tokens) * self.scale)
 
     def loss(self, start: int, end: int) -> Loss:
         """The tokens between these positions could have been read. Those that were are no loss."""

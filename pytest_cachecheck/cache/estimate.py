@@ -15,7 +15,7 @@ _GREATEST_UNDERESTIMATE = 1.35
 
 def prompt_size(prompt: Prompt, recorded: Usage | None) -> tuple[int, bool]:
     """The whole prompt's tokens, and whether the provider counted them."""
-    estimate = prompt.tokens()
+    estimate = prompt.tokens
     if recorded and recorded.prompt >= estimate * _LEAST_PLAUSIBLE_SHARE:
         return recorded.prompt, True
     return estimate, False
@@ -26,7 +26,7 @@ def at_most(prompt: Prompt, index: int) -> float:
     if "unsized" in prompt.traits:
         return float("inf")
     fewest, most = FACTS.tool_overhead if prompt.system_start else (0, 0)
-    return (prompt.tokens(index) - fewest) * _GREATEST_UNDERESTIMATE + most
+    return (prompt.size(index) - fewest) * _GREATEST_UNDERESTIMATE + most
 
 
 def may_be_cached(prompt: Prompt, index: int, recorded: Usage | None) -> bool:

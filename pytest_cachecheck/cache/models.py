@@ -60,6 +60,8 @@ class CacheModel(Struct, frozen=True, kw_only=True):
     """Requests run in any order and at any time, so no hit is promised."""
     lookback: int
     """Positions that a marker checks, its own included."""
+    sure_reach: int = 0
+    """How many blocks, its own included, are in a marker's window whatever they hold."""
     collapses_tool_runs: bool = False
     minimum: int | None
     """The shortest prefix that is cached, in tokens; None if unknown."""
@@ -92,8 +94,12 @@ class CacheModel(Struct, frozen=True, kw_only=True):
         points = prompt.breakpoints if self.refuses_extra else prompt.breakpoints[-self.limit :]
         if prompt.held_marker:
             points = tuple(sorted((*points, prompt.held_marker), key=lambda point: point.index))
-        # They are in order, but for an automatic one, so any that marks nothing is at an end.
-        if not points or (size is None and points[0].index >= 0 and points[-1].index >= 0):
+        if not points:
+            return points
+        # They are in order, but for an automatic one, so the shortest is at an end.
+        first, last = points[0].index, points[-1].index
+        shortest = first if first < last else last
+        if shortest >= 0 and (size is None or size(shortest) >= (self.minimum or 0)):
             return points
         return self._long_enough(points, size)
 
@@ -101,10 +107,6 @@ class CacheModel(Struct, frozen=True, kw_only=True):
         if size and self.minimum:
             return tuple([point for point in points if point.index >= 0 and size(point.index) >= self.minimum])
         return tuple([point for point in points if point.index >= 0])
-
-    def reaches(self, marked: int, index: int) -> bool:
-        """True only if `index` is in the marker's window. It is quick, and may say no when it is."""
-        return index >= 0 and 0 <= marked - index < self.lookback
 
     def window(self, prompt: Prompt, marked: int) -> Iterator[int]:
         """The blocks at which a marker looks for an entry, nearest first."""
@@ -185,6 +187,7 @@ def claude_cache(platform: PlatformFacts, facts: ModelFacts, dialect: str, *, ba
         may_repair=platform.may_repair_markers and dialect == "chat",
         best_effort=batch,
         lookback=FACTS.lookback,
+        sure_reach=FACTS.lookback,
         collapses_tool_runs=platform.collapses_tool_runs,
         minimum=facts.minimum,
         caches=dialect not in platform.uncached_dialects,

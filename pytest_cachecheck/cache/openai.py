@@ -12,9 +12,6 @@ _OPENAI = FACTS.openai
 
 
 class _OpenAICache(CacheModel, frozen=True, kw_only=True):
-    def reaches(self, marked: int, index: int) -> bool:
-        return False
-
     def is_plain(self, prompt: Prompt) -> bool:
         """Any number of markers, with lifetimes in any order. What is refused is among the prompt's flaws."""
         return True

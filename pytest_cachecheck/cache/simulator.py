@@ -1,7 +1,5 @@
 """The provider's prompt cache, in block positions. Token counts are the caller's to supply."""
 
-from itertools import islice
-
 from msgspec import Struct
 
 from ..model import Breakpoint, Prompt, Usage
@@ -19,12 +17,18 @@ class Entry(Struct, gc=False):
     ready: float | None = None
     """When its writer's response began, if that is known. Until then nobody can read it."""
     was_read: bool = False
+    marked_at: int = 0
+    """The number of the last request that marked it."""
 
     def idle(self, time: float | None) -> float:
         return 0 if time is None or self.used is None else time - self.used
 
     def is_live(self, time: float | None) -> bool:
-        return self.idle(time) <= self.ttl
+        return time is None or self.used is None or time - self.used <= self.ttl
+
+    def is_early(self, time: float | None) -> bool:
+        """Whether a request at this time comes before the entry can be read."""
+        return time is not None and self.ready is not None and time < self.ready
 
 
 class Lapse(Struct, frozen=True, gc=False):
@@ -56,61 +60,70 @@ class Cache:
     def __init__(self) -> None:
         self._entries: dict[int, Entry] = {}
         self._expired_unread: set[tuple[int, int]] = set()
+        self._requests = 0
 
     def serve(
-        self, prompt: Prompt, time: float | None, *, size: Size | None = None, ready: float | None = None
+        self, prompt: Prompt, time: float | None, size: Size | None = None, ready: float | None = None
     ) -> Outcome:
         """Answer a request. With `size`, a prefix under the model's minimum is not cached."""
-        outcome = self.peek(prompt, time, size=size)
-        self.commit(prompt, time, outcome, ready=ready)
+        outcome = self.peek(prompt, time, size)
+        self.commit(prompt, time, outcome, ready)
         return outcome
 
-    def peek(self, prompt: Prompt, time: float | None, *, size: Size | None = None, sent: int = -1) -> Outcome:
-        """What `serve` would answer, leaving the cache as it is. No block after `sent`, if given, was ever sent."""
+    def peek(self, prompt: Prompt, time: float | None, size: Size | None = None) -> Outcome:
+        """What `serve` would answer, leaving the cache as it is."""
         model = prompt.route.cache
-        marks, lapse, early = model.breakpoints(prompt, size), None, -1
+        marks = model.breakpoints(prompt, size)
         if not marks:
             return _UNMARKED
-        entry_at, key = self._entries.get, prompt.key
-        last = marks[-1]
-        if model.reaches(last.index, sent) and (entry := entry_at(key(sent))) and entry.ready is None:
-            idle = 0 if time is None else entry.idle(time)
-            if idle <= entry.ttl and (len(marks) == 1 or marks[-2].index <= sent):  # the usual request
-                return Outcome(sent, (last,) if last.index > sent else (), marks, None, -1, idle)
+        entries, keys, last = self._entries, prompt.keys, marks[-1]
+        # Usually the nearest entry is a few blocks back and can be read, which spares working out any window.
+        index, out_of_reach = last.index, last.index - model.sure_reach
+        while index > out_of_reach and index >= 0:
+            if entry := entries.get(keys[index]):
+                idle = 0 if time is None else entry.idle(time)
+                is_readable = idle <= entry.ttl and (entry.ready is None or not entry.is_early(time))
+                if is_readable and index not in prompt.hidden and (len(marks) == 1 or marks[-2].index <= index):
+                    return Outcome(index, () if index == last.index else (last,), marks, None, -1, idle)
+                break
+            index -= 1
+        lapse, early = None, -1
         # Windows are searched from the end, so the first hit is the longest.
         for point in reversed(marks):
             for index in model.window(prompt, point.index):
-                if (entry := entry_at(key(index))) is None:
+                if (entry := entries.get(keys[index])) is None:
                     continue
                 idle = 0 if time is None else entry.idle(time)
                 if idle > entry.ttl:
                     lapse = lapse or Lapse(index, entry.ttl, idle)
-                elif entry.ready is not None and time is not None and time < entry.ready:
+                elif entry.is_early(time):
                     early = max(early, index)
                 else:
                     return Outcome(index, tuple([it for it in marks if it.index > index]), marks, lapse, early, idle)
         return Outcome(-1, marks, marks, lapse, early)
 
     def commit(
-        self, prompt: Prompt, time: float | None, outcome: Outcome, *, writer: int = 0, ready: float | None = None
+        self, prompt: Prompt, time: float | None, outcome: Outcome, ready: float | None = None, writer: int = 0
     ) -> None:
         """`ready` is when the response began."""
-        entries = self._entries
-        if outcome.hit >= 0 and (read := entries.get(prompt.key(outcome.hit))):
-            read.used, read.was_read = time, True
-        for point in outcome.marks:
-            key = prompt.key(point.index)
-            entry = entries.pop(key, None)  # and put back, so that the dict is in order of use
-            if entry is None or (time is not None and not entry.is_live(time)):
-                if entry and not entry.was_read and len(self._expired_unread) < _MOST_ENTRIES:
-                    self._expired_unread.add((key, entry.writer))
-                entry = Entry(prompt.route.cache.lifetimes[point.ttl], time, writer, time, ready)
-            elif entry.ready is not None and ready is not None:
-                entry.ready = min(entry.ready, ready)
+        entries, keys = self._entries, prompt.keys
+        self._requests = request = self._requests + 1
+        if outcome.hit >= 0 and (entry := entries.get(keys[outcome.hit])):
             entry.used = time
-            entries[key] = entry
+            entry.was_read = True
+        for point in outcome.marks:
+            key = keys[point.index]
+            if (entry := entries.get(key)) and (time is None or entry.is_live(time)):
+                entry.used = time
+                entry.marked_at = request
+                if ready is not None and entry.ready is not None:
+                    entry.ready = min(entry.ready, ready)
+                continue
+            if entry and not entry.was_read and len(self._expired_unread) < _MOST_ENTRIES:
+                self._expired_unread.add((key, entry.writer))
+            entries[key] = Entry(prompt.route.cache.lifetimes[point.ttl], time, writer, time, ready, False, request)
         if len(entries) > _MOST_ENTRIES:
-            self._entries = dict(islice(entries.items(), _MOST_ENTRIES // 2, None))
+            self._entries = dict(sorted(entries.items(), key=lambda item: item[1].marked_at)[_MOST_ENTRIES // 2 :])
 
     def entry(self, key: int) -> Entry | None:
         return self._entries.get(key)
@@ -124,13 +137,13 @@ class Cache:
     def last_live(self, prompt: Prompt, indices: range, time: float | None) -> int:
         """The last of these blocks at which an entry ends, within a marker's reach or not; -1 if there is none."""
         for index in reversed(indices):
-            if (entry := self._entries.get(prompt.key(index))) and entry.is_live(time) and index not in prompt.hidden:
+            if (entry := self._entries.get(prompt.keys[index])) and entry.is_live(time) and index not in prompt.hidden:
                 return index
         return -1
 
     def idle_since_expiry(self, prompt: Prompt, start: int, time: float | None) -> float | None:
         """If every entry that this prompt marked from `start` on has expired, how long the last has been idle."""
-        keys = (prompt.key(point.index) for point in prompt.breakpoints if point.index >= start)
+        keys = (prompt.keys[point.index] for point in prompt.breakpoints if point.index >= start)
         entries = list(filter(None, map(self._entries.get, keys)))
         if not entries or any(entry.is_live(time) for entry in entries):
             return None
@@ -140,7 +153,11 @@ class Cache:
 def usage(prompt: Prompt, outcome: Outcome, size: Size, total: int) -> Usage:
     """The bill for a prompt of `total` tokens."""
     model = prompt.route.cache
-    read = size(outcome.hit) if outcome.hit >= 0 else 0
-    hour = max([read, *[size(point.index) for point in outcome.writes if point.ttl == model.long_ttl]])
-    cached = max([hour, *[size(point.index) for point in outcome.writes]])
-    return model.reported(Usage(max(total - cached, 0), read, cached - read, hour - read))
+    read = hour = cached = size(outcome.hit) if outcome.hit >= 0 else 0
+    for point in outcome.writes:
+        if (end := size(point.index)) > cached:
+            cached = end
+        if point.ttl == model.long_ttl and end > hour:
+            hour = end
+    billed = Usage(total - cached if total > cached else 0, read, cached - read, hour - read)
+    return model.reported(billed) if model.step else billed

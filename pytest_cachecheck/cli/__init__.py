@@ -38,6 +38,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         gc.set_threshold(*thresholds)
 
 
+def script() -> NoReturn:
+    """`main`, as a process."""
+    exit_code = main()
+    gc.freeze()  # or else Python searches all that a check leaves for cycles, several times, on its way out
+    sys.exit(exit_code)
+
+
 def _dispatch(argv: list[str]) -> int:
     # Imported here so that Ctrl-C is quiet during start-up too.
     from ..config import Settings, load_settings

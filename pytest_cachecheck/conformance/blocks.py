@@ -67,7 +67,7 @@ class Input:
 
 def sent_blocks(body: Json, prompt: Prompt) -> Iterator[SentBlock]:
     for position, segment in enumerate(prompt.segments):
-        base = segment_pointer(prompt.route, position, 0)
+        base = segment_pointer(prompt.route.dialect, position, 0)
         for block in segment.blocks:
             yield SentBlock(block, base + block.path, reduce(_child, keys(base + block.path), body))
 

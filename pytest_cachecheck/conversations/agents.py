@@ -28,7 +28,7 @@ class Agents:
         """For a setup that is new: its agent, and an earlier request of that agent's if there is one."""
         head = prompt.messages_start - 1
         self._keys, self._sample = [], ""
-        if source and sent_before >= prompt.system_start and 2 * prompt.tokens(sent_before) >= prompt.tokens(head):
+        if source and sent_before >= prompt.system_start and 2 * prompt.size(sent_before) >= prompt.size(head):
             return source.agent, source
         system, model = system_text(prompt), prompt.route.facts.id
         features = (
@@ -58,7 +58,7 @@ def _is_same_agent(earlier: Prompt, later: Prompt) -> bool:
     if replaces_system(earlier, later):  # passages may outweigh the instructions that they follow
         was, now = (_without_numbers(system_text(prompt)[:_SAME_START]) for prompt in (earlier, later))
         return old == new and was == now
-    is_mostly_system = 2 * later.tokens(later.system_start - 1) < later.tokens(later.messages_start - 1)
+    is_mostly_system = 2 * later.size(later.system_start - 1) < later.size(later.messages_start - 1)
     return old == new or not old.isdisjoint(new) or is_mostly_system
 
 

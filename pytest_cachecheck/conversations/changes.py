@@ -304,7 +304,7 @@ def _lost(earlier: Prompt, start: int) -> int:
     if earlier.last_marked < start:
         return 0
     kept = max([point.index for point in earlier.breakpoints if point.index < start], default=-1)
-    return max(earlier.tokens(earlier.last_marked) - earlier.tokens(kept), 1)
+    return max(earlier.size(earlier.last_marked) - earlier.size(kept), 1)
 
 
 def route_difference(earlier: PastRequest, later: PastRequest) -> str | None:

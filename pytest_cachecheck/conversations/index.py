@@ -46,12 +46,11 @@ class Index:
 
     def longest_prefix(self, prompt: Prompt) -> tuple[int, PastRequest | None]:
         """The last block of the longest start of this prompt that was sent before, marked or not; and by whom."""
-        young, old, trail, start = self.keys, self._old, prompt.trail, prompt.messages_start
-        setup, index = prompt.seeds[-1], len(trail) - 1
-        if setup not in young and setup not in old:
-            index = start - 1
+        young, old, keys = self.keys, self._old, prompt.keys
+        is_known = prompt.setup in young or prompt.setup in old
+        index = (len(keys) if is_known else prompt.messages_start) - 1
         while index >= 0:
-            key = setup ^ trail[index] if index >= start else prompt.key(index)
+            key = keys[index]
             if (past := young.get(key) or old.get(key)) and (past.reread or past.content):
                 return index, past
             index -= 1
@@ -59,13 +58,10 @@ class Index:
 
     def add(self, past: PastRequest, prompt: Prompt) -> None:
         """Only its new blocks need keys. Where it ends, it takes the key from whoever had it."""
-        keys, setup, start = self.keys, past.setup, past.sent_before + 1
-        if start < prompt.messages_start:
-            keys.update(dict.fromkeys(map(prompt.key, range(start, prompt.messages_start)), past))
-            start = prompt.messages_start
-        for digest in prompt.trail[start:-1]:
-            keys[setup ^ digest] = past
-        keys[past.end] = keys[setup] = past
+        keys = self.keys
+        for key in prompt.keys[past.sent_before + 1 : -1]:
+            keys[key] = past
+        keys[past.end] = keys[past.setup] = past
         self.latest = past
         self.unsearched.append(past)
         if past.reread:
@@ -91,9 +87,9 @@ class Index:
 
     def _hold(self, past: PastRequest, prompt: Prompt) -> None:
         # It shares with earlier requests whatever it did not change, and is charged for the rest.
-        own = past.tokens - prompt.tokens(past.sent_before)
+        own = past.tokens - prompt.size(past.sent_before)
         if past.changed and "messages" not in past.changed:
-            own = prompt.tokens(prompt.messages_start - 1) + past.tokens - prompt.tokens(past.reply_end - 1)
+            own = prompt.size(prompt.messages_start - 1) + past.tokens - prompt.size(past.reply_end - 1)
         weight = _BYTES_PER_REQUEST + _BYTES_PER_BLOCK * len(prompt.blocks) + _BYTES_PER_TOKEN * own
         self._held.append((past, weight))
         self._held_bytes += weight

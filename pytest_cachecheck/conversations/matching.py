@@ -194,7 +194,7 @@ def extends(earlier: Prompt, later: Prompt) -> bool:
     """Whether the history of `later` starts with all of that of `earlier`."""
     count = len(earlier.blocks) - earlier.messages_start
     end = later.messages_start + count - 1
-    return count == 0 or (end < len(later.trail) and later.trail[end] == earlier.trail[-1])
+    return count == 0 or (end < len(later.blocks) and later.content_digest(end) == earlier.history_digest)
 
 
 def _last_two(prompt: Prompt, end: int | None = None) -> tuple[Run, Run]:
@@ -208,7 +208,9 @@ def _last_two(prompt: Prompt, end: int | None = None) -> tuple[Run, Run]:
 def _start_alike(earlier: Prompt, later: Prompt, blocks: int) -> bool:
     """Whether the first `blocks` blocks of the two histories are the same, and `earlier` goes on past them."""
     ours, theirs = earlier.messages_start + blocks - 1, later.messages_start + blocks - 1
-    return not blocks or (ours < len(earlier.blocks) - 1 and earlier.trail[ours] == later.trail[theirs])
+    return not blocks or (
+        ours < len(earlier.blocks) - 1 and earlier.content_digest(ours) == later.content_digest(theirs)
+    )
 
 
 def _open_alike(earlier: Prompt, later: Prompt) -> bool:

@@ -26,7 +26,7 @@ class Parents:
     def add(self, past: PastRequest, place: Place, prompt: Prompt) -> None:
         keys = self.index.keys
         if place.asked >= prompt.messages_start:
-            history = prompt.trail[place.asked] ^ HISTORY
+            history = prompt.keys[place.asked] ^ prompt.setup ^ HISTORY
             if place.parent is None and history in keys:
                 self._common.update(it.gist for it in prompt.blocks[prompt.messages_start :] if it.tokens < LARGE)
             keys[history] = past
@@ -38,14 +38,14 @@ class Parents:
         if place.sent_before >= max(reply.stop - 1, start) and source:
             # It has no new reply: a retry, a fork, or a question behind examples that others have too.
             ends_there = (
-                source.end == prompt.key(place.sent_before) or place.sent_before >= place.asked > source.reply_end
+                source.end == prompt.keys[place.sent_before] or place.sent_before >= place.asked > source.reply_end
             )
             # Once an opening has been answered, the same one starts a new conversation.
             if ends_there and not (source.opens and source.continued) and _may_join(source, session):
                 place.parent = source
             return
         if place.sent_before >= reply.start - 1 >= start:
-            parent = source if place.sent_before == reply.start - 1 else self.index.get(prompt.key(reply.start - 1))
+            parent = source if place.sent_before == reply.start - 1 else self.index.get(prompt.keys[reply.start - 1])
             if parent and parent.reply_end < reply.start and _may_join(parent, session):
                 place.parent, place.answered = parent, True
                 return
@@ -93,8 +93,12 @@ class Parents:
     ) -> Iterator[tuple[PastRequest, bool, bool]]:
         """The requests, under any setup, whose whole history this one starts with."""
         for end in ends:
-            own = self.index.get(prompt.key(end)) if end <= place.sent_before else None
-            past = own if own and own.end == prompt.key(end) else self.index.get(prompt.trail[end] ^ HISTORY)
+            own = self.index.get(prompt.keys[end]) if end <= place.sent_before else None
+            past = (
+                own
+                if own and own.end == prompt.keys[end]
+                else self.index.get(prompt.keys[end] ^ prompt.setup ^ HISTORY)
+            )
             # Another session can only have borrowed it, which shows if it is long and the setup is another.
             if past is None or not (_may_join(past, session) or (past is not own and past.tokens > LONG_HISTORY)):
                 continue

@@ -29,7 +29,7 @@ class SharedText:
             place.large_blocks = large
             place.similar = self._similar(large, place.source, sibling)
             place.quoted = self._quoted(large) if self._has_long_history else None
-        elif sibling and prompt.tokens(prompt.messages_start - 1) - prompt.tokens(place.sent_before) >= LARGE:
+        elif sibling and prompt.size(prompt.messages_start - 1) - prompt.size(place.sent_before) >= LARGE:
             place.similar = sibling
 
     def add_opening(self, past: PastRequest, place: Place) -> None:

@@ -30,7 +30,7 @@ class Tracker:
 
     def place(self, exchange: Exchange, prompt: Prompt) -> tuple[Place, PastRequest]:
         """Where the request stands, and what `remember` will keep of it."""
-        index, setup, stands_alone = self.index, prompt.seeds[-1], prompt.stands_alone
+        index, setup, stands_alone = self.index, prompt.setup, prompt.stands_alone
         sent_before, source = (-1, None) if stands_alone else index.longest_prefix(prompt)
         asked = asked_until(prompt)
         place = Place(sent_before, source, asked, last_reply(prompt, asked))
@@ -44,11 +44,11 @@ class Tracker:
 
         if prompt.trailing:
             place.same_trailer = index.get(_trailer_key(prompt))
-        parent, latest, last = place.parent, index.latest, len(prompt.blocks) - 1
+        parent, latest = place.parent, index.latest
         if parent:
             same_setup = parent if parent.setup == setup else index.get(setup)
             agent, conversation = (same_setup or parent).agent, parent.conversation
-            place.extends_parent = sent_before >= 0 and parent.end == prompt.key(sent_before)
+            place.extends_parent = sent_before >= 0 and parent.end == prompt.keys[sent_before]
         else:
             agent, conversation = self._agent_of(place, prompt), self._conversation_of(place)
         return place, PastRequest(
@@ -64,8 +64,8 @@ class Tracker:
             agent,
             conversation,
             setup,
-            prompt.key(last) if last >= 0 else setup,
-            prompt.tokens(),
+            prompt.keys[-1] if prompt.keys else setup,
+            prompt.tokens,
             prompt.last_marked,
             place.reply.stop - 1,
             sent_before,
@@ -83,23 +83,23 @@ class Tracker:
         self._parents.add(past, place, prompt)
         if parent is None:
             self._remember_opening(past, place, prompt)
-        elif prompt.size - prompt.segments[0].tokens - prompt.segments[1].tokens > LONG_HISTORY:
+        elif past.tokens - prompt.size(prompt.messages_start - 1) > LONG_HISTORY:
             self._shared.add_long_history(past, prompt.blocks[place.asked])
         if prompt.trailing:
             self.index.keys[_trailer_key(prompt)] = past
         self.index.add(past, prompt)
 
     def note_failure(self, prompt: Prompt) -> None:
-        self.failures.extend(prompt.trail[-1:])
+        self.failures.append(prompt.history_digest)
 
     def _agent_of(self, place: Place, prompt: Prompt) -> Agent:
-        if same_setup := self.index.get(prompt.seeds[-1]):
+        if same_setup := self.index.get(prompt.setup):
             agent, sibling = same_setup.agent, None
         else:
             agent, sibling = self._agents.find(prompt, place.sent_before, place.source)
             place.new_setup = True
             agent.setups += 1
-        if prompt.size >= LARGE and not prompt.stands_alone:
+        if prompt.tokens >= LARGE and not prompt.stands_alone:
             self._shared.find(place, prompt, sibling)
         return agent
 
@@ -115,7 +115,7 @@ class Tracker:
         past.agent.conversations += 1
         if place.new_setup:
             self._agents.add(past)
-        if source and source.end != (key := prompt.key(place.sent_before)):
+        if source and source.end != (key := prompt.keys[place.sent_before]):
             keys[key] = past  # so that the next to share it knows when it was last sent
         if place.large_blocks:
             self._shared.add_opening(past, place)

@@ -1,9 +1,8 @@
 """Segments -> Prompt: everything that depends on more than one message."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate
-from operator import attrgetter, xor
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -11,6 +10,7 @@ from ..jsonio import Body, thaw
 from ..model import Block, Breakpoint, Flaw, Parameter, Prompt, Route, Segment, Tier, last_markable
 from ..model.prompt import EVERY_TURN, segment_pointer
 from . import openai
+from .dialect import Dialect
 from .draft import NO_TRAITS, Draft, refuse_too_many
 from .memo import memos
 from .parameters import read_parameters, refused_in_prewarming, thinking_binding, thinking_turns
@@ -20,8 +20,7 @@ _THINKING_TURNS = {True: EVERY_TURN, False: 0, None: None}
 # Content whose mere presence, anywhere, is part of a tier's key.
 _KEYED_TRAITS = {"citations": Tier.SYSTEM, "image": Tier.MESSAGES}
 _blocks_of = attrgetter("blocks")
-_digest_of = attrgetter("digest")
-_FEW_SEGMENTS = 16
+_FEW = 16
 _NONE_HIDDEN: frozenset[int] = frozenset()
 
 
@@ -42,26 +41,21 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
     elif "prompt" not in body and "promptVariables" not in body:  # Text Completions and stored prompts have none
         flaws.append(Flaw("invalid", f"/{dialect.history_key}", f"`{dialect.history_key}` is not a list"))
 
-    if len(segments) > _FEW_SEGMENTS:  # one message may be repeated until it fills the memory
+    if len(segments) > _FEW:  # one message may be repeated until it fills the memory
         refuse_too_many(sum(map(len, map(_blocks_of, segments))))
     blocks: list[Block] = []
     breakpoints: list[Breakpoint] = []
-    traits, size, position = NO_TRAITS, 0, 0
-    for segment in segments:
+    traits = NO_TRAITS
+    for position, segment in enumerate(segments):
         if segment.notable:
+            if segment.breakpoints:
+                breakpoints += _in_place(segment.breakpoints, len(blocks), dialect, position, inherited)
             if segment.traits:
                 traits |= segment.traits
-            if segment.breakpoints or segment.flaws:
-                base = segment_pointer(route, position, inherited)
-                for point in segment.breakpoints:
-                    pointer = base if base == dialect.held_pointer else base + point.pointer
-                    breakpoints.append(Breakpoint(len(blocks) + point.index, point.ttl, pointer))
-                for flaw in segment.flaws:
-                    flaws.append(replace(flaw, pointer=base + flaw.pointer))
+            for flaw in segment.flaws:
+                flaws.append(replace(flaw, pointer=segment_pointer(dialect, position, inherited) + flaw.pointer))
         blocks += segment.blocks
-        size += segment.tokens
-        position += 1  # noqa: SIM113 (quicker than enumerate, on the hottest loop)
-    if len(blocks) > _FEW_SEGMENTS:
+    if len(blocks) > _FEW:
         refuse_too_many(len(blocks))
 
     system_start = messages_start = len(segments[0].blocks)
@@ -80,11 +74,11 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         if not for_openai:
             parameters += _keyed_traits(traits)
         if "trailing" in traits:
-            trailing = segments[1].tokens
+            trailing = sum([block.tokens for block in segments[1].blocks])
         if "programmatic" in traits:
             withhold_programmatic_results(blocks)
         if "references" in traits:
-            size += load_referenced_tools(blocks, system_start)
+            load_referenced_tools(blocks, system_start)
         if not HIDING_TRAITS.isdisjoint(traits):
             hidden = hidden_blocks(blocks, messages_start, traits, turns)
 
@@ -99,11 +93,9 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         if prewarm := body.get("max_tokens") == 0:
             flaws += refused_in_prewarming(route, body, parameters)
 
-    digests = list(map(_digest_of, blocks))
-    for index in hidden:
-        digests[index] = 0
-        size -= blocks[index].tokens
-    head, seeds = _head(route.facts.id, route.platform.name, parameters, *digests[:messages_start])
+    seeds = _seeds(route.facts.id, route.platform.name, parameters)
+    keys, sizes, setup = _prefixes(blocks, hidden, system_start, messages_start, seeds)
+    sizes = route.facts.scale_prefixes(sizes, with_tools=system_start > 0)
     return Prompt(
         route,
         segments,
@@ -115,9 +107,12 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         parameters,
         traits,
         hidden,
-        [*head, *_trail(digests[messages_start:], bool(hidden))],
-        seeds,
-        size,
+        keys,
+        (seeds[0], seeds[1], setup),
+        setup,
+        sizes,
+        sizes[-1] + trailing if sizes else 0,
+        route.counts_tokens,
         prewarm,
         inherited,
         thinking_binding(holders, route.facts) if "thinking" in traits else "never",
@@ -144,22 +139,38 @@ def _place_automatic(
     flaws += draft.flaws
 
 
-def _trail(digests: Sequence[int], has_hidden: bool) -> Iterator[int]:
-    """For each block, a digest of all so far and their order. A hidden block's digest is 0, and changes nothing."""
-    if not has_hidden:
-        return accumulate(map(hash, enumerate(digests)), xor)
-    numbered = map(hash, enumerate(filter(None, digests)))
-    return accumulate([digest and next(numbered) for digest in digests], xor)
+@lru_cache(maxsize=1024)
+def _in_place(
+    points: tuple[Breakpoint, ...], start: int, dialect: Dialect, position: int, inherited: int
+) -> tuple[Breakpoint, ...]:
+    """A segment's breakpoints, with the indices and pointers that they have in the prompt."""
+    base = segment_pointer(dialect, position, inherited)
+    is_held = base == dialect.held_pointer
+    return tuple([Breakpoint(start + it.index, it.ttl, base if is_held else base + it.pointer) for it in points])
 
 
-@lru_cache(maxsize=4096)
-def _head(
-    model: str, platform: str, parameters: tuple[Parameter, ...], *digests: int
-) -> tuple[tuple[int, ...], tuple[int, int, int]]:
-    """The trail of the tools and system prompt, and the seed of each tier."""
-    trail = tuple(_trail(digests, True))
+@lru_cache(maxsize=256)
+def _seeds(model: str, platform: str, parameters: tuple[Parameter, ...]) -> list[int]:
+    """For each tier, a digest of what its keys depend on besides blocks."""
     keyed = sorted([(it.tier, it.name, it.value) for it in parameters if it.value])
-    tools, system = (
-        hash((model, platform, *[it for it in keyed if it[0] <= tier])) for tier in (Tier.TOOLS, Tier.SYSTEM)
-    )
-    return trail, (tools, system, hash((model, platform, trail[-1] if trail else 0, *keyed)))
+    return [hash((model, platform, *[it for it in keyed if it[0] <= tier])) for tier in Tier]
+
+
+def _prefixes(
+    blocks: list[Block], hidden: frozenset[int], system_start: int, messages_start: int, seeds: list[int]
+) -> tuple[list[int], list[int], int]:
+    """The key and the size of each prefix, and the setup. A hidden block adds to neither."""
+    shown = [None if index in hidden else block for index, block in enumerate(blocks)] if hidden else blocks
+    keys: list[int] = []
+    sizes: list[int] = []
+    digest = size = 0
+    for seed, stop in ((seeds[0], system_start), (seeds[1], messages_start), (seeds[2], None)):
+        if stop is None:  # the messages' digest starts afresh, so that a history is known under any setup
+            seed, digest = hash((seed, digest)), 0
+        for block in shown[len(keys) : stop]:
+            if block is not None:
+                digest = hash((digest, block.digest))
+                size += block.tokens
+            keys.append(seed ^ digest)
+            sizes.append(size)
+    return keys, sizes, seed

@@ -176,18 +176,15 @@ class Draft:
         return True
 
     def finish(self) -> Segment:
-        tokens = sum([block.tokens for block in self.blocks])
         notable = bool(self.breakpoints or self.flaws or self.traits)
-        return Segment(
-            self.role, tuple(self.blocks), tuple(self.breakpoints), tuple(self.flaws), self.traits, tokens, notable
-        )
+        return Segment(self.role, tuple(self.blocks), tuple(self.breakpoints), tuple(self.flaws), self.traits, notable)
 
 
-def plain_text(role: str, path: str, value: Any, text: str) -> Block:
-    """What `Draft.add_text` makes of a text with no other field. A test holds the two to that."""
+def plain_text(role: str, path: str, value: Any, text: str) -> Block | None:
+    """What `Draft.add_text` makes of a text with no other field; None if it is blank. A test holds the two to that."""
     content = dumps((role, "text", text))
     digest, tokens = xxh3_64_intdigest(content), len(content) // _CHARACTERS_PER_TOKEN
-    return Block("text", role, path, value, digest, digest, tokens, text, None, None, blankness(text))
+    return Block("text", role, path, value, digest, digest, tokens, text) if text and not text.isspace() else None
 
 
 def refuse_too_many(items: int) -> None:

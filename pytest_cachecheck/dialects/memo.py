@@ -37,24 +37,17 @@ class Memo:
         self._items = 0
 
     def each(self, items: list[Raw]) -> list[Segment]:
-        """A segment for each item. A known item costs a hash and a lookup, both without a Python frame."""
+        """A segment for each item. A known one costs a hash and a lookup."""
         self._items = len(items)
         refuse_too_many(self._items)
-        keys = list(map(xxh3_64_intdigest, items))
-        found: list[Any] = list(map(self._young.get, keys))
-        position = len(found)
-        for _ in range(found.count(None)):  # the new ones are nearly always the last
-            position -= 1
-            while found[position]:
-                position -= 1
-            found[position] = self._recall(keys[position], loads, items[position])
-        return found
+        known, recall = self._young.get, self._recall
+        return [known(key := xxh3_64_intdigest(item)) or recall(key, loads, item) for item in items]
 
     def whole(self, value: Any) -> Segment:
         """One segment for all of a sliced value."""
         self._items = 0
         if type(value) is list:
-            key = xxh3_64_intdigest(value[0] if len(value) == 1 else b",".join(value), 1)
+            key = hash(tuple(map(xxh3_64_intdigest, value)))
         else:
             key = 0 if value is None else xxh3_64_intdigest(dumps(value))
         return self._young.get(key) or self._recall(key, thaw, value)

@@ -11,6 +11,7 @@ from .dialect import Parsed
 from .draft import BILLING_HEADER, NO_TRAITS, plain_text
 
 _MOST_SYSTEM_BLOCKS = 256
+_UNMARKED: tuple[Breakpoint, ...] = ()
 _MARKED = (Breakpoint(0, pointer="/content/0/cache_control"),)
 
 
@@ -41,13 +42,11 @@ def read_plain_message(raw: Raw) -> Parsed | None:
         return None
     role, content = message.role, message.content
     if isinstance(content, str):
-        block, is_marked = plain_text(role, "/content", content, content), False
+        block, points = plain_text(role, "/content", content, content), _UNMARKED
     else:
-        text, is_marked = content[0].text, content[0].cache_control is not None
-        block = plain_text(role, "/content/0", {"type": "text", "text": text}, text)
-    if block.unmarkable:
-        return None
-    return Segment(role, (block,), _MARKED if is_marked else (), (), NO_TRAITS, block.tokens, is_marked), len(raw)
+        part = content[0]
+        block, points = plain_text(role, "/content/0", None, part.text), _MARKED if part.cache_control else _UNMARKED
+    return (Segment(role, (block,), points, (), NO_TRAITS, bool(points)), len(raw)) if block else None
 
 
 def read_plain_system(items: object) -> Parsed | None:
@@ -56,15 +55,15 @@ def read_plain_system(items: object) -> Parsed | None:
         return None
     blocks: list[Block] = []
     points: tuple[Breakpoint, ...] = ()
-    tokens = new_bytes = 0
+    new_bytes = 0
     for index, raw in enumerate(items):
         if (known := _system_blocks.pop(key := xxh3_64_intdigest(raw, index), None)) is None:
             try:
                 part = _decode_text(raw)
             except (DecodeError, UnicodeError):
                 return None
-            block = plain_text("system", f"/{index}", {"type": "text", "text": part.text}, part.text)
-            if block.unmarkable or part.text.startswith(BILLING_HEADER):
+            block = plain_text("system", f"/{index}", None, part.text)
+            if block is None or part.text.startswith(BILLING_HEADER):
                 return None
             known = block, (Breakpoint(index, pointer=f"/{index}/cache_control"),) if part.cache_control else ()
             new_bytes += len(raw)
@@ -73,5 +72,4 @@ def read_plain_system(items: object) -> Parsed | None:
         _system_blocks[key] = known  # last, so that the first is the longest unused
         blocks.append(known[0])
         points += known[1]
-        tokens += known[0].tokens
-    return Segment("system", tuple(blocks), points, (), NO_TRAITS, tokens, bool(points)), new_bytes
+    return Segment("system", tuple(blocks), points, (), NO_TRAITS, bool(points)), new_bytes

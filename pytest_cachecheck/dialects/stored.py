@@ -33,7 +33,7 @@ class StoredResponses:
             names += filter(None, [prompt.route.dialect.continues(body)])
         if not (names or self._one_conversation):
             return
-        answer = parse_answer(reply.content) if reply and reply.content else _unseen(prompt.trail[-1:], reply)
+        answer = parse_answer(reply.content) if reply and reply.content else _unseen(prompt.history_digest, reply)
         # Flaws belong to the request that sent them, and so do markers where there can be too many.
         keeps_markers = not prompt.route.cache.refuses_extra
         history = [

@@ -34,7 +34,7 @@ class Threads:
         if not (isinstance(asked, dict) and asked.get("type") == "continue"):
             return parse(route, body)
         if (thread := self._threads.get(str(asked.get("previous_message_id")))) is None:
-            return replace(parse(route, body), partial=True)
+            return replace(parse(route, body), partial=True, stands_alone=True)
         prompt = parse(route, body, thread.segments)
         mismatches = _mismatches(thread, _settings(prompt, body), caller)
         return replace(prompt, flaws=(*prompt.flaws, *mismatches), held_marker=thread.marker)

@@ -21,18 +21,15 @@ def withhold_programmatic_results(blocks: list[Block]) -> None:
             blocks[index] = withheld(block, "the result of a call made from code execution")
 
 
-def load_referenced_tools(blocks: list[Block], system_start: int) -> int:
-    """A deferred tool is rendered in the block that first refers to it. Gives the tokens that this adds."""
+def load_referenced_tools(blocks: list[Block], system_start: int) -> None:
+    """A deferred tool is rendered in the block that first refers to it."""
     waiting = {tool.ref: tool for tool in blocks[:system_start] if not tool.rendered}
-    added = 0
     for index, block in enumerate(blocks):
         if waiting and block.kind in _REFERRING_KINDS:
             tools = tuple([waiting.pop(name) for name in _names_referred_to(block.value) if name in waiting])
             if tools:
                 digest, tokens = hash((block.digest, *[it.digest for it in tools])), sum([it.tokens for it in tools])
                 blocks[index] = replace(block, digest=digest, tokens=block.tokens + tokens, loads=tools)
-                added += tokens
-    return added
 
 
 def _names_referred_to(value: object) -> Iterator[str]:

@@ -18,6 +18,7 @@ from ..model import Exchange, Problem, Prompt, Reply, Report, RequestRecord
 from ..readers.damage import UNUSABLE, explain
 from ..rules import Mode, Situation, Turn, rule_named
 from .findings import RuleRunner
+from .lookahead import parsed_ahead
 
 _USUAL_READ_DISCOUNT = 0.9
 USAGE_ONLY = "markers, since the log holds usage but no request bodies"
@@ -36,9 +37,9 @@ def audit(exchanges: Iterable[Exchange], settings: Settings, mode: Mode = Mode()
     running = Audit(settings, mode, file)
     problems: list[InputError] = []
     try:
-        for exchange in exchanges:
+        for exchange, prompt in parsed_ahead(exchanges, settings):
             try:
-                running.add(exchange)
+                running.add(exchange, prompt)
             except InputError as error:
                 problems.append(error)
     except InputError as error:
@@ -69,10 +70,10 @@ class Audit:
         self._not_judged: Counter[str] = Counter()
         self._other_traffic = 0
 
-    def add(self, exchange: Exchange) -> Turn | None:
+    def add(self, exchange: Exchange, prompt: Prompt | None = None) -> Turn | None:
         """Judge the next exchange; None if it is not a request to a model. Raises InputError."""
         try:
-            prompt = self._parse(exchange)
+            prompt = prompt or self._parse(exchange)
         except UNUSABLE as error:
             raise self._unusable(exchange, explain(error)) from None
         try:
@@ -124,10 +125,7 @@ class Audit:
         route = prompt.route
         tracker = self._trackers[route.reading.for_openai]
         place, own = tracker.place(exchange, prompt)
-        outcome, reply = (
-            self._cache.peek(prompt, exchange.time, sent=-1 if prompt.hidden else place.sent_before),
-            exchange.reply,
-        )
+        outcome, reply = self._cache.peek(prompt, exchange.time), exchange.reply
         turn = Turn(exchange, prompt, self._mode, place, own, outcome, self._cache)
         if reply:
             _note_reply(own, prompt, reply)
@@ -137,7 +135,7 @@ class Audit:
         # A request that failed left nothing behind for a later one to lose.
         failed = exchange.failed or (self._mode.refuses and turn.rejections)
         if not (failed or prompt.stands_alone):
-            self._cache.commit(prompt, exchange.time, outcome, writer=exchange.request, ready=exchange.ready)
+            self._cache.commit(prompt, exchange.time, outcome, exchange.ready, exchange.request)
             _add_to_totals(turn)
             tracker.remember(own, place, prompt)
         elif failed:
@@ -169,7 +167,7 @@ class Audit:
             turn.changes = tuple(changes(tracker.index.load(parent), prompt))
         if turn.changes:
             turn.change = turn.changes[0]
-            own.is_retry = bool(prompt.trail) and prompt.trail[-1] in tracker.failures
+            own.is_retry = prompt.history_digest in tracker.failures
             own.changed = {change.part: change.diagnosis.cause for change in turn.changes}
             found += ("change", "unread")
         elif outcome.lapse or (sent > outcome.hit and (parent or own.tokens >= LARGE)):
@@ -236,9 +234,9 @@ def _add_to_totals(turn: Turn) -> None:
     prompt, own, outcome, parent = turn.prompt, turn.own, turn.outcome, turn.place.parent
     agent, tokens = own.agent, own.tokens
     sent = turn.place.sent_before
-    known = parent.tokens if parent else prompt.tokens(sent)
-    read = known if outcome.hit == sent and not turn.changes else prompt.tokens(outcome.hit)
-    marked = tokens if own.last_marked == len(prompt.blocks) - 1 else prompt.tokens(own.last_marked)
+    known = parent.tokens if parent else prompt.size(sent)
+    read = known if outcome.hit == sent and not turn.changes else prompt.size(outcome.hit)
+    marked = tokens if own.last_marked == len(prompt.blocks) - 1 else prompt.size(own.last_marked)
     agent.bill += tokens - _USUAL_READ_DISCOUNT * read
     agent.last_new = tokens - known if tokens > known else 0
     if outcome.marks:
@@ -249,4 +247,4 @@ def _add_to_totals(turn: Turn) -> None:
         agent.time = own.time
         if outcome.writes and outcome.writes[-1].ttl == (short := prompt.route.cache.short_ttl):
             hour = [point.index for point in outcome.writes if point.ttl != short]
-            agent.written += max(marked - prompt.tokens(max([turn.reached, *hour])), 0)
+            agent.written += max(marked - prompt.size(max([turn.reached, *hour])), 0)

@@ -117,6 +117,8 @@ class Exchange(Struct, frozen=True):
     """None if its headers were not recorded."""
     reread: "Callable[[], Exchange] | None" = None
     """Reads it from its file again, while that is open, so that nobody need keep its body."""
+    size: int = 0
+    """The bytes of the line of a log that holds it; 0 if unknown."""
     entry: Mapping[str, Any] | None = None
     """The whole of what the recorder stored, for `replay --by`."""
     model: str = ""

@@ -6,7 +6,6 @@ Blocks are shared between all the requests that repeat them, so nothing here may
 from bisect import bisect_right
 from enum import IntEnum
 from itertools import accumulate
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from msgspec import Struct
@@ -33,7 +32,6 @@ FlawKind: TypeAlias = Literal[
     "key",
 ]
 EVERY_TURN = 1 << 30
-_tokens_of = attrgetter("tokens")
 
 
 class Tier(IntEnum):
@@ -51,8 +49,8 @@ class Block(Struct, frozen=True, gc=False):
     """`tool` for a tool definition, else `system`, `user` or `assistant`."""
     path: str
     """JSON Pointer from the block's segment. `Prompt.pointer` gives the whole one."""
-    value: Any
-    """The user's JSON for the block, less markers and null fields. A plain string stays one."""
+    stored: Any
+    """Its `value`. It may be None where that holds nothing but the type and the text."""
     digest: int
     """Equal exactly when the provider renders the same thing. Markers are left out."""
     gist: int
@@ -71,6 +69,11 @@ class Block(Struct, frozen=True, gc=False):
     """False if the provider never shows it to the model, whatever surrounds it."""
     loads: "tuple[Block, ...]" = ()
     """The deferred tools that are rendered here, because it refers to them."""
+
+    @property
+    def value(self) -> Any:
+        """The user's JSON for the block, less markers and null fields. A plain string stays one."""
+        return {"type": "text", "text": self.text} if self.stored is None and self.text is not None else self.stored
 
     @property
     def is_thinking(self) -> bool:
@@ -120,7 +123,6 @@ class Segment(Struct, frozen=True, gc=False):
     flaws: tuple[Flaw, ...]
     traits: frozenset[str]
     """What it holds that matters beyond itself: `image`, `thinking`, `citations`, `unsized`, ..."""
-    tokens: int
     notable: bool
     """It has breakpoints, flaws or traits. Most messages have none, and assembly skips them."""
 
@@ -185,12 +187,18 @@ class Prompt(Struct, frozen=True, gc=False):
     traits: frozenset[str]
     hidden: frozenset[int]
     """Indices of the blocks that are sent, but that the provider leaves out of the prompt."""
-    trail: list[int]
-    """For each block, a digest of the content so far. It starts afresh at the first message."""
+    keys: list[int]
+    """For each block, the cache key of the prefix that ends with it."""
     seeds: tuple[int, int, int]
-    """For each tier, a digest of all that its cache keys depend on besides `trail`."""
-    size: int
-    """The tokens of every block that the provider renders, at four characters each."""
+    """For each tier, a digest of all that its keys depend on besides the blocks."""
+    setup: int
+    """The last seed, which stands for everything but the messages: platform, model, tools, system and parameters."""
+    sizes: list[int]
+    """For each block, the estimated tokens of the prefix that ends with it."""
+    tokens: int
+    """Of the whole prompt."""
+    stands_alone: bool
+    """It can be judged only by itself."""
     prewarm: bool = False
     """`max_tokens: 0`: the request only fills the cache, and its final message is a placeholder."""
     inherited: int = 0
@@ -218,19 +226,14 @@ class Prompt(Struct, frozen=True, gc=False):
         bounds = (0, self.system_start, self.messages_start, len(self.blocks))
         return range(bounds[tier], bounds[tier + 1])
 
-    def key(self, index: int) -> int:
-        """The cache key of the prefix that ends with this block."""
-        return self.seeds[(index >= self.system_start) + (index >= self.messages_start)] ^ self.trail[index]
+    def content_digest(self, index: int) -> int:
+        """Of the blocks up to this one, whatever the setup. It starts afresh at the first message."""
+        return self.keys[index] ^ self.seeds[self.tier(index)]
 
     @property
-    def setup(self) -> int:
-        """A digest of everything but the messages: platform, model, tools, system and parameters."""
-        return self.seeds[-1]
-
-    @property
-    def stands_alone(self) -> bool:
-        """It can be judged only by itself."""
-        return self.partial or self.route.counts_tokens
+    def history_digest(self) -> int:
+        """Of all the messages, whatever the setup."""
+        return self.keys[-1] ^ self.setup if len(self.keys) > self.messages_start else 0
 
     @property
     def marker_count(self) -> int:
@@ -269,21 +272,9 @@ class Prompt(Struct, frozen=True, gc=False):
     def marks_history(self) -> bool:
         return self.last_marked >= self.messages_start
 
-    def tokens(self, index: int | None = None) -> int:
-        """Estimated size of the prefix that ends with this block, or of the whole prompt."""
-        blocks, hidden = self.blocks, self.hidden
-        end = len(blocks) if index is None else index + 1
-        if not end:
-            return 0
-        # Summed from the nearer end: nearly every question is about the head or the last few blocks.
-        if end == len(blocks):
-            estimate = self.size + self.trailing if index is None else self.size
-        elif 2 * end < len(blocks) or hidden:
-            estimate = sum(map(_tokens_of, blocks[:end]))
-            estimate -= sum([blocks[at].tokens for at in hidden if at < end]) if hidden else 0
-        else:
-            estimate = self.size - sum(map(_tokens_of, blocks[end:]))
-        return self.route.facts.scale(estimate, with_tools=self.system_start > 0)
+    def size(self, index: int) -> int:
+        """As `sizes`, for an index that may be -1."""
+        return self.sizes[index] if index >= 0 else 0
 
     def locate(self, index: int) -> tuple[int, int]:
         """The position of a block's segment in `segments`, and the block's own within it."""
@@ -296,7 +287,7 @@ class Prompt(Struct, frozen=True, gc=False):
         position, dialect = self.locate(index)[0], self.route.dialect
         if "bare" in self.segments[position].traits and position >= 2 + self.inherited:
             return f"/{dialect.history_key}"
-        base = segment_pointer(self.route, position, self.inherited)
+        base = segment_pointer(dialect, position, self.inherited)
         return base if base == dialect.held_pointer else base + self.blocks[index].path
 
 
@@ -321,9 +312,8 @@ def first_kept_thinking(blocks: list[Block], turns: int) -> int:
     return 0
 
 
-def segment_pointer(route: Route, position: int, inherited: int) -> str:
+def segment_pointer(dialect: "Dialect", position: int, inherited: int) -> str:
     """JSON Pointer to the segment at this position of `Prompt.segments`."""
-    dialect = route.dialect
     if position >= 2 + inherited:
         return f"/{dialect.history_key}/{position - 2 - inherited}"
     if inherited and (position >= 2 or dialect.continues is None):

@@ -119,7 +119,7 @@ class Provider:
                 return endpoint.api.error(rejection(turn.rejections, turn.prompt))
         if endpoint.count_field:
             self.request_log.finished(exchange)
-            return json_response({endpoint.count_field: prompt.tokens() if prompt else _estimate(body)})
+            return json_response({endpoint.count_field: prompt.tokens if prompt else _estimate(body)})
 
         answer, on_start = self._answer(endpoint, options, exchange, prompt, time)
         reply = Reply(answer.usage if turn else None, id=answer.id, content=messages.content(answer.speech))
@@ -143,12 +143,12 @@ class Provider:
                 raise thread_not_found()
             if not (options.resumes or options.compacts):
                 refuse_prefill(prompt)
-            outcome = self._cache.peek(prompt, time, size=prompt.tokens if self.minimum_sizes else None)
+            outcome = self._cache.peek(prompt, time, size=prompt.size if self.minimum_sizes else None)
             if outcome.hit < 0 and outcome.writes and self.script.latency:
                 on_start = partial(self._cache.commit, prompt, time, outcome)
             else:
                 self._cache.commit(prompt, time, outcome)
-            model, billed = prompt.route.model, usage(prompt, outcome, prompt.tokens, prompt.tokens())
+            model, billed = prompt.route.model, usage(prompt, outcome, prompt.size, prompt.tokens)
             miss_reason = self._memory.cache_miss_reason(options, prompt)
         said = Usage(output=_estimate(messages.content(speech)))
         return Answer(f"{endpoint.api.answer_id}{serial:06}", model, time, speech, billed + said, miss_reason), on_start
@@ -162,7 +162,7 @@ class Provider:
         if turn.rejections:
             raise rejection(turn.rejections, turn.prompt)
         self.request_log.other_traffic += 1
-        return turn.prompt.tokens()
+        return turn.prompt.tokens
 
 
 def _estimate(value: object) -> int:

@@ -84,7 +84,15 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
                 return response.read(file)
         return _plain(response)
 
-    def exchange(self, entry: Json, request: int = 0, line: int | None = None, file: str = "") -> Exchange:
+    def exchange(
+        self,
+        entry: Json,
+        request: int = 0,
+        line: int | None = None,
+        file: str = "",
+        reread: Callable[[], Exchange] | None = None,
+        size: int = 0,
+    ) -> Exchange:
         """`file` is the recording's path, beside which its side-cars lie."""
         sent = self.body(entry) if self.body else None
         if self.sliced and type(sent) is dict:
@@ -112,6 +120,8 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
             keys_sorted,
             session=str(session) if session and isinstance(session, str | int) else None,
             caller=Caller.of(_headers(headers)) if headers and body else None,
+            reread=reread,
+            size=size,
             entry=entry,
             model=model,
             time_is_start=time_is_start,

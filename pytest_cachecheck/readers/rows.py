@@ -1,6 +1,6 @@
 """From a value in a log to its exchange: which layout it has, and whether it holds a list of entries."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 from msgspec import Raw
@@ -79,15 +79,23 @@ def rows_in(export: Body) -> Iterator[Body]:
             yield row
 
 
-def exchange_of(entry: Json, layout: Layout, request: int = 0, line: int | None = None, file: str = "") -> Exchange:
+def exchange_of(
+    entry: Json,
+    layout: Layout,
+    request: int = 0,
+    line: int | None = None,
+    file: str = "",
+    reread: Callable[[], Exchange] | None = None,
+    size: int = 0,
+) -> Exchange:
     """Raises ValueError for an entry that says something which cannot be read, rather than go on without it."""
     if layout is LOG and len(entry) == 2:
         body, url = entry.get("body"), entry.get("url")
         if type(body) is dict and type(url) is str:  # there is nothing else to look for
-            return Exchange(body, url, request, line, entry=entry)
+            return Exchange(body, url, request, line, reread=reread, size=size, entry=entry)
     elif layout is BARE_BODY and _TIME_KEYS.isdisjoint(entry):
-        return Exchange(entry, "", request, line, entry=entry)
-    exchange = layout.exchange(entry, request, line, file)
+        return Exchange(entry, "", request, line, reread=reread, size=size, entry=entry)
+    exchange = layout.exchange(entry, request, line, file, reread, size)
     if layout is LOG or layout is USAGE_ROW:
         status_misspelt = layout is LOG and exchange.status is None and entry.get("status")
         if status_misspelt or (exchange.time is None and entry.get("time")) or type(entry.get("url") or "") is not str:

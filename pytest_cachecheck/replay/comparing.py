@@ -63,7 +63,7 @@ def _how_it_differs(before: Prompt, after: Prompt) -> str:
         return f"its markers went from {len(before.breakpoints)} to {len(after.breakpoints)}"
     if {point.ttl for point in before.breakpoints} != {point.ttl for point in after.breakpoints}:
         return "its markers have another TTL"
-    if (before.trail, before.seeds) != (after.trail, after.seeds):
+    if (before.keys, before.seeds) != (after.keys, after.seeds):
         return "the prompt is not the recorded one"
     return "its markers, or an earlier request's, have moved"
 

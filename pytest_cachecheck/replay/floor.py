@@ -53,7 +53,7 @@ class Floor:
             if index in prompt.hidden:  # it shares the key of the block before it
                 cost += tokens * read
                 continue
-            key = prompt.key(index)
+            key = prompt.keys[index]
             last, short, long, large_enough = histories.get(key, unknown)
             if goes_back and short < inf:
                 alive = 0.0

@@ -66,7 +66,7 @@ class Predictor:
             if not reply.iterated:
                 outcome = self._learn(ruler, outcome, prompt.route.cache.implied(reply.usage), time)
             elif reply.usage.cache_write and prompt.blocks:
-                key = prompt.key(len(prompt.blocks) - 1)
+                key = prompt.keys[-1]
                 self._server_turns[key] = ServerTurns(time, reply.usage, predicted.cache_read, reply.thought)
                 # The server's own tools are larger than any estimate, so the write outranks the minimum.
                 outcome = self._cache.peek(prompt, time)

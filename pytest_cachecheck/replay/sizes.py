@@ -38,7 +38,7 @@ class Ruler:
         return size + round((self.estimate(index) - origin) * density)
 
     def estimate(self, index: int) -> int:
-        return self.prompt.tokens(index) if index >= 0 else 0
+        return self.prompt.size(index) if index >= 0 else 0
 
     def pin(self, index: int, size: int) -> None:
         """Fix a prefix's size, and forget whatever contradicts it."""
@@ -51,7 +51,7 @@ class Ruler:
 
     def table(self) -> list[int]:
         """Every prefix's size, at a fraction of the cost of asking for each."""
-        sums = list(accumulate(estimates(self.prompt)))
+        sums = self.prompt.sizes
         if not sums:
             return []
         if not self._pins and self.density == 1 and not self.prompt.route.facts.dense_tokenizer:
@@ -86,17 +86,17 @@ class Sizes:
 
     def recall(self, ruler: Ruler, indices: Iterable[int]) -> None:
         prompt = ruler.prompt
-        keys = [(index, prompt.key(index)) for index in indices if 0 <= index < len(prompt.blocks)]
+        keys = [(index, prompt.keys[index]) for index in indices if 0 <= index < len(prompt.blocks)]
         for known in (self._inferred, self._measured):
             for index, key in keys:
                 if key in known:
                     ruler.pin(index, known[key])
 
     def is_measured(self, prompt: Prompt, index: int) -> bool:
-        return prompt.key(index) in self._measured
+        return prompt.keys[index] in self._measured
 
     def note(self, prompt: Prompt, index: int, size: int) -> None:
-        self._measured[prompt.key(index)] = size
+        self._measured[prompt.keys[index]] = size
 
     def learn(self, ruler: Ruler, usage: Usage, hit: int) -> None:
         """Take in the response to the ruler's own request, where `hit` is the read that was expected."""
@@ -121,7 +121,7 @@ class Sizes:
                 if 0 <= hour < marked:
                     self._measure(ruler, hour, usage.cache_read + usage.cache_write_1h)
         for index in _landmarks(prompt):
-            if index >= 0 and (key := prompt.key(index)) not in self._measured:
+            if index >= 0 and (key := prompt.keys[index]) not in self._measured:
                 self._inferred[key] = ruler(index)
         if "unsized" not in prompt.traits:
             low, high = _DENSITIES
@@ -147,21 +147,13 @@ def _landmarks(prompt: Prompt) -> set[int]:
     return {end - 1 for end in ends} | {point.index for point in prompt.breakpoints}
 
 
-def estimates(prompt: Prompt) -> list[int]:
-    """Each block's tokens, at four characters each."""
-    tokens = [block.tokens for block in prompt.blocks]
-    for index in prompt.hidden:
-        tokens[index] = 0
-    return tokens
-
-
 def carry_over(recorded: Prompt, sizes: list[int], rebuilt: Prompt) -> list[int]:
     """`sizes` and the result give the size of each prefix. A block weighs what its recorded twin does."""
-    if (recorded.trail, recorded.hidden) == (rebuilt.trail, rebuilt.hidden):
+    if (recorded.keys, recorded.hidden) == (rebuilt.keys, rebuilt.hidden):
         return sizes
     identity = _by_digest if recorded.route.dialect == rebuilt.route.dialect else _across_dialects
     unclaimed: dict[Hashable, deque[tuple[int, int]]] = defaultdict(deque)
-    guesses = estimates(recorded)
+    guesses = _estimates(recorded)
     for index, (start, end) in enumerate(pairwise([0, *sizes])):
         if index not in recorded.hidden:
             unclaimed[identity(recorded.blocks[index])].append((end - start, guesses[index]))
@@ -175,8 +167,13 @@ def carry_over(recorded: Prompt, sizes: list[int], rebuilt: Prompt) -> list[int]
     left = [pair for twins in unclaimed.values() for pair in twins] or [(max(sizes, default=0), sum(guesses))]
     size, guess = map(sum, zip(*left, strict=True))
     density = size / guess if size and guess else 1.0
-    pairs = zip(weights, estimates(rebuilt), strict=True)
+    pairs = zip(weights, _estimates(rebuilt), strict=True)
     return list(accumulate(round(guess * density) if weight is None else weight for weight, guess in pairs))
+
+
+def _estimates(prompt: Prompt) -> list[int]:
+    """Each block's tokens, at four characters each."""
+    return [0 if index in prompt.hidden else block.tokens for index, block in enumerate(prompt.blocks)]
 
 
 def _by_digest(block: Block) -> Hashable:

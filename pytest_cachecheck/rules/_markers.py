@@ -45,7 +45,7 @@ def breakpoint_lines(turn: Turn) -> tuple[str, ...]:
 def left_over_from(turn: Turn, index: int) -> int | None:
     """The earlier request of this conversation that marked this block of the history, if it is still marked."""
     in_history = turn.answered and turn.prompt.messages_start <= index < turn.prompt.last_marked
-    entry = turn.cache.entry(turn.prompt.key(index)) if in_history else None
+    entry = turn.cache.entry(turn.prompt.keys[index]) if in_history else None
     return entry.writer if entry else None
 
 

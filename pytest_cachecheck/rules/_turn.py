@@ -101,10 +101,10 @@ class Turn(Struct):
         assert self.parent is not None
         parent, account = self.parent, self.account
         if not (parent.recorded and account.counted):
-            return round(parent.prompt.tokens(index) * account.scale)
+            return round(parent.prompt.size(index) * account.scale)
         if index == parent.last_marked and parent.recorded.cached:
             return parent.recorded.cached
-        return parent.recorded.prompt * parent.prompt.tokens(index) // max(parent.tokens, 1)
+        return parent.recorded.prompt * parent.prompt.size(index) // max(parent.tokens, 1)
 
     def matched_within(self, earlier: Prompt, change: Change) -> int:
         """Tokens at the start of the first block to differ that are read all the same, where any prefix matches."""

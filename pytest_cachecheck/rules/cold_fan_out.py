@@ -29,7 +29,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         loss = account.loss(account.size(turn.outcome.hit), account.size(index))
     else:
         index, loss = turn.outcome.hit, turn.unserved
-        entry = turn.cache.entry(prompt.key(index)) if loss.tokens else None
+        entry = turn.cache.entry(prompt.keys[index]) if loss.tokens else None
         if entry is None or entry.written is None or time - entry.written > _SECONDS_TO_RESPOND:
             return
     if loss.tokens and (loss.billed or turn.recorded):

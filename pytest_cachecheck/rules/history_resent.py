@@ -60,6 +60,6 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         message=f"the history that request {warm.request + 1} marked is sent again {how}",
         fix=_FIX,
     )
-    head = earlier.tokens(earlier.messages_start - 1) * account.scale
+    head = earlier.size(earlier.messages_start - 1) * account.scale
     if loss.billed:
         yield PendingFinding(finding, loss.plus(-head * account.rates.read), unless=unless, scope=warm.agent)

@@ -23,7 +23,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     prompt, cached = turn.prompt, turn.cached
     if turn.parent is None or cached <= max(turn.reached, prompt.last_marked):
         return
-    if prompt.inherited or prompt.prewarm or turn.cache_unasked or not (entry := turn.cache.entry(prompt.key(cached))):
+    if prompt.inherited or prompt.prewarm or turn.cache_unasked or not (entry := turn.cache.entry(prompt.keys[cached])):
         return
     finding = Finding(
         severity="error" if (turn.answered and not prompt.opts_out) or turn.mode.one_conversation else "warning",

@@ -45,7 +45,7 @@ def _short_preamble(turn: Turn, minimum: int) -> Iterator[Finding]:
     points = [point for point in turn.outcome.marks if point.index <= end]
     if not points or not prompt.system_start <= points[-1].index < end:
         return
-    if at_most(prompt, points[-1].index) < minimum <= prompt.tokens(end):
+    if at_most(prompt, points[-1].index) < minimum <= prompt.size(end):
         yield Finding(
             severity="warning",
             pointer=points[-1].pointer,

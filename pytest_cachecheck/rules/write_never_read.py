@@ -47,8 +47,8 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         return
     position = large[-1]
     written, last = sizes[position], writes[position]
-    rates, key, cache, writer = account.rates, prompt.key(last.index), turn.cache, turn.own.request
-    later_keys = [prompt.key(point.index) for point in writes[position + 1 :]]
+    rates, key, cache, writer = account.rates, prompt.keys[last.index], turn.cache, turn.own.request
+    later_keys = [prompt.keys[point.index] for point in writes[position + 1 :]]
     premium = rates.write_premium + rates.hour_premium * (last.ttl == prompt.route.cache.long_ttl)
     what = "this marker" if last.pointer else "the implicit breakpoint"
     finding = Finding(

@@ -135,7 +135,7 @@ def test_every_field_is_classed(load, name):
 def key(body):
     sliced = slice_value(body)
     prompt = dialects.parse(dialects.route("", sliced), sliced)
-    return prompt.key(len(prompt.blocks) - 1)
+    return prompt.keys[-1]
 
 
 def with_field(body, path, value):

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import Raw
+from msgspec.structs import replace
 
 from pytest_cachecheck import dialects
 from pytest_cachecheck.dialects import memo
@@ -92,7 +93,7 @@ def test_stripping_markers_changes_no_digest_and_not_the_original(dialect):
     body = copy.deepcopy(BODIES[dialect])
     stripped = prompt_of(dialects.strip_markers(body))
     assert body == BODIES[dialect]
-    assert (stripped.breakpoints, stripped.trail) == ((), prompt_of(body).trail)
+    assert (stripped.breakpoints, stripped.keys) == ((), prompt_of(body).keys)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +113,7 @@ def test_stripping_markers_changes_no_digest_and_not_the_original(dialect):
     ],
 )
 def test_blocks_are_equal_when_the_provider_renders_them_alike(one, other, same):
-    ours, theirs = (prompt_of(request({"role": "user", "content": content})).trail for content in (one, other))
+    ours, theirs = (prompt_of(request({"role": "user", "content": content})).keys for content in (one, other))
     assert (ours == theirs) is same
 
 
@@ -172,6 +173,10 @@ def test_stripping_survives_a_message_that_is_only_a_cache_point():
     assert dialects.strip_markers(body)["messages"] == [{"role": "user", "content": [{"text": "a"}]}]
 
 
+def spelled_out(segment):
+    return replace(segment, blocks=tuple(replace(block, stored=block.value) for block in segment.blocks))
+
+
 @pytest.mark.parametrize("wire", [wires.api, wires.invoke, wires.chat])
 @pytest.mark.parametrize("role", ["user", "assistant"])
 @pytest.mark.parametrize("words", ["Which berth?", 'A "quote",\n\ta tab and Tromsø', " ", ""])
@@ -182,7 +187,7 @@ def test_the_shortcut_for_a_plain_message_gives_what_the_long_way_does(wire, rol
         message, draft = {"role": role, "content": content}, Draft("user", route.reading)
         route.dialect.read_message(message, draft)
         parsed = route.dialect.read_plain_message(Raw(dumps(message)))
-        assert (parsed and parsed[0]) == (draft.finish() if words.strip() else None)
+        assert (parsed and spelled_out(parsed[0])) == (draft.finish() if words.strip() else None)
 
 
 @pytest.mark.parametrize(
@@ -199,7 +204,7 @@ def test_the_shortcut_for_a_system_prompt_gives_what_the_long_way_does(last, is_
     system, draft = [marked(text("Rules.")), last], Draft("system")
     MESSAGES.read_system(system, draft)
     parsed = MESSAGES.read_plain_system([Raw(dumps(block)) for block in system])
-    assert (parsed and parsed[0]) == (draft.finish() if is_plain else None)
+    assert (parsed and spelled_out(parsed[0])) == (draft.finish() if is_plain else None)
 
 
 def test_a_stored_conversation_is_not_forgotten_while_it_is_in_use():

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
 from math import inf
-from typing import IO, TypeAlias
+from typing import IO
 
 from msgspec import Struct
-from msgspec.structs import force_setattr, replace
+from msgspec.structs import replace
 
 from ...dialects import is_bare_request, is_model_request, names_model_endpoint
 from ...jsonio import Body, dumps, slice_text
@@ -34,9 +34,6 @@ _SIGNS = rb"""(?x)
 _REPEAT_WINDOW = 256
 """How many responses wait for a fuller account of themselves."""
 
-_Found: TypeAlias = tuple[Exchange, Layout, int | None, int]
-"""With the entry's offset and size. One that came out of an export has no offset."""
-
 
 class OutOfOrder(Exception):
     """An entry is older than the one before it."""
@@ -54,12 +51,7 @@ class _Place(Struct, frozen=True, gc=False):
 
     def __call__(self) -> Exchange:
         entry = slice_text(self.content.read_at(self.offset, self.size))
-        return exchange_of(entry, self.layout, self.request, self.line, self.content.source.name)
-
-
-def _at(place: _Place, exchange: Exchange) -> Exchange:
-    force_setattr(exchange, "reread", place)  # nobody has seen it yet, and a copy would slow every line
-    return exchange
+        return exchange_of(entry, self.layout, self.request, self.line, self.content.source.name, self, self.size)
 
 
 def _proof_in(value: Body, sample: Sample) -> Layout | None:
@@ -147,7 +139,7 @@ class _Log:
 
     def _in_order(self) -> Iterator[Exchange]:
         latest, timed = -inf, not self._kind.keeps_order
-        for exchange, _, _, _ in self._entries():
+        for exchange, _, _ in self._entries():
             if timed and exchange.time is not None:
                 if exchange.time < latest:
                     raise OutOfOrder
@@ -159,13 +151,15 @@ class _Log:
         content, name = self._sample.content, self._sample.source.name
         unpacked: IO[bytes] | None = None
         index, time, all_timed = [], -inf, True
-        for exchange, layout, offset, size in self._entries():
+        for exchange, layout, place in self._entries():
             all_timed &= exchange.time is not None
             time = time if exchange.time is None else exchange.time  # an untimed entry stays behind its neighbour
-            if is_unpacked := offset is None:
+            if place:
+                offset, size = place.offset, place.size
+            else:
                 unpacked = unpacked or content.temporary_file()
                 offset, size = unpacked.tell(), unpacked.write(dumps(exchange.entry))
-            index.append((time, exchange.request, exchange.line, layout, is_unpacked, offset, size))
+            index.append((time, exchange.request, exchange.line, layout, place is None, offset, size))
         if all_timed and all(a[0] >= b[0] for a, b in pairwise(index)) and index and index[0][0] > time:
             index.reverse()  # newest first, so within one second too
         index.sort(key=lambda row: row[0])
@@ -174,11 +168,10 @@ class _Log:
                 unpacked.seek(offset)
                 yield exchange_of(slice_text(unpacked.read(size)), layout, request, line, name)
             else:
-                place = _Place(content, offset, size, layout, request, line)
-                yield _at(place, place())
+                yield _Place(content, offset, size, layout, request, line)()
 
-    def _entries(self) -> Iterator[_Found]:
-        """The good entries in file order."""
+    def _entries(self) -> Iterator[tuple[Exchange, Layout, _Place | None]]:
+        """The good entries in file order. One that came out of an export has no place of its own."""
         damage, users, name = self._damage, self._sample.users_layout, self._sample.source.name
         content, request = self._sample.content, 0
         try:
@@ -186,16 +179,10 @@ class _Log:
                 try:
                     value = slice_within_limits(text)
                     layout = layout_of(value, users)
-                    if layout is self._kind and layout.is_call is None:  # the usual line
-                        place = _Place(content, offset, len(text), layout, request, line)
-                        yield _at(place, exchange_of(value, layout, request, line, name)), layout, offset, len(text)
-                        request += 1
-                        continue
-                    for entry, kind in self._calls_in(value, layout):
-                        exchange = exchange_of(entry, kind, request, line, name)
-                        if entry is value:
-                            _at(_Place(content, offset, len(text), kind, request, line), exchange)
-                        yield exchange, kind, offset if entry is value else None, len(text)
+                    is_usual = layout is self._kind and layout.is_call is None
+                    for entry, kind in ((value, self._kind),) if is_usual else self._calls_in(value, layout):
+                        place = _Place(content, offset, len(text), kind, request, line) if entry is value else None
+                        yield exchange_of(entry, kind, request, line, name, place, len(text)), kind, place
                         request += 1
                 except UNUSABLE as error:
                     request += 1

@@ -1,0 +1,49 @@
+"""Reads a run of requests and parses them all before any is judged.
+
+The work is the same, but a processor does it a sixth faster: the code of one stage fits its caches, and that of all
+the stages does not.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from .. import dialects
+from ..config import Settings
+from ..errors import InputError
+from ..model import Exchange, Prompt
+from ..readers.damage import UNUSABLE
+
+_RUN_BYTES = 512 << 10
+_RUN_LENGTH = 96
+
+
+def parsed_ahead(exchanges: Iterable[Exchange], settings: Settings) -> Iterator[tuple[Exchange, Prompt | None]]:
+    """Each with its prompt, unless that depends on earlier requests or there is something else to say of it."""
+    for run in _runs(exchanges):
+        yield from [(exchange, _parsed(exchange, settings)) for exchange in run]
+
+
+def _runs(exchanges: Iterable[Exchange]) -> Iterator[list[Exchange]]:
+    run: list[Exchange] = []
+    size = 0
+    try:
+        for exchange in exchanges:
+            run.append(exchange)
+            size += exchange.size or _RUN_BYTES
+            if size >= _RUN_BYTES or len(run) == _RUN_LENGTH:
+                yield run
+                run, size = [], 0
+    except InputError:  # the good entries come first
+        yield run
+        raise
+    yield run
+
+
+def _parsed(exchange: Exchange, settings: Settings) -> Prompt | None:
+    body = exchange.body
+    if body is None or "thread" in body:
+        return None
+    try:
+        route = dialects.route(exchange.url, body, settings)
+        return None if route is None or route.dialect.continues else dialects.parse(route, body)
+    except UNUSABLE:
+        return None
