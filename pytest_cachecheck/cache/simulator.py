@@ -70,15 +70,15 @@ class Cache:
         self.commit(prompt, time, outcome, ready)
         return outcome
 
-    def peek(self, prompt: Prompt, time: float | None, size: Size | None = None) -> Outcome:
-        """What `serve` would answer, leaving the cache as it is."""
+    def peek(self, prompt: Prompt, time: float | None, size: Size | None = None, sent: int | None = None) -> Outcome:
+        """What `serve` would answer, leaving the cache as it is. No block after `sent`, if given, was ever sent."""
         model = prompt.route.cache
         marks = model.breakpoints(prompt, size)
         if not marks:
             return _UNMARKED
         entries, keys, last = self._entries, prompt.keys, marks[-1]
         # Usually the nearest entry is a few blocks back and can be read, which spares working out any window.
-        index, out_of_reach = last.index, last.index - model.sure_reach
+        index, out_of_reach = last.index if sent is None or sent > last.index else sent, last.index - model.sure_reach
         while index > out_of_reach and index >= 0:
             if entry := entries.get(keys[index]):
                 idle = 0 if time is None else entry.idle(time)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -11,7 +10,7 @@ from ..model import Block, Breakpoint, Flaw, Parameter, Prompt, Route, Segment, 
 from ..model.prompt import EVERY_TURN, segment_pointer
 from . import openai
 from .dialect import Dialect
-from .draft import NO_TRAITS, Draft, refuse_too_many
+from .draft import MOST_ITEMS, NO_TRAITS, Draft, TooManyItems
 from .memo import memos
 from .parameters import read_parameters, refused_in_prewarming, thinking_binding, thinking_turns
 from .visibility import HIDING_TRAITS, hidden_blocks, load_referenced_tools, withhold_programmatic_results
@@ -19,8 +18,6 @@ from .visibility import HIDING_TRAITS, hidden_blocks, load_referenced_tools, wit
 _THINKING_TURNS = {True: EVERY_TURN, False: 0, None: None}
 # Content whose mere presence, anywhere, is part of a tier's key.
 _KEYED_TRAITS = {"citations": Tier.SYSTEM, "image": Tier.MESSAGES}
-_blocks_of = attrgetter("blocks")
-_FEW = 16
 _NONE_HIDDEN: frozenset[int] = frozenset()
 
 
@@ -41,8 +38,6 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
     elif "prompt" not in body and "promptVariables" not in body:  # Text Completions and stored prompts have none
         flaws.append(Flaw("invalid", f"/{dialect.history_key}", f"`{dialect.history_key}` is not a list"))
 
-    if len(segments) > _FEW:  # one message may be repeated until it fills the memory
-        refuse_too_many(sum(map(len, map(_blocks_of, segments))))
     blocks: list[Block] = []
     breakpoints: list[Breakpoint] = []
     traits = NO_TRAITS
@@ -55,8 +50,8 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
             for flaw in segment.flaws:
                 flaws.append(replace(flaw, pointer=segment_pointer(dialect, position, inherited) + flaw.pointer))
         blocks += segment.blocks
-    if len(blocks) > _FEW:
-        refuse_too_many(len(blocks))
+        if len(blocks) > MOST_ITEMS:  # at once, since one message may be repeated until it fills the memory
+            raise TooManyItems
 
     system_start = messages_start = len(segments[0].blocks)
     position = 1

@@ -18,9 +18,14 @@ _LONGEST_KEPT_MEDIA = 4096
 # A file's length says little about its tokens, so these lean low, and the prompt is flagged `unsized`.
 _MEDIA_CHARACTERS_PER_TOKEN = 100
 _MOST_IMAGE_TOKENS = 1600
-_MOST_ITEMS = 200_000
+MOST_ITEMS = 200_000
 _USUAL_READING = Reading()
 NO_TRAITS: frozenset[str] = frozenset()
+
+
+class TooManyItems(ValueError):
+    def __str__(self) -> str:
+        return f"past the limit of {MOST_ITEMS:,} messages and blocks"
 
 
 class Draft:
@@ -158,7 +163,8 @@ class Draft:
         """`value` if it is a list; else nothing, and a flaw unless it is null."""
         if isinstance(value, list):
             self.items += len(value)
-            refuse_too_many(self.items)
+            if self.items > MOST_ITEMS:
+                raise TooManyItems
             return value
         if value is not None:
             self.flaw("invalid", path, f"{what} is {json_type(value)}, not a list")
@@ -185,11 +191,6 @@ def plain_text(role: str, path: str, value: Any, text: str) -> Block | None:
     content = dumps((role, "text", text))
     digest, tokens = xxh3_64_intdigest(content), len(content) // _CHARACTERS_PER_TOKEN
     return Block("text", role, path, value, digest, digest, tokens, text) if text and not text.isspace() else None
-
-
-def refuse_too_many(items: int) -> None:
-    if items > _MOST_ITEMS:
-        raise ValueError(f"past the limit of {_MOST_ITEMS:,} messages and blocks")
 
 
 def withheld(block: Block, why: str) -> Block:

@@ -11,7 +11,7 @@ from ..jsonio import dumps, loads, thaw
 from ..model import Segment
 from ..model.prompt import Reading
 from .dialect import Dialect, Parsed
-from .draft import Draft, refuse_too_many
+from .draft import MOST_ITEMS, Draft, TooManyItems
 
 _GENERATION_BYTES = 8 << 20
 _OVERHEAD_BYTES = 500
@@ -39,7 +39,8 @@ class Memo:
     def each(self, items: list[Raw]) -> list[Segment]:
         """A segment for each item. A known one costs a hash and a lookup."""
         self._items = len(items)
-        refuse_too_many(self._items)
+        if self._items > MOST_ITEMS:
+            raise TooManyItems
         known, recall = self._young.get, self._recall
         return [known(key := xxh3_64_intdigest(item)) or recall(key, loads, item) for item in items]
 
@@ -63,7 +64,8 @@ class Memo:
                 self._read(decode(encoded), draft)
                 segment = draft.finish()
                 self._items += draft.items
-                refuse_too_many(self._items)
+                if self._items > MOST_ITEMS:
+                    raise TooManyItems
                 self._weight += draft.weight + _OVERHEAD_BYTES * (1 + draft.items)
             # Only new content ages a generation, so a long history that is in use stays whole.
             if self._weight > _GENERATION_BYTES:

@@ -125,7 +125,7 @@ class Audit:
         route = prompt.route
         tracker = self._trackers[route.reading.for_openai]
         place, own = tracker.place(exchange, prompt)
-        outcome, reply = self._cache.peek(prompt, exchange.time), exchange.reply
+        outcome, reply = self._cache.peek(prompt, exchange.time, None, place.sent_before), exchange.reply
         turn = Turn(exchange, prompt, self._mode, place, own, outcome, self._cache)
         if reply:
             _note_reply(own, prompt, reply)
