@@ -2,10 +2,11 @@
 
 from typing import TypeVar
 
+_Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
 
 
-def keep(recent: dict[str, _Value], key: str, value: _Value, most: int) -> None:
+def keep(recent: dict[_Key, _Value], key: _Key, value: _Value, most: int) -> None:
     """An entry that is kept again counts as new."""
     recent.pop(key, None)
     recent[key] = value

@@ -27,7 +27,7 @@ _Dollars: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
 _Tokens: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
 
 
-class Prices(Struct, frozen=True, forbid_unknown_fields=True):
+class Prices(Struct, frozen=True, cache_hash=True, forbid_unknown_fields=True):
     """US dollars per million tokens. The two writes are for the shorter and the longer life: on OpenAI, 30m and 12h."""
 
     input: _Dollars

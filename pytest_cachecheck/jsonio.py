@@ -83,14 +83,14 @@ def slice_text(text: bytes | str) -> Body:
 
 def slice_value(value: dict[str, Any]) -> Body:
     """Slice decoded data. The result is a frozen copy: later edits to `value` do not reach it."""
-    return {key: _slice_field(field) for key, field in value.items()}
+    return {key: field if type(field) is str else _slice_field(field) for key, field in value.items()}
 
 
 def _slice_field(value: object) -> object:
     if isinstance(value, dict):
         return slice_value(value)
     if isinstance(value, list | tuple):
-        return [Raw(dumps(item)) for item in value]
+        return [item if type(item) is Raw else Raw(dumps(item)) for item in value]
     return value if isinstance(value, str | int | float | None) else Raw(dumps(value))
 
 

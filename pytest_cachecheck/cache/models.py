@@ -42,7 +42,7 @@ class Fixes(Struct, frozen=True, kw_only=True):
     """Where what varies does no harm."""
 
 
-class CacheModel(Struct, frozen=True, kw_only=True):
+class CacheModel(Struct, frozen=True, eq=False, kw_only=True):
     """Claude's cache, from which the others differ: entries are written at markers, and found by looking back."""
 
     lifetimes: dict[str, int]
@@ -81,11 +81,11 @@ class CacheModel(Struct, frozen=True, kw_only=True):
 
     @property
     def shortest_life(self) -> int:
-        return min(self.lifetimes.values())
+        return self.lifetimes[self.short_ttl]
 
     @property
     def longest_life(self) -> int:
-        return max(self.lifetimes.values())
+        return self.lifetimes[self.long_ttl or self.short_ttl]
 
     def breakpoints(self, prompt: Prompt, size: Size | None = None) -> tuple[Breakpoint, ...]:
         """Those that take effect. With `size`, one on a prefix under the minimum does not."""

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from .. import dialects
 from ..capture.times import TIME, may_be_between
-from ..jsonio import Json, slice_value
+from ..jsonio import Json, slice_value, thaw
 from ..wall_clock import real_time
 from .blocks import parts_of
 from .builders import Builder, BuilderInput, Built
@@ -41,7 +41,7 @@ def build_on_the_clock(builder: Builder, call: BuilderInput) -> Built:
 def _ask(builder: Builder, call: BuilderInput) -> tuple[Built, "_PresentTimes"]:
     asked = real_time()
     built = builder.build(call)
-    return built, _PresentTimes(asked, real_time(), call.request)
+    return built, _PresentTimes(asked, real_time(), thaw(call.request))
 
 
 def _wait_for_the_next_minute() -> None:

@@ -1,12 +1,13 @@
 """Raw blocks: string items in a message's content, each holding the JSON text of one block."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from ..jsonio import Json, loads
 
 RawType: TypeAlias = Callable[..., object] | None
 """Turns a raw block's text into the builder's own type. None: the builder takes no raw blocks."""
+_SEQUENCES = (list, tuple)
 
 
 def decode_block(text: str) -> Json | None:
@@ -24,30 +25,34 @@ def decoded(item: object) -> object:
     return item if block is None else block
 
 
-def with_items(body: Json, convert: Callable[[Any], object]) -> Json:
-    """`body`, which may be of any shape, with `convert` applied to each item of each message's content."""
-    if not isinstance(body.get("messages"), list | tuple):
+def with_raw_items(body: Json, convert: Callable[[Any], object]) -> Json:
+    """`body`, which may be of any shape, with `convert` applied to each item of content that is not an object."""
+    if not isinstance(body.get("messages"), _SEQUENCES):
         return body
-    messages = [
-        message | {"content": [convert(item) for item in message["content"]]} if _has_items(message) else message
-        for message in body["messages"]
-    ]
+    messages = list(body["messages"])
+    for position, message in enumerate(messages):
+        for item in _items(message):
+            if not isinstance(item, dict):
+                content = [it if isinstance(it, dict) else convert(it) for it in message["content"]]
+                messages[position] = message | {"content": content}
+                break
     return body | {"messages": messages}
 
 
 def decode_blocks(body: Json) -> Json:
     """`body` with its well-formed raw blocks decoded."""
-    return with_items(body, decoded)
+    return with_raw_items(body, decoded)
 
 
 def raw_blocks(body: Json) -> Iterator[tuple[str, str]]:
     """The pointer and the text of each raw block."""
     messages = body.get("messages")
     for number, message in enumerate(messages if isinstance(messages, list) else ()):
-        for position, item in enumerate(message["content"] if _has_items(message) else ()):
+        for position, item in enumerate(_items(message)):
             if isinstance(item, str):
                 yield f"/messages/{number}/content/{position}", item
 
 
-def _has_items(message: object) -> bool:
-    return isinstance(message, dict) and isinstance(message.get("content"), list | tuple)
+def _items(message: object) -> Sequence[object]:
+    content = message.get("content") if isinstance(message, dict) else None
+    return content if isinstance(content, _SEQUENCES) else ()

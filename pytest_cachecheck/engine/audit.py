@@ -83,7 +83,7 @@ class Audit:
 
     def answered(self, turn: Turn, reply: Reply) -> None:
         """Take the latest request's reply, which may come after `add`. The next request may build on it."""
-        self._records[-1].recorded = reply.usage
+        turn.record.recorded = reply.usage
         if turn.prompt.route.dialect.continues and not turn.exchange.failed:
             self._stored.remember(turn.prompt, turn.exchange.body or {}, reply)
         if reply.content is None or turn.exchange.body is None:
@@ -126,7 +126,8 @@ class Audit:
         tracker = self._trackers[route.reading.for_openai]
         place, own = tracker.place(exchange, prompt)
         outcome, reply = self._cache.peek(prompt, exchange.time, None, place.sent_before), exchange.reply
-        turn = Turn(exchange, prompt, self._mode, place, own, outcome, self._cache)
+        record = RequestRecord(self._file, exchange.request, exchange.line, route.model, prompt.marker_count, None)
+        turn = Turn(exchange, prompt, self._mode, place, own, outcome, self._cache, record)
         if reply:
             _note_reply(own, prompt, reply)
         if situations := self._situations(turn, tracker):
@@ -187,8 +188,7 @@ class Audit:
 
     def _count(self, turn: Turn, tracker: Tracker) -> None:
         exchange, prompt, route = turn.exchange, turn.prompt, turn.prompt.route
-        markers = prompt.marker_count
-        self._records.append(RequestRecord(self._file, exchange.request, exchange.line, route.model, markers, None))
+        self._records.append(turn.record)
         if prompt.partial:
             self._not_judged["a thread's unseen history"] += 1
         if prompt.inherited and prompt.hides_history:
@@ -197,8 +197,10 @@ class Audit:
             self._not_judged["key order, which the recorder sorted"] += 1
         if route.cache.minimum is None and route.facts.family != "other":
             self._not_judged["size, for an unknown model"] += 1
-        if tracker.index.has_forgotten and turn.parent is None and turn.place.has_new_reply:
-            self._not_judged["a history whose earlier requests are too far back"] += 1
+        if tracker.index.has_forgotten:
+            turn.after_forgetting = True
+            if turn.parent is None and turn.place.has_new_reply:
+                self._not_judged["a history whose earlier requests are too far back"] += 1
 
 
 def _content_of(settings: Settings, exchange: Exchange) -> Content:

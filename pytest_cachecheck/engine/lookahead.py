@@ -5,6 +5,7 @@ the stages does not.
 """
 
 from collections.abc import Iterable, Iterator
+from typing import Protocol, TypeVar
 
 from .. import dialects
 from ..config import Settings
@@ -16,19 +17,27 @@ _RUN_BYTES = 512 << 10
 _RUN_LENGTH = 96
 
 
+class _HasSize(Protocol):
+    @property
+    def size(self) -> int: ...
+
+
+_Item = TypeVar("_Item", bound=_HasSize)
+
+
 def parsed_ahead(exchanges: Iterable[Exchange], settings: Settings) -> Iterator[tuple[Exchange, Prompt | None]]:
-    """Each with its prompt, unless that depends on earlier requests or there is something else to say of it."""
-    for run in _runs(exchanges):
-        yield from [(exchange, _parsed(exchange, settings)) for exchange in run]
+    for run in in_runs(exchanges):
+        yield from [(exchange, parsed_alone(exchange, settings)) for exchange in run]
 
 
-def _runs(exchanges: Iterable[Exchange]) -> Iterator[list[Exchange]]:
-    run: list[Exchange] = []
+def in_runs(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+    """In lists of a bounded size. One whose size is unknown ends its list."""
+    run: list[_Item] = []
     size = 0
     try:
-        for exchange in exchanges:
-            run.append(exchange)
-            size += exchange.size or _RUN_BYTES
+        for item in items:
+            run.append(item)
+            size += item.size or _RUN_BYTES
             if size >= _RUN_BYTES or len(run) == _RUN_LENGTH:
                 yield run
                 run, size = [], 0
@@ -38,7 +47,8 @@ def _runs(exchanges: Iterable[Exchange]) -> Iterator[list[Exchange]]:
     yield run
 
 
-def _parsed(exchange: Exchange, settings: Settings) -> Prompt | None:
+def parsed_alone(exchange: Exchange, settings: Settings) -> Prompt | None:
+    """Its prompt, unless that depends on earlier requests or there is something else to say of it."""
     body = exchange.body
     if body is None or "thread" in body:
         return None

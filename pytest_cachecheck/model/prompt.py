@@ -293,10 +293,10 @@ class Prompt(Struct, frozen=True, gc=False):
 
 def last_markable(blocks: list[Block], start: int = 0, stop: int | None = None) -> int:
     """Index of the last block in this range that can take a marker; -1 if there is none."""
-    for index in reversed(range(start, len(blocks) if stop is None else stop)):
-        if not blocks[index].unmarkable:
-            return index
-    return -1
+    index = (len(blocks) if stop is None else stop) - 1
+    while index >= start and blocks[index].unmarkable:
+        index -= 1
+    return index if index >= start else -1
 
 
 def first_kept_thinking(blocks: list[Block], turns: int) -> int:

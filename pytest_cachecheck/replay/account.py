@@ -13,7 +13,7 @@ UNEXPLAINED = "unexplained"
 NECESSARY = "new tokens and cache reads"
 
 
-class Row(NamedTuple):
+class AccountRow(NamedTuple):
     name: str
     dollars: float
     rule: str | None = None
@@ -22,7 +22,7 @@ class Row(NamedTuple):
     line: int | None = None
 
 
-def account(result: Result) -> list[Row]:
+def account(result: Result) -> list[AccountRow]:
     """The fixes, by what they save; then the two rows that are left. Empty if nothing has a price."""
     total = result.total
     if not total.priced:
@@ -32,18 +32,18 @@ def account(result: Result) -> list[Row]:
     calls = result.calls if places else ()
     groups = {key: call.group for call in calls if (key := (call.record.file, call.record.request)) in places}
     fixes = [
-        Row(_named(it), it.saves, it.rule, groups.get((it.file, it.request), ""), it.file, it.line)
+        AccountRow(_named(it), it.saves, it.rule, groups.get((it.file, it.request), ""), it.file, it.line)
         for it, _ in causes(result.recorded_findings)
         if it.saves
     ]
     fixes += (
-        Row(it.fix, it.dollars, None, groups[it.first.file, it.first.request], it.first.file, it.first.line)
+        AccountRow(it.fix, it.dollars, None, groups[it.first.file, it.first.request], it.first.file, it.first.line)
         for it in result.wasted_hours
     )
     avoidable = sum(row.dollars for row in fixes)
     unexplained = max(min(result.report.unexplained, total.cost - avoidable), 0)
     ranked = sorted(fixes, key=lambda row: -row.dollars)
-    return [*ranked, Row(UNEXPLAINED, unexplained), Row(NECESSARY, total.cost - avoidable - unexplained)]
+    return [*ranked, AccountRow(UNEXPLAINED, unexplained), AccountRow(NECESSARY, total.cost - avoidable - unexplained)]
 
 
 def _named(finding: Finding) -> str:

@@ -5,35 +5,38 @@ from heapq import merge
 from itertools import compress
 from math import inf
 from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from ..config import Settings
 from ..engine.files import count_unread, read_group
+from ..engine.lookahead import in_runs
 from ..engine.workers import Progress
 from ..errors import InputError
-from ..model import Exchange, Report
+from ..model import Exchange, Prompt, Report
 from ..readers import Source, read_together
-from ..readers.damage import EXHAUSTED, too_much
 from ..readers.limits import MB
 from ..rules import Mode
+from .options import Options
 from .recording import Recording
 from .result import Result
-from .session import Session
+from .session import Arrival, Session
 from .spool import Spool, Spooled
 
 if TYPE_CHECKING:
-    from . import Options
     from .rebuilding import Rebuilder
 
 _MOST_AUDITS = 1000
 """Past this many recordings under way at once, the short ones give up their audits between requests."""
 _SHORT = 16
 
+_Waiting: TypeAlias = tuple[Exchange | Spooled, Prompt | None]
+_Timed: TypeAlias = tuple[float, Recording, Exchange | Spooled | None, Prompt | None]
+
 
 def replay_together(
     settings: Settings,
     mode: Mode,
-    options: "Options",
+    options: Options,
     rebuilder: "Rebuilder | None",
     groups: list[list[Source]],
     progress: Progress | None,
@@ -46,22 +49,18 @@ def replay_together(
     is_streamed = [len(group) == 1 and (len(groups) == 1 or group[0].size >= MB) for group in groups]
 
     def consume(streams: list[Iterable[Exchange]]) -> Result:
-        session, unclaimed = Session(settings, options, rebuilder, spool), iter(streams)
+        if rebuilder:
+            rebuilder.begin()
+        session, unclaimed = Session(settings, options, rebuilder, spool, is_shared=len(groups) > 1), iter(streams)
         recordings = [Recording(group, settings, mode, options) for group in groups]
         queues, under_way = [], set[Recording]()
         for recording, stored in zip(recordings, spooled, strict=True):
             if stored:
                 recording.report.extend(stored[1])
-            exchanges = _sparingly(recording, stored[0], under_way) if stored else recording.salvage(next(unclaimed))
-            queues.append(_arrivals(recording, exchanges))
-        for _, recording, waiting in merge(*queues, key=itemgetter(0)):
-            exchange = waiting() if isinstance(waiting, Spooled) else waiting
-            try:
-                session.add(recording, exchange)
-            except EXHAUSTED as error:
-                recording.note(too_much(error, recording.file_of(exchange), exchange.line))
-            if progress and waiting is exchange:  # the others were counted as they were read
-                progress(1)
+            waiting = _sparingly(recording, stored[0], under_way) if stored else recording.salvage(next(unclaimed))
+            queues.append(_timed(recording, waiting))
+        for run in in_runs(_judged(merge(*queues, key=itemgetter(0)), progress)):
+            session.add(run)
         return session.finish(recordings)
 
     with Spool() as spool:
@@ -73,7 +72,7 @@ def replay_together(
 
 
 def _read_into(
-    spool: Spool, group: list[Source], options: "Options", progress: Progress | None
+    spool: Spool, group: list[Source], options: Options, progress: Progress | None
 ) -> tuple[list[Spooled], Report]:
     """Its good exchanges, and how the reading went."""
     report = Report()
@@ -92,22 +91,32 @@ def _read_into(
     return read_group(group, store, report) or [], report
 
 
-def _sparingly(recording: Recording, exchanges: list[Spooled], under_way: set[Recording]) -> Iterator[Spooled]:
+def _sparingly(recording: Recording, exchanges: list[Spooled], under_way: set[Recording]) -> Iterator[_Waiting]:
     for done, exchange in enumerate(exchanges):
         if done and len(under_way) < _MOST_AUDITS:
             under_way.add(recording)
         elif 0 < done < _SHORT and recording not in under_way:
             recording.set_aside(exchanges[:done])
-        yield exchange
+        yield exchange, None
     under_way.discard(recording)
 
 
-def _arrivals(
-    recording: Recording, exchanges: Iterable[Exchange | Spooled]
-) -> Iterator[tuple[float, Recording, Exchange | Spooled]]:
+def _timed(recording: Recording, queue: Iterable[_Waiting]) -> Iterator[_Timed]:
     """An exchange without a time follows the one before it."""
     time = -inf
-    for exchange in exchanges:
+    for exchange, prompt in queue:
         time = time if exchange.time is None else exchange.time
-        yield time, recording, exchange
-    recording.close()
+        yield time, recording, exchange, prompt
+    yield time, recording, None, None
+
+
+def _judged(merged: Iterable[_Timed], progress: Progress | None) -> Iterator[Arrival]:
+    for _, recording, exchange, prompt in merged:
+        if exchange is None:
+            yield Arrival(recording)
+            continue
+        if isinstance(exchange, Spooled):
+            exchange = exchange()
+        elif progress:  # the others were counted as they were read
+            progress(1)
+        yield Arrival(recording, exchange, recording.judge(recording.audits.recorded, exchange, prompt), exchange.size)

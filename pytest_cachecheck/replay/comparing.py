@@ -1,7 +1,7 @@
 """The recorded requests against a candidate's version of them, and which part of the difference a gate may weigh."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,23 +11,32 @@ from ..cache.simulator import Cache
 from ..model import Finding, Prompt, readable
 from ..rules import Turn
 from .money import Bill, percent_change
+from .recording import Recording
 from .result import BilledRequest, Comparison
 from .simulation import Sized
 
 
-class Pair(NamedTuple):
-    """One request in both versions."""
+class Recorded(Struct, frozen=True):
+    """A request that has been billed."""
 
+    recording: Recording
     call: BilledRequest
     turn: Turn
-    """As recorded."""
-    before: Sized
+    request: Sized
+
+
+class Pair(Struct, frozen=True):
+    """One request in both versions."""
+
+    recorded: Recorded
     after: Sized
+    is_rejected: bool
+    """The provider would refuse the candidate's."""
     new_findings: Iterable[Finding] = ()
 
 
 def got_worse(pair: Pair, before: Bill, after: Bill) -> Finding:
-    record, old, new = pair.call.record, before.usage, after.usage
+    record, old, new = pair.recorded.call.record, before.usage, after.usage
     if new.cache_read < old.cache_read:
         effect = f"reads {new.cache_read:,} tokens instead of {old.cache_read:,}"
     elif new.prompt > old.prompt:
@@ -45,10 +54,14 @@ def got_worse(pair: Pair, before: Bill, after: Bill) -> Finding:
         line=record.line,
         request=record.request,
         message=f"request {record.request + 1} is the first that got worse: it {effect}, because "
-        + (f"of {cause.rule}: {cause.message}" if cause else _how_it_differs(pair.before.prompt, pair.after.prompt)),
+        + (
+            f"of {cause.rule}: {cause.message}"
+            if cause
+            else _how_it_differs(pair.recorded.request.prompt, pair.after.prompt)
+        ),
         fix=cause.fix if cause else "restore what was recorded; if the change is meant, record again",
         details=(
-            f"recorded markers: {_markers(pair.before.prompt)}",
+            f"recorded markers: {_markers(pair.recorded.request.prompt)}",
             f"now:              {_markers(pair.after.prompt)}",
         ),
     )
@@ -82,14 +95,16 @@ class _Served(Struct, frozen=True, gc=False):
     follows_an_answer: bool
     before: Bill
     after: Bill
-    tariffs: tuple[Tariff, Tariff]
+    old_tariff: Tariff
+    new_tariff: Tariff
 
 
 class _Trial:
     """Both versions, with or without the models' minimum sizes."""
 
     def __init__(self, *, minimums: bool) -> None:
-        self.before, self.after = Bill(), Bill()
+        self.reads = False
+        """Whether either version has read anything."""
         self.served: list[_Served] = []
         self._first_to_read_less: Finding | None = None
         self._first_to_cost_more: Finding | None = None
@@ -97,26 +112,18 @@ class _Trial:
         self._caches = Cache(), Cache()
 
     def add(self, pair: Pair) -> None:
-        time = pair.turn.exchange.time
-        before = pair.before.served_by(self._caches[0], pair.turn.exchange, minimums=self._minimums)
-        after = pair.after.served_by(self._caches[1], pair.turn.exchange, minimums=self._minimums)
-        if after == before:  # as it usually is, and each is kept
-            after = before
-        self.before += before
-        self.after += after
-        tariffs = pair.before.prompt.route.tariff, pair.after.prompt.route.tariff
+        old, new = pair.recorded.request, pair.after
+        tariffs = old.prompt.route.tariff, new.prompt.route.tariff
+        before = after = Bill.of(old.served_by(self._caches[0], minimums=self._minimums), tariffs[0])
+        used = new.served_by(self._caches[1], minimums=self._minimums)
+        if used != before.usage or tariffs[0] is not tariffs[1]:  # usually they are the same, and each is kept
+            after = Bill.of(used, tariffs[1])
+        self.reads = self.reads or bool(before.usage.cache_read or used.cache_read)
+        lifetime = old.prompt.route.cache.shortest_life
         self.served.append(
-            _Served(
-                pair.call,
-                time,
-                pair.before.prompt.route.cache.shortest_life,
-                pair.turn.answered,
-                before,
-                after,
-                tariffs,
-            )
+            _Served(pair.recorded.call, old.time, lifetime, pair.recorded.turn.place.answered, before, after, *tariffs)
         )
-        if self._first_to_read_less is not None:
+        if after is before or self._first_to_read_less is not None:
             return
         # A request that lost a read can still be the cheaper one, by not writing either.
         if after.usage.cache_read < before.usage.cache_read and _dearer(*_without_lone_write(self.served[-1])):
@@ -124,9 +131,14 @@ class _Trial:
         elif self._first_to_cost_more is None and _dearer(before, after):
             self._first_to_cost_more = got_worse(pair, before, after)
 
-    @property
-    def reads(self) -> bool:
-        return bool(self.before.usage.cache_read or self.after.usage.cache_read)
+    @cached_property
+    def before(self) -> Bill:
+        """Ask only after the last request, as for `after`."""
+        return Bill.total(it.before for it in self.served)
+
+    @cached_property
+    def after(self) -> Bill:
+        return Bill.total(it.after for it in self.served)
 
     @property
     def first_worse(self) -> Finding | None:
@@ -169,8 +181,10 @@ class Comparer:
     def __init__(self, *, keep_minimums: bool) -> None:
         self._real = _Trial(minimums=True)
         self._lifted = None if keep_minimums else _Trial(minimums=False)
+        self._rejected = 0
 
     def add(self, pair: Pair) -> None:
+        self._rejected += pair.is_rejected
         self._real.add(pair)
         if self._real.reads:
             self._lifted = None
@@ -184,7 +198,14 @@ class Comparer:
         # A saving that proves nothing must not pass the gate, or offset a loss in another recording.
         left_out = through_builder and (self._lifted or self._real).proves_nothing
         gated = (Bill(), Bill()) if left_out else trial.without_last_writes()
-        return Comparison(trial.before, trial.after, *gated, trial.first_worse, minimums_lifted=trial is self._lifted)
+        return Comparison(
+            trial.before,
+            trial.after,
+            *gated,
+            trial.first_worse,
+            minimums_lifted=trial is self._lifted,
+            rejected=self._rejected,
+        )
 
 
 def _lone_write(bill: Bill, rival: Bill) -> int:
@@ -204,7 +225,7 @@ def _without_lone_write(served: _Served) -> tuple[Bill, Bill]:
         )
 
     old, new = served.before, served.after
-    return repriced(old, new, served.tariffs[0]), repriced(new, old, served.tariffs[1])
+    return repriced(old, new, served.old_tariff), repriced(new, old, served.new_tariff)
 
 
 def _dearer(before: Bill, after: Bill) -> bool:

@@ -46,34 +46,35 @@ class Floor:
         now, stamp = (-inf, inf) if time is None else (time, time)
         goes_back, self._latest = now < self._latest, max(now, self._latest)
         unknown = _PERHAPS_FORGOTTEN if goes_back and self._has_forgotten else _NEVER_SENT
-        cost, readable, histories = (total - sizes[-1]) * fresh, False, self._histories
+        cost, readable, histories, keys = (total - sizes[-1]) * fresh, False, self._histories, prompt.keys
         # From the end, because a block can be read only as part of a prefix that is large enough.
+        start, hidden = sizes[-1], prompt.hidden
         for index in range(len(sizes) - 1, -1, -1):
-            tokens = sizes[index] - (sizes[index - 1] if index else 0)
-            if index in prompt.hidden:  # it shares the key of the block before it
+            end, start = start, sizes[index - 1] if index else 0
+            tokens = end - start
+            if hidden and index in hidden:  # it shares the key of the block before it
                 cost += tokens * read
                 continue
-            key = prompt.keys[index]
-            last, short, long, large_enough = histories.get(key, unknown)
+            last, short, long, large_enough = histories.get(keys[index], unknown)
             if goes_back and short < inf:
                 alive = 0.0
             else:
                 alive = short if now <= last + shortest else long if now <= last + longest else inf
             readable = readable or (large_enough and alive < inf)
             if readable and not alive:  # nearly every block, and the same as the general case
-                cheapest = short = long = tokens * read
+                cheapest, short, long = tokens * read, 0.0, 0.0
             else:
                 long = min(alive + tokens * (read if readable else fresh), tokens * write_1h)
-                short = min(long, tokens * write_5m)
-                cheapest = min(short, tokens * fresh)
-            large_enough = large_enough or sizes[index] >= minimum
-            histories[key] = (last if last > stamp else stamp, short - cheapest, long - cheapest, large_enough)
+                short = long if long < tokens * write_5m else tokens * write_5m
+                cheapest = short if short < tokens * fresh else tokens * fresh
+                short, long = short - cheapest, long - cheapest
+            histories[keys[index]] = (last if last > stamp else stamp, short, long, large_enough or end >= minimum)
             cost += cheapest
-        self._forget_expired(now - longest)
+        if len(histories) > self._sweep_at:
+            self._forget_expired(now - longest)
         return cost / MILLION
 
     def _forget_expired(self, before: float) -> None:
-        if len(self._histories) > self._sweep_at:
-            kept = {key: past for key, past in self._histories.items() if before <= past[0]}
-            self._has_forgotten |= len(kept) < len(self._histories)
-            self._histories, self._sweep_at = kept, 2 * len(kept) + 1024
+        kept = {key: past for key, past in self._histories.items() if before <= past[0]}
+        self._has_forgotten |= len(kept) < len(self._histories)
+        self._histories, self._sweep_at = kept, 2 * len(kept) + 1024

@@ -1,5 +1,6 @@
 """Tokens into dollars. A model without a price is counted in tokens and never given one."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -37,12 +38,7 @@ class Bill(Struct, gc=False):
     @classmethod
     def of(cls, usage: Usage, tariff: Tariff, *, estimated: bool = True) -> "Bill":
         """The bill for one call."""
-        tokens = usage.prompt
-        prices = tariff.prices_for(tokens)
-        if prices is None:
-            return cls(1, int(estimated), usage, unpriced_calls=1, unpriced=usage)
-        uncached, output = tokens * prices.input / MILLION, usage.output * prices.output / MILLION
-        return cls(1, int(estimated), usage, prompt_cost(usage, prices), uncached, output)
+        return _priced(usage, tariff.prices_for(usage.prompt), 1, int(estimated))
 
     @classmethod
     def recorded(cls, charges: list[Charge]) -> "Bill":
@@ -50,29 +46,63 @@ class Bill(Struct, gc=False):
         first, *more = [cls.of(usage, tariff, estimated=False) for usage, tariff in charges]
         if not more:
             return first
-        whole = sum(more, first)
+        whole = Bill.total((first, *more))
         return replace(whole, calls=1, unpriced_calls=min(whole.unpriced_calls, 1))
 
     @classmethod
     def total(cls, bills: Iterable["Bill"]) -> "Bill":
-        return sum(bills, cls())
+        calls = estimated = unpriced_calls = fresh = read = written = for_an_hour = output = 0
+        cost, uncached, output_cost, unpriced = 0.0, 0.0, 0.0, NOTHING
+        for bill in bills:  # in local names, since this is run for every call of a replay
+            usage = bill.usage
+            calls += bill.calls
+            estimated += bill.estimated_calls
+            fresh += usage.input
+            read += usage.cache_read
+            written += usage.cache_write
+            for_an_hour += usage.cache_write_1h
+            output += usage.output
+            cost += bill.cost
+            uncached += bill.cost_without_caching
+            output_cost += bill.output_cost
+            if bill.unpriced_calls:
+                unpriced_calls += bill.unpriced_calls
+                unpriced += bill.unpriced
+        usage = Usage(fresh, read, written, for_an_hour, output)
+        return cls(calls, estimated, usage, cost, uncached, output_cost, unpriced_calls, unpriced)
 
     def __add__(self, other: "Bill") -> "Bill":
-        return Bill(
-            self.calls + other.calls,
-            self.estimated_calls + other.estimated_calls,
-            self.usage + other.usage,
-            self.cost + other.cost,
-            self.cost_without_caching + other.cost_without_caching,
-            self.output_cost + other.output_cost,
-            self.unpriced_calls + other.unpriced_calls,
-            self.unpriced + other.unpriced if other.unpriced_calls else self.unpriced,
-        )
+        return Bill.total((self, other))
 
     @property
     def priced(self) -> bool:
         """Whether any call has a price."""
         return self.calls > self.unpriced_calls or self.cost > 0
+
+
+def _priced(usage: Usage, prices: Prices | None, calls: int, estimated: int) -> Bill:
+    if prices is None:
+        return Bill(calls, estimated, usage, unpriced_calls=calls, unpriced=usage)
+    uncached, output = usage.prompt * prices.input / MILLION, usage.output * prices.output / MILLION
+    return Bill(calls, estimated, usage, prompt_cost(usage, prices), uncached, output)
+
+
+class Meter:
+    """Adds up simulated calls as tokens, and prices them once at the end."""
+
+    def __init__(self) -> None:
+        self._counts: defaultdict[Prices | None, list[int]] = defaultdict(lambda: [0] * 5)
+
+    def add(self, usage: Usage, prices: Prices | None) -> None:
+        counts = self._counts[prices]
+        counts[0] += 1
+        counts[1] += usage.input
+        counts[2] += usage.cache_read
+        counts[3] += usage.cache_write
+        counts[4] += usage.cache_write_1h
+
+    def bill(self) -> Bill:
+        return Bill.total(_priced(Usage(*tokens), at, calls, calls) for at, (calls, *tokens) in self._counts.items())
 
 
 def percent_change(before: float, after: float) -> float:

@@ -11,7 +11,7 @@ from ..facts import FACTS
 from ..model import Usage
 from ..render import text
 from . import report, wording
-from .layout import KINDS, Layout
+from .outline import KINDS, Outline
 from .policies import POLICIES
 from .result import BilledRequest, Result
 from .selection import Selection
@@ -67,16 +67,16 @@ def _columns(calls: Sequence[BilledRequest]) -> tuple[int, dict[str, str]]:
     return len(starts), paths
 
 
-def _strips(layout: Layout) -> dict[str, str]:
+def _strips(outline: Outline) -> dict[str, str]:
     """An SVG path for each kind of block, one unit to a block."""
     paths: dict[str, str] = defaultdict(str)
-    if layout.step == 1:  # a gap shows where each block ends
-        for index, letter in enumerate(layout.cells):
+    if outline.step == 1:  # a gap shows where each block ends
+        for index, letter in enumerate(outline.cells):
             paths[letter] += f"M{index} 0h.85"
         return paths
     start = 0
-    for letter, run in groupby(layout.cells):
-        end = min(start + len(list(run)) * layout.step, layout.blocks)
+    for letter, run in groupby(outline.cells):
+        end = min(start + len(list(run)) * outline.step, outline.blocks)
         paths[letter] += f"M{start} 0H{end}"
         start = end
     return paths

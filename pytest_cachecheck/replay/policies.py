@@ -1,59 +1,50 @@
 """Other ways to place breakpoints on the same prompts."""
 
-from collections.abc import Callable
 from functools import lru_cache
+from typing import TypeAlias
 
 from msgspec import Struct, structs
 
+from ..cache.models import CacheModel
 from ..conversations.matching import last_reply
 from ..model import Breakpoint, Prompt, last_markable
 
-
-def _nowhere(prompt: Prompt) -> list[int]:
-    return []
-
-
-def _head(prompt: Prompt) -> list[int]:
-    return [
-        last_markable(prompt.blocks, stop=prompt.system_start),
-        last_markable(prompt.blocks, stop=prompt.messages_start),
-    ]
+Places: TypeAlias = tuple[int, int, int, int]
+"""The last block that can take a marker, or -1, in each of these."""
+_TOOLS, _SYSTEM, _PREVIOUS_REQUEST, _REQUEST = range(4)
 
 
-def _end(prompt: Prompt) -> list[int]:
+def places_in(prompt: Prompt) -> Places:
+    blocks = prompt.blocks
     # A pre-warming request ends with a placeholder that no real request repeats.
     placeholder = len(prompt.segments[-1].blocks) if prompt.prewarm and len(prompt.segments) > 2 else 0
-    return [last_markable(prompt.blocks, stop=len(prompt.blocks) - placeholder)]
+    return (
+        last_markable(blocks, 0, prompt.system_start),
+        last_markable(blocks, 0, prompt.messages_start),
+        last_markable(blocks, 0, last_reply(prompt, len(blocks) - 1).start),
+        last_markable(blocks, 0, len(blocks) - placeholder),
+    )
 
 
-def _head_and_end(prompt: Prompt) -> list[int]:
-    return _head(prompt) + _end(prompt)
-
-
-def _head_and_last_two_turns(prompt: Prompt) -> list[int]:
-    """The previous request ended just before the assistant last spoke."""
-    reply = last_reply(prompt, len(prompt.blocks) - 1)
-    return [*_head_and_end(prompt), last_markable(prompt.blocks, stop=reply.start)]
-
-
-@lru_cache(maxsize=1024)
-def _breakpoints(ttl: str, automatic: bool, *places: int) -> tuple[Breakpoint, ...]:
-    return tuple(Breakpoint(index, ttl, automatic=automatic) for index in sorted(set(places) - {-1}))
-
-
-class Policy(Struct, frozen=True):
+class Policy(Struct, frozen=True, eq=False):
     name: str
     summary: str
-    places: Callable[[Prompt], list[int]]
+    marks: tuple[int, ...]
+    """Which of the `Places`."""
     ttl: str | None = None
     """None for the model's shortest."""
     automatic: bool = False
 
     def apply(self, prompt: Prompt) -> Prompt:
-        if not self.applies_to(prompt):
-            return prompt
-        points = _breakpoints(self.ttl or prompt.route.cache.short_ttl, self.automatic, *self.places(prompt))
-        return structs.replace(prompt, breakpoints=points, held_marker=None)
+        return with_breakpoints(prompt, self.breakpoints(prompt.route.cache, places_in(prompt)))
+
+    @lru_cache(maxsize=1024)  # noqa: B019 (policies live as long as the program)
+    def breakpoints(self, cache: CacheModel, places: Places) -> tuple[Breakpoint, ...] | None:
+        """None if it means nothing to this model, so that the request stays as it was recorded."""
+        if not self.applies_to(cache):
+            return None
+        indices = sorted({places[mark] for mark in self.marks} - {-1})
+        return tuple(Breakpoint(index, self.ttl or cache.short_ttl, automatic=self.automatic) for index in indices)
 
     def offered(self, prompt: Prompt) -> bool:
         """Whether this request's platform and model take the policy's markers."""
@@ -63,21 +54,24 @@ class Policy(Struct, frozen=True):
         )
         return not refused and (route.dialect.takes_automatic or not self.automatic)
 
-    def applies_to(self, prompt: Prompt) -> bool:
-        """Whether it means anything to this request's model. If not, the request stays as it was recorded."""
-        cache = prompt.route.cache
+    def applies_to(self, cache: CacheModel) -> bool:
         return cache.takes_markers and (self.ttl is None or self.ttl in cache.lifetimes)
 
 
+def with_breakpoints(prompt: Prompt, points: tuple[Breakpoint, ...] | None) -> Prompt:
+    return prompt if points is None else structs.replace(prompt, breakpoints=points, held_marker=None)
+
+
+_ROLLING = (_TOOLS, _SYSTEM, _PREVIOUS_REQUEST, _REQUEST)
 # Of equally cheap policies the earlier one is recommended.
 POLICIES = {
     policy.name: policy
     for policy in (
-        Policy("none", "no markers", _nowhere),
-        Policy("tools-and-system", "the last tool and the last system block", _head),
-        Policy("final-message", "tools, system and the final message", _head_and_end),
-        Policy("rolling", "tools, system and the last two user turns", _head_and_last_two_turns),
-        Policy("automatic", "the top-level marker alone", _end, automatic=True),
-        Policy("one-hour", "as rolling, kept for an hour", _head_and_last_two_turns, ttl="1h"),
+        Policy("none", "no markers", ()),
+        Policy("tools-and-system", "the last tool and the last system block", (_TOOLS, _SYSTEM)),
+        Policy("final-message", "tools, system and the final message", (_TOOLS, _SYSTEM, _REQUEST)),
+        Policy("rolling", "tools, system and the last two user turns", _ROLLING),
+        Policy("automatic", "the top-level marker alone", (_REQUEST,), automatic=True),
+        Policy("one-hour", "as rolling, kept for an hour", _ROLLING, ttl="1h"),
     )
 }

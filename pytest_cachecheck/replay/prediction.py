@@ -1,6 +1,6 @@
 """What the provider should answer, given the responses to earlier requests and never to the request itself."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from ..cache.models import Size
 from ..cache.simulator import Cache, Outcome, usage
@@ -10,7 +10,7 @@ from .result import Difference
 from .sizes import Ruler, Sizes
 
 
-class ServerTurns(NamedTuple):
+class ServerTurns(Struct, frozen=True):
     """A response during which the server ran tools."""
 
     time: float | None
@@ -18,17 +18,21 @@ class ServerTurns(NamedTuple):
     first_read: int
     """What its first turn is predicted to have read."""
     thought: bool
+    blocks: int
+    """How many its request had."""
+    marked: int
+    """The last that it marked."""
 
-    def enter(self, earlier: Prompt, prompt: Prompt, cache: Cache, sizes: Sizes) -> int:
-        """Put the server's entry in the cache, now that `prompt` holds the answer to `earlier`. Its index, or -1."""
-        answer = range(len(earlier.blocks), len(prompt.blocks))
+    def enter(self, prompt: Prompt, cache: Cache, sizes: Sizes) -> int:
+        """Put the server's entry in the cache, now that `prompt` holds the answer. Its index, or -1."""
+        answer = range(self.blocks, len(prompt.blocks))
         results = [index for index in answer if prompt.blocks[index].is_server_result]
         if not results:
             return -1
         # Each token is written once, and the second turn reads what the first marked.
         end, second_read = self.first_read + self.usage.cache_write, self.usage.cache_read - self.first_read
-        if len(results) == 1 and 0 < second_read < end and earlier.last_marked >= 0:
-            sizes.note(earlier, earlier.last_marked, second_read)
+        if len(results) == 1 and 0 < second_read < end and self.marked >= 0:
+            sizes.note(prompt, self.marked, second_read)
         # The entry covers the answer as it was generated, so a client that drops the thinking cannot read it.
         if self.thought and not any(prompt.blocks[index].is_thinking for index in answer):
             return -1
@@ -39,13 +43,6 @@ class ServerTurns(NamedTuple):
         return results[-1]
 
 
-class Prediction(NamedTuple):
-    usage: Usage
-    difference: Difference | None
-    ruler: Ruler
-    """With hindsight: it has learnt from the request's own response."""
-
-
 class Predictor:
     def __init__(self) -> None:
         self._cache = Cache()
@@ -53,32 +50,42 @@ class Predictor:
         self._server_turns: dict[int, ServerTurns] = {}
         self._smallest_cached: dict[str, int] = {}
 
-    def predict(self, turn: Turn) -> Prediction:
-        """Predict the response; then take in the real one, if it was recorded."""
-        prompt, time, reply = turn.prompt, turn.exchange.time, turn.exchange.reply
+    def predict(self, turn: Turn) -> tuple[Usage, Difference | None, Ruler]:
+        """Predict the response; then take in the real one, if it was recorded, as the ruler does too."""
+        prompt, exchange, difference = turn.prompt, turn.exchange, None
         ruler = self.ruler(turn)
-        outcome = self._cache.peek(prompt, time, size=self._against_minimum(ruler))
-        if outcome.hit >= 0:
+        if self._sizes.has_measured:
+            outcome = self._cache.peek(prompt, exchange.time, self._against_minimum(ruler))
             self._sizes.recall(ruler, [outcome.hit])
-        predicted, difference = usage(prompt, outcome, ruler, ruler.total), None
-        if reply and reply.usage:
+            predicted = usage(prompt, outcome, ruler, ruler.total)
+        else:
+            estimate = prompt.sizes.__getitem__
+            outcome = self._cache.peek(prompt, exchange.time, estimate)
+            predicted = usage(prompt, outcome, estimate, prompt.tokens)
+        if (reply := exchange.reply) and reply.usage:
             difference = self._explain(turn, outcome, predicted, reply.usage)
             if not reply.iterated:
-                outcome = self._learn(ruler, outcome, prompt.route.cache.implied(reply.usage), time)
+                outcome = self._learn(ruler, outcome, prompt.route.cache.implied(reply.usage), exchange.time)
             elif reply.usage.cache_write and prompt.blocks:
-                key = prompt.keys[-1]
-                self._server_turns[key] = ServerTurns(time, reply.usage, predicted.cache_read, reply.thought)
+                self._server_turns[prompt.keys[-1]] = ServerTurns(
+                    exchange.time,
+                    reply.usage,
+                    predicted.cache_read,
+                    reply.thought,
+                    len(prompt.blocks),
+                    prompt.last_marked,
+                )
                 # The server's own tools are larger than any estimate, so the write outranks the minimum.
-                outcome = self._cache.peek(prompt, time)
-        self._cache.commit(prompt, time, outcome, ready=turn.exchange.ready)
-        return Prediction(predicted, difference, ruler)
+                outcome = self._cache.peek(prompt, exchange.time)
+        self._cache.commit(prompt, exchange.time, outcome, exchange.ready)
+        return predicted, difference, ruler
 
     def ruler(self, turn: Turn) -> Ruler:
-        if (parent := turn.parent) is None:
+        if (parent := turn.place.parent) is None:
             return self._sizes.ruler(turn.prompt, ())
         landmarks = [parent.last_marked, turn.place.sent_before]
         if parent.server_wrote and not turn.change and (server := self._server_turns.pop(parent.end, None)):
-            landmarks.append(server.enter(parent.prompt, turn.prompt, self._cache, self._sizes))
+            landmarks.append(server.enter(turn.prompt, self._cache, self._sizes))
         return self._sizes.ruler(turn.prompt, landmarks)
 
     def _learn(self, ruler: Ruler, expected: Outcome, recorded: Usage, time: float | None) -> Outcome:

@@ -3,21 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ..config import Settings
 from ..engine.audit import Audit
 from ..engine.files import count_unread, in_own_files
+from ..engine.lookahead import parsed_ahead
 from ..errors import InputError
-from ..model import Exchange, Finding, Report
+from ..model import Exchange, Finding, Prompt, Report
 from ..readers import Source
-from ..readers.damage import EXHAUSTED
+from ..readers.damage import EXHAUSTED, too_much
 from ..rules import Mode, Turn
+from .options import Options
 from .result import BilledRequest, Result
 from .usage_rows import UsageRows
-
-if TYPE_CHECKING:
-    from . import Options
 
 
 class Audits:
@@ -38,7 +36,7 @@ class Audits:
 class Recording:
     """A group from `by_conversation`: nearly always one file."""
 
-    def __init__(self, sources: list[Source], settings: Settings, mode: Mode, options: "Options") -> None:
+    def __init__(self, sources: list[Source], settings: Settings, mode: Mode, options: Options) -> None:
         self.name = sources[0].name
         self.calls: list[BilledRequest] = []
         self.report = Report()
@@ -69,22 +67,27 @@ class Recording:
     def file_of(self, exchange: Exchange) -> str:
         return self._sources[exchange.request].name if len(self._sources) > 1 else self.name
 
-    def salvage(self, exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
-        """The file's good exchanges. What was wrong with the rest goes into the report."""
+    def salvage(self, exchanges: Iterable[Exchange]) -> Iterator[tuple[Exchange, Prompt | None]]:
+        """The file's good exchanges, parsed ahead. What was wrong with the rest goes into the report."""
         try:
-            for exchange in exchanges:
+            for parsed in parsed_ahead(exchanges, self._settings):
                 self.report.files = 1
-                yield exchange
+                yield parsed
             self.report.files = 1
         except InputError as error:
             self.note(error)
 
-    def judge(self, audit: Audit, exchange: Exchange) -> Turn | None:
+    def judge(self, audit: Audit, exchange: Exchange, prompt: Prompt | None = None) -> Turn | None:
         try:
-            return audit.add(exchange)
+            return audit.add(exchange, prompt)
         except InputError as error:
             self.note(error)
-            return None
+        except EXHAUSTED as error:
+            self.note_exhausted(error, exchange)
+        return None
+
+    def note_exhausted(self, error: BaseException, exchange: Exchange) -> None:
+        self.note(too_much(error, self.file_of(exchange), exchange.line))
 
     def note(self, error: InputError) -> None:
         count_unread(self._sources[0], error, self.report)

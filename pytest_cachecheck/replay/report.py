@@ -12,7 +12,7 @@ from ..render import Extras, markdown
 from ..render.json import finding_data, request_data
 from ..render.text import printable
 from . import wording
-from .account import Row, account
+from .account import AccountRow, account
 from .money import Bill, percent_change
 from .result import BilledRequest, Result
 from .wording import about, change, conversation_name, money, share
@@ -49,7 +49,7 @@ def account_table(result: Result) -> Table | None:
     rows, total = account(result), result.total
     if len(rows) > _MOST_ROWS:
         rest = rows[_MOST_ROWS - 3 : -2]
-        rows[_MOST_ROWS - 3 : -2] = [Row(f"{len(rest):,} smaller fixes", sum(row.dollars for row in rest))]
+        rows[_MOST_ROWS - 3 : -2] = [AccountRow(f"{len(rest):,} smaller fixes", sum(row.dollars for row in rest))]
     cells: list[tuple[str, ...]] = [
         (
             row.name,
@@ -58,7 +58,7 @@ def account_table(result: Result) -> Table | None:
             money(total, row.dollars),
             share(row.dollars / total.cost if total.cost else 0),
         )
-        for row in (*rows, Row("the bill", total.cost))
+        for row in (*rows, AccountRow("the bill", total.cost))
     ]
     return Table(("fix", result.options.by or "agent", "first at", "saves", "of the bill"), cells, 3) if rows else None
 

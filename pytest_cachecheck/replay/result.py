@@ -1,17 +1,16 @@
 """What a replay finds."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
 from msgspec import Struct, field
 
 from ..model import Finding, Report, RequestRecord
-from .layout import Layout
 from .money import Bill, percent_change
-
-if TYPE_CHECKING:
-    from . import Options
+from .options import Options
+from .outline import Outline
 
 Difference: TypeAlias = Literal[
     "started-warm", "server-tools", "not-served", "not-cached", "cached-unasked", "size-estimated"
@@ -40,7 +39,7 @@ class BilledRequest(Struct, gc=False):
     difference: Difference | None = None
     """Why the provider did not do as predicted."""
     rebuilt: Bill | None = None
-    layout: Layout | None = None
+    outline: Outline | None = None
     response_id: str | None = None
     """Of a row of usage alone, like the two fields below."""
     omits_cache: bool = False
@@ -136,7 +135,7 @@ class Comparison(Struct):
 class Result(Struct, dict=True):
     """Its sums are kept once they have been asked for, so ask only when `calls` is complete."""
 
-    options: "Options"
+    options: Options
     report: Report = field(default_factory=Report)
     """With a builder, its findings are about the builder's requests."""
     recorded_findings: list[Finding] = field(default_factory=list)
@@ -172,6 +171,10 @@ class Result(Struct, dict=True):
         return _summed(((it.recording, it.conversation, it.model, it.group), it.bill) for it in self.calls)
 
     @cached_property
+    def _by_model_and_group(self) -> dict[tuple[str, str], Bill]:
+        return _summed((heading[2:], bill) for heading, bill in self._subtotals.items())
+
+    @cached_property
     def total(self) -> Bill:
         return Bill.total(self.by_model.values())
 
@@ -181,11 +184,11 @@ class Result(Struct, dict=True):
 
     @cached_property
     def by_model(self) -> dict[str, Bill]:
-        return _summed((model, bill) for (_, _, model, _), bill in self._subtotals.items())
+        return _summed((model, bill) for (model, _), bill in self._by_model_and_group.items())
 
     @cached_property
     def by_group(self) -> dict[str, Bill]:
-        return _summed((group, bill) for (_, _, _, group), bill in self._subtotals.items())
+        return _summed((group, bill) for (_, group), bill in self._by_model_and_group.items())
 
     @property
     def lost_to_faults(self) -> float:
@@ -203,7 +206,7 @@ class Result(Struct, dict=True):
 
 
 def _summed(bills: Iterable[tuple[_Key, Bill]]) -> dict[_Key, Bill]:
-    sums: dict[_Key, Bill] = {}
+    grouped = defaultdict(list)
     for key, bill in bills:
-        sums[key] = sums[key] + bill if key in sums else bill
-    return sums
+        grouped[key].append(bill)
+    return {key: Bill.total(group) if len(group) > 1 else group[0] for key, group in grouped.items()}

@@ -16,7 +16,7 @@ _MOST_CONVERSATIONS = 60
 _MOST_ROWS = 900
 """Of all conversations together. A row takes up to 1.5 KB."""
 
-_Place: TypeAlias = tuple[str, int]
+_Position: TypeAlias = tuple[str, int]
 """A file and a request in it."""
 
 
@@ -25,7 +25,7 @@ class LeftOut(NamedTuple):
     bill: Bill
 
 
-class Row(NamedTuple):
+class RequestRow(NamedTuple):
     anchor: str
     call: BilledRequest
     findings: list[Finding]
@@ -35,11 +35,11 @@ class Row(NamedTuple):
     """The requests between this row and the next."""
 
 
-class Conversation(NamedTuple):
+class ShownConversation(NamedTuple):
     name: str
     bill: Bill
     calls: list[BilledRequest]
-    rows: list[Row]
+    rows: list[RequestRow]
     most_tokens: int
     most_blocks: int
     findings: int
@@ -49,14 +49,14 @@ class Selection:
     def __init__(self, result: Result) -> None:
         self.causes = causes(result.report.findings)
         self.listed = self.causes[:_MOST_FINDINGS]
-        self._firsts: dict[_Place, list[Finding]] = {}
-        self._repeats: dict[_Place, list[Finding]] = {}
+        self._firsts: dict[_Position, list[Finding]] = {}
+        self._repeats: dict[_Position, list[Finding]] = {}
         for finding in result.report.findings:
             self._firsts.setdefault((finding.file, finding.request), []).append(finding)
             for request in finding.also:
                 self._repeats.setdefault((finding.file, request), []).append(finding)
         self._linked = {(finding.file, finding.request) for finding, _ in self.listed}
-        self._anchors: dict[_Place, str] = {}
+        self._anchors: dict[_Position, str] = {}
 
         bills, grouped = result.by_conversation, defaultdict(list)
         for call in result.calls:
@@ -74,34 +74,36 @@ class Selection:
         return self._anchors.get((finding.file, finding.request), "findings")
 
     def _urgency(self, call: BilledRequest) -> int:
-        place = _place(call)
-        return 3 if place in self._linked else 2 if place in self._firsts else int(place in self._repeats)
+        position = _position(call)
+        return 3 if position in self._linked else 2 if position in self._firsts else int(position in self._repeats)
 
-    def _conversation(self, name: str, bill: Bill, calls: list[BilledRequest], most_rows: int) -> Conversation:
+    def _conversation(self, name: str, bill: Bill, calls: list[BilledRequest], most_rows: int) -> ShownConversation:
         # The first request always has a row, since each gap is summed below one.
         later = nlargest(
             most_rows - 1, range(1, len(calls)), key=lambda at: (self._urgency(calls[at]), *_expense(calls[at].bill))
         )
         rows = [self._row(calls[at], calls[at + 1 : stop]) for at, stop in pairwise([0, *sorted(later), len(calls)])]
-        found = (chain(self._firsts.get(place, ()), self._repeats.get(place, ())) for place in map(_place, calls))
-        return Conversation(
+        found = (
+            chain(self._firsts.get(position, ()), self._repeats.get(position, ())) for position in map(_position, calls)
+        )
+        return ShownConversation(
             name,
             bill,
             calls,
             rows,
             max(shown.usage.prompt for call in calls for shown in (call.bill, call.rebuilt) if shown),
-            max((row.call.layout.blocks for row in rows if row.call.layout), default=0),
+            max((row.call.outline.blocks for row in rows if row.call.outline), default=0),
             len(set(map(id, chain.from_iterable(found)))),
         )
 
-    def _row(self, call: BilledRequest, skipped: list[BilledRequest]) -> Row:
-        place = _place(call)
-        anchor = self._anchors.setdefault(place, f"r{len(self._anchors)}")
+    def _row(self, call: BilledRequest, skipped: list[BilledRequest]) -> RequestRow:
+        position = _position(call)
+        anchor = self._anchors.setdefault(position, f"r{len(self._anchors)}")
         left_out = LeftOut(len(skipped), Bill.total(it.bill for it in skipped)) if skipped else None
-        return Row(anchor, call, self._firsts.get(place, []), self._repeats.get(place, []), left_out)
+        return RequestRow(anchor, call, self._firsts.get(position, []), self._repeats.get(position, []), left_out)
 
 
-def _place(call: BilledRequest) -> _Place:
+def _position(call: BilledRequest) -> _Position:
     return call.record.file, call.record.request
 
 

@@ -3,6 +3,7 @@
 from sys import intern
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from .. import dialects
@@ -11,74 +12,74 @@ from ..config import Settings
 from ..jsonio import dumps, thaw
 from ..model import Exchange, RequestRecord
 from ..readers import value_at
-from ..rules import Turn, tagged
+from ..readers.damage import EXHAUSTED
+from ..rules import Turn
 from .account import HourPremiums
-from .comparing import Comparer, Pair
-from .layout import Layout
+from .comparing import Comparer, Pair, Recorded
 from .money import NOTHING, Bill
+from .options import Options
+from .outline import outline_of
 from .policies import POLICIES
 from .prediction import Predictor
 from .recording import Recording
 from .result import NO_VALUE, BilledRequest, Result
 from .simulation import SideBySide, Sized
-from .sizes import carry_over
 from .spool import Spool
 
 if TYPE_CHECKING:
-    from . import Options
     from .rebuilding import Rebuilder
 
 _NOT_BILLED = Bill()
 
 
+class Arrival(Struct, gc=False):
+    """An exchange that has been judged."""
+
+    recording: Recording
+    exchange: Exchange | None = None
+    """None after the recording's last."""
+    turn: Turn | None = None
+    size: int = 1
+
+
 class Session:
-    def __init__(self, settings: Settings, options: "Options", rebuilder: "Rebuilder | None", spool: Spool) -> None:
-        self._spool = spool
+    def __init__(
+        self, settings: Settings, options: Options, rebuilder: "Rebuilder | None", spool: Spool, *, is_shared: bool
+    ) -> None:
         self._settings = settings
         self._options = options
         self._rebuilder = rebuilder
+        self._spool = spool
+        self._is_shared = is_shared
         self._predictor = Predictor()
         self._side_by_side = SideBySide() if options.side_by_side else None
         self._comparer = Comparer(keep_minimums=settings.check_minimum_size) if options.candidate else None
         self._hours = HourPremiums()
-        self._rejected = 0
         self._accepted_faults: set[tuple[str, str]] = set()
 
-    def add(self, recording: Recording, exchange: Exchange) -> None:
-        turn = recording.judge(recording.audits.recorded, exchange)
-        if turn is None:
-            if exchange.usage_only:
-                self._add_usage_row(recording, exchange)
-            return
-        prompt, route = turn.prompt, turn.prompt.route
-        recorded = exchange.reply.usage if exchange.reply else None
-        file = recording.file_of(exchange)
-        record = RequestRecord(
-            file, exchange.request, exchange.line, route.model, prompt.marker_count, recorded, NOTHING
-        )
-        call = BilledRequest(
-            record,
-            recording.name,
-            turn.own.conversation.number,
-            route.facts.id or "(no model)",
-            self._group(exchange, turn.own.agent.name),
-            _NOT_BILLED,
-        )
-        recording.calls.append(call)
-        if self._options.page:
-            call.layout = _layout(turn)
-        if route.counts_tokens or exchange.failed:
-            return
-        # The comparisons keep a request that would be rejected: mending it must not look like a new expense.
-        if turn.rejections and self._would_be_rejected(turn, accepted=bool(exchange.status or recorded)):
-            ruler = self._predictor.ruler(turn)
-        else:
-            record.predicted, call.difference, ruler = self._predictor.predict(turn)
-            charged = charges(route.tariff, exchange.reply, prompt) if exchange.reply else None
-            call.bill = Bill.recorded(charged) if charged else Bill.of(record.predicted, route.tariff)
-            self._hours.add(turn, record, call.bill.usage)
-        if (self._side_by_side or self._comparer) and not prompt.partial:
-            self._compare(recording, call, turn, Sized(prompt, ruler.table(), ruler.tail))
+    def add(self, run: list[Arrival]) -> None:
+        """Each stage takes the whole run before the next begins, for the reason in `engine.lookahead`."""
+        to_compare, ended = [], []
+        for arrival in run:
+            recording, exchange = arrival.recording, arrival.exchange
+            if exchange is None:
+                ended.append(recording)
+                continue
+            try:
+                if arrival.turn and (recorded := self._bill(recording, arrival.turn)):
+                    to_compare.append(recorded)
+                elif exchange.usage_only:
+                    self._bill_usage_row(recording, exchange)
+            except EXHAUSTED as error:
+                recording.note_exhausted(error, exchange)
+        if self._side_by_side:
+            for recorded in to_compare:
+                self._side_by_side.add(recorded.request)
+        if self._comparer:
+            for pair in self._pairs(to_compare, to_the_end=bool(ended)):
+                self._comparer.add(pair)
+        for recording in ended:
+            recording.close()
 
     def finish(self, recordings: list[Recording]) -> Result:
         result, through_builder = Result(self._options), self._rebuilder is not None
@@ -86,13 +87,37 @@ class Session:
             result.what_ifs = self._side_by_side.finish()
         if self._comparer:
             result.comparison = self._comparer.finish(through_builder=through_builder)
-            result.comparison.rejected = self._rejected
         for recording in recordings:
             recording.add_to(result)
         result.wasted_hours = self._hours.wasted()
         return result
 
-    def _add_usage_row(self, recording: Recording, exchange: Exchange) -> None:
+    def _bill(self, recording: Recording, turn: Turn) -> Recorded | None:
+        """Gives the request if it is to be compared."""
+        exchange, prompt, record, route = turn.exchange, turn.prompt, turn.record, turn.prompt.route
+        record.file, record.predicted = recording.file_of(exchange), NOTHING
+        model, group = route.facts.id or "(no model)", self._group(exchange, turn.own.agent.name)
+        call = BilledRequest(record, recording.name, turn.own.conversation.number, model, group, _NOT_BILLED)
+        recording.calls.append(call)
+        if self._options.page:
+            call.outline = outline_of(turn)
+        if route.counts_tokens or exchange.failed:
+            return None
+        # The comparisons keep a request that would be rejected: mending it must not look like a new expense.
+        if turn.rejections and self._would_be_rejected(turn, accepted=bool(exchange.status or record.recorded)):
+            ruler = self._predictor.ruler(turn)
+        else:
+            record.predicted, call.difference, ruler = self._predictor.predict(turn)
+            charged = charges(route.tariff, exchange.reply, prompt) if exchange.reply else None
+            call.bill = Bill.recorded(charged) if charged else Bill.of(record.predicted, route.tariff)
+            self._hours.add(turn, record, call.bill.usage)
+        if not (self._side_by_side or self._comparer) or prompt.partial:
+            return None
+        sizes, sent = ruler.table(), None if self._is_shared else turn.sent_at_most
+        total = sizes[-1] + ruler.tail if sizes else ruler.tail
+        return Recorded(recording, call, turn, Sized(prompt, sizes, total, exchange.time, exchange.ready, sent))
+
+    def _bill_usage_row(self, recording: Recording, exchange: Exchange) -> None:
         route = dialects.route_of_model(exchange.model, self._settings)
         usage = exchange.reply.usage if exchange.reply else None
         if route is None:
@@ -121,48 +146,11 @@ class Session:
             self._accepted_faults |= faults
         return not faults <= self._accepted_faults
 
-    def _compare(self, recording: Recording, call: BilledRequest, turn: Turn, request: Sized) -> None:
-        if self._side_by_side:
-            self._side_by_side.add(turn, request)
-        if self._comparer is None:
-            return
+    def _pairs(self, run: list[Recorded], *, to_the_end: bool) -> list[Pair]:
         if self._rebuilder:
-            pair = self._through_builder(self._rebuilder, recording, call, turn, request)
-        else:
-            policy = POLICIES[str(self._options.policy)]
-            self._rejected += not policy.offered(request.prompt)
-            pair = Pair(call, turn, request, request.under(policy))
-        if pair:
-            self._comparer.add(pair)
-
-    def _through_builder(
-        self, rebuilder: "Rebuilder", recording: Recording, call: BilledRequest, turn: Turn, request: Sized
-    ) -> Pair | None:
-        from ..conformance.builders import BuilderError
-        from .rebuilding import Skipped
-
-        try:
-            built = rebuilder.rebuild(turn, call.record.file)
-            # An audit keeps in memory every prompt that it could not read again.
-            rebuilt = recording.judge(recording.audits.rebuilt, replace(built, reread=self._spool.add(built)))
-            if rebuilt is None:
-                error = BuilderError("the builder's request is not one for Claude")
-                raise rebuilder.fail(error, turn.exchange, call.record.file)
-        except Skipped as skipped:
-            recording.skip(str(skipped))
-            return None
-        if self._options.max_cost_increase is not None:
-            recording.judge(recording.audits.unanswered, replace(turn.exchange, reply=None, caller=None))
-        # Every other rejection is about markers, and the builder gets a request without any.
-        excused = {finding.rule for finding in turn.rejections}.intersection(tagged("content"))
-        self._rejected += any(finding.rule not in excused for finding in rebuilt.rejections)
-        if self._options.page:
-            call.layout = _layout(rebuilt)
-        known = {finding.rule for finding in turn.findings}
-        after = Sized(rebuilt.prompt, carry_over(request.prompt, request.sizes, rebuilt.prompt), request.tail)
-        new_findings = [finding for finding in rebuilt.findings if finding.rule not in known]
-        return Pair(call, turn, request, after, new_findings)
-
-
-def _layout(turn: Turn) -> Layout:
-    return Layout.of(turn.prompt, turn.change.after if turn.change else None)
+            return self._rebuilder.pairs(run, self._spool, to_the_end=to_the_end)
+        policy = POLICIES[str(self._options.policy)]
+        return [
+            Pair(it, replace(it.request, prompt=policy.apply(it.turn.prompt)), not policy.offered(it.turn.prompt))
+            for it in run
+        ]

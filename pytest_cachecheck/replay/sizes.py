@@ -2,8 +2,10 @@
 
 from bisect import bisect_left
 from collections import defaultdict, deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import accumulate, pairwise
+
+from msgspec import Struct
 
 from ..cache.estimate import prompt_size
 from ..model import Block, Prompt, Usage
@@ -14,31 +16,27 @@ _SAME_PREFIX_WITHIN = 0.35
 """How near a read must be to a marker's estimate to be taken for that marker's size."""
 
 
-class Ruler:
+class Ruler(Struct, gc=False):
     """The size of one prompt's prefixes, by the index of their last block. It never shrinks along the prompt."""
 
-    def __init__(self, prompt: Prompt, density: float, tail: int) -> None:
-        self.prompt = prompt
-        self.density = density
-        self.tail = tail
-        """The tokens after the last block, which no marker can cover."""
-        self._pins: list[tuple[int, int]] = []
+    prompt: Prompt
+    density: float
+    tail: int
+    """The tokens after the last block, which no marker can cover."""
+    _pins: Sequence[tuple[int, int]] = ()
 
     def __call__(self, index: int) -> int:
         pins = self._pins
         if not pins:
-            return round(self.estimate(index) * self.density)
+            return round(self.prompt.size(index) * self.density)
         above = bisect_left(pins, (index, 0))
         if above < len(pins) and pins[above][0] == index:
             return pins[above][1]
         start, size = pins[above - 1] if above else (-1, 0)
-        origin, density = self.estimate(start), self.density
+        origin, density = self.prompt.size(start), self.density
         if above < len(pins):
-            density = (pins[above][1] - size) / max(self.estimate(pins[above][0]) - origin, 1)
-        return size + round((self.estimate(index) - origin) * density)
-
-    def estimate(self, index: int) -> int:
-        return self.prompt.size(index) if index >= 0 else 0
+            density = (pins[above][1] - size) / max(self.prompt.size(pins[above][0]) - origin, 1)
+        return size + round((self.prompt.size(index) - origin) * density)
 
     def pin(self, index: int, size: int) -> None:
         """Fix a prefix's size, and forget whatever contradicts it."""
@@ -52,11 +50,8 @@ class Ruler:
     def table(self) -> list[int]:
         """Every prefix's size, at a fraction of the cost of asking for each."""
         sums = self.prompt.sizes
-        if not sums:
-            return []
-        if not self._pins and self.density == 1 and not self.prompt.route.facts.dense_tokenizer:
-            overhead = self(0) - sums[0]
-            return [size + overhead for size in sums]
+        if not sums or (not self._pins and self.density == 1):
+            return sums
         sizes = [self(0)]  # it holds the provider's overhead for tools
         for start, end in pairwise(sorted({0, len(sums) - 1, *(index for index, _ in self._pins)})):
             origin, size, end_size = sums[start], sizes[-1], self(end)
@@ -70,6 +65,8 @@ class Sizes:
     """What the responses so far have shown, by cache key."""
 
     def __init__(self) -> None:
+        self.has_measured = False
+        """Until then every size is the prompt's own estimate."""
         self._measured: dict[int, int] = {}
         self._inferred: dict[int, int] = {}
         """Shares of a measured size. They are kept so that a prefix weighs the same in every request."""
@@ -78,10 +75,11 @@ class Sizes:
 
     def ruler(self, prompt: Prompt, landmarks: Iterable[int]) -> Ruler:
         """`landmarks` are the blocks, besides its own markers, where an earlier response may have shown a size."""
+        if not self.has_measured:
+            return Ruler(prompt, 1.0, prompt.trailing)
         model = prompt.route.model
         ruler = Ruler(prompt, self._densities.get(model, 1.0), prompt.trailing or self._tails.get(model, 0))
-        if self._measured:
-            self.recall(ruler, {*landmarks, *_landmarks(prompt)})
+        self.recall(ruler, {*landmarks, *_landmarks(prompt)})
         return ruler
 
     def recall(self, ruler: Ruler, indices: Iterable[int]) -> None:
@@ -97,6 +95,7 @@ class Sizes:
 
     def note(self, prompt: Prompt, index: int, size: int) -> None:
         self._measured[prompt.keys[index]] = size
+        self.has_measured = True
 
     def learn(self, ruler: Ruler, usage: Usage, hit: int) -> None:
         """Take in the response to the ruler's own request, where `hit` is the read that was expected."""
@@ -125,7 +124,7 @@ class Sizes:
                 self._inferred[key] = ruler(index)
         if "unsized" not in prompt.traits:
             low, high = _DENSITIES
-            self._densities[model] = min(max(usage.prompt / max(ruler.estimate(last), 1), low), high)
+            self._densities[model] = min(max(usage.prompt / max(prompt.size(last), 1), low), high)
 
     def _measure(self, ruler: Ruler, index: int, size: int) -> None:
         self.note(ruler.prompt, index, size)

@@ -11,7 +11,7 @@ from ..conversations.changes import Change
 from ..conversations.matching import prose
 from ..conversations.past import PastRequest, Place
 from ..conversations.text import common_start
-from ..model import Effect, Exchange, Finding, Prompt, Usage
+from ..model import Effect, Exchange, Finding, Prompt, RequestRecord, Usage
 
 
 class Mode(Struct, frozen=True):
@@ -45,6 +45,8 @@ class Turn(Struct):
     outcome: Outcome
     """What the cache does with it, minimum sizes aside."""
     cache: Cache
+    record: RequestRecord
+    """What the report lists."""
     changes: tuple[Change, ...] = ()
     """From its parent: the first in each part, in cache order."""
     change: Change | None = None
@@ -53,11 +55,18 @@ class Turn(Struct):
     """What it raised, as things stand. Some are about its parent, and later requests can overturn some."""
     rejections: tuple[Finding, ...] = ()
     """Why the provider would refuse it, whatever the settings ignore."""
+    after_forgetting: bool = False
+    """The index has let go of earlier requests, so more of this one may have been sent before than `place` says."""
     _account: Account | None = None
 
     @property
     def parent(self) -> PastRequest | None:
         return self.place.parent
+
+    @property
+    def sent_at_most(self) -> int | None:
+        """`place.sent_before`, if it is sure that no more was."""
+        return None if self.after_forgetting or not self.exchange.reread else self.place.sent_before
 
     @property
     def answered(self) -> bool:

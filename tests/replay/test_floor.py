@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from pytest_cachecheck import dialects
 from pytest_cachecheck.cache.simulator import Cache
 from pytest_cachecheck.jsonio import slice_value
-from pytest_cachecheck.model import Breakpoint, Exchange
+from pytest_cachecheck.model import Breakpoint
 from pytest_cachecheck.replay.floor import Floor
+from pytest_cachecheck.replay.money import Bill
 from pytest_cachecheck.replay.simulation import Sized
 from tests.replay.support import URL
 from tests.traffic import assistant, request, text, thinking, user
@@ -26,7 +27,8 @@ def sized(letters, model="claude-sonnet-4-6"):
     body = slice_value(request(*turns, system=[text(letters[0])], model=model))
     prompt = dialects.parse(dialects.route(URL, body), body)
     weights = (TOKENS.get(block.text, 50) * (index not in prompt.hidden) for index, block in enumerate(prompt.blocks))
-    return Sized(prompt, list(accumulate(weights)), 3)
+    sizes = list(accumulate(weights))
+    return Sized(prompt, sizes, sizes[-1] + 3)
 
 
 def floor_of(traffic):
@@ -37,8 +39,8 @@ def floor_of(traffic):
 def cost_of(traffic, placements):
     cache, cost = Cache(), 0
     for (sent, time), points in zip(traffic, placements, strict=True):
-        prompt = replace(sent.prompt, breakpoints=tuple(Breakpoint(*point) for point in points))
-        cost += sent._replace(prompt=prompt).served_by(cache, Exchange(None, time=time)).cost
+        used = replace(sent, time=time).served_by(cache, tuple(Breakpoint(*point) for point in points))
+        cost += Bill.of(used, sent.prompt.route.tariff).cost
     return cost
 
 

@@ -52,7 +52,14 @@ def test_spooled_and_streamed_files_share_a_cache_alike(cli, monkeypatch):
 @pytest.mark.parametrize("name", POLICIES)
 def test_policies_that_part_ways_cost_what_each_does_alone(name):
     entries = [entry(body, at=turn * turn * 50) for turn, body in enumerate(conversation(6))]
-    assert replayed(entries, policy="all").what_ifs.policies[name] == replayed(entries, policy=name).comparison.after
+    together, alone = (
+        replayed(entries, policy="all").what_ifs.policies[name],
+        replayed(entries, policy=name).comparison.after,
+    )
+    assert (together.calls, together.usage) == (alone.calls, alone.usage)
+    assert (together.cost, together.cost_without_caching) == pytest.approx(
+        (alone.cost, alone.cost_without_caching), rel=1e-12
+    )
 
 
 @pytest.mark.parametrize("cassette", [False, True])

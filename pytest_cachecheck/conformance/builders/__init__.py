@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 from msgspec import Struct
 
 from ...errors import InputError
-from ...jsonio import MAX_DEPTH, Json
+from ...jsonio import MAX_DEPTH, Json, loads, slice_text
 from ..raw import RawType
 from .command import Command
 from .interface import Interface
@@ -93,6 +93,11 @@ class BuilderInput(Struct, frozen=True):
     """How many of its messages were in the previous call. They arrive as the same objects, edits and all."""
     clock: float | None = None
     """What the wall clock shows, in seconds since the epoch."""
+    sliced: bool = False
+    """The request may be sliced in part, and the answer may be too."""
+
+    def read(self, answer: bytes) -> Json:
+        return slice_text(answer) if self.sliced else loads(answer)
 
 
 class Built(Struct, frozen=True):
@@ -134,6 +139,9 @@ class Builder(ABC):
     def load(self, clock: float | None) -> Interface:
         """Learn what the builder takes, importing it at this time if need be. Raises as `build` does."""
         return self.interface
+
+    def expect(self, calls: list[BuilderInput]) -> None:  # noqa: B027
+        """`build` is about to get these, in order, unless one fails. The builder may begin on them all."""
 
     def build(self, call: BuilderInput) -> Built:
         """Raises Unsupported or BuilderError; or InputError, if the builder cannot be started at all."""
@@ -189,7 +197,8 @@ def open_builder(builder: Target | Declared, *, raw: RawType | str = str, timeou
 
         return Function(target, (load_raw(raw) if isinstance(raw, str) else raw) or str, limit, interface)
 
-    from .process import Hosted, Process
+    from .hosted import Hosted
+    from .process import Process
 
     if isinstance(target, Command):
         return Process(target, limit, interface)

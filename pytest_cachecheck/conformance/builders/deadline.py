@@ -36,7 +36,8 @@ def _under_alarm(function: Callable[[], object], seconds: float) -> object:
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
-        signal.setitimer(signal.ITIMER_REAL, *timer)  # pytest-timeout may have had one running
+        if timer[0]:  # pytest-timeout's, say
+            signal.setitimer(signal.ITIMER_REAL, *timer)
 
 
 def _on_thread(function: Callable[[], object], seconds: float) -> object:

@@ -11,11 +11,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from ...capture import watch
-from ...capture.arguments import body_for
+from ...capture.arguments import body_for, sent_fields
 from ...jsonio import Json, dumps, loads, thaw
 from ...model import Exchange
 from ...wall_clock import clock_at
-from ..raw import decode_block, decode_blocks, decoded, with_items
+from ..raw import decode_block, decode_blocks, decoded, with_raw_items
 from . import Builder, BuilderError, BuilderInput, Built, Hung, Timeout, Unsupported
 from .deadline import Overdue, call_within
 from .interface import Interface, Signature
@@ -90,7 +90,7 @@ class Function(Builder):
 
     def build_within(self, call: BuilderInput, seconds: float) -> Built:
         text, url, only_messages = self.encoded(replace(call, request=loads(dumps(call.request))), seconds)
-        return Built(loads(text), url, only_messages)
+        return Built(call.read(text), url, only_messages)
 
     def encoded(self, call: BuilderInput, seconds: float) -> tuple[bytes, str, bool]:
         """The fields of a `Built`, with the body as one line of JSON. The builder may edit `call.request`."""
@@ -133,17 +133,18 @@ class Function(Builder):
         known = call.continues if self._history else 0  # a new process has no history to continue
         if not known:
             self._codec, self._history = RawCodec(self._raw), []
-        self._history += with_items({"messages": request["messages"][known:]}, self._codec.wrap)["messages"]
+        new = {"messages": request["messages"][known:]}
+        self._history += (new if self._raw is str else with_raw_items(new, self._codec.wrap))["messages"]
         return request | {"messages": self._history}
 
     def _encode(self, arguments: Json) -> bytes:
         try:
-            return _as_clients_encode(with_items(arguments, self._plain_item))
+            return _as_clients_encode(with_raw_items(arguments, self._plain_item))
         except (TypeError, ValueError, RecursionError) as error:
             raise BuilderError("the builder's request cannot be written as JSON", str(error)) from None
 
     def _plain_item(self, item: object) -> object:
-        return item if isinstance(item, dict) else decoded(self._codec.unwrap(item))
+        return decoded(self._codec.unwrap(item))
 
 
 def _as_object(result: object) -> Json | None:
@@ -155,11 +156,9 @@ def _as_object(result: object) -> Json | None:
 
 
 def _as_clients_encode(arguments: Json) -> bytes:
-    # The history is nearly all of a request and is nearly always plain data, which needs no slow walk.
-    if isinstance(messages := arguments.get("messages"), list):
-        with suppress(TypeError):
-            body = body_for(arguments | {"messages": None})
-            return dumps(body | {"messages": body["messages"] or messages})
+    if isinstance(arguments.get("messages"), list):
+        with suppress(TypeError):  # nearly every request is plain data, which needs no slow walk
+            return dumps(sent_fields(arguments))
     return dumps(decode_blocks(body_for(arguments)))
 
 

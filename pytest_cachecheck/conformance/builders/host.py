@@ -1,17 +1,25 @@
-"""The process that `process.Hosted` starts: `python -m ...host MODULE:FUNCTION RAW TAKES`."""
+"""The process that `hosted.Hosted` starts: `python -m ...host MODULE:FUNCTION RAW TAKES`."""
 
 import os
 import sys
+from collections.abc import Iterator
+from time import monotonic
 
+from msgspec import Raw
+
+from ...capture import watch
 from ...errors import InputError
 from ...jsonio import Json, dumps, loads
 from ...wall_clock import clock_at
 from . import BuilderError, BuilderInput, Hung, Timeout, Unsupported
 from .function import Function
+from .host_lines import divided, joined
 from .interface import Interface
 from .loading import load_callable, load_raw
 
 _BUFFER = 2**20
+_BATCH_SECONDS = 0.25
+"""After this long the rest of a batch is left unanswered, so that one deadline serves for one call or for many."""
 
 
 class _Host:
@@ -21,34 +29,36 @@ class _Host:
         self._raw = raw
         self._builder: Function | None = None
 
-    def answer(self, question: Json) -> bytes:
-        body = b"null"
-        answer = {"id": question["id"]}
+    def answer(self, question: Json, calls: list[bytes]) -> bytes:
         try:
             builder = self._builder = self._builder or self._load(question["clock"])
-            answer["source"] = builder.source
-            if "request" in question:
-                call = BuilderInput(question["request"], question["continues"], question["clock"])
-                body, answer["url"], answer["only_messages"] = builder.encoded(call, question["seconds"])
-            else:
-                answer |= {"takes": builder.interface.takes, "requires_system": builder.interface.requires_system}
+            with watch():  # so that the clients are hooked once for all the calls
+                answers = list(map(dumps, _answers(builder, calls, question["seconds"])))
         except InputError as error:
-            answer["unusable"] = str(error)
-        except Unsupported as reason:
-            answer["unsupported"] = str(reason)
-        except BuilderError as error:
-            answer |= {
-                "error": error.message,
-                "output": error.output,
-                "fix": error.fix,
-                "hung": isinstance(error, Hung),
-            }
-        return b'%s,"body":%s}\n' % (dumps(answer).removesuffix(b"}"), body)  # the body is JSON already
+            return joined({"id": question["id"], "unusable": str(error)}, [])
+        interface = {"takes": builder.interface.takes, "requires_system": builder.interface.requires_system}
+        return joined({"id": question["id"], "source": builder.source, **interface}, answers)
 
     def _load(self, clock: float | None) -> Function:
         # On the real clock, a time that is read at import would differ across a restart only by chance.
         with clock_at(clock):
             return Function(load_callable(self._spec), load_raw(self._raw) or str, Timeout(), self._interface)
+
+
+def _answers(builder: Function, calls: list[bytes], seconds: float) -> Iterator[Json]:
+    """Up to the first failure."""
+    end = monotonic() + _BATCH_SECONDS
+    for call in calls:
+        try:
+            body, url, only_messages = builder.encoded(BuilderInput(**loads(call)), seconds)
+            yield {"body": Raw(body), "url": url, "only_messages": only_messages}
+        except Unsupported as reason:
+            yield {"unsupported": str(reason)}
+        except BuilderError as error:
+            yield {"error": error.message, "output": error.output, "fix": error.fix, "hung": isinstance(error, Hung)}
+            return
+        if monotonic() > end:
+            return
 
 
 def main(spec: str, raw: str, takes: str) -> None:
@@ -62,9 +72,9 @@ def main(spec: str, raw: str, takes: str) -> None:
     host = _Host(spec, raw, takes)
     with questions, answers:
         for line in questions:
-            answer = host.answer(loads(line))
+            answer = host.answer(*divided(line))
             sys.stderr.flush()
-            answers.write(answer)
+            answers.writelines((answer, b"\n"))
             answers.flush()
 
 

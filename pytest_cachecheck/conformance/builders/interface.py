@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -44,9 +44,7 @@ class Interface(Struct, frozen=True):
 
     @property
     def dialect(self) -> "Dialect":
-        from ...dialects import DIALECTS  # a hosted builder's process never needs them
-
-        return next(dialect for dialect in DIALECTS if dialect.name == self.input)
+        return _dialect_named(self.input)
 
     @property
     def has_system_message(self) -> bool:
@@ -82,6 +80,13 @@ class Interface(Struct, frozen=True):
             except (LookupError, TypeError, AttributeError):
                 raise ValueError(f"{self.input} has no form for an invalid block") from None
         return request if self.takes is None else {key: request[key] for key in request if key in self.takes}
+
+
+@cache
+def _dialect_named(name: str) -> "Dialect":
+    from ...dialects import DIALECTS  # a hosted builder's process never needs them
+
+    return next(dialect for dialect in DIALECTS if dialect.name == name)
 
 
 class Signature:

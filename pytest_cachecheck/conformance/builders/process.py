@@ -4,21 +4,19 @@ import json
 import os
 import re
 import subprocess
-import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping
+from abc import abstractmethod
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, Queue, SimpleQueue
 from typing import IO
 
-from msgspec.structs import asdict
-
 from ...bundled import violation
 from ...errors import InputError
-from ...jsonio import Json, dumps
+from ...jsonio import Json, dumps, thaw
 from ...processes import ProcessTree
 from ..raw import decode_block, decode_blocks
 from . import Builder, BuilderError, BuilderInput, Built, Hung, Timeout, Unsupported
@@ -55,12 +53,16 @@ class Child:
         self._process = self._tree.process
         self._outgoing: SimpleQueue[bytes] = SimpleQueue()
         self._incoming: Queue[bytes] = Queue(maxsize=4)
+        self._written = threading.Event()
         self._stopped = False
         threading.Thread(target=self._write, args=(self._process.stdin,), daemon=True).start()
         threading.Thread(target=self._read, args=(self._process.stdout,), daemon=True).start()
 
-    def send(self, line: bytes) -> None:
+    def send(self, line: bytes) -> threading.Event:
+        """Gives an event that is set once the line has gone out."""
+        self._written.clear()
         self._outgoing.put(line)
+        return self._written
 
     def receive(self, seconds: float) -> bytes | None:
         """The next line; empty once the output has ended, None if there is none in time."""
@@ -97,6 +99,7 @@ class Child:
             while line := self._outgoing.get():
                 stdin.write(line)
                 stdin.flush()
+                self._written.set()
 
     def _read(self, stdout: IO[bytes]) -> None:
         with stdout:
@@ -108,7 +111,6 @@ class Child:
 
 _SECONDS_AFTER_NOISE = 1.0
 _SECONDS_FOR_TRAILING_NOISE = 0.05
-_HOST_SECONDS = 2.0
 _LONGEST_QUOTE = 400
 _NOISE = "the builder wrote something other than its answer to stdout"
 _NOISE_FIX = "log to stderr; stdout takes one line for each request, with that request's `id`"
@@ -117,7 +119,7 @@ _GO_TEST_FIX = "compile the harness with `go test -c -o harness`, and run `./har
 _GO_TEST_VERDICT = re.compile(r"stdout: ok\s+\S+\s+(\(cached\)|[\d.]+s)")
 
 
-class _OutOfProcess(Builder):
+class OutOfProcess(Builder):
     """Starts on the first request, and again after a crash or a hang."""
 
     def __init__(self, command: Command, timeout: Timeout, interface: Interface) -> None:
@@ -141,16 +143,17 @@ class _OutOfProcess(Builder):
             self._child = Child(self._command, os.environ | seed | self._command.env)
         return self._child
 
-    def _ask(self, fields: Json, encode: Callable[[Json], bytes], seconds: float) -> Json:
-        """Reads on past noise, so that the next request finds the process in step."""
-        child = self._running()
+    def _send(self, fields: Json) -> threading.Event:
         self._requests += 1
-        request_id = str(self._requests)
-        child.send(encode({"protocol": 1, "id": request_id, **fields}) + b"\n")
+        return self._running().send(self._encode({"protocol": 1, "id": str(self._requests), **fields}) + b"\n")
+
+    def _receive(self, seconds: float) -> Json:
+        """The answer to what was sent last. Reads on past noise, so that the next request finds the process in step."""
+        child, request_id = self._running(), str(self._requests)
         deadline = time.monotonic() + seconds
         noise = ""
         while line := child.receive(deadline - time.monotonic()):
-            answer = decode_block(line.decode("utf-8-sig", errors="replace"))
+            answer = self._decode(line)
             if answer is not None and answer.get("id") == request_id:
                 if noise:
                     raise BuilderError(_NOISE, noise + child.stderr(), _NOISE_FIX)
@@ -166,12 +169,19 @@ class _OutOfProcess(Builder):
         fix = _GO_TEST_FIX if _GO_TEST_VERDICT.match(noise) else ""
         raise BuilderError(f"the builder exited with status {status} before it answered", noise + stderr, fix)
 
+    @abstractmethod
+    def _encode(self, question: Json) -> bytes: ...
+
+    @abstractmethod
+    def _decode(self, line: bytes) -> Json | None:
+        """None for a line that is no JSON object."""
+
     def _stop(self, child: Child, *, gently: bool) -> tuple[int, str]:
         self._child = None
         return child.stop(gently=gently)
 
 
-class Process(_OutOfProcess):
+class Process(OutOfProcess):
     """A user's program."""
 
     follows_clock = False
@@ -189,7 +199,8 @@ class Process(_OutOfProcess):
 
     def build_within(self, call: BuilderInput, seconds: float) -> Built:
         is_new, child = self._child is None, self._running()
-        answer = self._ask({"request": call.request}, _as_ascii, seconds)
+        self._send({"request": thaw(call.request) if call.sliced else call.request})
+        answer = self._receive(seconds)
         # Noise after an answer fails the next request, but there may be none. What is printed at exit is harmless.
         if is_new and (noise := _quoted(child.receive(_SECONDS_FOR_TRAILING_NOISE))):
             raise BuilderError(_NOISE, noise + child.stderr(), _NOISE_FIX)
@@ -206,6 +217,14 @@ class Process(_OutOfProcess):
         body = {"messages": answer["body"]} if only_messages else answer["body"]
         return Built(decode_blocks(body), answer.get("url") or "", only_messages)
 
+    def _encode(self, question: Json) -> bytes:
+        """In ASCII, so that no harness has to get its input's encoding or line separators right."""
+        line = dumps(question)
+        return line if line.isascii() else json.dumps(question).encode()
+
+    def _decode(self, line: bytes) -> Json | None:
+        return decode_block(line.decode("utf-8-sig", errors="replace"))
+
 
 def _is_script(file: Path) -> bool:
     """A compiled program is no place for an annotation."""
@@ -216,50 +235,6 @@ def _is_script(file: Path) -> bool:
             return b"\0" not in content.read(1024)
     except OSError:  # an argument may be too long for a name
         return False
-
-
-class Hosted(_OutOfProcess):
-    """A Python builder in a process of our making, where it can exit, block or print without taking us along."""
-
-    def __init__(self, spec: str, raw: str, timeout: Timeout, interface: Interface) -> None:
-        # -P: a stray json.py in the user's folder must not shadow what the host itself imports.
-        argv = [sys.executable, "-P", "-m", f"{__package__}.host", spec, raw, ",".join(interface.takes or ())]
-        super().__init__(Command(argv), timeout, interface)
-        self._is_loaded = False
-
-    def load(self, clock: float | None) -> Interface:
-        if not self._is_loaded:
-            started = time.monotonic()
-            with self.timeout.attempt() as seconds:
-                answer = self._ask_host({"clock": clock}, seconds)
-            self.timeout.startup, self._is_loaded = time.monotonic() - started, True
-            takes = answer["takes"] and tuple(answer["takes"])
-            self.interface = Interface(takes, self.interface.input, answer["requires_system"])
-        return self.interface
-
-    def build_within(self, call: BuilderInput, seconds: float) -> Built:
-        child = self._running()
-        answer = self._ask_host(asdict(call), seconds)
-        stderr = child.stderr()
-        if "error" in answer:
-            raise (Hung if answer["hung"] else BuilderError)(answer["error"], stderr + answer["output"], answer["fix"])
-        if "unsupported" in answer:
-            raise Unsupported(answer["unsupported"])
-        return Built(answer["body"], answer["url"], answer["only_messages"])
-
-    def _ask_host(self, fields: Json, seconds: float) -> Json:
-        # The host's own deadline comes first, since it can show where the builder was stuck.
-        answer = self._ask(fields | {"seconds": seconds}, dumps, seconds + _HOST_SECONDS)
-        if "unusable" in answer:
-            raise InputError(answer["unusable"])
-        self.source = answer["source"] and tuple(answer["source"])
-        return answer
-
-
-def _as_ascii(question: Json) -> bytes:
-    """So that no harness has to get its input's encoding or line separators right."""
-    line = dumps(question)
-    return line if line.isascii() else json.dumps(question).encode()
 
 
 def _quoted(line: bytes | None) -> str:

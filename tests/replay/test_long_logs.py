@@ -1,0 +1,112 @@
+"""A long log is taken in runs, and a named builder gets each run in one message. Neither may change a result."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from pytest_cachecheck import place_breakpoints
+from pytest_cachecheck.config import Settings
+from pytest_cachecheck.engine import lookahead
+from pytest_cachecheck.replay import Options, replay
+from pytest_cachecheck.replay.report import json_keys
+from tests.replay.support import entry, log
+from tests.traffic import assistant, marked, prose, request, text, user
+
+pytestmark = pytest.mark.usefixtures("repository")
+
+RUN = 10
+BUILDER = """
+import os, pathlib
+from pytest_cachecheck import place_breakpoints
+from pytest_cachecheck.conformance.builders import Unsupported
+
+def build(request):
+    with open("asked", "a") as asked:
+        asked.write(".")
+    if request["messages"][-1]["content"][0]["text"] == "question 35":
+        {trouble}
+    return place_breakpoints(request)
+"""
+
+
+@pytest.fixture(autouse=True)
+def short_runs(monkeypatch):
+    monkeypatch.setattr(lookahead, "_RUN_LENGTH", RUN)
+
+
+def chats(count=60):
+    """Several at once, with pauses, forks and an edit now and then."""
+    rng, histories, time = random.Random(1), [[] for _ in range(5)], 0
+    for number in range(count):
+        history = rng.choice(histories)
+        if rng.random() < 0.2:
+            del history[rng.randrange(0, len(history) + 1, 2) :]
+        time += rng.choice([1, 20, 200])
+        yield entry(
+            request(*history, user(marked(text(f"question {number}"))), system=[marked(text(prose("rules", 6000)))]),
+            at=time,
+        )
+        history += [user(f"question {number}"), assistant(prose(f"answer {number}", 900))]
+
+
+def through(trouble="pass", path=None):
+    Path("app.py").write_text(BUILDER.format(trouble=trouble), encoding="utf-8")
+    return replay([path or log(chats())], Settings(), Options(builder="app:build", max_cost_increase=0))
+
+
+@pytest.mark.parametrize("options", [{}, {"policy": "all"}, {"policy": "rolling"}, {"builder": place_breakpoints}])
+def test_runs_give_what_single_requests_do(monkeypatch, options):
+    in_runs = replay([log(chats())], Settings(), Options(**options))
+    monkeypatch.setattr(lookahead, "_RUN_LENGTH", 1)
+    singly = replay([log(chats())], Settings(), Options(**options))
+    assert (json_keys(in_runs), in_runs.report) == (json_keys(singly), singly.report)
+    assert in_runs.report.findings
+
+
+def test_knowing_what_was_sent_before_changes_no_policy_s_bill():
+    alone = replay([log(chats())], Settings(), Options(policy="all"))
+    shared = replay([log(chats()), log([], "empty.jsonl")], Settings(), Options(policy="all", shared_cache=True))
+    assert alone.what_ifs == shared.what_ifs
+
+
+@pytest.mark.parametrize("saved", ["plain", "indented", "newest first"])
+def test_a_named_builder_gives_what_the_function_does(saved):
+    entries = list(chats())
+    path = log(entries[:30] + entries[30:][::-1] if saved == "newest first" else entries)
+    if saved == "indented":
+        Path(path).write_text("\r\n".join(json.dumps(it, indent="\t") for it in entries), encoding="utf-8")
+    function = replay([path], Settings(), Options(builder=place_breakpoints, max_cost_increase=0))
+    assert through(path=path).comparison == function.comparison
+    assert function.comparison.after.calls == len(entries)
+
+
+def test_a_builder_that_raises_within_a_run_is_not_asked_again():
+    failure = through("raise KeyError").comparison.failure
+    assert (failure.line, failure.message) == (36, "the builder raised KeyError")
+    assert len(Path("asked").read_text(encoding="utf-8")) == 36
+
+
+def test_a_crash_within_a_run_is_traced_to_its_request():
+    failure = through("os._exit(7)").comparison.failure
+    assert (failure.line, failure.message) == (36, "the builder exited with status 7 before it answered")
+
+
+def test_a_crash_that_does_not_happen_again_still_fails():
+    result = through("pathlib.Path('crashed').exists() or pathlib.Path('crashed').touch() or os._exit(7)")
+    assert (result.exit_code, result.comparison.failure.message) == (
+        1,
+        "the builder exited with status 7 before it answered",
+    )
+
+
+def test_an_unsupported_request_does_not_end_its_run():
+    result = through("raise Unsupported")
+    assert (result.comparison.after.calls, result.comparison.failure) == (59, None)
+    assert len(Path("asked").read_text(encoding="utf-8")) == 60
+
+
+def test_a_slow_request_leaves_the_rest_of_its_run_to_be_asked_singly():
+    result = through("import time; time.sleep(0.3)")
+    assert (result.comparison.after.calls, len(Path("asked").read_text(encoding="utf-8"))) == (60, 60)
