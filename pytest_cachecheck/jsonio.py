@@ -118,6 +118,8 @@ def objects_in(items: object) -> list[Json]:
 def count_at(parent: Json, key: str) -> int:
     """The count under `key`; 0 if there is anything else."""
     count = parent.get(key, 0)
+    if type(count) is int:
+        return count if 0 < count < _LARGEST_COUNT else 0
     if isinstance(count, str) and count.isdecimal():  # some loggers write every number as text
         count = float(count)
-    return int(count) if isinstance(count, int | float) and 0 < count < _LARGEST_COUNT else 0
+    return int(count) if isinstance(count, float) and 0 < count < _LARGEST_COUNT else 0

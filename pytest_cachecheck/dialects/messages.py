@@ -239,7 +239,7 @@ def _read_usage(counts: Json) -> Usage | None:
     keys = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
     if counts.keys().isdisjoint(keys):
         return None
-    uncached, read, written = (count_at(counts, key) for key in keys)
+    uncached, read, written = [count_at(counts, key) for key in keys]
     for_an_hour = count_at(object_at(counts, "cache_creation"), "ephemeral_1h_input_tokens")
     return Usage(uncached, read, written, min(for_an_hour, written), count_at(counts, "output_tokens"))
 

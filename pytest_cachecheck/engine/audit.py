@@ -248,5 +248,8 @@ def _add_to_totals(turn: Turn) -> None:
     if own.time is not None:
         agent.time = own.time
         if outcome.writes and outcome.writes[-1].ttl == (short := prompt.route.cache.short_ttl):
-            hour = [point.index for point in outcome.writes if point.ttl != short]
-            agent.written += max(marked - prompt.size(max([turn.reached, *hour])), 0)
+            start = turn.reached
+            for point in outcome.writes:
+                if point.ttl != short and point.index > start:
+                    start = point.index
+            agent.written += max(marked - prompt.size(start), 0)

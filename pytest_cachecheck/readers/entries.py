@@ -182,10 +182,10 @@ def _is_sorted(body: Json, text: bytes) -> bool:
 
 def _plain(value: object) -> Any:
     """As `thaw`, at the speed of the parser."""
-    if isinstance(value, dict | list | Raw):
-        with suppress(TypeError):  # YAML may hold what JSON cannot, and is plain already
-            return loads(dumps(value))
-    return value
+    try:
+        return loads(dumps(value)) if isinstance(value, (dict, list, Raw)) else value
+    except TypeError:  # YAML may hold what JSON cannot, and is plain already
+        return value
 
 
 def _headers(headers: object) -> dict[str, str]:

@@ -71,7 +71,7 @@ def _read_reply(response: object, keep_content: bool) -> Reply | None:
 
 def decoded_response(response: object, *, whole: bool) -> object:
     """Its JSON, or a stream's events: unless `whole`, only those that tell of the cache."""
-    if not isinstance(response, str | bytes):
+    if not isinstance(response, (str, bytes)):
         return response
     decoded = _decoded(decompressed(as_bytes(response)), whole)
     return _decoded(from_brotli(response), whole) if decoded == [] and isinstance(response, bytes) else decoded
@@ -106,7 +106,10 @@ def _merged(events: list[Json], keep_content: bool) -> Json:
 
 
 def _parts(answer: Json) -> list[Json]:
-    return next(parts for dialect in DIALECTS if (parts := dialect.answer_parts(answer)) is not None)
+    for dialect in DIALECTS:
+        if (parts := dialect.answer_parts(answer)) is not None:
+            return parts
+    return []
 
 
 def _is_thinking(part: Json) -> bool:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 _LAST_SECOND = 1e11  # the year 5138; a larger count is in milliseconds, microseconds or nanoseconds
 _UNITS = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "ns": 1e-9}  # the rest are spellings of microseconds
-_FRACTION = re.compile(r"\d\d[.,]\d").search
+_FRACTION = re.compile(r"[.,](?<=\d\d.)\d").search
 _NAMED_ZONE = r"(?:(?<=[+-]\d{4}) [A-Z]+(?: M=\S+)?|\[\S+\])$"  # Go and Java add it after the offset
 
 
@@ -18,7 +18,7 @@ def parse_time(value: object) -> float | None:
         elif text.replace(".", "", 1).isdecimal():
             return _from_count(float(text))
         moment = _from_iso(text) or _from_iso(_respelt(text)) or _from_http_date(text)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() if moment else None
     return _from_count(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
 
 

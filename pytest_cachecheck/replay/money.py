@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from ..cache.pricing import Charge, Tariff
 from ..facts import MILLION, Prices
@@ -87,22 +87,30 @@ def _priced(usage: Usage, prices: Prices | None, calls: int, estimated: int) -> 
     return Bill(calls, estimated, usage, prompt_cost(usage, prices), uncached, output)
 
 
+class _Counts(Struct, gc=False):
+    calls: int = 0
+    input: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    cache_write_1h: int = 0
+
+
 class Meter:
     """Adds up simulated calls as tokens, and prices them once at the end."""
 
     def __init__(self) -> None:
-        self._counts: defaultdict[Prices | None, list[int]] = defaultdict(lambda: [0] * 5)
+        self._counts: defaultdict[Prices | None, _Counts] = defaultdict(_Counts)
 
     def add(self, usage: Usage, prices: Prices | None) -> None:
         counts = self._counts[prices]
-        counts[0] += 1
-        counts[1] += usage.input
-        counts[2] += usage.cache_read
-        counts[3] += usage.cache_write
-        counts[4] += usage.cache_write_1h
+        counts.calls += 1
+        counts.input += usage.input
+        counts.cache_read += usage.cache_read
+        counts.cache_write += usage.cache_write
+        counts.cache_write_1h += usage.cache_write_1h
 
     def bill(self) -> Bill:
-        return Bill.total(_priced(Usage(*tokens), at, calls, calls) for at, (calls, *tokens) in self._counts.items())
+        return Bill.total(_priced(Usage(*astuple(it)[1:]), at, it.calls, it.calls) for at, it in self._counts.items())
 
 
 def percent_change(before: float, after: float) -> float:

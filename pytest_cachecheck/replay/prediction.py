@@ -49,18 +49,26 @@ class Predictor:
         self._sizes = Sizes()
         self._server_turns: dict[int, ServerTurns] = {}
         self._smallest_cached: dict[str, int] = {}
+        self._holds_unaudited = False
+        """The cache has an entry for a prefix that is in no audit's index."""
 
-    def predict(self, turn: Turn) -> tuple[Usage, Difference | None, Ruler]:
-        """Predict the response; then take in the real one, if it was recorded, as the ruler does too."""
+    def predict(self, turn: Turn, sent: int | None) -> tuple[Usage, Difference | None, Ruler]:
+        """Predict the response; then take in the real one, if it was recorded, as the ruler does too.
+
+        `sent` is as for `Cache.peek`, as far as the audit knows.
+        """
         prompt, exchange, difference = turn.prompt, turn.exchange, None
         ruler = self.ruler(turn)
+        self._holds_unaudited |= prompt.partial
+        if self._holds_unaudited:
+            sent = None
         if self._sizes.has_measured:
-            outcome = self._cache.peek(prompt, exchange.time, self._against_minimum(ruler))
+            outcome = self._cache.peek(prompt, exchange.time, self._against_minimum(ruler), sent)
             self._sizes.recall(ruler, [outcome.hit])
             predicted = usage(prompt, outcome, ruler, ruler.total)
         else:
             estimate = prompt.sizes.__getitem__
-            outcome = self._cache.peek(prompt, exchange.time, estimate)
+            outcome = self._cache.peek(prompt, exchange.time, estimate, sent)
             predicted = usage(prompt, outcome, estimate, prompt.tokens)
         if (reply := exchange.reply) and reply.usage:
             difference = self._explain(turn, outcome, predicted, reply.usage)
@@ -85,6 +93,7 @@ class Predictor:
             return self._sizes.ruler(turn.prompt, ())
         landmarks = [parent.last_marked, turn.place.sent_before]
         if parent.server_wrote and not turn.change and (server := self._server_turns.pop(parent.end, None)):
+            self._holds_unaudited = True
             landmarks.append(server.enter(turn.prompt, self._cache, self._sizes))
         return self._sizes.ruler(turn.prompt, landmarks)
 

@@ -1,5 +1,6 @@
 """One cache's worth of traffic: a file, or several that share the cache. Each request passes through once."""
 
+from functools import lru_cache
 from sys import intern
 from typing import TYPE_CHECKING
 
@@ -103,17 +104,18 @@ class Session:
             call.outline = outline_of(turn)
         if route.counts_tokens or exchange.failed:
             return None
+        sent = None if self._is_shared else turn.sent_at_most
         # The comparisons keep a request that would be rejected: mending it must not look like a new expense.
         if turn.rejections and self._would_be_rejected(turn, accepted=bool(exchange.status or record.recorded)):
             ruler = self._predictor.ruler(turn)
         else:
-            record.predicted, call.difference, ruler = self._predictor.predict(turn)
+            record.predicted, call.difference, ruler = self._predictor.predict(turn, sent)
             charged = charges(route.tariff, exchange.reply, prompt) if exchange.reply else None
             call.bill = Bill.recorded(charged) if charged else Bill.of(record.predicted, route.tariff)
             self._hours.add(turn, record, call.bill.usage)
         if not (self._side_by_side or self._comparer) or prompt.partial:
             return None
-        sizes, sent = ruler.table(), None if self._is_shared else turn.sent_at_most
+        sizes = ruler.table()
         total = sizes[-1] + ruler.tail if sizes else ruler.tail
         return Recorded(recording, call, turn, Sized(prompt, sizes, total, exchange.time, exchange.ready, sent))
 
@@ -135,7 +137,7 @@ class Session:
 
     def _group(self, exchange: Exchange, agent: str) -> str:
         if self._options.by is None:
-            return intern(f"agent {agent}")
+            return _agent_group(agent)
         value = thaw(value_at(exchange.entry or {}, self._options.by))
         return NO_VALUE if value is None else intern(value if isinstance(value, str) else dumps(value).decode())
 
@@ -154,3 +156,8 @@ class Session:
             Pair(it, replace(it.request, prompt=policy.apply(it.turn.prompt)), not policy.offered(it.turn.prompt))
             for it in run
         ]
+
+
+@lru_cache(maxsize=1024)
+def _agent_group(agent: str) -> str:
+    return f"agent {agent}"

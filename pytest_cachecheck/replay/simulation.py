@@ -1,6 +1,5 @@
 """Other versions of the recorded requests, each served by a cache of its own."""
 
-from collections import defaultdict
 from copy import deepcopy
 from functools import lru_cache
 from typing import TypeAlias
@@ -33,6 +32,8 @@ class Sized(Struct, gc=False):
     """If it is known: the last block of the longest start that the cache has met before."""
 
     def served_by(self, cache: Cache, points: _Placement = None, *, minimums: bool = True) -> Usage:
+        if points == ():
+            return Usage(self.total)
         prompt, size = with_breakpoints(self.prompt, points), self.sizes.__getitem__
         outcome = cache.peek(prompt, self.time, size if minimums else None, self.sent)
         cache.commit(prompt, self.time, outcome, self.ready)
@@ -63,10 +64,8 @@ class SideBySide:
         prices = prompt.route.tariff.prices_for(request.total)
         for lane in self._lanes:  # which grows as placements part ways
             points = placements[lane.names[0]]
-            for name in lane.names:
-                if placements[name] != points:
-                    self._split(lane, placements)
-                    break
+            if len(lane.names) > 1:
+                self._split(lane, placements)
             lane.meter.add(request.served_by(lane.cache, points), prices)
         # Whether a route takes a policy's markers depends only on which parts the prompt has.
         if (route := (model, prompt.system_start > 0)) not in self._routes:
@@ -81,11 +80,11 @@ class SideBySide:
         return WhatIfs(bills[_AS_RECORDED], policies, self._refused, self._least, self._meaningful)
 
     def _split(self, lane: _Lane, placements: dict[str, _Placement]) -> None:
-        alike = defaultdict(list)
-        for name in lane.names:
-            alike[placements[name]].append(name)
-        lane.names, *leaving = alike.values()
-        self._lanes += [_Lane(names, deepcopy(lane.cache), deepcopy(lane.meter)) for names in leaving]
+        """Those of its placements that now differ from the first go on in a copy of it."""
+        points = placements[lane.names[0]]
+        if leaving := [name for name in lane.names if placements[name] != points]:
+            lane.names = [name for name in lane.names if name not in leaving]
+            self._lanes.append(_Lane(leaving, deepcopy(lane.cache), deepcopy(lane.meter)))
 
 
 @lru_cache(maxsize=1024)
