@@ -24,7 +24,7 @@ class Tariff(Struct, frozen=True):
         model = self.model.in_fast_mode() if self.fast else self.model
         is_long = model.long_prices and model.long_prompt is not None and prompt_tokens > model.long_prompt
         prices = model.long_prices if is_long else model.prices
-        return prices.times(FACTS.batch_factor) if prices and self.batch else prices
+        return prices.times(FACTS.batch_factor) if self.batch and prices else prices
 
     def as_served(self, reply: Reply | None) -> "Tariff":
         """What the response says outranks what the request asked for."""

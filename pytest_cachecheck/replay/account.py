@@ -66,10 +66,10 @@ class HourPremiums:
         self._agents: defaultdict[str, _HourUse] = defaultdict(_HourUse)
 
     def add(self, turn: Turn, record: RequestRecord, billed: Usage) -> None:
+        if not (billed.cache_write_1h or turn.own.agent.name in self._agents):
+            return
         name, route, time = turn.own.agent.name, turn.prompt.route, turn.exchange.time
-        if not (billed.cache_write_1h or name in self._agents) or not (
-            prices := route.tariff.prices_for(billed.prompt)
-        ):
+        if (prices := route.tariff.prices_for(billed.prompt)) is None:
             return
         use = self._agents[name]
         use.shortest_life, use.fix = route.cache.shortest_life, route.cache.fixes.shorter_life

@@ -38,7 +38,8 @@ class Bill(Struct, gc=False):
     @classmethod
     def of(cls, usage: Usage, tariff: Tariff, *, estimated: bool = True) -> "Bill":
         """The bill for one call."""
-        return _priced(usage, tariff.prices_for(usage.prompt), 1, int(estimated))
+        tokens = usage.prompt
+        return _priced(usage, tokens, tariff.prices_for(tokens), 1, 1 if estimated else 0)
 
     @classmethod
     def recorded(cls, charges: list[Charge]) -> "Bill":
@@ -75,15 +76,20 @@ class Bill(Struct, gc=False):
         return Bill.total((self, other))
 
     @property
+    def expense(self) -> tuple[float, int]:
+        """For ranking. Without a price, tokens decide."""
+        return self.cost, 0 if self.cost else self.usage.prompt
+
+    @property
     def priced(self) -> bool:
         """Whether any call has a price."""
         return self.calls > self.unpriced_calls or self.cost > 0
 
 
-def _priced(usage: Usage, prices: Prices | None, calls: int, estimated: int) -> Bill:
+def _priced(usage: Usage, tokens: int, prices: Prices | None, calls: int, estimated: int) -> Bill:
     if prices is None:
         return Bill(calls, estimated, usage, unpriced_calls=calls, unpriced=usage)
-    uncached, output = usage.prompt * prices.input / MILLION, usage.output * prices.output / MILLION
+    uncached, output = tokens * prices.input / MILLION, usage.output * prices.output / MILLION
     return Bill(calls, estimated, usage, prompt_cost(usage, prices), uncached, output)
 
 
@@ -110,7 +116,8 @@ class Meter:
         counts.cache_write_1h += usage.cache_write_1h
 
     def bill(self) -> Bill:
-        return Bill.total(_priced(Usage(*astuple(it)[1:]), at, it.calls, it.calls) for at, it in self._counts.items())
+        totals = ((Usage(*astuple(it)[1:]), prices, it.calls) for prices, it in self._counts.items())
+        return Bill.total(_priced(usage, usage.prompt, prices, calls, calls) for usage, prices, calls in totals)
 
 
 def percent_change(before: float, after: float) -> float:

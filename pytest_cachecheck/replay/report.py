@@ -1,9 +1,10 @@
 """A replay as tables and JSON keys, for the shared renderers and the page. Cells are unescaped."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from heapq import nlargest
 from math import isfinite
 from operator import call as apply
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -19,6 +20,7 @@ from .wording import about, change, conversation_name, money, share
 
 _COLUMNS = ("calls", "fresh input", "cache read", "cache write", "hit ratio", "cost")
 _MOST_ROWS = 20
+_Key = TypeVar("_Key")
 
 
 class Table(Struct, frozen=True):
@@ -33,15 +35,17 @@ def _cells(bill: Bill) -> tuple[str, ...]:
     return f"{bill.calls:,}", *(about(bill) + figure for figure in figures), money(bill, bill.cost)
 
 
-def _bills(noun: str, bills: Mapping[str, Bill], total: Bill | None = None) -> Table:
-    rows = list(bills.items())
-    if len(rows) > _MOST_ROWS:
-        rows.sort(key=lambda row: (row[1].cost, row[1].usage.prompt), reverse=True)
-        rest = rows[_MOST_ROWS - 1 :]
-        rows[_MOST_ROWS - 1 :] = [(f"{len(rest):,} cheaper ones", Bill.total(bill for _, bill in rest))]
+def _bills(
+    noun: str, bills: Mapping[_Key, Bill], total: Bill | None = None, name: Callable[[_Key], str] = str
+) -> Table:
+    shown = bills if len(bills) <= _MOST_ROWS else nlargest(_MOST_ROWS - 1, bills, key=lambda key: bills[key].expense)
+    rest = dict(bills)
+    rows = [(name(key), rest.pop(key)) for key in shown]
+    if rest:
+        rows.append((f"{len(rest):,} cheaper ones", Bill.total(rest.values())))
     if total is not None:
         rows.append(("total", total))
-    cells = [(name, *_cells(bill), money(bill, bill.cost_without_caching)) for name, bill in rows]
+    cells = [(label, *_cells(bill), money(bill, bill.cost_without_caching)) for label, bill in rows]
     return Table((noun, *_COLUMNS, "without caching"), cells)
 
 
@@ -69,7 +73,7 @@ def groups_table(result: Result) -> Table | None:
 
 
 def conversations_table(result: Result) -> Table:
-    return _bills("conversation", {conversation_name(*key): bill for key, bill in result.by_conversation.items()})
+    return _bills("conversation", result.by_conversation, name=lambda key: conversation_name(*key))
 
 
 def models_table(result: Result) -> Table:

@@ -1,9 +1,10 @@
 """What a replay finds."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
-from typing import Literal, TypeAlias, TypeVar
+from operator import attrgetter, itemgetter
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from msgspec import Struct, field
 
@@ -21,6 +22,8 @@ NO_VALUE = "(none)"
 _Key = TypeVar("_Key", bound=Hashable)
 _Heading: TypeAlias = tuple[str, int, str, str]
 """Recording, conversation, model and group."""
+_heading_of = attrgetter("recording", "conversation", "model", "group")
+_bill_of = attrgetter("bill")
 
 
 class BilledRequest(Struct, gc=False):
@@ -168,11 +171,11 @@ class Result(Struct, dict=True):
     @cached_property
     def _subtotals(self) -> dict[_Heading, Bill]:
         """The one pass over the calls, from which every table is summed."""
-        return _summed(((it.recording, it.conversation, it.model, it.group), it.bill) for it in self.calls)
+        return _summed(map(_heading_of, self.calls), map(_bill_of, self.calls))
 
     @cached_property
     def _by_model_and_group(self) -> dict[tuple[str, str], Bill]:
-        return _summed((heading[2:], bill) for heading, bill in self._subtotals.items())
+        return _regrouped(self._subtotals, itemgetter(2, 3))
 
     @cached_property
     def total(self) -> Bill:
@@ -180,15 +183,15 @@ class Result(Struct, dict=True):
 
     @cached_property
     def by_conversation(self) -> dict[tuple[str, int], Bill]:
-        return _summed((heading[:2], bill) for heading, bill in self._subtotals.items())
+        return _regrouped(self._subtotals, itemgetter(0, 1))
 
     @cached_property
     def by_model(self) -> dict[str, Bill]:
-        return _summed((model, bill) for (model, _), bill in self._by_model_and_group.items())
+        return _regrouped(self._by_model_and_group, itemgetter(0))
 
     @cached_property
     def by_group(self) -> dict[str, Bill]:
-        return _summed((group, bill) for (_, group), bill in self._by_model_and_group.items())
+        return _regrouped(self._by_model_and_group, itemgetter(1))
 
     @property
     def lost_to_faults(self) -> float:
@@ -205,8 +208,13 @@ class Result(Struct, dict=True):
         return 3 if self.undecided or not self.calls else 0
 
 
-def _summed(bills: Iterable[tuple[_Key, Bill]]) -> dict[_Key, Bill]:
+def _regrouped(bills: Mapping[Any, Bill], key: Callable[[Any], _Key]) -> dict[_Key, Bill]:
+    renamed = dict(zip(map(key, bills), bills.values(), strict=True))
+    return renamed if len(renamed) == len(bills) else _summed(map(key, bills), bills.values())
+
+
+def _summed(keys: Iterable[_Key], bills: Iterable[Bill]) -> dict[_Key, Bill]:
     grouped = defaultdict(list)
-    for key, bill in bills:
+    for key, bill in zip(keys, bills, strict=True):
         grouped[key].append(bill)
     return {key: Bill.total(group) if len(group) > 1 else group[0] for key, group in grouped.items()}

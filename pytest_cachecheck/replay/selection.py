@@ -1,6 +1,5 @@
 """What the page shows of a replay of any size: the findings and what costs most. The rest is summed."""
 
-from collections import defaultdict
 from heapq import nlargest
 from itertools import chain, pairwise
 from typing import NamedTuple, TypeAlias
@@ -58,17 +57,22 @@ class Selection:
         self._linked = {(finding.file, finding.request) for finding, _ in self.listed}
         self._anchors: dict[_Position, str] = {}
 
-        bills, grouped = result.by_conversation, defaultdict(list)
+        bills = result.by_conversation
+        urgency: dict[tuple[str, int], int] = {}
+        for call in result.calls if self._firsts else ():
+            key = call.recording, call.conversation
+            urgency[key] = max(urgency.get(key, 0), self._urgency(call))
+        chosen = nlargest(_MOST_CONVERSATIONS, bills, key=lambda key: (urgency.get(key, 0), bills[key].expense))
+        shown: dict[tuple[str, int], list[BilledRequest]] = {key: [] for key in chosen}
         for call in result.calls:
-            grouped[call.recording, call.conversation].append(call)
-        urgency = {key: max(map(self._urgency, calls)) for key, calls in grouped.items()} if self._firsts else {}
-        chosen = nlargest(_MOST_CONVERSATIONS, bills, key=lambda key: (urgency.get(key, 0), *_expense(bills[key])))
-        most_rows = _fair_share([len(grouped[key]) for key in chosen], _MOST_ROWS)
+            if (key := (call.recording, call.conversation)) in shown:
+                shown[key].append(call)
+        most_rows = _fair_share(list(map(len, shown.values())), _MOST_ROWS)
         self.conversations = [
-            self._conversation(conversation_name(*key), bills[key], grouped.pop(key), most_rows) for key in chosen
+            self._conversation(conversation_name(*key), bills[key], calls, most_rows) for key, calls in shown.items()
         ]
-        others = sum(map(len, grouped.values()))
-        self.rest = LeftOut(others, Bill.total(bills[key] for key in grouped)) if others else None
+        others = len(result.calls) - sum(map(len, shown.values()))
+        self.rest = LeftOut(others, Bill.total([bills[key] for key in bills if key not in shown])) if others else None
 
     def anchor(self, finding: Finding) -> str:
         return self._anchors.get((finding.file, finding.request), "findings")
@@ -80,7 +84,7 @@ class Selection:
     def _conversation(self, name: str, bill: Bill, calls: list[BilledRequest], most_rows: int) -> ShownConversation:
         # The first request always has a row, since each gap is summed below one.
         later = nlargest(
-            most_rows - 1, range(1, len(calls)), key=lambda at: (self._urgency(calls[at]), *_expense(calls[at].bill))
+            most_rows - 1, range(1, len(calls)), key=lambda at: (self._urgency(calls[at]), calls[at].bill.expense)
         )
         rows = [self._row(calls[at], calls[at + 1 : stop]) for at, stop in pairwise([0, *sorted(later), len(calls)])]
         found = (
@@ -105,10 +109,6 @@ class Selection:
 
 def _position(call: BilledRequest) -> _Position:
     return call.record.file, call.record.request
-
-
-def _expense(bill: Bill) -> tuple[float, int]:
-    return bill.cost, bill.usage.prompt
 
 
 def _fair_share(wants: list[int], supply: int) -> int:
