@@ -46,7 +46,8 @@ class Agents:
 
     def add(self, past: PastRequest) -> None:
         """Remember the request that `find` was last asked about."""
-        self._index.keys.update(dict.fromkeys(self._keys, past))
+        for key in self._keys:
+            self._index.keys[key] = past
         if self._sample:
             self._recent.append((self._sample, past))
 

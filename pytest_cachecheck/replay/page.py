@@ -27,6 +27,7 @@ def render_page(result: Result, *, quotes: bool = False) -> str:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # it is rendered once, which takes less time than folding its constants
     )
     environment.filters["printable"] = text.printable
     environment.globals.update(wording=wording, report=report, text=text)
