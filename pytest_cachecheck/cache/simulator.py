@@ -57,6 +57,8 @@ _UNMARKED = Outcome(-1, ())
 
 
 class Cache:
+    __slots__ = ("_entries", "_expired_unread", "_requests")
+
     def __init__(self) -> None:
         self._entries: dict[int, Entry] = {}
         self._expired_unread: set[tuple[int, int]] = set()

@@ -35,7 +35,7 @@ class Parents:
 
     def find(self, place: Place, prompt: Prompt, session: str | None) -> None:
         reply, source, start = place.reply, place.source, prompt.messages_start
-        if place.sent_before >= max(reply.stop - 1, start) and source:
+        if place.sent_before >= start and place.sent_before >= reply.stop - 1 and source:
             # It has no new reply: a retry, a fork, or a question behind examples that others have too.
             ends_there = (
                 source.end == prompt.keys[place.sent_before] or place.sent_before >= place.asked > source.reply_end

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from operator import methodcaller
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from msgspec import Struct
 
@@ -15,7 +15,7 @@ Parsed: TypeAlias = tuple[Segment, int]
 """With the bytes that it alone keeps alive."""
 
 
-class Endpoint(NamedTuple):
+class Endpoint(Struct, frozen=True, cache_hash=True):
     name: str
     path: str
     """A pattern for the end of a URL's path. Its group `model`, if it has one, names the model."""
@@ -26,7 +26,7 @@ class Endpoint(NamedTuple):
     batch: bool = False
 
 
-class Address(NamedTuple):
+class Address(Struct, frozen=True):
     """What a URL says, which may be nothing."""
 
     given: bool

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.json import encode
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
@@ -187,8 +188,11 @@ class Draft:
 
 
 def plain_text(role: str, path: str, value: Any, text: str) -> Block | None:
-    """What `Draft.add_text` makes of a text with no other field; None if it is blank. A test holds the two to that."""
-    content = dumps((role, "text", text))
+    """What `Draft.add_text` makes of a text with no other field; None if it is blank. A test holds the two to that.
+
+    The text must be whole Unicode, as a typed decoder's is.
+    """
+    content = encode((role, "text", text))
     digest, tokens = xxh3_64_intdigest(content), len(content) // _CHARACTERS_PER_TOKEN
     return Block("text", role, path, value, digest, digest, tokens, text) if text and not text.isspace() else None
 

@@ -46,12 +46,17 @@ class Memo:
 
     def whole(self, value: Any) -> Segment:
         """One segment for all of a sliced value."""
-        self._items = 0
+        key = 0
         if type(value) is list:
-            key = hash(tuple(map(xxh3_64_intdigest, value)))
-        else:
-            key = 0 if value is None else xxh3_64_intdigest(dumps(value))
-        return self._young.get(key) or self._recall(key, thaw, value)
+            key = 1
+            for item in value:
+                key = xxh3_64_intdigest(item, key)
+        elif value is not None:
+            key = ~xxh3_64_intdigest(dumps(value))
+        if segment := self._young.get(key):
+            return segment
+        self._items = 0
+        return self._recall(key, thaw, value)
 
     def _recall(self, key: int, decode: Callable[[Any], object], encoded: Any) -> Segment:
         segment = self._old.get(key)

@@ -132,7 +132,8 @@ class Audit:
             _note_reply(own, prompt, reply)
         if situations := self._situations(turn, tracker):
             self._rules.run(turn, situations)
-        self._count(turn, tracker)
+        self._records.append(record)
+        self._count_unjudged(turn, tracker)
         # A request that failed left nothing behind for a later one to lose.
         failed = exchange.failed or (self._mode.refuses and turn.rejections)
         if not (failed or prompt.stands_alone):
@@ -186,9 +187,8 @@ class Audit:
                 tracker.index.load(past)
         return tuple(found)
 
-    def _count(self, turn: Turn, tracker: Tracker) -> None:
+    def _count_unjudged(self, turn: Turn, tracker: Tracker) -> None:
         exchange, prompt, route = turn.exchange, turn.prompt, turn.prompt.route
-        self._records.append(turn.record)
         if prompt.partial:
             self._not_judged["a thread's unseen history"] += 1
         if prompt.inherited and prompt.hides_history:

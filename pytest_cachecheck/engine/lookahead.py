@@ -27,7 +27,7 @@ _Item = TypeVar("_Item", bound=_HasSize)
 
 def parsed_ahead(exchanges: Iterable[Exchange], settings: Settings) -> Iterator[tuple[Exchange, Prompt | None]]:
     for run in in_runs(exchanges):
-        yield from [(exchange, parsed_alone(exchange, settings)) for exchange in run]
+        yield from zip(run, [parsed_alone(exchange, settings) for exchange in run], strict=True)
 
 
 def in_runs(items: Iterable[_Item]) -> Iterator[list[_Item]]:

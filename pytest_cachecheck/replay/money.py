@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from ..cache.pricing import Charge, Tariff
 from ..facts import MILLION, Prices
@@ -93,12 +93,15 @@ def _priced(usage: Usage, tokens: int, prices: Prices | None, calls: int, estima
     return Bill(calls, estimated, usage, prompt_cost(usage, prices), uncached, output)
 
 
-class _Counts(Struct, gc=False):
-    calls: int = 0
-    input: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
-    cache_write_1h: int = 0
+class _Counts:
+    __slots__ = ("cache_read", "cache_write", "cache_write_1h", "calls", "input")
+
+    def __init__(self) -> None:
+        self.calls = self.input = self.cache_read = self.cache_write = self.cache_write_1h = 0
+
+    def bill(self, prices: Prices | None) -> Bill:
+        usage = Usage(self.input, self.cache_read, self.cache_write, self.cache_write_1h)
+        return _priced(usage, usage.prompt, prices, self.calls, self.calls)
 
 
 class Meter:
@@ -116,8 +119,7 @@ class Meter:
         counts.cache_write_1h += usage.cache_write_1h
 
     def bill(self) -> Bill:
-        totals = ((Usage(*astuple(it)[1:]), prices, it.calls) for prices, it in self._counts.items())
-        return Bill.total(_priced(usage, usage.prompt, prices, calls, calls) for usage, prices, calls in totals)
+        return Bill.total(counts.bill(prices) for prices, counts in self._counts.items())
 
 
 def percent_change(before: float, after: float) -> float:
