@@ -13,12 +13,16 @@ from contextlib import suppress
 from functools import partial
 from urllib.parse import quote, quote_plus, unquote, unquote_plus, urlsplit
 
+from ..jsonio import slice_text
 from . import rewriting
 from .rewriting import Keys
+from .streamed import replace_across_events
 
 HIDDEN = "REDACTED"
 
-_SHORTEST_SECRET = 8
+_SHORTEST_SECRET = 4
+_TOO_LONG_FOR_CHANCE = 8
+"""A shorter secret is looked for only as a whole word."""
 # A stand-in such as `test-key` or `password` is also ordinary text, which a prompt or a URL may hold by chance.
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z_ -]{,19}|[A-Z_]{,19}")
 
@@ -42,6 +46,8 @@ _CONVERSATION = frozenset(
     "messages system tools toolConfig output_config output_format response_format "
     "content content_block delta choices output".split()
 )
+# Other services have fields of these names too.
+_RESPONSES_CONVERSATION = _CONVERSATION | {"input", "instructions", "prompt", "text"}
 _PRIVATE_PARAMETERS = ("authorization_token", "bucketOwner")
 _RESOURCE_PARAMETERS = ("model", "modelId", "invokedModelId", "guardrailIdentifier", "guardrailArn")
 _ACCOUNTS = (
@@ -98,9 +104,13 @@ class Secrets:
 
     def _note(self, name: str, values: Iterable[str]) -> None:
         for value in values:
-            if len(value) < _SHORTEST_SECRET or value == HIDDEN or value in self._unmistakable:
+            is_short = len(value) < _TOO_LONG_FOR_CHANCE
+            # A short cookie, or a short value of `x-auth-type`, is a setting.
+            is_setting = is_short and not (name == "key" or _is_credential_field(name))
+            if len(value) < _SHORTEST_SECRET or is_setting or value == HIDDEN or value in self._unmistakable:
                 continue
-            if _PLAIN_WORDS.fullmatch(value) or _OWNER_NAME.search(name):
+            is_number = is_short and not any(map(str.isalpha, value))
+            if is_number or _PLAIN_WORDS.fullmatch(value) or _OWNER_NAME.search(name):
                 self._ambiguous = _longest_first({*self._ambiguous, value})
             else:
                 self._unmistakable = _longest_first({*self._unmistakable, *_spellings(value)})
@@ -112,7 +122,10 @@ class Secrets:
         frames = b"".join(self._aws_frame(headers, payload) for headers, payload in events)
         text = rest.decode("utf-8", "surrogateescape")
         of_model = of_model or '"messages"' in text or '"usage"' in text
-        return frames + self._document(text, of_model).encode("utf-8", "surrogateescape")
+        scrubbed = frames + self._document(text, of_model).encode("utf-8", "surrogateescape")
+        if self._unmistakable and (events or "\n" in text):
+            return replace_across_events(scrubbed, list(map(_pattern, self._unmistakable)), HIDDEN)
+        return scrubbed
 
     def _aws_frame(self, headers: bytes, payload: bytes) -> bytes:
         for secret in (secret.encode("utf-8", "replace") for secret in self._unmistakable):
@@ -121,12 +134,12 @@ class Secrets:
 
     def _document(self, text: str, of_model: bool) -> str:
         if rewriting.is_json(text):
-            return rewriting.inside_json(text, partial(self._json_string, of_model))
+            return self._json(text, of_model)
         text = _FIELD_IN_MULTIPART.sub(self._noted_and_hidden, text)
         if _FORM_OR_XML.match(text):
             text = _FIELD_IN_TEXT.sub(self._noted_and_hidden, text)
         return "".join(
-            prefix + rewriting.inside_json(line, partial(self._json_string, of_model or bool(prefix)))
+            prefix + self._json(line, of_model or bool(prefix))
             if rewriting.is_json(line)
             else prefix + self._text(line)
             for prefix, line in rewriting.lines_of(text)
@@ -139,10 +152,15 @@ class Secrets:
             self._note(name, [value, unquote_plus(value), html.unescape(value)])
         return name + separator + HIDDEN
 
-    def _json_string(self, of_model: bool, string: str, keys: Keys) -> str:
+    def _json(self, document: str, of_model: bool) -> str:
+        is_responses = _is_responses_request(document)
+        conversation = _RESPONSES_CONVERSATION if is_responses else _CONVERSATION
+        return rewriting.inside_json(document, partial(self._json_string, of_model or is_responses, conversation))
+
+    def _json_string(self, of_model: bool, conversation: frozenset[str], string: str, keys: Keys) -> str:
         """Prompts and answers lose only what is certainly a secret: one changed byte in a history is a finding."""
         name = keys[-1] if keys else ""
-        in_conversation = of_model and not _CONVERSATION.isdisjoint(keys)
+        in_conversation = of_model and not conversation.isdisjoint(keys)
         if string and name and not in_conversation and _is_credential_field(name):
             self._note(name, _credentials_in(string))
             return HIDDEN
@@ -155,21 +173,34 @@ class Secrets:
             with suppress(ValueError):
                 return b64encode(self._body(b64decode(string, validate=True), of_model=True)).decode()
         if name and not in_conversation and (not of_model or "error" in keys):
-            return self._text(string)
+            return self._text(string, is_error="error" in keys)
         is_resource = name in _RESOURCE_PARAMETERS and string.startswith("arn:")
         return self._without_unmistakable(_without_accounts(string) if is_resource else string)
 
-    def _text(self, text: str) -> str:
+    def _text(self, text: str, *, is_error: bool = False) -> str:
         text = _FIELD_IN_TEXT.sub(rf"\1\2{HIDDEN}", self._without_unmistakable(_without_accounts(text)))
         for secret in self._ambiguous:
-            if secret in text:  # as a whole word, and not as the name of a field
+            # As a whole word, and not as the name of a field. A word such as `test` is an echo only in an error.
+            if secret in text and (is_error or len(secret) >= _TOO_LONG_FOR_CHANCE):
                 text = re.sub(rf"(?<![\w-]){re.escape(secret)}(?![\w=>-])", HIDDEN, text)
         return text
 
     def _without_unmistakable(self, text: str) -> str:
         for secret in self._unmistakable:
-            text = text.replace(secret, HIDDEN)
+            if secret in text:
+                text = re.sub(_pattern(secret), HIDDEN, text)
         return text
+
+
+def _is_responses_request(document: str) -> bool:
+    """By itself, or as the `body` of a line of a batch. An embedding's passes too, and its input is as much data."""
+    with suppress(ValueError):
+        fields = slice_text(document) if '"input"' in document else {}
+        bodies = (body for body in (fields, fields.get("body")) if isinstance(body, dict))
+        return any(
+            isinstance(body.get("input"), str | list) and ("model" in body or "prompt" in body) for body in bodies
+        )
+    return False
 
 
 def _carries_credential(name: str) -> bool:
@@ -206,6 +237,13 @@ def _spellings(secret: str) -> set[str]:
     """As it is, and as a URL, a page, or JSON within JSON would hold it."""
     raw, escaped = secret.encode("utf-8", "replace"), json.dumps(secret)[1:-1]
     return {secret, quote(raw), quote_plus(raw), html.escape(secret), escaped, escaped.replace("/", r"\/")}
+
+
+def _pattern(secret: str) -> str:
+    if len(secret) >= _TOO_LONG_FOR_CHANCE:
+        return re.escape(secret)
+    # A word also starts after an escape, in JSON or in a URL.
+    return rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}})){re.escape(secret)}(?![A-Za-z0-9])"
 
 
 def _longest_first(secrets: set[str]) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ from botocore.eventstream import EventStreamBuffer
 from pytest_cachecheck import check, vcr_config
 from pytest_cachecheck.capture.rewriting import aws_frame
 from pytest_cachecheck.capture.secrets import Secrets
+from pytest_cachecheck.readers.streams import events_in
 from tests.capture.bodies import reply, turn
 from tests.capture.senders import serving
 
@@ -193,3 +194,98 @@ def test_an_mcp_servers_credentials_are_removed_although_they_are_among_the_tool
     scrubbed = Secrets().scrub_body(body)
     assert b"SECRET" not in scrubbed
     assert json.loads(scrubbed)["tools"][0] == search
+
+
+CODE = "Why does /login?token=abc123 fail for arn:aws:iam::123456789012:user/a with test-key?"
+RESPONSES = [
+    {"model": "gpt-5.6", "input": CODE},
+    {"model": "house-model", "instructions": CODE, "input": [{"role": "user", "content": CODE}]},
+    {"model": "gpt-5.6", "input": [{"type": "function_call", "arguments": json.dumps({"password": "abc123456"})}]},
+    {"model": "gpt-5.6", "input": [{"type": "mcp_call", "error": CODE}], "previous_response_id": "resp_1"},
+    {"model": "gpt-5.6", "input": "Hi", "prompt": {"id": "pmpt_1", "variables": {"token": "abc123456"}}},
+]
+
+
+@pytest.mark.parametrize("body", RESPONSES)
+def test_a_responses_prompt_keeps_its_bytes(body):
+    batch = (json.dumps({"custom_id": "a", "url": "/v1/responses", "body": body}) + "\n") * 2
+    for sent in (json.dumps(body).encode(), batch.encode()):
+        assert knowing("test-key").scrub_body(sent) == sent
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        RESPONSES[0] | {"store": False, "api_key": KEY},
+        {"model": "acme/painter", "input": {"hf_token": KEY, "image": "https://example.com/a?token=SECRET"}},
+        {"query": "mutation", "variables": {"model": "user", "input": {"password": KEY}}},
+    ],
+)
+def test_a_model_and_an_input_excuse_no_credential(body):
+    assert b"SECRET" not in Secrets().scrub_body(json.dumps(body).encode())
+
+
+@pytest.mark.parametrize("key", ["hunter2", "k3y9", "xKqPz"])
+def test_a_short_key_is_removed_wherever_it_is_a_whole_word(key):
+    def body(word):
+        ask = f"Is {word} right, in ?k%3D{word} or {json.dumps(chr(10) + word)}? Not a{key} nor {key}0."
+        return json.dumps(turn(ask=ask)).encode()
+
+    assert knowing(key).scrub_body(body(key)) == body("REDACTED")
+    assert knowing(key).scrub_url(f"https://example.com/keys/{key}") == "https://example.com/keys/REDACTED"
+
+
+@pytest.mark.parametrize("key", ["test", "letmein", "482913"])
+def test_a_short_word_or_number_is_removed_only_from_an_error(key):
+    error = json.dumps({"error": {"message": f"Not {key}."}}).encode()
+    assert knowing(key).scrub_body(error) == error.replace(key.encode(), b"REDACTED")
+    for kept in (json.dumps({"name": key}).encode(), json.dumps(turn(ask=key)).encode()):
+        assert knowing(key).scrub_body(kept) == kept
+
+
+def test_a_short_setting_is_no_secret():
+    secrets, body = Secrets(), b'{"error": "oauth2 is off in en-US"}'
+    secrets.note_header("cookie", "language=en-US")
+    secrets.note_header("x-auth-type", "oauth2")
+    assert secrets.scrub_body(body) == body
+
+
+def server_sent(event):
+    return f"event: delta\r\ndata: {json.dumps(event)}\r\n\r\n".encode()
+
+
+def framed(event):
+    return aws_frame(b"\x0b:event-type\x07\x00\x05chunk", json.dumps(event).encode())
+
+
+STREAMS = {
+    "messages": (server_sent, lambda index, piece: {"index": index, "delta": {"type": "text_delta", "text": piece}}),
+    "chat": (
+        server_sent,
+        lambda index, piece: {
+            "choices": [{"index": 0, "delta": {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}}]
+        },
+    ),
+    "responses": (server_sent, lambda index, piece: {"output_index": index, "delta": piece}),
+    "converse": (framed, lambda index, piece: {"contentBlockIndex": index, "delta": {"text": piece}}),
+    "invoke": (
+        lambda event: framed({"bytes": b64encode(json.dumps(event).encode()).decode()}),
+        lambda index, piece: {"index": index, "delta": {"partial_json": piece}},
+    ),
+}
+
+
+@pytest.mark.parametrize(("encode", "event"), STREAMS.values(), ids=STREAMS)
+def test_a_key_that_is_split_between_events_is_removed(tape, encode, event):
+    def events(pieces):  # another block streams beside it
+        return [event(index, text) for piece in pieces for index, text in enumerate((piece, "é "))]
+
+    sent = events([f"Use {KEY[:3]}", KEY[3:11], "", f"{KEY[11:]} or {KEY[:-1]}", f"{KEY[-1]}."])
+    replayed = record_and_replay(tape, lambda base: requests.post(base, **WITH_KEY), b"".join(map(encode, sent)))
+    assert list(events_in(replayed.content)) == events(["Use REDACTED", "", "", " or REDACTED", "."])
+
+
+@pytest.mark.parametrize(("encode", "event"), STREAMS.values(), ids=STREAMS)
+def test_pieces_of_different_blocks_are_not_joined(encode, event):
+    stream = encode(event(0, KEY[:9])) + encode(event(1, KEY[9:]))
+    assert knowing(KEY).scrub_body(stream) == stream
