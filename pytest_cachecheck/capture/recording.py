@@ -33,7 +33,6 @@ _HEADERS = frozenset(
 )
 _PARAMETERS = frozenset({"after_id", "alt", "api-version", "before_id", "beta", "limit", "page"})
 _VCR_FILTERS = ("filter_headers", "filter_query_parameters", "filter_post_data_parameters")
-_UNREADABLE_ENCODINGS = ("br", "zstd")
 
 
 def vcr_config(
@@ -127,7 +126,7 @@ class _Scrubber:
 def _body_of(request: Any) -> bytes | None:
     """None also for a body that cannot be searched for secrets. A cassette replays without it."""
     body = request.body
-    if request.headers.get("content-encoding") in _UNREADABLE_ENCODINGS:
+    if request.headers.get("content-encoding") == "br":
         return None
     if isinstance(body, dict | list):
         # aiohttp's `json=` would be stored as a mapping with sorted keys, and key order is part of a prompt.

@@ -289,3 +289,10 @@ def test_a_key_that_is_split_between_events_is_removed(tape, encode, event):
 def test_pieces_of_different_blocks_are_not_joined(encode, event):
     stream = encode(event(0, KEY[:9])) + encode(event(1, KEY[9:]))
     assert knowing(KEY).scrub_body(stream) == stream
+
+
+def test_a_request_in_zstandard_is_stored_and_can_be_checked(tape):
+    options = {"data": zstandard.compress(MCP), "headers": {"content-encoding": "zstd"}}
+    record_and_replay(tape, lambda base: requests.post(f"{base}/v1/messages", **options))
+    assert zstandard.decompress(stored(tape)[0]["request"]["body"]) == MCP.replace(KEY.encode(), b"REDACTED")
+    assert [record.breakpoints for record in check(tape).requests] == [2]
