@@ -100,6 +100,16 @@ def _prepared_send(send: Method) -> Method:
     return wrapper
 
 
+def _stubbed(answer: Method) -> Method:
+    """botocore's Stubber answers before there is a prepared request. `params` has what it would be made from."""
+
+    def wrapper(stubber: Any, model: Any, params: Any, *args: Any, **kwargs: Any) -> Any:
+        send = partial(answer, stubber, model, params, *args, **kwargs)
+        return _sent(params["url"], content_of(params["body"]), params["headers"], send)
+
+    return wrapper
+
+
 def _urllib3_open(urlopen: Method) -> Method:
     def wrapper(pool: Any, method: str, url: str, body: Any = None, headers: Any = None, *args: Any, **kw: Any) -> Any:
         port = "" if pool.port in (None, 80, 443) else f":{pool.port}"
@@ -196,6 +206,7 @@ HOOKS = (
     # The endpoint is above the `before-send` event, where mocks answer. Code that signs by hand uses the session.
     Hook("botocore.endpoint", "Endpoint", "_do_get_response", _prepared_send),
     Hook("botocore.httpsession", "URLLib3Session", "send", _prepared_send),
+    Hook("botocore.stub", "Stubber", "_get_response_handler", _stubbed),
     Hook("urllib3.connectionpool", "HTTPConnectionPool", "urlopen", _urllib3_open),
     Hook("urllib.request", "OpenerDirector", "open", _urllib_open),
     # vcrpy replaces `_request`, which is all that `aiohttp.request()` goes through.

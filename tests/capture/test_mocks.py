@@ -11,12 +11,14 @@ import httpx
 import pytest
 import requests
 from anthropic.types import TextBlock
+from botocore.stub import Stubber
 
 from pytest_cachecheck import InputError, assert_cacheable, assert_stable_prefix, check
 from pytest_cachecheck.capture import watch
 from pytest_cachecheck.capture.mocks import spy
 from pytest_cachecheck.jsonio import thaw
 from tests.capture.bodies import MODEL, URL, converse, five_markers, turn
+from tests.capture.senders import bedrock
 
 AUTOMATIC = {"model": MODEL, "max_tokens": 9, "system": "A rule. " * 999, "cache_control": {"type": "ephemeral"}}
 UNKNOWN_MODEL = {"model": "test-model", "max_tokens": 9, "messages": [{"role": "user", "content": "Hi"}]}
@@ -239,3 +241,22 @@ def test_a_mock_of_responses_is_watched_and_one_of_embeddings_is_not():
             history += reply.output
     assert [len(exchange.body["input"]) for exchange in traffic] == [1, 4, 7]
     assert [finding.rule for finding in check(traffic).errors] == ["system-changed"]
+
+
+def test_botocores_stubber_is_watched_and_its_retry_counts_once(cache_server):
+    client = bedrock(cache_server.url)
+    with watch() as traffic, Stubber(client) as stubber:
+        stubber.add_client_error("invoke_model", "ThrottlingException", http_status_code=429)
+        stubber.add_response("invoke_model", {"body": b"{}", "contentType": "application/json"})
+        stubber.add_client_error("converse", "AccessDeniedException", http_status_code=403)
+        arguments = {"modelId": f"anthropic.{MODEL}", "body": json.dumps(five_markers())}
+        with pytest.raises(client.exceptions.ThrottlingException):
+            client.invoke_model(**arguments)
+        assert client.invoke_model(**arguments)["body"] == b"{}"
+        with pytest.raises(client.exceptions.AccessDeniedException):
+            client.converse(**converse())
+    client.close()
+    report = check(traffic)
+    assert [record.breakpoints for record in report.requests] == [5, 2]
+    assert "too-many-breakpoints" in [finding.rule for finding in report.errors]
+    assert cache_server.requests == []
