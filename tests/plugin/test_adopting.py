@@ -42,6 +42,20 @@ def test_a_mock_and_a_spy_are_watched(run):
     result.stdout.fnmatch_lines(["error[[]too-many-breakpoints*", "*--> test_it.py:9  sent from here"])
 
 
+@pytest.mark.parametrize(("stand_in", "code"), [("mock.DEFAULT", "OK"), ("cachecheck.spy()", "TESTS_FAILED")])
+def test_only_a_spy_says_that_the_applications_function_adds_no_markers(run, stand_in, code):
+    tests = f"""
+    from unittest import mock
+
+    def send(**request): ...
+
+    def test_it(cachecheck):
+        with mock.patch(__name__ + ".send", {stand_in}):
+            send(**turn(head=False, final=False))
+    """
+    assert run(tests=tests, settings="watch = true").ret == pytest.ExitCode[code]
+
+
 def test_an_excuse_tightens_nothing_and_excuses_nothing_else(run):
     tests = f"""
     pytestmark = pytest.mark.cachecheck_ignore("too-many-breakpoints", reason="tests the 400")
