@@ -1,10 +1,9 @@
 """Tokens into dollars. A model without a price is counted in tokens and never given one."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from ..cache.pricing import Charge, Tariff
 from ..facts import MILLION, Prices
@@ -40,6 +39,12 @@ class Bill(Struct, gc=False):
         """The bill for one call."""
         tokens = usage.prompt
         return _priced(usage, tokens, tariff.prices_for(tokens), 1, 1 if estimated else 0)
+
+    @classmethod
+    def of_many(cls, usages: list[Usage], prices: Prices | None) -> "Bill":
+        """The bill for simulated calls at the same prices, which are added up as tokens and priced once."""
+        usage = Usage(*map(sum, zip(*map(astuple, usages), strict=True)))
+        return _priced(usage, usage.prompt, prices, len(usages), len(usages))
 
     @classmethod
     def recorded(cls, charges: list[Charge]) -> "Bill":
@@ -91,35 +96,6 @@ def _priced(usage: Usage, tokens: int, prices: Prices | None, calls: int, estima
         return Bill(calls, estimated, usage, unpriced_calls=calls, unpriced=usage)
     uncached, output = tokens * prices.input / MILLION, usage.output * prices.output / MILLION
     return Bill(calls, estimated, usage, prompt_cost(usage, prices), uncached, output)
-
-
-class _Counts:
-    __slots__ = ("cache_read", "cache_write", "cache_write_1h", "calls", "input")
-
-    def __init__(self) -> None:
-        self.calls = self.input = self.cache_read = self.cache_write = self.cache_write_1h = 0
-
-    def bill(self, prices: Prices | None) -> Bill:
-        usage = Usage(self.input, self.cache_read, self.cache_write, self.cache_write_1h)
-        return _priced(usage, usage.prompt, prices, self.calls, self.calls)
-
-
-class Meter:
-    """Adds up simulated calls as tokens, and prices them once at the end."""
-
-    def __init__(self) -> None:
-        self._counts: defaultdict[Prices | None, _Counts] = defaultdict(_Counts)
-
-    def add(self, usage: Usage, prices: Prices | None) -> None:
-        counts = self._counts[prices]
-        counts.calls += 1
-        counts.input += usage.input
-        counts.cache_read += usage.cache_read
-        counts.cache_write += usage.cache_write
-        counts.cache_write_1h += usage.cache_write_1h
-
-    def bill(self) -> Bill:
-        return Bill.total(counts.bill(prices) for prices, counts in self._counts.items())
 
 
 def percent_change(before: float, after: float) -> float:

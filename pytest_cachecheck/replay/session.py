@@ -74,8 +74,7 @@ class Session:
             except EXHAUSTED as error:
                 recording.note_exhausted(error, exchange)
         if self._side_by_side:
-            for recorded in to_compare:
-                self._side_by_side.add(recorded.request)
+            self._side_by_side.add([recorded.request for recorded in to_compare])
         if self._comparer:
             for pair in self._pairs(to_compare, to_the_end=bool(ended)):
                 self._comparer.add(pair)
