@@ -80,12 +80,17 @@ class Cache:
             return _UNMARKED
         entries, keys, last = self._entries, prompt.keys, marks[-1]
         # Usually the nearest entry is a few blocks back and can be read, which spares working out any window.
-        index, out_of_reach = last.index if sent is None or sent > last.index else sent, last.index - model.sure_reach
-        while index > out_of_reach and index >= 0:
+        index = last.index if sent is None or sent > last.index else sent
+        out_of_reach, earlier = last.index - model.sure_reach, marks[-2].index if len(marks) > 1 else -1
+        while index > out_of_reach:
+            if index < 0:
+                if earlier <= last.index:
+                    return Outcome(-1, marks, marks)
+                break
             if entry := entries.get(keys[index]):
                 idle = 0 if time is None else entry.idle(time)
                 is_readable = idle <= entry.ttl and (entry.ready is None or not entry.is_early(time))
-                if is_readable and index not in prompt.hidden and (len(marks) == 1 or marks[-2].index <= index):
+                if is_readable and earlier <= index and index not in prompt.hidden:
                     return Outcome(index, () if index == last.index else (last,), marks, None, -1, idle)
                 break
             index -= 1

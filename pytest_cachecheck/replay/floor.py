@@ -11,10 +11,12 @@ before it. To it, every block that was ever sent counts as cached.
 """
 
 from bisect import bisect_left
+from functools import lru_cache
 from math import inf
 from typing import TypeAlias
 
-from ..facts import MILLION
+from ..cache.models import CacheModel
+from ..facts import MILLION, Prices
 from ..model import Prompt
 
 _History: TypeAlias = tuple[float, float, float, bool]
@@ -35,15 +37,10 @@ class Floor:
 
     def add(self, prompt: Prompt, time: float | None, sizes: list[int], total: int) -> float:
         """By how many dollars this request raises the floor. `sizes` has the size of each prefix."""
-        prices = prompt.route.tariff.prices_for(total)
-        cache = prompt.route.cache
+        prices, cache = prompt.route.tariff.prices_for(total), prompt.route.cache
         if prices is None or not sizes or not cache.caches:
             return total * prices.input / MILLION if prices else 0.0
-        # Overridden prices can be in any order; the argument above needs reading to be the cheapest.
-        fresh, write_5m, write_1h = prices.input, prices.write_5m, prices.write_1h
-        read = min(prices.read, fresh, write_5m, write_1h)
-        minimum = prompt.route.cache.minimum or 0
-        shortest, longest = cache.shortest_life, cache.longest_life
+        fresh, write_5m, write_1h, read, minimum, shortest, longest = _terms(prices, cache)
         now, stamp = (-inf, inf) if time is None else (time, time)
         goes_back = now < self._latest
         if not goes_back:
@@ -84,7 +81,7 @@ class Floor:
             short, long = short - cheapest, long - cheapest
             histories[keys[index]] = (last if last > stamp else stamp, short, long, large_enough or end >= minimum)
             cost += cheapest
-        if len(histories) > self._sweep_at:
+        if time is not None and len(histories) > self._sweep_at:
             self._forget_expired(now - longest)
         return cost / MILLION
 
@@ -92,3 +89,11 @@ class Floor:
         kept = {key: past for key, past in self._histories.items() if before <= past[0]}
         self._has_forgotten |= len(kept) < len(self._histories)
         self._histories, self._sweep_at = kept, 2 * len(kept) + 1024
+
+
+@lru_cache(maxsize=64)
+def _terms(prices: Prices, cache: CacheModel) -> tuple[float, float, float, float, int, int, int]:
+    # Overridden prices can be in any order; the argument above needs reading to be the cheapest.
+    read = min(prices.read, prices.input, prices.write_5m, prices.write_1h)
+    lives = cache.shortest_life, cache.longest_life
+    return prices.input, prices.write_5m, prices.write_1h, read, cache.minimum or 0, *lives
