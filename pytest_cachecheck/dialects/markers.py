@@ -4,12 +4,19 @@ from functools import lru_cache
 from typing import Any
 
 from msgspec import Raw
+from xxhash import xxh3_64_intdigest
 
-from ..jsonio import loads, slice_value
+from ..bounded import keep
+from ..jsonio import dumps, loads, slice_value
 from ..model import Prompt
 from ..model.pointer import keys
 from .assembly import parse
 from .routing import route
+
+_EMPTY = Raw(b"{}")
+_MOST_STRIPPED, _LARGEST_STRIPPED = 16, 1 << 18
+_stripped: dict[tuple[int, tuple[str, ...]], Raw] = {}
+"""The latest sliced items without a marker. Every request brings the same system prompt and last tool."""
 
 
 def strip_markers(body: dict[str, Any], url: str = "") -> dict[str, Any]:
@@ -33,20 +40,29 @@ def without_markers_of(prompt: Prompt, body: dict[str, Any]) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=256)
-def _last_first(*pointers: str) -> list[list[str]]:
+def _last_first(*pointers: str) -> list[tuple[str, ...]]:
     """Their paths, in an order in which removing a cache point shifts none that is still to come."""
-    paths = map(keys, set(pointers) - {""})
+    paths = (tuple(keys(pointer)) for pointer in set(pointers) - {""})
     return sorted(paths, key=lambda path: [(len(key), key) for key in path], reverse=True)
 
 
-def _remove(body: dict[str, Any], path: list[str]) -> None:
-    """Only `body` itself is edited. What it holds along the path is copied first."""
-    node: Any = body
-    holder, place = node, None
-    for key in path[:-1]:
-        holder, place = node, int(key) if isinstance(node, list) else key
-        node = holder[place]
-        node = holder[place] = loads(node) if type(node) is Raw else node.copy()
-    del node[int(path[-1]) if isinstance(node, list) else path[-1]]
-    if not node and place is not None and path[-1] == "cachePoint":
-        del holder[place]
+def _remove(node: Any, path: tuple[str, ...]) -> None:
+    """Only `node` itself is edited. What it holds along the path is copied first."""
+    key = int(path[0]) if isinstance(node, list) else path[0]
+    if len(path) > 1:
+        node[key] = _without(node[key], path[1:])
+    if len(path) == 1 or (path[1:] == ("cachePoint",) and node[key] in ({}, _EMPTY)):
+        del node[key]
+
+
+def _without(node: Any, path: tuple[str, ...]) -> Any:
+    if type(node) is not Raw:
+        _remove(node := node.copy(), path)
+        return node
+    key = xxh3_64_intdigest(node), path
+    if (stripped := _stripped.get(key)) is None:
+        _remove(plain := loads(node), path)
+        stripped = Raw(dumps(plain))
+    if len(stripped) <= _LARGEST_STRIPPED:
+        keep(_stripped, key, stripped, _MOST_STRIPPED)
+    return stripped

@@ -28,9 +28,9 @@ def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = 
         "problems": [asdict(problem) for problem in report.problems],
         "failures": extras.failures,
         "notes": extras.notes,
-        "requests": [request_data(record) for record in report.requests],
+        "requests": report.requests,  # made into data one at a time, as they are written
     }
-    return json.dumps(document | extras.json, separators=(",", ":"), check_circular=False)
+    return json.dumps(document | extras.json, separators=(",", ":"), check_circular=False, default=request_data)
 
 
 def finding_data(finding: Finding, quotes: bool = False) -> dict[str, Any]:

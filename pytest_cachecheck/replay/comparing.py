@@ -156,8 +156,13 @@ class _Trial:
 
     def without_last_writes(self) -> tuple[Bill, Bill]:
         """Both totals, without the premium on writes that the recording ends too soon to see read."""
+        differing = [
+            index for index in self._open_endings() if self.served[index].before is not self.served[index].after
+        ]
+        if not differing:
+            return self.before, self.after
         bills = [(it.before, it.after) for it in self.served]
-        for index in self._open_endings():
+        for index in differing:
             bills[index] = _without_lone_write(self.served[index])
         return Bill.total(before for before, _ in bills), Bill.total(after for _, after in bills)
 

@@ -125,7 +125,7 @@ class Rebuilder:
         if rebuilt is None:
             raise BuilderError("the builder's request cannot be read")
         if self._options.max_cost_increase is not None:
-            recording.judge(recording.audits.unanswered, replace(turn.exchange, reply=None, caller=None), turn.prompt)
+            recording.audits.given.append(turn.exchange.reread or spool.add(turn.exchange))
         if self._options.page:
             recorded.call.outline = outline_of(rebuilt)
         sizes = carry_over(before.prompt, before.sizes, rebuilt.prompt)

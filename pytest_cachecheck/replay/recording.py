@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from ..config import Settings
-from ..engine.audit import Audit
+from ..engine.audit import Audit, audit
 from ..engine.files import count_unread, in_own_files
 from ..engine.lookahead import parsed_ahead
 from ..errors import InputError
@@ -21,16 +23,20 @@ from .usage_rows import UsageRows
 class Audits:
     def __init__(self, settings: Settings, mode: Mode, name: str) -> None:
         self.recorded = Audit(settings, mode, name)
+        self.given: list[Callable[[], Exchange]] = []
+        """The recorded requests that the builder has answered."""
         self._blind = settings, Mode(sizes=False, select=mode.select, ignore=mode.ignore), name
 
     @cached_property
     def rebuilt(self) -> Audit:
         return Audit(*self._blind)
 
-    @cached_property
-    def unanswered(self) -> Audit:
-        """The recorded requests that the builder was given, judged as its own are: without their responses."""
-        return Audit(*self._blind)
+    def new_errors(self, rebuilt: Report) -> list[str]:
+        """The rules by which the builder's requests miss the cache, and those that it was given do not."""
+        if not (misses := _misses(rebuilt)):
+            return []
+        unanswered = (replace(read(), reply=None, caller=None) for read in self.given)  # as the builder's are
+        return sorted({rule for rule, _ in misses - _misses(audit(unanswered, *self._blind))})
 
 
 class Recording:
@@ -77,9 +83,9 @@ class Recording:
         except InputError as error:
             self.note(error)
 
-    def judge(self, audit: Audit, exchange: Exchange, prompt: Prompt | None = None) -> Turn | None:
+    def judge(self, running: Audit, exchange: Exchange, prompt: Prompt | None = None) -> Turn | None:
         try:
-            return audit.add(exchange, prompt)
+            return running.add(exchange, prompt)
         except InputError as error:
             self.note(error)
         except EXHAUSTED as error:
@@ -106,8 +112,7 @@ class Recording:
             rebuilt = audits.rebuilt.report()
             report.findings, report.ignored = in_own_files(rebuilt.findings, self._sources), rebuilt.ignored
             if self._options.max_cost_increase is not None:
-                new = _misses(rebuilt) - _misses(audits.unanswered.report())
-                self._new_errors = sorted({rule for rule, _ in new})
+                self._new_errors = audits.new_errors(rebuilt)
         self.report.extend(report)
 
     def add_to(self, result: Result) -> None:

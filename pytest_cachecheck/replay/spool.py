@@ -3,7 +3,6 @@
 import pickle
 from contextlib import ExitStack
 from functools import cached_property
-from io import SEEK_END
 from typing import IO, Any
 
 from msgspec import Struct
@@ -40,6 +39,7 @@ class Spooled(Struct, frozen=True, gc=False):
 class Spool(ExitStack):
     def __init__(self) -> None:
         super().__init__()
+        self._end = 0
         self._setups: dict[int, int] = {}
         """Offsets by digest. Tools and system prompts are most of a short request, and are stored once."""
 
@@ -61,6 +61,8 @@ class Spool(ExitStack):
         return Spooled(self._file, self._write((rest, text, offset)), exchange.time)
 
     def _write(self, value: object) -> int:
-        offset = self._file.seek(0, SEEK_END)
-        self._file.write(pickle.dumps(value))
+        offset = self._end
+        if self._file.tell() != offset:  # a seek would empty the buffer
+            self._file.seek(offset)
+        self._end += self._file.write(pickle.dumps(value))
         return offset

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -51,6 +52,7 @@ class Child:
             self._stderr.close()
             raise
         self._process = self._tree.process
+        _widen(self._process.stdin, self._process.stdout)
         self._outgoing: SimpleQueue[bytes] = SimpleQueue()
         self._incoming: Queue[bytes] = Queue(maxsize=4)
         self._written = threading.Event()
@@ -107,6 +109,16 @@ class Child:
                 if not self._stopped:
                     self._incoming.put(line)
             self._incoming.put(b"")
+
+
+def _widen(*pipes: IO[bytes] | None) -> None:
+    """So that a long line passes in one step, and neither side waits for the other at every 64 KB."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # the system may allow less
+            for pipe in filter(None, pipes):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _BUFFER)
 
 
 _SECONDS_AFTER_NOISE = 1.0
