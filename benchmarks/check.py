@@ -11,13 +11,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .measure import run
+from .measure import run, side_by_side
 from .traffic import URL, requests, write_log
 
 CHECK = (sys.executable, "-m", "pytest_cachecheck", "check")
 PARSE = (sys.executable, "-c", "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)")
 LOOPS = {"long": 550, "interleaved": 1200, "volatile": 350, "media": 150}
-WORKLOADS = LOOPS | {"many-short": 6000, "chats": 30_000, "per-user": 30_000, "retrieval": 20_000, "tiny": 100_000}
+CHATS = dict.fromkeys(("chats", "answered", "per-user"), 30_000)
+WORKLOADS = LOOPS | {"many-short": 6000} | CHATS | {"retrieval": 20_000, "tiny": 100_000}
 RIVALS = {
     "cacheeconomics": ("analyze", "--from", "bodies", "--target-id", "anthropic/direct"),
     "promptcachelint": ("report",),
@@ -31,15 +32,15 @@ def against_parsing(log, scale):
         # A history is re-sent on every turn, so a log grows with the square of a conversation's length.
         count = round(count * (scale**0.5 if shape in LOOPS else scale))
         write_log(log, shape, count)
-        (parse, _), (check, peak) = run([*PARSE, log], repeat=3), run([*CHECK, log], repeat=3)
+        (parse, _, _), (check, _, peak) = side_by_side([*PARSE, log], [*CHECK, log])
         megabytes = log.stat().st_size / 1e6
         print(f"{shape:12} {count:8} {megabytes:6.0f} {parse:8.2f} {check:8.2f} {check / parse:6.2f} {peak:8.0f}")
 
 
 def one_small_file(log):
     write_log(log, "long", 3)
-    (bare, _), (check, _) = run([sys.executable, "-c", ""], repeat=9), run([*CHECK, log], repeat=9)
-    print(f"\none small file: {check * 1000:.0f} ms, of which Python's own start is {bare * 1000:.0f} ms")
+    bare, check = side_by_side([sys.executable, "-c", ""], [*CHECK, log], repeat=9)
+    print(f"\none small file: {check.cpu * 1000:.0f} ms, of which Python's own start is {bare.cpu * 1000:.0f} ms")
 
 
 def against_rivals(log):
@@ -55,10 +56,10 @@ def against_rivals(log):
             entry = {"url": URL, "body": body, "response": {"usage": usage}, "provider": "anthropic", "sent_at": sent}
             print(json.dumps(entry), file=out)
     os.environ.setdefault("CACHEECONOMICS_HMAC_KEY", "a-key-for-the-benchmark-only-0000")
-    ours, peak = run([*CHECK, log], repeat=3)
+    ours, _, peak = run([*CHECK, log], repeat=3)
     print(f"\n{RIVAL_TURNS} turns: check {ours:.2f} s, {peak:.0f} MB")
     for name, arguments in installed.items():
-        theirs, peak = run([name, *arguments, log])
+        theirs, _, peak = run([name, *arguments, log])
         print(f"  {name}: {theirs:.2f} s ({theirs / ours:.0f}x), {peak:.0f} MB")
 
 

@@ -1,21 +1,37 @@
-"""CPU time and peak memory of a whole process."""
+"""Time and peak memory of a whole process."""
 
 import os
 import subprocess
 import sys
+import time
+from typing import NamedTuple
 
 _MAXRSS_PER_MB = 1 << (20 if sys.platform == "darwin" else 10)
 
 
+class Cost(NamedTuple):
+    cpu: float
+    """In seconds, with that of its children."""
+    wall: float
+    megabytes: float
+
+
 def run(argv, *, repeat=1, accept=(0, 1)):
-    """(CPU seconds, peak megabytes) of the quickest of `repeat` runs."""
+    """The cost of the quickest of `repeat` runs."""
     return min(_once(argv, accept) for _ in range(repeat))
 
 
+def side_by_side(*commands, repeat=3):
+    """As `run` for each. They take turns, so that a busy spell slows them alike."""
+    rounds = [list(map(run, commands)) for _ in range(repeat)]
+    return list(map(min, zip(*rounds, strict=True)))
+
+
 def _once(argv, accept):
+    started = time.perf_counter()
     process = subprocess.Popen(list(map(str, argv)), stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in accept:
         raise subprocess.CalledProcessError(process.returncode, argv)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _MAXRSS_PER_MB
+    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / _MAXRSS_PER_MB)

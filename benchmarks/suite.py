@@ -1,4 +1,4 @@
-"""What the conformance suite costs through each door, and how a case's cost grows with its size."""
+"""What the conformance suite costs through each entry point, and how a case's cost grows with its size."""
 
 import sys
 import time
@@ -52,9 +52,9 @@ def main():
     cases = select(load_suite(Settings()), strict=False)
     print(f"{len(cases)} cases, {sum(1 + len(case.turns) for case in cases)} requests; CPU time, children included")
     print(f"{'in process':<20}{in_process(cases):.2f} s")
-    function, _ = run([*CONFORM, "--builder", "pytest_cachecheck:place_breakpoints"], repeat=3, accept=(0,))
+    function = run([*CONFORM, "--builder", "pytest_cachecheck:place_breakpoints"], repeat=3, accept=(0,)).cpu
     print(f"{'conform --builder':<20}{function:.2f} s  (the goal is under {GOAL_SECONDS:g} s)")
-    command, _ = run([*CONFORM, "--", sys.executable, "-c", HARNESS], repeat=3, accept=(0,))
+    command = run([*CONFORM, "--", sys.executable, "-c", HARNESS], repeat=3, accept=(0,)).cpu
     print(f"{'conform -- COMMAND':<20}{command:.2f} s")
 
     with TemporaryDirectory() as folder:
@@ -62,7 +62,7 @@ def main():
         file.write_text(TESTS.format(count=len(cases)), encoding="utf-8")
         pytest = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider")
         suite, empty = (
-            run([*pytest, f"{file}::{test}"], repeat=3, accept=(0,))[0] for test in ("test_builder", "test_nothing")
+            run([*pytest, f"{file}::{test}"], repeat=3, accept=(0,)).cpu for test in ("test_builder", "test_nothing")
         )
     print(f"{'cache_case':<20}{suite - empty:.2f} s more than as many empty tests ({suite / empty:.2f}x)")
 

@@ -1,18 +1,19 @@
 """Synthetic traffic. An agent has 30 tools, an 8 KB system prompt, and about 2 KB more history each turn.
 
 `chats` are a thousand short conversations at once behind that system prompt, and `per-user` adds a block about the
-user to it. `retrieval` is single questions with 6 KB of passages each; `tiny` is single questions with no caching.
+user to it. `answered` is a log of the chats with their times and responses. `retrieval` is single questions with 6 KB
+of passages each; `tiny` is single questions with no caching.
 """
 
 import base64
 import json
 import random
+from datetime import UTC, datetime, timedelta
 from itertools import count as counter
 from itertools import islice
 from pathlib import Path
 
 URL = "https://api.anthropic.com/v1/messages"
-SHAPES = ("long", "interleaved", "many-short", "volatile", "media", "chats", "per-user", "retrieval", "tiny")
 
 _MARKER = {"cache_control": {"type": "ephemeral"}}
 _VOCABULARY = (
@@ -33,7 +34,7 @@ def requests(shape, count, seed=0):
     elif shape == "volatile":
         bodies = map(_with_clock, _agent(rng, setup), counter())
     elif shape in ("chats", "per-user"):
-        bodies = _chats(rng, setup, personal=shape == "per-user")
+        bodies = (body for body, _ in _chats(rng, setup, personal=shape == "per-user"))
     elif shape == "retrieval":
         bodies = (_toolless(setup, [_message("user", _words(rng, 6000))]) for _ in counter())
     elif shape == "tiny":
@@ -45,9 +46,26 @@ def requests(shape, count, seed=0):
 
 
 def write_log(path, shape, count, seed=0):
+    if shape == "answered":
+        entries = islice(_answered(random.Random(seed)), count)
+    else:
+        entries = ({"url": URL, "body": body} for body in requests(shape, count, seed))
     with Path(path).open("w", encoding="utf-8") as log:
-        log.writelines(json.dumps({"url": URL, "body": body}) + "\n" for body in requests(shape, count, seed))
+        log.writelines(json.dumps(entry) + "\n" for entry in entries)
     return Path(path)
+
+
+def _answered(rng):
+    start = datetime(2027, 1, 2, tzinfo=UTC)
+    for number, (body, reply) in enumerate(_chats(rng, _setup(rng), personal=False)):
+        blocks = [*body["system"], *(message["content"][0] for message in body["messages"])]
+        tokens = [len(block["text"]) // 4 + 4 for block in blocks]
+        read = sum(tokens[:-2] or tokens[:1]) if number else 0
+        cached = {"cache_read_input_tokens": read, "cache_creation_input_tokens": sum(tokens) - read}
+        usage = {"input_tokens": 3, "output_tokens": 75, **cached}
+        response = {"id": f"msg_{number:024}", "type": "message", **reply, "stop_reason": "end_turn", "usage": usage}
+        time = start + timedelta(milliseconds=20 * number)
+        yield {"time": time.isoformat(), "url": URL, "body": body, "status": 200, "response": response}
 
 
 def _words(rng, characters):
@@ -84,15 +102,16 @@ def _agent(rng, setup, media=False):
 
 
 def _chats(rng, setup, personal):
-    """Each of a thousand seats holds one chat after another."""
+    """Each of a thousand seats holds one chat after another. Gives each request with its reply."""
 
     def seat(number):
         for visit in counter():
             profile = [{"type": "text", "text": f"Customer {number}-{visit}: {_words(rng, 90)}"}] if personal else []
             history, question = [], _words(rng, 100)
             while not history or rng.random() < 0.75:
-                yield _toolless(setup, [*history, _message("user", question, **_MARKER)], profile)
-                history += [_message("user", question), _message("assistant", _words(rng, 300))]
+                reply = _message("assistant", _words(rng, 300))
+                yield _toolless(setup, [*history, _message("user", question, **_MARKER)], profile), reply
+                history += [_message("user", question), reply]
                 question = rng.choice(("yes", "go on", _words(rng, 60)))
 
     seats = [seat(number) for number in range(1000)]
