@@ -50,7 +50,7 @@ class AssertionOptions(TypedDict, total=False):
 def check(requests: Requests, **options: Unpack[AssertionOptions]) -> Report:
     """Judge bodies as `assert_cacheable` does, or recordings as the command does. Only unusable input raises."""
     given = Inputs(requests, options.get("url", ""))
-    report = given.report(*_asked(options, outright=not given.paths))
+    report = given.report(*_asked(options, any_size=not given.paths))
     if report.problems:
         problem = report.problems[0]
         raise InputError(problem.message, problem.file, problem.line)
@@ -59,14 +59,14 @@ def check(requests: Requests, **options: Unpack[AssertionOptions]) -> Report:
 
 def assert_cacheable(requests: Requests, **options: Unpack[AssertionOptions]) -> Report:
     """Every rule: the provider accepts each request, its final message is marked, and it reuses the one before."""
-    settings, mode = _asked(options, outright=True)
+    settings, mode = _asked(options, any_size=True)
     return _passed(Inputs(requests, options.get("url", "")).report(settings, mode), settings)
 
 
 def assert_final_message_marked(requests: Requests, **options: Unpack[AssertionOptions]) -> Report:
     """The last eligible block of each request's final message is marked, or automatic caching is on."""
     # A marker that the provider refuses marks nothing.
-    settings, mode = _asked(options, outright=True, select=(_UNMARKED, "malformed-marker", "unmarkable-block"))
+    settings, mode = _asked(options, any_size=True, select=(_UNMARKED, "malformed-marker", "unmarkable-block"))
     return _passed(Inputs(requests, options.get("url", "")).report(_insisting(settings, _UNMARKED), mode), settings)
 
 

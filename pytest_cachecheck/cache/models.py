@@ -70,7 +70,7 @@ class CacheModel(Struct, frozen=True, eq=False, kw_only=True):
     step: int = 0
     """If any prefix matches, marked or not and even within a block: the tokens that a read is a multiple of."""
     errors_from: int = 0
-    """In bulk, a loss in a prompt of fewer tokens is at most a warning."""
+    """Where the loss decides, one in a prompt of fewer tokens is at most a warning."""
     usual_prices: Prices = Prices(input=1, write_5m=1.25, write_1h=2, read=0.1)
     """Most models' ratios. Without a price they still show whether a fix pays, and the dollars are never shown."""
     fixes: Fixes = Fixes()

@@ -64,16 +64,11 @@ class Cache:
         self._expired_unread: set[tuple[int, int]] = set()
         self._requests = 0
 
-    def serve(
-        self, prompt: Prompt, time: float | None, size: Size | None = None, ready: float | None = None
-    ) -> Outcome:
-        """Answer a request. With `size`, a prefix under the model's minimum is not cached."""
-        outcome = self.peek(prompt, time, size)
-        self.commit(prompt, time, outcome, ready)
-        return outcome
-
     def peek(self, prompt: Prompt, time: float | None, size: Size | None = None, sent: int | None = None) -> Outcome:
-        """What `serve` would answer, leaving the cache as it is. No block after `sent`, if given, was ever sent."""
+        """Answer a request, leaving the cache as it is until `commit`.
+
+        With `size`, a prefix under the model's minimum is not cached. No block after `sent`, if given, was ever sent.
+        """
         model = prompt.route.cache
         marks = model.breakpoints(prompt, size)
         if not marks:

@@ -20,8 +20,8 @@ def add_findings(report: Report, findings: Sequence[Finding], choices: RuleChoic
     report.ignored += len(ignored)
 
 
-def audit_traffic(traffic: Traffic, settings: Settings, *, outright: bool) -> Report:
-    report, mode, clock = Report(), Mode(outright=outright, sizes=settings.check_minimum_size), ClockCheck()
+def audit_traffic(traffic: Traffic, settings: Settings, *, any_size: bool) -> Report:
+    report, mode, clock = Report(), Mode(any_size=any_size, sizes=settings.check_minimum_size), ClockCheck()
     for requests in _by_example(traffic.sent()):
         audit = Audit(settings, mode)
         for sent in requests:

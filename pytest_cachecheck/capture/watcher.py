@@ -1,5 +1,6 @@
 """`watch()`: the requests that code sends while it runs, as Exchanges."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -42,7 +43,7 @@ class Traffic(Sequence[Exchange]):
         self.calls = calls
         self.unwatched = unwatched
         """Why a library that is in use could not be hooked. What it sends is missing here."""
-        self._folder = Path.cwd()
+        self._folder = os.getcwd()  # noqa: PTH109 (a Path takes longer to make than the rest of a watch)
 
     def __len__(self) -> int:
         return len(self.sent())
@@ -76,7 +77,7 @@ class Traffic(Sequence[Exchange]):
 
     def shortened(self, file: str) -> str:
         """A path as it would be written in the folder where the watch began."""
-        return shortened(Path(file), self._folder).as_posix()
+        return shortened(Path(file), Path(self._folder)).as_posix()
 
     def exchange(self, sent: Sent) -> Exchange:
         call, (body, unreadable) = sent.call, request_body(sent.batched or sent.call.body)

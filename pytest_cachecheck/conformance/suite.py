@@ -27,7 +27,7 @@ from .minutes import build_on_the_clock
 from .needs import NEEDS, check_needs, needs_of
 from .raw import decode_blocks
 
-MODE = Mode(outright=True, one_conversation=True, sizes=False)
+MODE = Mode(any_size=True, one_conversation=True, sizes=False)
 
 
 class InputFaults:

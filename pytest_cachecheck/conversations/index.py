@@ -38,7 +38,7 @@ class Index:
 
     def get(self, key: int) -> PastRequest | None:
         past = self.keys.get(key) or self._old.get(key)
-        return past if past and (past.reread or past.content) else None
+        return past if past and past.can_load else None
 
     def find(self, keys: Iterable[int]) -> list[PastRequest]:
         """Each once, in the order of the keys."""
@@ -51,7 +51,7 @@ class Index:
         index = (len(keys) if is_known else prompt.messages_start) - 1
         while index >= 0:
             key = keys[index]
-            if (past := young.get(key) or old.get(key)) and (past.reread or past.content):
+            if (past := young.get(key) or old.get(key)) and past.can_load:
                 return index, past
             index -= 1
         return -1, None

@@ -23,7 +23,7 @@ _GROUPS = {
     "container": ("skills",),
     "text": ("format",),
 }
-# Saying these outright is the same as leaving the parameter out.
+# Spelling these out is the same as leaving the parameter out.
 _DEFAULTS: dict[str, tuple[object, ...]] = {
     "speed": ("standard",),
     "tool_choice": ("auto", {"type": "auto"}, {"auto": {}}),

@@ -62,7 +62,7 @@ class Audit:
         read, numbers = partial(_content_of, settings), count()
         # One for each vendor. Nobody moves a conversation between them by accident, or expects a cache to follow it.
         self._trackers = [
-            Tracker(read, numbers, one_conversation=mode.one_conversation, one_test=mode.outright) for _ in range(2)
+            Tracker(read, numbers, one_conversation=mode.one_conversation, one_test=mode.any_size) for _ in range(2)
         ]
         self._cache = Cache()
         self._rules = RuleRunner(settings.choices_for(file).then(RuleChoices(mode.select, mode.ignore)), file)
@@ -159,8 +159,8 @@ class Audit:
             found.append("markers")
         if prompt.trailing:
             found.append("trailing")
-        if self._mode.outright:
-            found.append("outright")
+        if self._mode.any_size:
+            found.append("any_size")
         if outcome.marks and not conversation.cacheable:
             conversation.cacheable = may_be_cached(prompt, outcome.marks[-1].index, own.recorded)
             if not conversation.cacheable or (place.new_setup and own.agent.setups == 1):

@@ -102,11 +102,11 @@ class RuleRunner:
             origin=place.origin,
             agent=place.agent.name if pending.scope is None else "",
         )
-        if turn.mode.in_bulk and finding.effect == "miss" and turn.is_too_small_to_fail:
+        if turn.mode.by_loss and finding.effect == "miss" and turn.is_too_small_to_fail:
             finding = replace(finding, severity="warning")
-        # Asked outright, a tagged rule counts at any size.
+        # Where the loss does not decide, a tagged rule counts at any size.
         return replace(
-            pending, finding=finding, accidental=pending.accidental or bool(rule.tags and not turn.mode.in_bulk)
+            pending, finding=finding, accidental=pending.accidental or bool(rule.tags and not turn.mode.by_loss)
         )
 
     def _keep(self, turn: Turn, raised: list[PendingFinding]) -> None:

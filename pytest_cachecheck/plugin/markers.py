@@ -1,4 +1,4 @@
-"""`@pytest.mark.cachecheck`, which asks outright, and `@pytest.mark.cachecheck_ignore`, which only excuses."""
+"""`@pytest.mark.cachecheck`, which judges at any size, and `@pytest.mark.cachecheck_ignore`, which only excuses."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -12,7 +12,7 @@ _ARGUMENTS = ("ignore", "reason", "strict")
 
 
 class Marks(NamedTuple):
-    outright: bool
+    any_size: bool
     ignore: tuple[str, ...]
     strict: bool | None
 

@@ -26,10 +26,10 @@ from .verdict import fail_for, fail_with, fails, show_beside_failure
 class Watched:
     """What a test and its fixtures have sent so far."""
 
-    def __init__(self, traffic: Traffic, settings: Settings, outright: bool) -> None:
+    def __init__(self, traffic: Traffic, settings: Settings, any_size: bool) -> None:
         self._traffic = traffic
         self._settings = settings
-        self._outright = outright
+        self._any_size = any_size
 
     @property
     def requests(self) -> list[SentRequest]:
@@ -42,7 +42,7 @@ class Watched:
 
     @property
     def report(self) -> Report:
-        return audit_traffic(self._whole_traffic(), self._settings, outright=self._outright)
+        return audit_traffic(self._whole_traffic(), self._settings, any_size=self._any_size)
 
     @property
     def layout(self) -> str:
@@ -82,7 +82,7 @@ def _watching(config: pytest.Config) -> "Watching":
 class _Test:
     def __init__(self, item: pytest.Item, every_test: bool) -> None:
         settings, marks = settings_of(item.config), read_markers(item)
-        self.marked = marks.outright
+        self.marked = marks.any_size
         self.gated = self.marked or every_test
         self.failed = False
         self.report = Report()
@@ -103,7 +103,7 @@ class _Test:
         """Bring the report up to date with what the test has sent, and say whether it fails the test."""
         if (calls := tuple(self._traffic.calls)) != self._judged:
             self._judged = calls
-            self.report = self._found = audit_traffic(self._traffic, self._settings, outright=self.marked)
+            self.report = self._found = audit_traffic(self._traffic, self._settings, any_size=self.marked)
             if self._item.config.option.cachecheck_update_baseline:
                 self.report = replace(self._found, findings=[])
             elif self._baseline:

@@ -44,8 +44,8 @@ class Transcript(RequestLog):
 
     def report(self, settings: Settings, mode: Mode, one_shots: bool) -> Report:
         # A question may go unmarked behind a shared prefix, and only a read shows that one is shared.
-        outright = not (one_shots and self.usage.cache_read)
-        return audit(self.exchanges, settings, replace(mode, outright=outright))
+        any_size = not (one_shots and self.usage.cache_read)
+        return audit(self.exchanges, settings, replace(mode, any_size=any_size))
 
     def shortfalls(self, script: Script, min_hit_ratio: float | None) -> Iterator[str]:
         """Why the run fails, other than for a finding."""

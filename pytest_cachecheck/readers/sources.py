@@ -33,7 +33,7 @@ class Source(Struct, frozen=True):
     @property
     def suffix(self) -> str:
         """The extension in lower case, looking past `.gz` and `.zz`."""
-        return Path(self.name.lower().removesuffix(".gz").removesuffix(".zz")).suffix
+        return os.path.splitext(self.name.lower().removesuffix(".gz").removesuffix(".zz"))[1]  # noqa: PTH122
 
     @property
     def size(self) -> int:

@@ -25,7 +25,7 @@ from ._turn import Mode, PendingFinding, Turn
 __all__ = ["RULES", "Mode", "PendingFinding", "Rule", "Situation", "Turn", "rule_named", "tagged"]
 
 Situation: TypeAlias = Literal[
-    "flaws", "markers", "change", "unread", "opening", "evidence", "short", "answer", "trailing", "outright"
+    "flaws", "markers", "change", "unread", "opening", "evidence", "short", "answer", "trailing", "any_size"
 ]
 """`markers`: one is unusual. `unread`: it pays for something that was sent before. `opening`: it has no parent, and
 large new blocks. `evidence`: its response or route casts doubt on a hit. `short`: a marker may be under the minimum.

@@ -50,7 +50,7 @@ def changed(
         return
     diagnosis, loss = change.diagnosis, loss_from(turn, change)
     cause = diagnosis.cause
-    if (turn.served_in_full or loss.tokens <= turn.prompt.route.cache.step) and turn.mode.in_bulk:
+    if (turn.served_in_full or loss.tokens <= turn.prompt.route.cache.step) and turn.mode.by_loss:
         return
     # Editing a cold cache costs nothing, and is good practice. An accident would still spoil a one-hour marker.
     idle = (
@@ -70,7 +70,7 @@ def changed(
         details += (f"the {' and the '.join(others)} changed too, and the price is for mending all",)
         # A handoff to another agent changes both on purpose.
         is_handoff = "system" in others and cause not in ACCIDENTS and replaces_system(parent.prompt, turn.prompt)
-        is_certain &= not (is_handoff and turn.mode.in_bulk and not parent.changed)
+        is_certain &= not (is_handoff and turn.mode.by_loss and not parent.changed)
     ours, theirs = f"request {turn.exchange.request + 1}", f"request {parent.request + 1}"
     cached = "marked" if parent.prompt.marker_count else "cached"
     finding = Finding(
@@ -159,7 +159,7 @@ def turned_out_aside(turn: Turn) -> Callable[[], bool]:
     """The parent went on under its own setup; or this had a system prompt of its own, and nothing followed it."""
     assert turn.parent is not None
     parent, own = turn.parent, turn.own
-    has_own_job = turn.mode.in_bulk and not parent.changed and not parent.opens and bool(system_text(turn.prompt))
+    has_own_job = turn.mode.by_loss and not parent.changed and not parent.opens and bool(system_text(turn.prompt))
     has_own_job = has_own_job and replaces_system(parent.prompt, turn.prompt)
     return lambda: parent.continued or (has_own_job and not own.followed)
 

@@ -15,9 +15,9 @@ from ..model import Effect, Exchange, Finding, Prompt, RequestRecord, Usage
 
 
 class Mode(Struct, frozen=True):
-    """How the question was asked. The defaults suit traffic in bulk."""
+    """How the question was asked. The defaults are `check`'s."""
 
-    outright: bool = False
+    any_size: bool = False
     """An unmarked final message or a changed prefix fails, whatever it costs."""
     one_conversation: bool = False
     """Each request continues the one before, whatever it looks like."""
@@ -29,8 +29,8 @@ class Mode(Struct, frozen=True):
     ignore: tuple[str, ...] = ()
 
     @property
-    def in_bulk(self) -> bool:
-        return not (self.outright or self.one_conversation)
+    def by_loss(self) -> bool:
+        return not (self.any_size or self.one_conversation)
 
 
 class Turn(Struct):

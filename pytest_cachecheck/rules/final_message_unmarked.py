@@ -4,11 +4,11 @@ Entries are written only at markers. With only tools and system marked, or a mar
 stays on an old turn, the history is billed in full on every request. The final message is marked
 when its last eligible block is, or when top-level automatic caching is on.
 
-Asked outright (a case, an assertion, the marker), an unmarked final message fails whatever its
-size. In bulk it is judged by what the conversation goes on to send again, less what the extra writes
+In a case, an assertion or a marked test, an unmarked final message fails whatever its size.
+Elsewhere it is judged by what the conversation goes on to send again, less what the extra writes
 would cost. So one-shot questions, pre-warming, a marker placed ahead of content that will change,
 a short system line after the marker, and small calls that never asked for caching are healthy.
-On OpenAI only explicit mode needs markers, and in bulk a request with none has opted out.
+On OpenAI only explicit mode needs markers, and to `check` a request with none has opted out.
 
 Mark the last eligible block of the final message on every request.
 """
@@ -23,7 +23,7 @@ from ._changes import may_be_a_side_call
 from ._turn import PendingFinding, Turn
 
 EFFECT = "miss"
-NEEDS = ("unread", "outright")
+NEEDS = ("unread", "any_size")
 TAGS = ("unmarked",)
 PART_OF = ("marker-dropped",)
 YIELDS_TO = ("marker-dropped", "misplaced-marker", "malformed-marker", "unmarkable-block")
@@ -34,7 +34,7 @@ _NOT_SMALL = 256
 
 def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
     prompt, parent = turn.prompt, turn.parent
-    if turn.mode.outright:
+    if turn.mode.any_size:
         target = last_markable(prompt.blocks, _final_message_start(prompt))
         if target > prompt.last_marked and _should_mark(prompt):
             yield Finding(pointer=prompt.pointer(target), message="the final message is not marked", fix=_fix(prompt))
@@ -66,7 +66,7 @@ def _resent(turn: Turn, parent: PastRequest) -> Iterator[PendingFinding]:
         severity="error" if is_certain else "warning",
         pointer=earlier.pointer(target),
         message=f"{message}, and the conversation goes on to pay for it again",
-        fix=_fix_in_bulk(earlier, target),
+        fix=_fix_for_loss(earlier, target),
         details=tuple(
             f"a marker pays only once {readable(change.diagnosis.pointer)} stops changing as well"
             for change in turn.changes[:1]
@@ -110,7 +110,7 @@ def _final_message_start(prompt: Prompt) -> int:
     return start
 
 
-def _fix_in_bulk(prompt: Prompt, target: int) -> str:
+def _fix_for_loss(prompt: Prompt, target: int) -> str:
     """Its price includes what conversations share, so it says how to win that too."""
     if target < last_markable(prompt.blocks):
         return "mark the last block that stays in the history, ahead of what is added for one request"

@@ -30,10 +30,10 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     tokens, minimum = account.scaled(fixed), prompt.route.cache.minimum or 0
     # A conversation would cache them along with its history, and strangers with nothing but their setup.
     cached = account.usage.prompt if parent else tokens + account.size(prompt.messages_start - 1)
-    if tokens <= FEW_DOZEN or (cached < minimum and not (parent and turn.mode.outright)):
+    if tokens <= FEW_DOZEN or (cached < minimum and not (parent and turn.mode.any_size)):
         return
     finding = Finding(
-        severity="error" if tokens >= minimum or turn.mode.outright else "warning",
+        severity="error" if tokens >= minimum or turn.mode.any_size else "warning",
         pointer=prompt.pointer(prompt.system_start),
         message=f"{about(tokens)} of fixed instructions are billed in full each time: this model never caches them",
         fix="send them as a developer message at the start of `input`" + ("" if parent else ", and mark it"),

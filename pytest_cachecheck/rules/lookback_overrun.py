@@ -34,7 +34,7 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     if any(block.is_server_result for block in between):
         return  # the provider adds breakpoints of its own after its tools' results
     skips_turns = any(block.role == "assistant" for block in prompt.blocks[cached + 1 : turn.place.reply.start])
-    if skips_turns and turn.mode.in_bulk and not turn.account.counted:
+    if skips_turns and turn.mode.by_loss and not turn.account.counted:
         return  # the requests in between are not in the log, and will have left entries of their own
     finding = Finding(
         pointer=nearest.pointer or prompt.pointer(cached),

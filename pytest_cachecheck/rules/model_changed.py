@@ -21,7 +21,7 @@ YIELDS_TO = ("thread-changed",)
 def check(turn: Turn) -> Iterator[PendingFinding]:
     if turn.parent and turn.parent.is_retry and turn.outcome.hit >= turn.prompt.messages_start:
         return iter(())  # back from a fallback, to what is still cached
-    if turn.own.is_retry and turn.mode.in_bulk:
+    if turn.own.is_retry and turn.mode.by_loss:
         what = "a request that failed fell back to another model or platform"
         return changed(turn, "model", what, "retry on the same one first", severity="warning")
     same_model = turn.parent is not None and turn.parent.prompt.route.facts.id == turn.prompt.route.facts.id

@@ -32,7 +32,7 @@ PART_OF = (
 
 def check(turn: Turn) -> Iterator[PendingFinding]:
     prompt, place, account, writes = turn.prompt, turn.place, turn.account, turn.outcome.writes
-    if turn.parent or place.has_new_reply or not (writes and turn.mode.in_bulk) or prompt.prewarm:
+    if turn.parent or place.has_new_reply or not (writes and turn.mode.by_loss) or prompt.prewarm:
         return
     if not account.rates.write_premium:
         return

@@ -137,7 +137,7 @@ def test_check_raises_for_unusable_input_but_not_for_findings():
             check(body)
 
 
-def test_check_asks_outright_of_a_body_and_in_bulk_of_a_recording(log):
+def test_check_judges_a_body_at_any_size_and_a_recording_by_its_loss(log):
     assert [finding.rule for finding in check(turn(final=False)).findings] == ["final-message-unmarked"]
     assert check(log(turn(final=False))).findings == []
 

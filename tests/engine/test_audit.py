@@ -281,7 +281,7 @@ def test_a_warning_never_hides_an_error():
     """A marker beside a chat message's content may be ignored, which would explain an unmarked final message."""
     body = request(user("Which berth?") | {"cache_control": MARKER}, assistant("The first."), user("And then?"))
     doubtful = {"url": "https://openrouter.ai/api/v1/chat/completions", "body": body}
-    found = {(it.rule, it.severity) for it in judge(doubtful, outright=True, sizes=False).findings}
+    found = {(it.rule, it.severity) for it in judge(doubtful, any_size=True, sizes=False).findings}
     assert found == {("misplaced-marker", "warning"), ("final-message-unmarked", "error")}
 
 

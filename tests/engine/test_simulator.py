@@ -25,6 +25,12 @@ def size(index):
     return (index + 1) * TOKENS_PER_BLOCK
 
 
+def serve(cache, prompt, time, size=None):
+    outcome = cache.peek(prompt, time, size)
+    cache.commit(prompt, time, outcome)
+    return outcome
+
+
 class ObviousCache:
     def __init__(self):
         self.entries = {}
@@ -93,37 +99,37 @@ def traffic(draw):
 def test_agrees_with_the_obvious_version(sent):
     cache, obvious = Cache(), ObviousCache()
     for body, url, time in sent:
-        outcome = cache.serve(prompt_of(body, url), time, size=size)
+        outcome = serve(cache, prompt_of(body, url), time, size=size)
         assert (outcome.hit, [point.index for point in outcome.writes]) == obvious.serve(body, url, time)
 
 
 @pytest.mark.parametrize(("distance", "hit"), [(19, 0), (20, -1)])
 def test_a_marker_looks_back_nineteen_blocks(distance, hit):
     cache = Cache()
-    cache.serve(prompt_of(request(user(marked(text("first"))))), None)
+    serve(cache, prompt_of(request(user(marked(text("first"))))), None)
     later = request(user("first", *map(str, range(distance - 1)), marked(text("last"))))
-    assert cache.serve(prompt_of(later), None).hit == hit
+    assert serve(cache, prompt_of(later), None).hit == hit
 
 
 def test_a_hit_renews_an_entry_that_is_no_longer_marked():
     cache = Cache()
-    cache.serve(prompt_of(request(user(marked(text("shared"))))), 0)
+    serve(cache, prompt_of(request(user(marked(text("shared"))))), 0)
     hits = [
-        cache.serve(prompt_of(request(user("shared", marked(text(str(time)))))), time).hit for time in (290, 580, 881)
+        serve(cache, prompt_of(request(user("shared", marked(text(str(time)))))), time).hit for time in (290, 580, 881)
     ]
     assert hits == [0, 0, -1]
 
 
 def test_the_bill_splits_at_the_hit_and_at_each_lifetime():
     cache = Cache()
-    cache.serve(prompt_of(request(user(marked(text("a"), "1h")))), None)
+    serve(cache, prompt_of(request(user(marked(text("a"), "1h")))), None)
     prompt = prompt_of(request(user("a", marked(text("b"), "1h"), "c", marked(text("d")), "e")))
-    billed = usage(prompt, cache.serve(prompt, None), size, 1500)
+    billed = usage(prompt, serve(cache, prompt, None), size, 1500)
     assert billed == Usage(input=300, cache_read=300, cache_write=900, cache_write_1h=300)
 
 
 def test_a_first_image_loses_the_messages_and_keeps_the_system():
     cache, system = Cache(), [marked(text("rules"))]
     image = {"type": "image", "source": {"type": "url", "url": "https://example.com/a.png"}}
-    cache.serve(prompt_of(request(user(marked(text("a"))), system=system)), None)
-    assert cache.serve(prompt_of(request(user("a", marked(image)), system=system)), None).hit == 0
+    serve(cache, prompt_of(request(user(marked(text("a"))), system=system)), None)
+    assert serve(cache, prompt_of(request(user("a", marked(image)), system=system)), None).hit == 0

@@ -221,7 +221,7 @@ class Fault(NamedTuple):
         if self.once and stage.tiny:
             report = stage.judge(everything)
             assert [(it.rule, it.severity) for it in report.findings] in ([], [(self.rule, "warning")])
-            report = judge(*(stage.send(body).entry() for body in everything), sizes=False, outright=True)
+            report = judge(*(stage.send(body).entry() for body in everything), sizes=False, any_size=True)
             return assert_one(report, self.rule, self.severity)
         numbers = [number for number, body in enumerate(everything) if any(body is mine for mine in own)]
         place = stage.send(own[self.first]).place(self.at)

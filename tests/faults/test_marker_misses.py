@@ -264,9 +264,9 @@ def test_large_one_shots_that_never_ask_for_caching(wire):
 
 
 @WITH_URLS
-def test_asked_outright_an_unmarked_final_message_fails_at_any_size(wire):
+def test_in_an_assertion_an_unmarked_final_message_fails_at_any_size(wire):
     entry = wire(request(user("Hello"))).entry()
-    assert_one(judge(entry, outright=True), "final-message-unmarked", at="/messages")
+    assert_one(judge(entry, any_size=True), "final-message-unmarked", at="/messages")
     assert_quiet(judge(entry))
 
 
@@ -323,5 +323,5 @@ def test_the_hour_lost_from_later_requests(wire):
 def test_a_marker_that_may_be_ignored_is_a_warning_and_hides_no_error():
     entry = wires.converse(Stage().chat()[1]).entry()
     entry["body"]["cache_control"] = {"type": "ephemeral"}
-    found = [(finding.severity, finding.rule) for finding in judge(entry, outright=True).findings]
+    found = [(finding.severity, finding.rule) for finding in judge(entry, any_size=True).findings]
     assert found == [("error", "final-message-unmarked"), ("warning", "misplaced-marker")]

@@ -76,10 +76,10 @@ def clock(turn):
 
 @both_apis
 @both_caches
-@pytest.mark.parametrize("outright", [False, True])
-def test_an_unmarked_conversation_is_healthy_whatever_its_tool_choice(api, model, outright):
+@pytest.mark.parametrize("any_size", [False, True])
+def test_an_unmarked_conversation_is_healthy_whatever_its_tool_choice(api, model, any_size):
     bodies = talk(model, tool_choice=lambda turn: ["auto", "none", "required"][turn % 3], max_tokens=0)
-    report = judge(*api(bodies), outright=outright)
+    report = judge(*api(bodies), any_size=any_size)
     assert_quiet(report)
     assert [record.breakpoints for record in report.requests] == [0] * 4
 
@@ -110,10 +110,10 @@ def test_a_changed_prefix_is_an_error(api, model, fields, rule):
 
 
 @both_caches
-def test_a_short_prompt_beside_claudes_fails_only_when_asked_outright(model):
+def test_a_short_prompt_beside_claudes_fails_only_when_judged_at_any_size(model):
     short = responses(talk(model, system=lambda turn: f"{clock(turn)} Be brief.", size=60))
     assert_one(judge(*interleave(short, claude_chat(4))), "system-changed", "warning")
-    assert_one(judge(*short, outright=True), "system-changed")
+    assert_one(judge(*short, any_size=True), "system-changed")
 
 
 def test_a_handoff_between_vendors_blames_neither():
@@ -180,7 +180,7 @@ def test_explicit_mode_needs_markers_unless_it_opts_out():
     assert_one(judge(*responses(with_markers(talk(size=1200, **EXPLICIT), slice(1)))), "final-message-unmarked")
     opted_out = responses([*talk(**EXPLICIT), *talk(seed="bo", **EXPLICIT)])
     assert_quiet(judge(*opted_out))
-    assert_one(judge(*opted_out, outright=True), "final-message-unmarked")
+    assert_one(judge(*opted_out, any_size=True), "final-message-unmarked")
 
 
 def test_a_developer_message_that_strangers_share_is_disputed():
@@ -379,7 +379,7 @@ def test_usage_includes_the_cached_tokens_and_a_hosted_tool_inflates_it():
 @pytest.mark.parametrize("junk", [None, 7, "x", {"ttl": [], "id": []}, [None, 7, [], {}, {"type": [], "role": {}}]])
 @pytest.mark.parametrize("model", [LATEST, OLD, "claude-opus-5"])
 def test_a_misshapen_field_is_no_crash(model, field, junk):
-    report = judge(*responses([body | {field: junk} for body in talk(model, 2, size=20)]), outright=True)
+    report = judge(*responses([body | {field: junk} for body in talk(model, 2, size=20)]), any_size=True)
     assert (len(report.requests), report.problems) == (2, [])
 
 

@@ -162,7 +162,7 @@ def test_an_interrupted_run_restores_the_clients(run, pytester):
     assert httpx.Client.send is send
 
 
-def test_the_marker_asks_outright_where_the_option_lets_a_one_shot_pass(run):
+def test_the_marker_judges_at_any_size_where_the_option_lets_a_one_shot_pass(run):
     tests = """
     def test_plain():
         client.post(URL, json=turn(final=False))

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -114,7 +114,7 @@ class Signature:
         positional, keywords = self._arguments(given)
         return self._function(*positional, **keywords)
 
-    @property
+    @cached_property
     def hint(self) -> str:
         """For a builder that fails, when its parameter's name suggests that it wanted less than it got."""
         name = next(iter(self._parameters), "")
