@@ -57,6 +57,12 @@ def vcr_config(
     }
     if "before_save_interaction" in signature(VCR).parameters:
         config["before_save_interaction"] = [*_hooks(options.get("before_save_interaction")), scrubber.interaction]
+    else:
+        from .save_hook import SaveHook
+
+        on_saving = SaveHook(scrubber.interaction)
+        config["before_record_request"].append(on_saving.request)
+        config["before_record_response"].append(on_saving.response)
     return config
 
 

@@ -3,9 +3,9 @@
 import gzip
 import io
 import json
+import pickle
 import zlib
 from base64 import b64decode, b64encode
-from inspect import signature
 from urllib.parse import quote
 
 import pytest
@@ -153,12 +153,19 @@ def test_a_key_is_removed_from_later_prompts_alike(tape):
     assert json.loads(stored(tape)[2]["request"]["body"]) == turn(2, ask="Is REDACTED valid?")
 
 
-@pytest.mark.skipif("before_save_interaction" not in signature(vcr.VCR).parameters, reason="needs a newer vcrpy")
 def test_a_key_is_removed_from_earlier_exchanges(tape):
     def send(base):
         return requests.post(f"{base}/issue"), requests.post(f"{base}/use", **WITH_KEY)
 
     assert record_and_replay(tape, send, json.dumps({"value": KEY}).encode())[0].json() == {"value": "REDACTED"}
+
+
+def test_a_key_is_removed_from_an_earlier_request(tape):
+    with serving(lambda _: (200, {}, b"{}")) as base, vcr.use_cassette(tape, **vcr_config()) as cassette:
+        requests.post(f"{base}/register", json={"value": KEY})
+        requests.post(f"{base}/use", **WITH_KEY)
+        assert pickle.loads(pickle.dumps(cassette.requests))[1].path == "/use"  # as a user's own persister may
+    assert json.loads(stored(tape)[0]["request"]["body"]) == {"value": "REDACTED"}
 
 
 @pytest.mark.parametrize(
