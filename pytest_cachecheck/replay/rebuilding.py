@@ -11,13 +11,13 @@ from msgspec.structs import replace
 from .. import dialects
 from ..config import Settings
 from ..conformance.builders import Builder, BuilderError, BuilderInput, Built, Unsupported
+from ..conformance.builders.additions import restores, without_repeats
 from ..conformance.minutes import build_on_the_clock
 from ..engine.lookahead import parsed_alone
 from ..jsonio import Json, slice_value, thaw
 from ..model import Exchange, Finding, Prompt
 from ..readers.damage import EXHAUSTED
 from ..rules import Turn, tagged
-from .additions import restores, without_repeats
 from .comparing import Pair, Recorded
 from .options import Options
 from .outline import outline_of
@@ -48,7 +48,8 @@ class Rebuilder:
         self._noon = datetime.now().replace(hour=12, minute=0, second=0).timestamp()
 
     def begin(self) -> None:
-        """Of a log that proved to be out of order, a run may still be under way."""
+        """Of a log that proved to be out of order, a run may still be under way. A failure in it counts."""
+        self._each(self._build, self._asked)
         self._asked = []
 
     def pairs(self, run: list[Recorded], spool: Spool, *, to_the_end: bool) -> list[Pair]:

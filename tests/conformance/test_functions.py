@@ -7,6 +7,8 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+from uuid import UUID
 
 import httpx
 import msgspec
@@ -146,6 +148,12 @@ def test_an_async_builder_may_send_and_the_test_may_be_async_too():
         (lambda request: sys.exit(0), "the builder raised SystemExit"),
         (lambda request: "{cut", "the builder returned a str that is neither a request nor a list of messages"),
         (lambda request: request | {"x": object()}, "the builder's request cannot be written as JSON"),
+        # The SDKs refuse these, although msgspec could write them.
+        (lambda request: request | {"temperature": Decimal("0.2")}, "the builder's request cannot be written as JSON"),
+        (
+            lambda request: request | {"tools": [{"name": UUID(int=1)}]},
+            "the builder's request cannot be written as JSON",
+        ),
     ],
 )
 def test_a_builder_that_gives_no_request_is_errored_not_wrong(builder, message):

@@ -8,6 +8,7 @@ import pytest
 
 from pytest_cachecheck import place_breakpoints
 from pytest_cachecheck.config import Settings
+from pytest_cachecheck.conformance import builders
 from pytest_cachecheck.engine import lookahead
 from pytest_cachecheck.replay import Options, replay
 from pytest_cachecheck.replay.report import json_keys
@@ -82,31 +83,46 @@ def test_a_named_builder_gives_what_the_function_does(saved):
     assert function.comparison.after.calls == len(entries)
 
 
-def test_a_builder_that_raises_within_a_run_is_not_asked_again():
-    failure = through("raise KeyError").comparison.failure
-    assert (failure.line, failure.message) == (36, "the builder raised KeyError")
-    assert len(Path("asked").read_text(encoding="utf-8")) == 36
+def times_asked():
+    return len(Path("asked").read_text(encoding="utf-8"))
 
 
-def test_a_crash_within_a_run_is_traced_to_its_request():
-    failure = through("os._exit(7)").comparison.failure
-    assert (failure.line, failure.message) == (36, "the builder exited with status 7 before it answered")
+ONCE = "pathlib.Path('failed').exists() or pathlib.Path('failed').touch() or "
+FAILURES = {
+    "{}['key']": "the builder raised KeyError",
+    "os._exit(7)": "the builder exited with status 7 before it answered",
+}
 
 
-def test_a_crash_that_does_not_happen_again_still_fails():
-    result = through("pathlib.Path('crashed').exists() or pathlib.Path('crashed').touch() or os._exit(7)")
-    assert (result.exit_code, result.comparison.failure.message) == (
-        1,
-        "the builder exited with status 7 before it answered",
-    )
+@pytest.mark.parametrize(("trouble", "message"), FAILURES.items())
+def test_a_failure_within_a_run_names_its_request_and_nothing_more_is_asked(trouble, message):
+    failure = through(ONCE + trouble).comparison.failure
+    assert (failure.line, failure.message, times_asked()) == (36, message, 36)
+
+
+@pytest.mark.parametrize(("trouble", "message"), FAILURES.items())
+@pytest.mark.parametrize("late", range(41, 60, 3))
+def test_a_failure_counts_although_the_log_is_then_read_again_in_order(trouble, message, late):
+    entries = list(chats())
+    entries.insert(late, entries.pop(late - 3))
+    result = through(ONCE + trouble, log(entries))
+    assert (result.exit_code, result.comparison.failure.message) == (1, message)
+
+
+def test_a_builder_that_repeats_recorded_text_is_asked_again_before_any_later_request():
+    reminds = """request["system"] += request["system"][:1]
+    open("order", "a").write(request["messages"][-1]["content"][0]["text"][-2:] + " ")"""
+    through(reminds)
+    assert list(map(int, Path("order").read_text(encoding="utf-8").split())) == sorted([*range(60), 35])
 
 
 def test_an_unsupported_request_does_not_end_its_run():
     result = through("raise Unsupported")
     assert (result.comparison.after.calls, result.comparison.failure) == (59, None)
-    assert len(Path("asked").read_text(encoding="utf-8")) == 60
+    assert times_asked() == 60
 
 
-def test_a_slow_request_leaves_the_rest_of_its_run_to_be_asked_singly():
-    result = through("import time; time.sleep(0.3)")
-    assert (result.comparison.after.calls, len(Path("asked").read_text(encoding="utf-8"))) == (60, 60)
+def test_each_request_of_a_run_has_its_own_deadline(monkeypatch):
+    monkeypatch.setattr(builders, "DEFAULT_TIMEOUT", 0.5)
+    failure = through("import time; time.sleep(60)").comparison.failure
+    assert (failure.line, failure.message, times_asked()) == (36, "the builder did not return in time", 36)

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ...capture import watch
-from ...capture.arguments import body_for, sent_fields
+from ...capture.arguments import body_for
 from ...jsonio import Json, dumps, loads, thaw
 from ...model import Exchange
 from ...wall_clock import clock_at
@@ -156,9 +156,11 @@ def _as_object(result: object) -> Json | None:
 
 
 def _as_clients_encode(arguments: Json) -> bytes:
-    if isinstance(arguments.get("messages"), list):
-        with suppress(TypeError):  # nearly every request is plain data, which needs no slow walk
-            return dumps(sent_fields(arguments))
+    # The history is nearly all of a request and is nearly always plain data, which needs no slow walk.
+    if isinstance(messages := arguments.get("messages"), list):
+        with suppress(TypeError):
+            body = body_for(arguments | {"messages": None})
+            return dumps(body | {"messages": body["messages"] or messages})
     return dumps(decode_blocks(body_for(arguments)))
 
 

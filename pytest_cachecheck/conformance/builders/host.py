@@ -1,9 +1,12 @@
-"""The process that `hosted.Hosted` starts: `python -m ...host MODULE:FUNCTION RAW TAKES`."""
+"""The process that `hosted.Hosted` starts: `python -m ...host MODULE:FUNCTION RAW TAKES`.
+
+A question is one line: a head, and then each of its calls after a tab. Each call's answer is a line of its own, sent
+at once, so that a crash or a hang is seen at the call that caused it. A question with no call loads the builder.
+"""
 
 import os
 import sys
 from collections.abc import Iterator
-from time import monotonic
 
 from msgspec import Raw
 
@@ -12,14 +15,12 @@ from ...errors import InputError
 from ...jsonio import Json, dumps, loads
 from ...wall_clock import clock_at
 from . import BuilderError, BuilderInput, Hung, Timeout, Unsupported
+from .additions import has_repeats
 from .function import Function
-from .host_lines import divided, joined
 from .interface import Interface
 from .loading import load_callable, load_raw
 
 _BUFFER = 2**20
-_BATCH_SECONDS = 0.25
-"""After this long the rest of a batch is left unanswered, so that one deadline serves for one call or for many."""
 
 
 class _Host:
@@ -29,15 +30,21 @@ class _Host:
         self._raw = raw
         self._builder: Function | None = None
 
-    def answer(self, question: Json, calls: list[bytes]) -> bytes:
+    def answers(self, question: Json, calls: list[bytes]) -> Iterator[Json]:
+        """Up to one that says `stopped`."""
         try:
             builder = self._builder = self._builder or self._load(question["clock"])
+            if not calls:
+                takes, requires_system = builder.interface.takes, builder.interface.requires_system
+                yield {"source": builder.source, "takes": takes, "requires_system": requires_system}
             with watch():  # so that the clients are hooked once for all the calls
-                answers = list(map(dumps, _answers(builder, calls, question["seconds"])))
+                for call in calls:
+                    answer = _answer(builder, BuilderInput(**loads(call)), question["seconds"], len(calls) > 1)
+                    yield answer
+                    if answer.get("stopped"):
+                        return
         except InputError as error:
-            return joined({"id": question["id"], "unusable": str(error)}, [])
-        interface = {"takes": builder.interface.takes, "requires_system": builder.interface.requires_system}
-        return joined({"id": question["id"], "source": builder.source, **interface}, answers)
+            yield {"unusable": str(error)}
 
     def _load(self, clock: float | None) -> Function:
         # On the real clock, a time that is read at import would differ across a restart only by chance.
@@ -45,20 +52,18 @@ class _Host:
             return Function(load_callable(self._spec), load_raw(self._raw) or str, Timeout(), self._interface)
 
 
-def _answers(builder: Function, calls: list[bytes], seconds: float) -> Iterator[Json]:
-    """Up to the first failure."""
-    end = monotonic() + _BATCH_SECONDS
-    for call in calls:
-        try:
-            body, url, only_messages = builder.encoded(BuilderInput(**loads(call)), seconds)
-            yield {"body": Raw(body), "url": url, "only_messages": only_messages}
-        except Unsupported as reason:
-            yield {"unsupported": str(reason)}
-        except BuilderError as error:
-            yield {"error": error.message, "output": error.output, "fix": error.fix, "hung": isinstance(error, Hung)}
-            return
-        if monotonic() > end:
-            return
+def _answer(builder: Function, call: BuilderInput, seconds: float, is_one_of_many: bool) -> Json:
+    given = is_one_of_many and dumps(call.request)  # now, since the builder may edit it
+    try:
+        body, url, only_messages = builder.encoded(call, seconds)
+    except Unsupported as reason:
+        return {"unsupported": str(reason)}
+    except BuilderError as error:
+        hung = isinstance(error, Hung)
+        return {"error": error.message, "output": error.output, "fix": error.fix, "hung": hung, "stopped": True}
+    # It is about to be asked again without the repeats, and if it keeps state it must not have gone on meanwhile.
+    stopped = bool(given and has_repeats(given, body))
+    return {"body": Raw(body), "url": url, "only_messages": only_messages, "stopped": stopped}
 
 
 def main(spec: str, raw: str, takes: str) -> None:
@@ -72,10 +77,12 @@ def main(spec: str, raw: str, takes: str) -> None:
     host = _Host(spec, raw, takes)
     with questions, answers:
         for line in questions:
-            answer = host.answer(*divided(line))
-            sys.stderr.flush()
-            answers.writelines((answer, b"\n"))
-            answers.flush()
+            head, *calls = line.split(b"\t")
+            question = loads(head)
+            for answer in host.answers(question, calls):
+                sys.stderr.flush()
+                answers.write(dumps(answer | {"id": question["id"]}) + b"\n")
+                answers.flush()
 
 
 def _import_time_machine() -> None:

@@ -3,96 +3,92 @@
 import sys
 import time
 from collections import deque
+from collections.abc import Callable
+from threading import Event
 
 from msgspec.structs import asdict
 
 from ...errors import InputError
-from ...jsonio import Json, dumps
+from ...jsonio import Json, dumps, loads
 from . import BuilderError, BuilderInput, Built, Hung, Timeout, Unsupported
 from .command import Command
-from .host_lines import divided, joined
 from .interface import Interface
-from .process import OutOfProcess
+from .process import Child, OutOfProcess
 
 _HOST_SECONDS = 2.0
 _SEND_SECONDS = 0.05
 
 
 class Hosted(OutOfProcess):
+    _most_lines_waiting = 0  # no limit, since the host says only what it is asked
+
     def __init__(self, spec: str, raw: str, timeout: Timeout, interface: Interface) -> None:
         # -P: a stray json.py in the user's folder must not shadow what the host itself imports.
         argv = [sys.executable, "-P", "-m", f"{__package__}.host", spec, raw, ",".join(interface.takes or ())]
         super().__init__(Command(argv), timeout, interface)
         self._is_loaded = False
-        self._expected: list[BuilderInput] = []
-        """A batch that the host is working on."""
-        self._ready: deque[tuple[BuilderInput, bytes]] = deque()
-        """The calls of the last batch, with their answers."""
-        self._lost: tuple[BuilderInput, BuilderError] | None = None
-        """The last call of a batch that ended the process, and how it ended."""
+        self._expected: deque[BuilderInput] = deque()
+        """The calls that the host has been given, and whose answers are still to be read."""
+        self._read: Callable[[bytes], Json] = loads
 
     def load(self, clock: float | None) -> Interface:
         if not self._is_loaded:
             started = time.monotonic()
             with self.timeout.attempt() as seconds:
-                answer = self._ask_host([], clock, seconds)
+                self._ask([], clock, seconds)
+                answer = self._host_answer(loads, seconds)
             self.timeout.startup, self._is_loaded = time.monotonic() - started, True
+            self.source = answer["source"] and tuple(answer["source"])
             takes = answer["takes"] and tuple(answer["takes"])
             self.interface = Interface(takes, self.interface.input, answer["requires_system"])
         return self.interface
 
     def expect(self, calls: list[BuilderInput]) -> None:
-        """Passing a message costs more than most builders do. The first call goes alone, to time the builder."""
-        self._collect(self.timeout.seconds)
+        """The host then works while this process does. The first calls go alone, to time the builder."""
         if len(calls) > 1 and self.timeout.slowest is not None:
-            self._expected = calls
-            # The thread that writes must have its turn now, for the host to work while this one does.
-            self._send({"calls": calls, "clock": calls[0].clock, "seconds": self.timeout.seconds}).wait(_SEND_SECONDS)
+            # The thread that writes must have its turn now.
+            self._ask(calls, calls[0].clock, self.timeout.seconds).wait(_SEND_SECONDS)
 
     def build_within(self, call: BuilderInput, seconds: float) -> Built:
-        self._collect(seconds)
-        if self._ready and self._ready[0][0] is call:
-            text = self._ready.popleft()[1]
-        else:
-            self._running().stderr()  # what earlier calls wrote is not this one's
-            (text,) = self._ask_host([call], call.clock, seconds)["answers"]
-        answer = call.read(text)
+        if not (self._expected and self._expected[0] is call):
+            self._ask([call], call.clock, seconds)
+        self._expected.popleft()
+        answer = self._host_answer(call.read, seconds)
+        if answer.get("stopped"):
+            self._expected.clear()
         if "error" in answer:
             output = self._running().stderr() + answer["output"]
             raise (Hung if answer["hung"] else BuilderError)(answer["error"], output, answer["fix"])
-        if self._lost and self._lost[0] is call:
-            raise self._lost[1]  # it did not happen again, but it happened
         if "unsupported" in answer:
             raise Unsupported(answer["unsupported"])
         return Built(answer["body"], answer["url"], answer["only_messages"])
 
-    def _collect(self, seconds: float) -> None:
-        if calls := self._expected:
-            self._expected = []
-            try:
-                self._ready = deque(zip(calls, self._host_answer(seconds)["answers"], strict=False))
-            except BuilderError as error:  # they are asked again one by one, which shows the one at fault
-                self._lost = calls[-1], error
+    def _ask(self, calls: list[BuilderInput], clock: float | None, seconds: float) -> Event:
+        if self._expected:  # their answers would be taken for noise
+            self.close()
+        self._running().stderr()  # what earlier calls wrote is not theirs
+        self._expected = deque(calls)
+        return self._send({"calls": calls, "clock": clock, "seconds": seconds})
 
-    def _ask_host(self, calls: list[BuilderInput], clock: float | None, seconds: float) -> Json:
-        self._send({"calls": calls, "clock": clock, "seconds": seconds})
-        return self._host_answer(seconds)
-
-    def _host_answer(self, seconds: float) -> Json:
+    def _host_answer(self, read: Callable[[bytes], Json], seconds: float) -> Json:
+        self._read = read
         # The host's own deadline comes first, since it can show where the builder was stuck.
         answer = self._receive(seconds + _HOST_SECONDS)
         if "unusable" in answer:
             raise InputError(answer["unusable"])
-        self.source = answer["source"] and tuple(answer["source"])
         return answer
 
+    def _stop(self, child: Child, *, gently: bool) -> tuple[int, str]:
+        self._expected.clear()
+        return super()._stop(child, gently=gently)
+
     def _encode(self, question: Json) -> bytes:
-        calls = [dumps(asdict(call)) for call in question.pop("calls")]
-        return joined(question, calls)
+        calls = map(asdict, question.pop("calls"))
+        # Sliced items keep the layout that they were stored in.
+        return b"\t".join(dumps(it).replace(b"\n", b" ").replace(b"\t", b" ") for it in (question, *calls))
 
     def _decode(self, line: bytes) -> Json | None:
         try:
-            head, answers = divided(line)
+            return self._read(line)
         except ValueError:
             return None
-        return head | {"answers": answers}

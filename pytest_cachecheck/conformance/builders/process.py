@@ -31,7 +31,7 @@ _EXIT_SECONDS = 1.0
 
 
 class Child:
-    def __init__(self, command: Command, env: Mapping[str, str]) -> None:
+    def __init__(self, command: Command, env: Mapping[str, str], most_lines_waiting: int) -> None:
         # A file, unlike a pipe, never fills, and is complete by the time that an answer arrives.
         self._stderr = tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self._stderr_start = 0
@@ -54,7 +54,7 @@ class Child:
         self._process = self._tree.process
         _widen(self._process.stdin, self._process.stdout)
         self._outgoing: SimpleQueue[bytes] = SimpleQueue()
-        self._incoming: Queue[bytes] = Queue(maxsize=4)
+        self._incoming: Queue[bytes] = Queue(most_lines_waiting)
         self._written = threading.Event()
         self._stopped = False
         threading.Thread(target=self._write, args=(self._process.stdin,), daemon=True).start()
@@ -134,6 +134,8 @@ _GO_TEST_VERDICT = re.compile(r"stdout: ok\s+\S+\s+(\(cached\)|[\d.]+s)")
 class OutOfProcess(Builder):
     """Starts on the first request, and again after a crash or a hang."""
 
+    _most_lines_waiting = 4
+
     def __init__(self, command: Command, timeout: Timeout, interface: Interface) -> None:
         super().__init__(timeout, interface)
         self._command = command
@@ -152,7 +154,7 @@ class OutOfProcess(Builder):
     def _running(self) -> Child:
         if self._child is None:
             seed = {"PYTHONHASHSEED": str(self._hash_seed)}
-            self._child = Child(self._command, os.environ | seed | self._command.env)
+            self._child = Child(self._command, os.environ | seed | self._command.env, self._most_lines_waiting)
         return self._child
 
     def _send(self, fields: Json) -> threading.Event:
