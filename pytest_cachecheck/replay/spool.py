@@ -21,25 +21,22 @@ _MOST_SETUPS = 1024
 class Spooled(Struct, frozen=True, gc=False):
     """Calling it reads the exchange back."""
 
-    file: IO[bytes]
+    spool: "Spool"
     offset: int
     time: float | None
 
     def __call__(self) -> Exchange:
-        stored: tuple[Exchange, bytes, int] = self._load(self.offset)
+        stored: tuple[Exchange, bytes, int] = self.spool.load(self.offset)
         exchange, text, setup = stored
-        body = slice_text(text) | slice_text(self._load(setup)) if text else None
+        body = slice_text(text) | slice_text(self.spool.load(setup)) if text else None
         return replace(exchange, body=body, reread=self)
-
-    def _load(self, offset: int) -> Any:
-        self.file.seek(offset)
-        return pickle.load(self.file)
 
 
 class Spool(ExitStack):
     def __init__(self) -> None:
         super().__init__()
         self._end = 0
+        self._is_at_end = True
         self._setups: dict[int, int] = {}
         """Offsets by digest. Tools and system prompts are most of a short request, and are stored once."""
 
@@ -58,11 +55,17 @@ class Spool(ExitStack):
             offset = self._setups[digest] if digest in self._setups else self._write(shared)
             keep(self._setups, digest, offset, _MOST_SETUPS)
         rest = replace(exchange, body=None, reread=None, entry=exchange.entry if with_entry else None)
-        return Spooled(self._file, self._write((rest, text, offset)), exchange.time)
+        return Spooled(self, self._write((rest, text, offset)), exchange.time)
+
+    def load(self, offset: int) -> Any:
+        self._is_at_end = False
+        self._file.seek(offset)
+        return pickle.load(self._file)
 
     def _write(self, value: object) -> int:
         offset = self._end
-        if self._file.tell() != offset:  # a seek would empty the buffer
+        if not self._is_at_end:  # even asking where the file is would take a system call
             self._file.seek(offset)
+            self._is_at_end = True
         self._end += self._file.write(pickle.dumps(value))
         return offset

@@ -54,7 +54,9 @@ class Child:
         self._process = self._tree.process
         _widen(self._process.stdin, self._process.stdout)
         self._outgoing: SimpleQueue[bytes] = SimpleQueue()
-        self._incoming: Queue[bytes] = Queue(most_lines_waiting)
+        self._incoming: Queue[bytes] | SimpleQueue[bytes] = (
+            Queue(most_lines_waiting) if most_lines_waiting else SimpleQueue()
+        )
         self._written = threading.Event()
         self._stopped = False
         threading.Thread(target=self._write, args=(self._process.stdin,), daemon=True).start()
