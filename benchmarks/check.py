@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .measure import run, side_by_side
+from .measure import apart, run, side_by_side
 from .traffic import URL, requests, write_log
 
 CHECK = (sys.executable, "-m", "pytest_cachecheck", "check")
@@ -31,7 +31,7 @@ def against_parsing(log, scale):
     for shape, count in WORKLOADS.items():
         # A history is re-sent on every turn, so a log grows with the square of a conversation's length.
         count = round(count * (scale**0.5 if shape in LOOPS else scale))
-        write_log(log, shape, count)
+        apart(write_log, log, shape, count)
         (parse, _, _), (check, _, peak) = side_by_side([*PARSE, log], [*CHECK, log])
         megabytes = log.stat().st_size / 1e6
         print(f"{shape:12} {count:8} {megabytes:6.0f} {parse:8.2f} {check:8.2f} {check / parse:6.2f} {peak:8.0f}")

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 _MAXRSS_PER_MB = 1 << (20 if sys.platform == "darwin" else 10)
@@ -21,10 +22,16 @@ def run(argv, *, repeat=1, accept=(0, 1)):
     return min(_once(argv, accept) for _ in range(repeat))
 
 
-def side_by_side(*commands, repeat=3):
+def side_by_side(*commands, repeat=5):
     """As `run` for each. They take turns, so that a busy spell slows them alike."""
     rounds = [list(map(run, commands)) for _ in range(repeat)]
     return list(map(min, zip(*rounds, strict=True)))
+
+
+def apart(function, *arguments):
+    """Call it in another process. A command's peak memory starts at this one's, which must stay small."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def _once(argv, accept):

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .measure import run, side_by_side
+from .measure import apart, run, side_by_side
 from .traffic import write_log
 
 COMMAND = (sys.executable, "-m", "pytest_cachecheck")
@@ -23,7 +23,7 @@ def against_check(folder):
     print("CPU time and peak memory. A builder has a process of its own, so its wall time is given too.")
     print_row("traffic", ["check", *variants, "by the wall"])
     for shape, count in SIZES.items():
-        log = write_log(folder / "log.jsonl", shape, count)
+        log = apart(write_log, folder / "log.jsonl", shape, count)
         replays = ([*COMMAND, "replay", log, *options] for options in variants.values())
         check, *costs = side_by_side([*COMMAND, "check", log], *replays)
         ratios = [f"{cost.cpu / check.cpu:.2f}x {cost.megabytes:3.0f} MB" for cost in costs]
