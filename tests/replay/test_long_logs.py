@@ -126,3 +126,16 @@ def test_each_request_of_a_run_has_its_own_deadline(monkeypatch):
     monkeypatch.setattr(builders, "DEFAULT_TIMEOUT", 0.5)
     failure = through("import time; time.sleep(60)").comparison.failure
     assert (failure.line, failure.message, times_asked()) == (36, "the builder did not return in time", 36)
+
+
+def test_a_slow_request_lengthens_the_deadline_of_the_next_in_its_run(monkeypatch):
+    monkeypatch.setattr(builders, "DEFAULT_TIMEOUT", 3)
+    slow = """import time; time.sleep(2.1)
+    if request["messages"][-1]["content"][0]["text"] == "question 36":
+        import time; time.sleep(3.1)"""
+    assert through(slow).comparison.failure is None
+
+
+def test_an_answer_that_is_too_deep_is_named_as_such_within_a_run():
+    deep = "request['metadata'] = __import__('json').loads('[' * 300 + ']' * 300)"
+    assert "nested deeper than the limit" in through(deep).comparison.failure.message

@@ -7,6 +7,7 @@ at once, so that a crash or a hang is seen at the call that caused it. A questio
 import os
 import sys
 from collections.abc import Iterator
+from time import monotonic
 
 from msgspec import Raw
 
@@ -39,7 +40,10 @@ class _Host:
                 yield {"source": builder.source, "takes": takes, "requires_system": requires_system}
             with watch():  # so that the clients are hooked once for all the calls
                 for call in calls:
-                    answer = _answer(builder, BuilderInput(**loads(call)), question["seconds"], len(calls) > 1)
+                    started, seconds = monotonic(), question["seconds"]
+                    answer = _answer(builder, BuilderInput(**loads(call)), seconds, len(calls) > 1)
+                    if monotonic() - started > seconds / 4:  # the calls after it may be due a longer timeout
+                        answer["stopped"] = True
                     yield answer
                     if answer.get("stopped"):
                         return
@@ -62,7 +66,10 @@ def _answer(builder: Function, call: BuilderInput, seconds: float, is_one_of_man
         hung = isinstance(error, Hung)
         return {"error": error.message, "output": error.output, "fix": error.fix, "hung": hung, "stopped": True}
     # It is about to be asked again without the repeats, and if it keeps state it must not have gone on meanwhile.
-    stopped = bool(given and has_repeats(given, body))
+    try:
+        stopped = bool(given and has_repeats(given, body))
+    except RecursionError:  # which whoever reads the answer reports
+        stopped = True
     return {"body": Raw(body), "url": url, "only_messages": only_messages, "stopped": stopped}
 
 
