@@ -9,6 +9,8 @@ from inspect import signature
 from typing import Any
 from urllib.parse import urlsplit
 
+from ..errors import InputError
+from .rewriting import uncompressed
 from .secrets import Secrets
 
 # Lists of what may be stored, since no list of secrets is ever complete.
@@ -42,7 +44,12 @@ def vcr_config(
 
     Other `options` are passed on. Record hooks among them run first, and never replace the ones here.
     """
-    from vcr import VCR
+    from vcr import VCR, __version__
+
+    if options.get("drop_unused_requests") and __version__.startswith(("8.0.", "8.1.")):
+        raise InputError(
+            "`drop_unused_requests` needs vcrpy 8.2 or later: before that it saves requests with their keys"
+        )
 
     scrubber = _Scrubber(_HEADERS | {name.lower() for name in allow_headers}, _PARAMETERS | set(allow_parameters))
     # vcrpy runs its own filters ahead of every hook, where they would take a key away before it had been seen.
@@ -87,6 +94,9 @@ class _Scrubber:
             name: self._header(value) for name, value in request.headers.items() if name.lower() in self._headers
         }
         body = _body_of(request)
+        if request.headers.get("content-encoding") == "zstd":  # a JSON cassette can hold only text
+            headers = {name: value for name, value in headers.items() if name.lower() != "content-encoding"}
+            body = body and (uncompressed(body) or body)
         # A new one, since a request that was given a file or an iterator would store its body as such.
         return type(request)(request.method, self._url(request.uri), body and self._secrets.scrub_body(body), headers)
 

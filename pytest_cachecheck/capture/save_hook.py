@@ -13,7 +13,8 @@ from vcr.request import Request
 
 _Hook: TypeAlias = Callable[[Any, dict[str, Any]], tuple[Any, dict[str, Any]]]
 
-# Not on the request itself, which must stay fit to copy and pickle.
+# Kept apart from requests and hooks, which must stay fit to copy: pytest-recording copies the configuration.
+_latest = threading.local()
 _waiting: WeakKeyDictionary[Any, tuple[_Hook, dict[str, Any]]] = WeakKeyDictionary()
 
 
@@ -26,19 +27,17 @@ class _HookedRequest(Request):  # type: ignore[misc]
         return request._to_dict()
 
 
-class SaveHook(threading.local):
+class SaveHook:
     """Its methods are the last record hooks. `hook` must give a new request, and edit the response in place."""
 
     def __init__(self, hook: _Hook) -> None:
         self._hook = hook
-        self._latest: Any = None
 
     def request(self, request: Any) -> Any:
-        self._latest = _HookedRequest(request.method, request.uri, request.body, request.headers)
-        return self._latest
+        _latest.request = _HookedRequest(request.method, request.uri, request.body, request.headers)
+        return _latest.request
 
     def response(self, response: dict[str, Any]) -> dict[str, Any]:
-        request, self._latest = self._latest, None
-        if request is not None:
+        if request := vars(_latest).pop("request", None):
             _waiting[request] = self._hook, response
         return response

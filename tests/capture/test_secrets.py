@@ -18,6 +18,7 @@ from botocore.eventstream import EventStreamBuffer
 from pytest_cachecheck import check, vcr_config
 from pytest_cachecheck.capture.rewriting import aws_frame
 from pytest_cachecheck.capture.secrets import Secrets
+from pytest_cachecheck.errors import InputError
 from pytest_cachecheck.readers.streams import events_in
 from tests.capture.bodies import reply, turn
 from tests.capture.senders import serving
@@ -298,8 +299,17 @@ def test_pieces_of_different_blocks_are_not_joined(encode, event):
     assert knowing(KEY).scrub_body(stream) == stream
 
 
-def test_a_request_in_zstandard_is_stored_and_can_be_checked(tape):
+@pytest.mark.parametrize("serializer", ["yaml", "json"])
+def test_a_request_in_zstandard_is_stored_and_can_be_checked(tape, serializer):
     options = {"data": zstandard.compress(MCP), "headers": {"content-encoding": "zstd"}}
-    record_and_replay(tape, lambda base: requests.post(f"{base}/v1/messages", **options))
-    assert zstandard.decompress(stored(tape)[0]["request"]["body"]) == MCP.replace(KEY.encode(), b"REDACTED")
+    record_and_replay(tape, lambda base: requests.post(f"{base}/v1/messages", **options), serializer=serializer)
+    assert stored(tape)[0]["request"]["body"] == MCP.decode().replace(KEY, "REDACTED")
     assert [record.breakpoints for record in check(tape).requests] == [2]
+
+
+def test_dropping_unused_requests_is_refused_only_where_vcrpy_would_save_a_key(monkeypatch):
+    monkeypatch.setattr(vcr, "__version__", "8.1.1")
+    with pytest.raises(InputError, match=r"needs vcrpy 8\.2"):
+        vcr_config(drop_unused_requests=True)
+    monkeypatch.setattr(vcr, "__version__", "8.2.0")
+    assert vcr_config(drop_unused_requests=True)["drop_unused_requests"]
