@@ -133,7 +133,8 @@ def test_a_slow_request_lengthens_the_deadline_of_the_next_in_its_run(monkeypatc
     slow = """import time; time.sleep(2.1)
     if request["messages"][-1]["content"][0]["text"] == "question 36":
         import time; time.sleep(3.1)"""
-    assert through(slow).comparison.failure is None
+    comparison = through(slow).comparison
+    assert (comparison.failure, comparison.after.calls, times_asked()) == (None, 60, 60)
 
 
 def test_an_answer_that_is_too_deep_is_named_as_such_within_a_run():

@@ -32,21 +32,13 @@ class _Host:
         self._builder: Function | None = None
 
     def answers(self, question: Json, calls: list[bytes]) -> Iterator[Json]:
-        """Up to one that says `stopped`."""
         try:
             builder = self._builder = self._builder or self._load(question["clock"])
-            if not calls:
+            if calls:
+                yield from _answers(builder, calls, question["seconds"])
+            else:
                 takes, requires_system = builder.interface.takes, builder.interface.requires_system
                 yield {"source": builder.source, "takes": takes, "requires_system": requires_system}
-            with watch():  # so that the clients are hooked once for all the calls
-                for call in calls:
-                    started, seconds = monotonic(), question["seconds"]
-                    answer = _answer(builder, BuilderInput(**loads(call)), seconds, len(calls) > 1)
-                    if monotonic() - started > seconds / 4:  # the calls after it may be due a longer timeout
-                        answer["stopped"] = True
-                    yield answer
-                    if answer.get("stopped"):
-                        return
         except InputError as error:
             yield {"unusable": str(error)}
 
@@ -54,6 +46,19 @@ class _Host:
         # On the real clock, a time that is read at import would differ across a restart only by chance.
         with clock_at(clock):
             return Function(load_callable(self._spec), load_raw(self._raw) or str, Timeout(), self._interface)
+
+
+def _answers(builder: Function, calls: list[bytes], seconds: float) -> Iterator[Json]:
+    """Up to one that says `stopped`."""
+    with watch():  # so that the clients are hooked once for all the calls
+        for call in calls:
+            started = monotonic()
+            answer = _answer(builder, BuilderInput(**loads(call)), seconds, len(calls) > 1)
+            if monotonic() - started > seconds / 4:  # the calls after it may be due a longer timeout
+                answer["stopped"] = True
+            yield answer
+            if answer.get("stopped"):
+                return
 
 
 def _answer(builder: Function, call: BuilderInput, seconds: float, is_one_of_many: bool) -> Json:
