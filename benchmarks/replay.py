@@ -11,9 +11,12 @@ COMMAND = (sys.executable, "-m", "pytest_cachecheck")
 LOOPS = {"long": 300, "interleaved": 800, "many-short": 3000, "volatile": 200, "media": 100}
 SIZES = LOOPS | {"chats": 30_000, "answered": 30_000}
 SMALL_FILES = 10_000
+PLAIN_GOAL = 1.5
 
 
 def against_check(folder):
+    """Gives the worst ratio of a plain replay."""
+    worst = 0
     variants = {
         "replay": (),
         "--policy all": ("--policy", "all"),
@@ -29,7 +32,9 @@ def against_check(folder):
         ratios = [f"{cost.cpu / check.cpu:.2f}x {cost.megabytes:3.0f} MB" for cost in costs]
         wall = f"{costs[-1].wall / check.wall:.2f}x"
         print_row(f"{shape} {count:,}", [f"{check.cpu:.2f} s {check.megabytes:3.0f} MB", *ratios, wall])
+        worst = max(worst, costs[0].cpu / check.cpu)
     print(f"the last page has {(folder / 'page.html').stat().st_size / 1e6:.2f} MB")
+    return worst
 
 
 def print_row(label, cells):
@@ -46,5 +51,7 @@ def many_small_files(folder):
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        against_check(Path(scratch))
+        worst = against_check(Path(scratch))
         many_small_files(Path(scratch, "many"))
+    print(f"plain replay takes at most {worst:.2f}x the CPU time of check; the goal is {PLAIN_GOAL}x")
+    sys.exit(int(worst > PLAIN_GOAL))
