@@ -1,10 +1,8 @@
 """Recorded requests, through today's builder."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
@@ -29,11 +27,6 @@ from .spool import Spool
 _CLOCK_STEP, _CLOCK_STEPS = 61, 10
 _LINES_OF_OUTPUT = 12
 
-
-_In = TypeVar("_In")
-_Out = TypeVar("_Out")
-_Question: TypeAlias = tuple[Json, BuilderInput]
-"""The request in the Messages shape, and as the builder gets it."""
 _Answer: TypeAlias = tuple[Exchange, Prompt | None]
 
 
@@ -44,33 +37,14 @@ class Rebuilder:
         self._builder = builder
         self._settings = settings
         self._options = options
-        self._asked: list[tuple[Recorded, _Question]] = []
         self._noon = datetime.now().replace(hour=12, minute=0, second=0).timestamp()
 
-    def begin(self) -> None:
-        """Of a log that proved to be out of order, a run may still be under way. A failure in it counts."""
-        self._each(self._build, self._asked)
-        self._asked = []
-
-    def pairs(self, run: list[Recorded], spool: Spool, *, to_the_end: bool) -> list[Pair]:
-        """Recorded requests with the builder's versions. One that has none is counted in its recording's report.
-
-        They are those of the run before, so that the builder can work on this one meanwhile; `to_the_end` adds its own.
-        """
-        answered = self._each(self._build, self._asked)
-        self._asked = self._each(self._ask, [(recorded, None) for recorded in run])
-        self._builder.expect([call for _, (_, call) in self._asked])
-        pairs = [pair for _, pair in self._each(partial(self._judge, spool), answered)]
-        return pairs + self.pairs([], spool, to_the_end=False) if to_the_end else pairs
-
-    def _each(
-        self, stage: Callable[[Recorded, _In], _Out], run: list[tuple[Recorded, _In]]
-    ) -> list[tuple[Recorded, _Out]]:
-        """What a stage makes of each request that gets through it."""
-        results = []
-        for recorded, so_far in run:
+    def pairs(self, run: list[Recorded], spool: Spool) -> list[Pair]:
+        """Recorded requests with the builder's versions. One that has none is counted in its recording's report."""
+        pairs = []
+        for recorded in run:
             try:
-                results.append((recorded, stage(recorded, so_far)))
+                pairs.append(self._judge(spool, recorded, self._build(recorded.turn)))
             except Skipped as skipped:
                 recorded.recording.skip(str(skipped))
             except Unsupported:
@@ -80,20 +54,17 @@ class Rebuilder:
                 recorded.recording.skip("a request on which the builder failed")
             except EXHAUSTED as error:
                 recorded.recording.note_exhausted(error, recorded.turn.exchange)
-        return results
+        return pairs
 
-    def _ask(self, recorded: Recorded, _: None) -> _Question:
-        self._stop_after_failure()
-        request, exchange = as_builder_input(recorded.turn), recorded.turn.exchange
+    def _build(self, turn: Turn) -> _Answer:
+        """If the recorded text is what the builder makes of less, then that less is what it was given."""
+        if self.failure:
+            raise Skipped("a request after the builder's failure")
+        request, exchange = as_builder_input(turn), turn.exchange
         # Tests record their turns within one minute, where a clock in the prompt would look stable.
         clock = (exchange.time or self._noon) + exchange.request % _CLOCK_STEPS * _CLOCK_STEP
         interface = self._builder.load(clock)
-        return request, BuilderInput(as_taken(request, interface), 0, clock, interface.input == "messages")
-
-    def _build(self, recorded: Recorded, question: _Question) -> _Answer:
-        """If the recorded text is what the builder makes of less, then that less is what it was given."""
-        self._stop_after_failure()
-        (request, call), turn = question, recorded.turn
+        call = BuilderInput(as_taken(request, interface), 0, clock, interface.input == "messages")
         built = build_on_the_clock(self._builder, call)
         _, prompt = answer = self._answer(built, request, turn)
         if prompt and prompt.keys == turn.prompt.keys:
@@ -148,10 +119,6 @@ class Rebuilder:
         return Pair(
             recorded, after, is_rejected, [finding for finding in rebuilt.findings if finding.rule not in known]
         )
-
-    def _stop_after_failure(self) -> None:
-        if self.failure:
-            raise Skipped("a request after the builder's failure")
 
 
 def _failure(error: BuilderError, recorded: Recorded) -> Finding:

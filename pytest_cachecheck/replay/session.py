@@ -76,7 +76,7 @@ class Session:
         if self._side_by_side:
             self._side_by_side.add([recorded.request for recorded in to_compare])
         if self._comparer:
-            for pair in self._pairs(to_compare, to_the_end=bool(ended)):
+            for pair in self._pairs(to_compare):
                 self._comparer.add(pair)
         for recording in ended:
             recording.close()
@@ -147,9 +147,9 @@ class Session:
             self._accepted_faults |= faults
         return not faults <= self._accepted_faults
 
-    def _pairs(self, run: list[Recorded], *, to_the_end: bool) -> list[Pair]:
+    def _pairs(self, run: list[Recorded]) -> list[Pair]:
         if self._rebuilder:
-            return self._rebuilder.pairs(run, self._spool, to_the_end=to_the_end)
+            return self._rebuilder.pairs(run, self._spool)
         policy = POLICIES[str(self._options.policy)]
         return [
             Pair(it, replace(it.request, prompt=policy.apply(it.turn.prompt)), not policy.offered(it.turn.prompt))

@@ -1,4 +1,4 @@
-"""A long log is taken in runs, and a named builder gets each run in one message. Neither may change a result."""
+"""A long log is taken in runs, and a named builder works in a process of its own. Neither may change a result."""
 
 import json
 import random
@@ -95,7 +95,7 @@ FAILURES = {
 
 
 @pytest.mark.parametrize(("trouble", "message"), FAILURES.items())
-def test_a_failure_within_a_run_names_its_request_and_nothing_more_is_asked(trouble, message):
+def test_a_failure_names_its_request_and_nothing_more_is_asked(trouble, message):
     failure = through(ONCE + trouble).comparison.failure
     assert (failure.line, failure.message, times_asked()) == (36, message, 36)
 
@@ -109,34 +109,18 @@ def test_a_failure_counts_although_the_log_is_then_read_again_in_order(trouble, 
     assert (result.exit_code, result.comparison.failure.message) == (1, message)
 
 
-def test_a_builder_that_repeats_recorded_text_is_asked_again_before_any_later_request():
-    reminds = """request["system"] += request["system"][:1]
-    open("order", "a").write(request["messages"][-1]["content"][0]["text"][-2:] + " ")"""
-    through(reminds)
-    assert list(map(int, Path("order").read_text(encoding="utf-8").split())) == sorted([*range(60), 35])
-
-
 def test_an_unsupported_request_does_not_end_its_run():
     result = through("raise Unsupported")
     assert (result.comparison.after.calls, result.comparison.failure) == (59, None)
     assert times_asked() == 60
 
 
-def test_each_request_of_a_run_has_its_own_deadline(monkeypatch):
+def test_each_request_has_its_own_deadline(monkeypatch):
     monkeypatch.setattr(builders, "DEFAULT_TIMEOUT", 0.5)
     failure = through("import time; time.sleep(60)").comparison.failure
     assert (failure.line, failure.message, times_asked()) == (36, "the builder did not return in time", 36)
 
 
-def test_a_slow_request_lengthens_the_deadline_of_the_next_in_its_run(monkeypatch):
-    monkeypatch.setattr(builders, "DEFAULT_TIMEOUT", 3)
-    slow = """import time; time.sleep(2.1)
-    if request["messages"][-1]["content"][0]["text"] == "question 36":
-        import time; time.sleep(3.1)"""
-    comparison = through(slow).comparison
-    assert (comparison.failure, comparison.after.calls, times_asked()) == (None, 60, 60)
-
-
-def test_an_answer_that_is_too_deep_is_named_as_such_within_a_run():
+def test_an_answer_that_is_too_deep_is_named_as_such():
     deep = "request['metadata'] = __import__('json').loads('[' * 300 + ']' * 300)"
     assert "nested deeper than the limit" in through(deep).comparison.failure.message

@@ -140,9 +140,6 @@ class Builder(ABC):
         """Learn what the builder takes, importing it at this time if need be. Raises as `build` does."""
         return self.interface
 
-    def expect(self, calls: list[BuilderInput]) -> None:  # noqa: B027
-        """`build` is about to get these, in order, unless one fails. The builder may begin on them all."""
-
     def build(self, call: BuilderInput) -> Built:
         """Raises Unsupported or BuilderError; or InputError, if the builder cannot be started at all."""
         timeout = self.timeout

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from ...jsonio import Json, loads
+from ...jsonio import Json
 
 _HOLDERS = ("system", "messages", "content", "text")
-_USUAL_MARKER = b',"cache_control":{"type":"ephemeral"}'
 
 
 def _texts_of(value: object) -> Iterator[str]:
@@ -33,11 +32,6 @@ def without_repeats(request: Json, built: Json) -> Json | None:
     extended = zip(given - sent, (text for text in added if text not in given), strict=False)
     shortened = {old: short for old, new in extended if (short := _without_affixes(old, new)) != old}
     return _undone(request, repeated, shortened) if repeated or shortened else None
-
-
-def has_repeats(request: bytes, built: bytes) -> bool:
-    """As `without_repeats` tells, of both as `dumps` writes them. Most builders add only markers, and need no walk."""
-    return built.replace(_USUAL_MARKER, b"") != request and bool(without_repeats(loads(request), loads(built)))
 
 
 def restores(request: Json, plain: Json, built: Json) -> bool:

@@ -26,12 +26,13 @@ from .interface import Interface
 
 _LONGEST_LINE = 64 * 2**20  # twice the largest request that the provider takes
 _BUFFER = 2**20
+_MOST_LINES_WAITING = 4
 _STDERR_TAIL = 4000
 _EXIT_SECONDS = 1.0
 
 
 class Child:
-    def __init__(self, command: Command, env: Mapping[str, str], most_lines_waiting: int) -> None:
+    def __init__(self, command: Command, env: Mapping[str, str]) -> None:
         # A file, unlike a pipe, never fills, and is complete by the time that an answer arrives.
         self._stderr = tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self._stderr_start = 0
@@ -54,19 +55,13 @@ class Child:
         self._process = self._tree.process
         _widen(self._process.stdin, self._process.stdout)
         self._outgoing: SimpleQueue[bytes] = SimpleQueue()
-        self._incoming: Queue[bytes] | SimpleQueue[bytes] = (
-            Queue(most_lines_waiting) if most_lines_waiting else SimpleQueue()
-        )
-        self._written = threading.Event()
+        self._incoming: Queue[bytes] = Queue(_MOST_LINES_WAITING)
         self._stopped = False
         threading.Thread(target=self._write, args=(self._process.stdin,), daemon=True).start()
         threading.Thread(target=self._read, args=(self._process.stdout,), daemon=True).start()
 
-    def send(self, line: bytes) -> threading.Event:
-        """Gives an event that is set once the line has gone out."""
-        self._written.clear()
+    def send(self, line: bytes) -> None:
         self._outgoing.put(line)
-        return self._written
 
     def receive(self, seconds: float) -> bytes | None:
         """The next line; empty once the output has ended, None if there is none in time."""
@@ -103,7 +98,6 @@ class Child:
             while line := self._outgoing.get():
                 stdin.write(line)
                 stdin.flush()
-                self._written.set()
 
     def _read(self, stdout: IO[bytes]) -> None:
         with stdout:
@@ -136,8 +130,6 @@ _GO_TEST_VERDICT = re.compile(r"stdout: ok\s+\S+\s+(\(cached\)|[\d.]+s)")
 class OutOfProcess(Builder):
     """Starts on the first request, and again after a crash or a hang."""
 
-    _most_lines_waiting = 4
-
     def __init__(self, command: Command, timeout: Timeout, interface: Interface) -> None:
         super().__init__(timeout, interface)
         self._command = command
@@ -156,12 +148,12 @@ class OutOfProcess(Builder):
     def _running(self) -> Child:
         if self._child is None:
             seed = {"PYTHONHASHSEED": str(self._hash_seed)}
-            self._child = Child(self._command, os.environ | seed | self._command.env, self._most_lines_waiting)
+            self._child = Child(self._command, os.environ | seed | self._command.env)
         return self._child
 
-    def _send(self, fields: Json) -> threading.Event:
+    def _send(self, fields: Json) -> None:
         self._requests += 1
-        return self._running().send(self._encode({"protocol": 1, "id": str(self._requests), **fields}) + b"\n")
+        self._running().send(self._encode({"protocol": 1, "id": str(self._requests), **fields}) + b"\n")
 
     def _receive(self, seconds: float) -> Json:
         """The answer to what was sent last. Reads on past noise, so that the next request finds the process in step."""
