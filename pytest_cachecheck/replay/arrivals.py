@@ -25,10 +25,6 @@ from .spool import Spool, Spooled
 if TYPE_CHECKING:
     from .rebuilding import Rebuilder
 
-_MOST_AUDITS = 1000
-"""Past this many recordings under way at once, the short ones give up their audits between requests."""
-_SHORT = 16
-
 _Waiting: TypeAlias = tuple[Exchange | Spooled, Prompt | None]
 _Timed: TypeAlias = tuple[float, Recording, Exchange | Spooled | None, Prompt | None]
 
@@ -51,11 +47,11 @@ def replay_together(
     def consume(streams: list[Iterable[Exchange]]) -> Result:
         session, unclaimed = Session(settings, options, rebuilder, spool, is_shared=len(groups) > 1), iter(streams)
         recordings = [Recording(group, settings, mode, options) for group in groups]
-        queues, under_way = [], set[Recording]()
+        queues = []
         for recording, stored in zip(recordings, spooled, strict=True):
             if stored:
                 recording.report.extend(stored[1])
-            waiting = _sparingly(recording, stored[0], under_way) if stored else recording.salvage(next(unclaimed))
+            waiting = ((it, None) for it in stored[0]) if stored else recording.salvage(next(unclaimed))
             queues.append(_timed(recording, waiting))
         for run in in_runs(_judged(merge(*queues, key=itemgetter(0)), progress)):
             session.add(run)
@@ -87,16 +83,6 @@ def _read_into(
         return stored
 
     return read_group(group, store, report) or [], report
-
-
-def _sparingly(recording: Recording, exchanges: list[Spooled], under_way: set[Recording]) -> Iterator[_Waiting]:
-    for done, exchange in enumerate(exchanges):
-        if done and len(under_way) < _MOST_AUDITS:
-            under_way.add(recording)
-        elif 0 < done < _SHORT and recording not in under_way:
-            recording.set_aside(exchanges[:done])
-        yield exchange, None
-    under_way.discard(recording)
 
 
 def _timed(recording: Recording, queue: Iterable[_Waiting]) -> Iterator[_Timed]:

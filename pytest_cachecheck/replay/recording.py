@@ -1,7 +1,6 @@
 """One recording's part in a replay: its audits while its requests arrive, and then its report."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -49,26 +48,15 @@ class Recording:
         self._sources, self._settings, self._mode, self._options = sources, settings, mode, options
         self._recorded_findings: list[Finding] = []
         self._new_errors: list[str] = []
-        self._to_judge_again: Iterable[Callable[[], Exchange]] = ()
 
     @cached_property
     def audits(self) -> Audits:
         """Only from its first request until `close`, since thousands of recordings may share a cache."""
-        audits = Audits(self._settings, self._mode, self.name)
-        for read in self._to_judge_again:
-            with suppress(InputError, *EXHAUSTED):  # noted the first time
-                audits.recorded.add(read())
-        return audits
+        return Audits(self._settings, self._mode, self.name)
 
     @cached_property
     def usage_rows(self) -> UsageRows:
         return UsageRows()
-
-    def set_aside(self, so_far: Iterable[Callable[[], Exchange]]) -> None:
-        """Free its audit until its next request, by judging these again then. A builder cannot be asked again."""
-        if self._options.builder is None:
-            self._to_judge_again = so_far
-            vars(self).pop("audits", None)
 
     def file_of(self, exchange: Exchange) -> str:
         return self._sources[exchange.request].name if len(self._sources) > 1 else self.name

@@ -43,9 +43,8 @@ def test_spooled_and_streamed_files_share_a_cache_alike(cli, monkeypatch):
     Path("odd.jsonl").write_text(Path("odd.jsonl").read_text() + '{"url": ')
     arguments = "replay", *paths, "--shared-cache", "--by", "team", "--format", "json"
     spooled = cli(*arguments).out
-    for limit in ("_MOST_AUDITS", "MB"):
-        monkeypatch.setattr(arrivals, limit, 0)
-        assert cli(*arguments).out == spooled
+    monkeypatch.setattr(arrivals, "MB", 0)
+    assert cli(*arguments).out == spooled
     assert [it["predicted"]["cache_read"] > 0 for it in json.loads(spooled)["requests"]] == [False] + [True] * 5
 
 
