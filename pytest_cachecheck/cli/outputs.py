@@ -6,6 +6,7 @@ import stat
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from ..drafts import draft_of
 from ..errors import InputError
 
 _SIGNATURE = "saved by pytest-cachecheck"
@@ -81,8 +82,8 @@ def write(file: str, format: str, content: str) -> None:
     check(file, ())  # again, since a run can be long
     lines = filter(None, (content.rstrip("\n"), _LAST_LINES.get(format)))
     try:
-        Path(file).parent.mkdir(parents=True, exist_ok=True)
-        Path(file).write_text("\n\n".join(lines) + "\n", encoding="utf-8")
+        with draft_of(file) as draft:
+            draft.write_text("\n\n".join(lines) + "\n", encoding="utf-8")
     except OSError as error:
         raise _cannot_save(error.strerror, file) from None
 

@@ -28,7 +28,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if not args.command:
         raise InputError("end the line with `-- COMMAND...`, such as `-- go test ./...`")
     argv = find_program(args.command)
-    with serve.Service(args, settings, RequestLog()) as service:
+    with serve.Service(args, settings, RequestLog(), records_live=False) as service:
         # A program reads the other formats, and the command's output would spoil them.
         stdout = None if args.format in ("text", "github") else sys.stderr
         status = run_to_the_end(argv, os.environ | client_variables(service.url), stdout)

@@ -79,11 +79,14 @@ class _PrintingLog(RequestLog):
 class Service:
     """The provider that the options describe. It listens until its `with` block ends. `run` uses it too."""
 
-    def __init__(self, args: argparse.Namespace, settings: Settings, request_log: RequestLog) -> None:
+    def __init__(
+        self, args: argparse.Namespace, settings: Settings, request_log: RequestLog, *, records_live: bool
+    ) -> None:
         check_ratio(args.min_hit_ratio)
         self._args = args
         self._strict = settings.strict
         self._log = request_log
+        self._records_live = records_live
         self._provider = Provider(settings, common.mode_of(args, sizes=not args.no_minimum_sizes), request_log)
         self._provider.script = Script.parse(
             {name: getattr(args, name) for name in ("tool_turns", "parallel_calls", "thinking", "tools", "latency")}
@@ -96,7 +99,7 @@ class Service:
                 self._listener = Listener(self._app, self._args.port)
             except (OSError, OverflowError) as error:
                 raise InputError(f"cannot listen on port {self._args.port}: {error}") from None
-            self._log.recorder = Recorder(self._args.record) if self._args.record else None
+            self._log.recorder = Recorder(self._args.record, live=self._records_live) if self._args.record else None
         self.url = self._listener.url
         return self
 
@@ -128,7 +131,7 @@ def _why_low(report: Report) -> list[str]:
 
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
-    with Service(args, settings, _PrintingLog(args)) as service:
+    with Service(args, settings, _PrintingLog(args), records_live=True) as service:
         _announce_and_wait(service.url)
     report = service.report()
     if (report.findings or report.problems) and args.format == "text":

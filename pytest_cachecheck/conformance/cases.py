@@ -14,6 +14,7 @@ from xxhash import xxh32_hexdigest
 
 from ..bundled import ROOT, violation
 from ..config import Settings
+from ..drafts import draft_of
 from ..errors import InputError, unknown
 from ..jsonio import Json, dumps, loads
 from ..model import readable
@@ -52,8 +53,8 @@ def _read(path: Path, *, validate: bool = True) -> Iterator[Json]:
 
 
 def _write(path: Path, case: Json) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps({"version": VERSION, "cases": [case]}, indent=2) + "\n", encoding="utf-8")
+    with draft_of(path) as draft:
+        draft.write_text(json.dumps({"version": VERSION, "cases": [case]}, indent=2) + "\n", encoding="utf-8")
 
 
 def _lines_by_name(text: str) -> dict[str, int]:

@@ -7,7 +7,6 @@ spelled relative to the baseline's own folder, so it means the same from every w
 
 import json
 import os
-import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -17,6 +16,7 @@ from typing import Annotated, Final, Literal, Self
 import msgspec
 from msgspec import Struct
 
+from ..drafts import draft_of
 from ..errors import InputError
 from ..model import Finding, Report, Severity
 from ..paths import relative
@@ -119,20 +119,9 @@ class Baseline:
     def save(self) -> None:
         """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
         content = json.dumps(msgspec.to_builtins(_Stored(VERSION, self.entries)), indent=2) + "\n"
-        target = self.path.resolve()
-        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
         try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                with draft.open("wb") as file:
-                    file.write(content.encode("ascii"))
-                    file.flush()
-                    os.fsync(file.fileno())
-                if target.exists():
-                    shutil.copymode(target, draft)
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
+            with draft_of(self.path) as draft:
+                draft.write_bytes(content.encode("ascii"))
         except OSError as error:
             raise InputError(f"cannot write the baseline: {error.strerror}", str(self.path)) from None
 

@@ -1,14 +1,14 @@
-"""Writes what the fake provider was sent as a log that `check` and `replay` read. It holds no credential."""
+"""Writes what the fake provider was sent as a log that `check` and `replay` read."""
 
-import shutil
-import tempfile
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from xxhash import xxh3_128_intdigest as digest
 
 from ..capture.secrets import HIDDEN, Secrets
+from ..drafts import draft_of
 from ..errors import InputError
 from ..jsonio import Body, dumps, loads, slice_text
 from ..model import Caller, Exchange
@@ -24,7 +24,8 @@ _MOST_REMEMBERED = 200_000
 class Recorder:
     """Each request is on disk before it is answered. Whoever calls it holds the provider's lock."""
 
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, *, live: bool = False) -> None:
+        """An older recording stays until `close`, unless the new one is to be read `live`, as it grows."""
         self._name = file
         self._secrets = Secrets()
         self._clean: set[int] = set()
@@ -35,7 +36,10 @@ class Recorder:
         self._failure: OSError | None = None
         try:
             Path(file).parent.mkdir(parents=True, exist_ok=True)
-            self._file = Path(file).open("wb")  # noqa: SIM115
+            with ExitStack() as draft:
+                self._path = Path(file) if live else draft.enter_context(draft_of(file))
+                self._file = self._path.open("wb")
+                self._draft = draft.pop_all()
         except OSError as error:
             raise self._unwritable(error) from None
 
@@ -66,13 +70,14 @@ class Recorder:
     def close(self) -> None:
         """Raises InputError if the recording is not whole."""
         try:
-            self._file.close()
-            if self._known_at_first_line not in (None, self._secrets.known) and Path(self._name).is_file():
-                self._scrub_again()
+            with self._draft:
+                self._file.close()
+                if self._failure:
+                    raise self._failure
+                if self._known_at_first_line not in (None, self._secrets.known) and self._path.is_file():
+                    self._scrub_again()
         except OSError as error:
-            self._failure = error
-        if self._failure:
-            raise self._unwritable(self._failure)
+            raise self._unwritable(error) from None
 
     def _scrubbed(self, body: Body) -> Body:
         """Only what has not been seen before is searched, or a long loop would cost the square of its length."""
@@ -102,14 +107,10 @@ class Recorder:
 
     def _scrub_again(self) -> None:
         """A prompt may hold a secret that only a later request showed to be one."""
-        with Path(self._name).open("r+b") as file, tempfile.TemporaryFile() as draft:
-            for line in file:
+        with draft_of(self._path) as draft, self._path.open("rb") as lines, draft.open("wb") as scrubbed:
+            for line in lines:
                 text = self._secrets.scrub_header(line.decode("utf-8", "surrogateescape"))
-                draft.write(text.encode("utf-8", "surrogateescape"))
-            draft.seek(0)
-            file.seek(0)
-            shutil.copyfileobj(draft, file)
-            file.truncate()
+                scrubbed.write(text.encode("utf-8", "surrogateescape"))
 
     def _unwritable(self, error: OSError) -> InputError:
         return InputError(f"cannot write the recording: {error.strerror}", self._name)
