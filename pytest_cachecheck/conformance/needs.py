@@ -35,10 +35,13 @@ class _Contents:
 
 
 def _blocks_in(content: object) -> Iterator[Json]:
-    for block in as_blocks(content) if isinstance(content, str | list) else ():
+    """With those inside results and documents. A call's arguments are data, whatever they look like."""
+    for block in as_blocks(content) if isinstance(content, str | list) else [content]:
         if isinstance(block, dict):
             yield block
-            yield from _blocks_in(block.get("content"))
+            source = block.get("source")
+            yield from _blocks_in((source if isinstance(source, dict) else block).get("content"))
+            yield from _blocks_in(block.get("tool_references"))
 
 
 def _ends_in_a_reply(it: _Contents) -> bool:
@@ -58,13 +61,23 @@ def _has_outer_whitespace(it: _Contents) -> bool:
 
 
 def _has_big_integers(it: _Contents) -> bool:
-    return any(isinstance(part, int) and abs(part) > _LARGEST_EXACT_DOUBLE for part in parts_of(it.messages))
+    return any(isinstance(part, int) and abs(part) > _LARGEST_EXACT_DOUBLE for part in parts_of(it.request))
+
+
+def _has_thinking(it: _Contents) -> bool:
+    return "thinking" in it.request or not it.kinds.isdisjoint(("thinking", "redacted_thinking"))
+
+
+def _has_calls(it: _Contents) -> bool:
+    return any(kind.endswith(("tool_use", "tool_result")) for kind in it.kinds)
 
 
 def _has_server_tools(it: _Contents) -> bool:
-    has_special_tool = any("input_schema" not in tool or tool.get("defer_loading") for tool in it.tools)
+    has_special_tool = any(
+        "input_schema" not in tool or tool.get("defer_loading") or tool.get("allowed_callers") for tool in it.tools
+    )
     has_special_field = any(block.get("caller") or block.get("citations") for block in it.blocks)
-    return has_special_tool or has_special_field or not it.kinds.issubset(_COMMON_BLOCKS)
+    return "mcp_servers" in it.request or has_special_tool or has_special_field or not it.kinds.issubset(_COMMON_BLOCKS)
 
 
 def _has_lists(it: _Contents) -> bool:
@@ -87,11 +100,11 @@ NEEDS = {
     "prefill": Need("final message from the assistant", _ends_in_a_reply),
     "caller-markers": Need(
         "input that has markers",
-        lambda it: any("cache_control" in holder for holder in (it.request, *it.tools, *it.blocks)),
+        lambda it: any("cache_control" in holder for holder in (it.request, *it.tools, *it.messages, *it.blocks)),
     ),
     "empty": Need("empty or blank content", _has_empty),
     "media": Need("images or documents", lambda it: not it.kinds.isdisjoint(("image", "document"))),
-    "thinking": Need("thinking", lambda it: not it.kinds.isdisjoint(("thinking", "redacted_thinking"))),
+    "thinking": Need("thinking", _has_thinking),
     "server-tools": Need("server tools, deferred tools or citations", _has_server_tools),
     "system-blocks": Need("system prompt in blocks", lambda it: isinstance(it.request.get("system"), list)),
     "same-role": Need(
@@ -99,7 +112,7 @@ NEEDS = {
     ),
     "whitespace": Need("whitespace at the edges of a text", _has_outer_whitespace),
     "big-integers": Need("integers above 2^53", _has_big_integers),
-    "tool-calls": Need("tool calls", lambda it: not it.kinds.isdisjoint(("tool_use", "tool_result")), unusual=False),
+    "tool-calls": Need("tool calls", _has_calls, unusual=False),
     "blocks": Need("content that is a list", _has_lists, unusual=False),
 }
 

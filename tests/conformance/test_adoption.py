@@ -5,6 +5,7 @@ import tomllib
 import pytest
 
 from pytest_cachecheck.conformance.adoption import CaseOutcome, advice
+from pytest_cachecheck.conformance.cases import Case
 from pytest_cachecheck.conformance.needs import NEEDS, needs_of, unusual
 from pytest_cachecheck.conformance.suite import SuiteOptions
 from pytest_cachecheck.facts import MODELS
@@ -36,10 +37,40 @@ CASES = {case.name: case for case in SUITE}
         ("final-same-role-twice", ["same-role"]),
         ("content-whitespace-result", ["whitespace"]),
         ("content-big-integer-history-blocks", ["big-integers"]),
+        ("content-big-integer-schema", ["big-integers"]),
+        ("content-tools", []),
     ],
 )
 def test_a_case_says_what_unusual_input_it_needs(name, needs):
     assert unusual(needs_of(CASES[name])) == needs
+
+
+def in_a_document(block):
+    return {"type": "document", "source": {"type": "content", "content": [block]}}
+
+
+MARKED = {"cache_control": {"type": "ephemeral"}}
+FETCHED = {"type": "web_fetch_result", "content": {"type": "document", "source": {"type": "text", "data": "A page."}}}
+
+
+@pytest.mark.parametrize(
+    ("need", "block", "fields"),
+    [
+        ("big-integers", None, {"metadata": {"id": -(2**60)}}),
+        ("caller-markers", in_a_document({"type": "text", "text": "A page."} | MARKED), {}),
+        ("caller-markers", None, {"messages": [{"role": "user", "content": "Hi"} | MARKED]}),
+        ("whitespace", in_a_document({"type": "text", "text": " A page."}), {}),
+        ("empty", in_a_document({"type": "text", "text": ""}), {}),
+        ("media", {"type": "web_fetch_tool_result", "tool_use_id": "a", "content": FETCHED}, {}),
+        ("tool-calls", {"type": "server_tool_use", "id": "a", "name": "web_search", "input": {}}, {}),
+        ("thinking", None, {"thinking": {"type": "adaptive"}}),
+        ("server-tools", None, {"mcp_servers": [{"type": "url", "name": "a", "url": "https://mcp.example"}]}),
+        ("server-tools", None, {"tools": [{"name": "a", "input_schema": {}, "allowed_callers": ["code_execution"]}]}),
+    ],
+)
+def test_a_kind_of_input_counts_wherever_it_stands(need, block, fields):
+    request = {"messages": [{"role": "user", "content": [block or {"type": "text", "text": "Hi"}]}]} | fields
+    assert need in needs_of(Case(name="mine", request=request))
 
 
 def test_every_prefill_goes_to_a_model_that_takes_one():

@@ -337,6 +337,12 @@ def decodes_numbers_as_floats(item):
     return item if isinstance(decode(item), str) else json.loads(item, parse_int=lambda digits: int(float(digits)))
 
 
+@wrong("content-changed")
+def reads_schemas_as_floats(request):
+    tools = json.loads(json.dumps(request.get("tools")), parse_int=lambda digits: int(float(digits)))
+    return mark_all(clean(request | {"tools": tools} if tools else request))
+
+
 @wrong_decoder("content-changed")
 def decodes_raw_as_latin_1(item):
     return item if isinstance(decode(item), str) else decode(item.encode().decode("latin-1"))
