@@ -2,8 +2,9 @@
 
 import sys
 from contextlib import AbstractContextManager, ExitStack, nullcontext
+from copy import copy
 from datetime import UTC, datetime, timedelta
-from time import time  # by this name freezegun reaches it, and a mock of `time.time` does not
+from time import time_ns  # not `time`, which may be a test's mock even as this is imported
 from typing import Any
 
 
@@ -22,10 +23,18 @@ def real_time() -> float:
     """What another process sees."""
     if freezegun := _active_freezegun():
         return float(freezegun.real_time())
-    time_machine = sys.modules.get("time_machine")
-    if time_machine and time_machine.escape_hatch.is_travelling():
-        return float(time_machine.escape_hatch.time.time())
-    return time()
+    if _active_traveller():
+        return float(sys.modules["time_machine"].escape_hatch.time.time())
+    return time_ns() / 1e9
+
+
+def shown_time() -> float:
+    """What code in this process sees. A test's clock may move on with each reading, so a copy of it is read."""
+    if freezegun := _active_freezegun():
+        return float(copy(freezegun.freeze_factories[-1])().replace(tzinfo=UTC).timestamp())
+    if traveller := _active_traveller():
+        return float(copy(traveller).time_ns() / 1e9)
+    return real_time()
 
 
 class AppClock(ExitStack):
@@ -40,21 +49,28 @@ class AppClock(ExitStack):
         # A test that has set the clock with either library keeps its own, which is moved instead.
         if freezegun := _active_freezegun():
             move = freezegun.freeze_factories[-1].tick
-        elif time_machine.escape_hatch.is_travelling():
-            names = vars(time_machine)
-            move = (names.get("traveller_stack") or names["coordinates_stack"])[-1].shift  # renamed in version 3
+        elif traveller := _active_traveller():
+            move = traveller.shift
         else:
-            move = self.enter_context(time_machine.travel(time())).shift
+            move = self.enter_context(time_machine.travel(real_time())).shift
         move(step)
         self.callback(move, -step)
         self.seconds_ahead += seconds
 
     def readings(self) -> tuple[float, float]:
         """What the clock says in this process, and in one that it has started."""
-        now = time()
+        now = shown_time()
         return now, now - self.seconds_ahead
 
 
 def _active_freezegun() -> Any:
     api = sys.modules.get("freezegun.api")
     return api if api and api.freeze_factories else None
+
+
+def _active_traveller() -> Any:
+    time_machine = sys.modules.get("time_machine")
+    if not (time_machine and time_machine.escape_hatch.is_travelling()):
+        return None
+    names = vars(time_machine)
+    return (names.get("traveller_stack") or names["coordinates_stack"])[-1]  # renamed in version 3

@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, cached_property
 from pathlib import Path
-from time import time  # by this name freezegun reaches it, and a mock of `time.time` does not
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -20,6 +19,7 @@ from ..model import Caller
 from ..paths import is_installed
 from ..readers import batches
 from ..readers.bodies import request_body
+from ..wall_clock import shown_time
 from .rewriting import uncompressed
 
 _STANDARD_LIBRARY = Path(os.__file__).parent
@@ -75,7 +75,7 @@ class WatchedCall:
         self.to_own_function = False
         """The mock is named for a function of the application's, which may be the one that adds the markers."""
         self.line = calling_line()
-        self.time = time()
+        self.time = shown_time()
         self.example = hypothesis_example()
         self.in_flight = False
         self.status: int | None = None

@@ -18,6 +18,7 @@ from ..facts import PLATFORMS, model_facts
 from ..jsonio import Json
 from ..model import Finding, Prompt, Report
 from ..rules import Mode, rule_named, tagged
+from ..wall_clock import shown_time
 from .blocks import Input
 from .builders import Builder, BuilderError, BuilderInput, Built, Unsupported
 from .builders.interface import Interface, listed
@@ -244,7 +245,7 @@ def _expected_and_sent(request: Json, built: Built, interface: Interface) -> tup
 
 def _just_before_an_hour() -> float:
     """A time today, so that the next turn changes the hour too; but not the date, here or in UTC."""
-    today = time.time() // _DAY * _DAY
+    today = shown_time() // _DAY * _DAY
     hours = (today + 12 * _HOUR, today + 15 * _HOUR)
     return next(hour for hour in hours if 0 < time.localtime(hour).tm_hour < 23) - 30
 
