@@ -25,6 +25,37 @@ def test_without_syrupys_plugin_it_says_so(run):
     result.stdout.fnmatch_lines(["cache_snapshot needs syrupy*"])
 
 
+def test_all_else_works_beside_a_plugin_that_has_syrupys_option_and_fixture(pytester):
+    pytester.makepyfile(
+        rival="""
+        import pytest
+
+        def pytest_addoption(parser):
+            parser.getgroup("snapshot").addoption("--snapshot-update", action="store_true")
+
+        @pytest.fixture
+        def snapshot():
+            return "the rival's"
+        """,
+        test_it="""
+        import anthropic
+
+        def test_server(snapshot, cache_server, cachecheck):
+            messages, marker = [{"role": "user", "content": "Hi"}], {"type": "ephemeral"}
+            with anthropic.Anthropic() as client:
+                client.messages.create(model="claude-sonnet-4-6", max_tokens=9, messages=messages, cache_control=marker)
+            cache_server.assert_cached()
+            assert (snapshot, "automatic" in cachecheck.layout) == ("the rival's", True)
+
+        def test_snapshot(cache_snapshot): ...
+        """,
+    )
+    pytester.makeini("[pytest]\naddopts = -p no:syrupy -p rival")
+    result = pytester.runpytest_subprocess("--cachecheck", "--snapshot-update")
+    result.assert_outcomes(passed=1, errors=1)
+    result.stdout.fnmatch_lines(["cache_snapshot needs syrupy*"])
+
+
 def test_a_watched_tests_layout_is_the_snapshot_of_its_requests(run):
     def comparing(what, *args):
         tests = f"""
