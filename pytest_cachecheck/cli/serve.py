@@ -115,10 +115,11 @@ class Service:
     def conclude(self, report: Report, failures: Sequence[str] = (), notes: Sequence[str] = ()) -> int:
         """Print and save the report, and give the exit code."""
         shortfall = self._log.shortfall(self._args.min_hit_ratio) if report.requests else []
+        unplayed = self._provider.unplayed() if report.requests else []
         notes = (*notes, *(_why_low(report) if shortfall else ()))
-        extras = Extras(failures=(*failures, *shortfall), notes=notes, text=self._log.totals())
+        extras = Extras(failures=(*failures, *shortfall, *unplayed), notes=notes, text=self._log.totals())
         common.emit(self._args, report, extras)
-        return report.exit_code(self._strict) or int(bool(shortfall))
+        return report.exit_code(self._strict) or int(bool(shortfall or unplayed))
 
 
 def _why_low(report: Report) -> list[str]:

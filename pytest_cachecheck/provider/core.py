@@ -21,7 +21,7 @@ from .apis import bedrock, messages
 from .endpoints import ServedEndpoint
 from .rejections import refuse_prefill, rejection
 from .request_log import RequestLog
-from .script import Script
+from .script import Script, ToolTurns
 from .terms import Answer, Refusal, RequestOptions, Response, json_response
 
 _MOST_THREADS = 1024
@@ -91,6 +91,7 @@ class Provider:
         self._settings = settings
         self._cache = Cache()
         self._memory = Memory()
+        self._tool_turns = ToolTurns()
         self._mode = mode
         self._senders_clocks = senders_clocks
         self._clock_check = ClockCheck()
@@ -100,6 +101,10 @@ class Provider:
         choices = self._settings.then(RuleChoices(self._mode.select, self._mode.ignore + ignore))
         add_findings(report, self._clock_check.findings(report.findings), choices)
         return self.request_log.complete(report)
+
+    def unplayed(self) -> list[str]:
+        """Why the run fails for not having done what its script asked, if it does."""
+        return self._tool_turns.shortfall(self.script)
 
     def serve(self, endpoint: ServedEndpoint, body: Body, number: int, time: float, caller: Caller) -> Response:
         """A rejection is answered here, since a finding accounts for it. Any other error is raised as a Refusal."""
@@ -143,6 +148,7 @@ class Provider:
                 raise thread_not_found()
             if not (options.resumes or options.compacts):
                 refuse_prefill(prompt)
+            self._tool_turns.note(self.script, prompt, speech)
             outcome = self._cache.peek(prompt, time, size=prompt.size if self.minimum_sizes else None)
             if outcome.hit < 0 and outcome.writes and self.script.latency:
                 on_start = partial(self._cache.commit, prompt, time, outcome)

@@ -84,6 +84,29 @@ class Script(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return arguments if isinstance(arguments, dict) else {}
 
 
+class ToolTurns:
+    """How far clients went with the scripts' tool turns. A loop that never ran says nothing about its caching."""
+
+    def __init__(self) -> None:
+        self._most_scripted = 0
+        self._was_called = False
+        self._was_answered = False
+
+    def note(self, script: Script, prompt: Prompt, speech: Speech) -> None:
+        self._most_scripted = max(self._most_scripted, script.tool_turns)
+        self._was_answered |= self._was_called and _turns_played(prompt) > 0
+        self._was_called |= bool(script.tool_turns and speech.calls)
+
+    def shortfall(self, script: Script) -> list[str]:
+        """`script` is the present one, which may have met no request."""
+        scripted = max(self._most_scripted, script.tool_turns)
+        if scripted and not self._was_called:
+            return ["the script has tool turns, but no request offered a tool that it could call"]
+        if scripted > 1 and not self._was_answered:
+            return [f"the script has {scripted} tool turns, but no request came back with a tool's result"]
+        return []
+
+
 def _turns_played(prompt: Prompt) -> int:
     """Tool turns since the model last answered in words."""
     turns = 0

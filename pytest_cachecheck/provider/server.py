@@ -1,7 +1,6 @@
 """The fake provider as a test sees it."""
 
-import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from msgspec.structs import replace
@@ -14,7 +13,7 @@ from ..render import Extras
 from ..render.failure import assertion_error
 from ..render.text import render_finding, render_problem
 from ..rules import Mode
-from ..wall_clock import AppClock
+from ..wall_clock import AppClock, shown_time
 from .app import App
 from .core import Provider
 from .environment import client_variables
@@ -47,17 +46,6 @@ class Transcript(RequestLog):
         any_size = not (one_shots and self.usage.cache_read)
         return audit(self.exchanges, settings, replace(mode, any_size=any_size))
 
-    def shortfalls(self, script: Script, min_hit_ratio: float | None) -> Iterator[str]:
-        """Why the run fails, other than for a finding."""
-        answers = [exchange.reply for exchange in self.exchanges if exchange.reply and exchange.reply.usage]
-        if not answers:
-            yield "no request was answered, so nothing was cached"
-            return
-        yield from self.shortfall(min_hit_ratio)
-        called = any(block["type"] == "tool_use" for reply in answers for block in reply.content or ())
-        if script.tool_turns and not called:
-            yield "the script has tool turns, but no request offered a tool that it could call"
-
 
 _ONE_SHOTS = "if these questions are never followed up, pass one_shots=True"
 
@@ -71,7 +59,7 @@ class CacheServer:
         self._app_clock = AppClock()
         mode = Mode(sizes=settings.check_minimum_size)
         self._provider = Provider(settings, mode, self.request_log, self._app_clock.readings)
-        started = float(int(time.time()))
+        started = float(int(shown_time()))
         self._app = App(self._provider, clock=lambda: started)
         self._listener = Listener(self._app, port=0)
         self.port = self._listener.port
@@ -156,8 +144,14 @@ class CacheServer:
         __tracebackhide__ = True
         check_ratio(min_hit_ratio)
         report = self.report(ignore=ignore, one_shots=one_shots)
-        failures = tuple(self.request_log.shortfalls(self._provider.script, min_hit_ratio)) if report.requests else ()
+        failures = self._shortfalls(min_hit_ratio) if report.requests else ()
         if failures or report.exit_code(self._settings.strict if strict is None else strict):
             notes = (_ONE_SHOTS,) if report.errors and not self.report(ignore=ignore, one_shots=True).errors else ()
             raise assertion_error(report, Extras(failures=failures, notes=notes, text=self.request_log.totals()))
         return report
+
+    def _shortfalls(self, min_hit_ratio: float | None) -> tuple[str, ...]:
+        """Why the run fails, other than for a finding."""
+        if not any(exchange.reply and exchange.reply.usage for exchange in self.request_log.exchanges):
+            return ("no request was answered, so nothing was cached",)
+        return *self.request_log.shortfall(min_hit_ratio), *self._provider.unplayed()

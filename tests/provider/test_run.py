@@ -56,6 +56,11 @@ def test_it_gates_a_suite_that_passes_by_itself(command, fault, code, tmp_path):
         (("--min-hit-ratio=0.5",), "run_agent(url)", 1, "few turns give a low ratio"),
         (("--min-hit-ratio=0.5", "--tool-turns=3"), "run_agent(url, system='Hi')", 1, "pass --no-minimum-sizes"),
         (("--min-hit-ratio=0.5", "--tool-turns=3"), "run_agent(url)", 0, "checked 4 requests"),
+        (("--tool-turns=6",), "answer(url, request())", 1, "no request offered a tool"),
+        (("--tool-turns=6", "--tool=other"), "run_agent(url)", 1, "no request offered a tool"),
+        (("--tool-turns=6",), "answer(url, request(tools=[TOOL]))", 1, "no request came back"),
+        (("--tool-turns=1",), "answer(url, request(tools=[TOOL]))", 0, "no findings"),
+        ((), "post(url, {'tool_turns': 2}, '/cachecheck/script'); answer(url, request())", 1, "no request offered"),
         (("--strict",), "import time; run_agent(url, system=time.ctime() + HANDBOOK)", 1, "warning[clock-in-prefix]"),
     ],
 )

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pytest_cachecheck import InputError
-from tests.provider.support import MARKER, SCHEMA, TOOL, answer, calls_in, request, run_agent
+from tests.provider.support import MARKER, SCHEMA, TOOL, answer, assistant, calls_in, request, run_agent, user
 
 TOOLS = [{"type": "web_search_20250305", "name": "web_search"}, TOOL, TOOL | {"name": "final_result"}]
 
@@ -91,3 +91,21 @@ def test_dropping_scripted_thinking_is_found(cache_server):
 def test_a_bad_script_is_refused(cache_server, script):
     with pytest.raises(InputError, match=next(iter(script))):
         cache_server.script(**script)
+
+
+def test_tool_turns_that_no_request_met_fail_although_the_script_has_changed(cache_server):
+    cache_server.script(tool_turns=6)
+    answer(cache_server.url, request())
+    cache_server.script(text="Bye.")
+    with pytest.raises(AssertionError, match="no request offered a tool"):
+        cache_server.assert_cached()
+
+
+def test_calls_that_get_no_result_are_no_turns_but_one_round_is_enough(cache_server):
+    cache_server.script(tool_turns=6)
+    reply = answer(cache_server.url, first := request(tools=[TOOL]))
+    with pytest.raises(AssertionError, match="no request came back"):
+        cache_server.assert_cached()
+    result = {"type": "tool_result", "tool_use_id": calls_in(reply)[0]["id"], "cache_control": MARKER}
+    answer(cache_server.url, request(*first["messages"], assistant(*reply["content"]), user(result), tools=[TOOL]))
+    cache_server.assert_cached()
