@@ -24,6 +24,7 @@ Family: TypeAlias = Literal["claude", "openai", "nova", "other", "unknown"]
 Binding: TypeAlias = Literal["never", "by-account", "always"]
 MessageMarkers: TypeAlias = Literal["unknown", "beside-a-string", "always"]
 _Dollars: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
+_Factor: TypeAlias = Annotated[float, msgspec.Meta(gt=0, le=1000)]
 _Tokens: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
 
 
@@ -49,8 +50,9 @@ class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
     long_prompt: _Tokens | None = None
     """Prompts over this many tokens are billed at `long_prices`."""
     long_prices: Prices | None = None
-    fast_factor: Annotated[float, msgspec.Meta(gt=0, le=1000)] | None = None
-    """What fast mode multiplies every price by; None if unknown."""
+    fast_factor: _Factor | None = None
+    """What fast mode, which OpenAI also calls the priority tier, multiplies every price by; None if unknown."""
+    ultrafast_factor: _Factor | None = None
     dense_tokenizer: bool = False
     default_effort: Literal["low", "medium", "high", "xhigh", "max"] | None = None
     """None if unknown, and `thinks_by_default` is then unknown too."""
@@ -80,6 +82,13 @@ class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
         factor = self.fast_factor
         usual, long = (it.times(factor) if it and factor else None for it in (self.prices, self.long_prices))
         return replace(self, prices=usual, long_prices=long, fast_factor=1)
+
+    def tier_factor(self, service_tier: str) -> float | None:
+        """What a tier multiplies every price by; None if unknown. Claude's priority tier is capacity bought apart."""
+        if self.family != "openai":
+            return 1
+        factors = {"fast": self.fast_factor, "ultrafast": self.ultrafast_factor, "flex": FACTS.openai.flex_factor}
+        return factors.get("fast" if service_tier == "priority" else service_tier, 1)
 
     def scale(self, tokens: int) -> int:
         """This model's count for text that is estimated at four characters a token."""
@@ -144,6 +153,8 @@ class OpenAIFacts(Struct, frozen=True, forbid_unknown_fields=True):
     """Without breakpoints, a read is rounded down to a multiple of this."""
     automatic_sure_minimum: int
     """Without breakpoints the minimum varies, up to this."""
+    flex_factor: float
+    """What the flex tier multiplies every price by."""
 
 
 class Facts(Struct, frozen=True, forbid_unknown_fields=True):
@@ -154,7 +165,7 @@ class Facts(Struct, frozen=True, forbid_unknown_fields=True):
     """Positions that a marker checks, its own included."""
     ttl_seconds: dict[str, int]
     batch_factor: float
-    """What a Message Batch multiplies every price by."""
+    """What a batch multiplies every price by."""
     tool_overhead: tuple[int, int]
     """The fewest and the most tokens that defining any tool adds to a prompt."""
     openai: OpenAIFacts

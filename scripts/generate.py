@@ -56,7 +56,13 @@ def openai_rows():
     for model in (model for model in FACTS.models if model.family == "openai"):
         fresh, short, long, read, output = price_cells(model.prices)
         cache, writes = ("breakpoints", (short, long)) if model.takes_breakpoints else ("automatic", ("free", ""))
-        yield (f"`{model.id}`", cache, fresh, *writes, read, output, "no" if model.instructions_last else "yes")
+        tiers = (f"{factor:.3g}x" if factor else "" for factor in (model.fast_factor, model.ultrafast_factor))
+        rest = (*tiers, "no" if model.instructions_last else "yes")
+        yield (f"`{model.id}`", cache, fresh, *writes, read, output, *rest)
+        if model.long_prices:
+            fresh, short, long, read, output = price_cells(model.long_prices)
+            writes = (short, long) if model.takes_breakpoints else writes
+            yield (f"the same, over {model.long_prompt:,} tokens", "", fresh, *writes, read, output, "", "", "")
 
 
 def openai_platform_rows():
@@ -73,7 +79,7 @@ def openai_platform_rows():
 
 
 def openai_section():
-    facts = FACTS.openai
+    facts, prices = FACTS.openai, ("Input", "30m write", "12h write", "Read", "Output")
     first, latest = facts.markers_searched
     return [
         "## OpenAI",
@@ -85,11 +91,14 @@ def openai_section():
         f"With **automatic** caching any prefix can be read, in multiples of {facts.automatic_step} tokens, and no hit "
         f"is promised. The minimum varies from 1,024 to {facts.automatic_sure_minimum:,} tokens.",
         table(
-            ("Model", "Cache", "Input", "30m write", "12h write", "Read", "Output", "Caches `instructions`"),
+            ("Model", "Cache", *prices, "Priority", "Ultrafast", "Caches `instructions`"),
             openai_rows(),
         ),
-        "A model that is not listed, such as `gpt-5.4-mini` or `o3`, has the cache of the newest one that is no newer, "
-        "and no price. Surcharges for long prompts, regions and service tiers are left out.",
+        "The `service_tier` of the response, or else of the request, multiplies every price: `priority` (or `fast`) "
+        f"and `ultrafast` as above, `flex` by {facts.flex_factor:g}, and a batch by {FACTS.batch_factor:g}. A tier "
+        "with no figure is counted in tokens only. Regional surcharges are left out.",
+        "A model that is not listed, such as `gpt-5-pro`, has the cache of the newest one that is no newer, and no "
+        "price. An Azure deployment is the model that its response names.",
         table(("Platform", "Host contains", "OpenAI's refusals are"), openai_platform_rows()),
     ]
 

@@ -18,19 +18,29 @@ class Tariff(Struct, frozen=True):
     batch: bool = False
     model_named: Callable[[str], ModelFacts] | None = None
     """For the other models that the provider may call on its behalf."""
+    service_tier: str = ""
+    summed: bool = False
+    """The counts add up several calls, so their size does not show a long prompt."""
 
     def prices_for(self, prompt_tokens: int) -> Prices | None:
         """None if they are not known."""
         model = self.model.in_fast_mode() if self.fast else self.model
-        is_long = model.long_prices and model.long_prompt is not None and prompt_tokens > model.long_prompt
-        prices = model.long_prices if is_long else model.prices
-        return prices.times(FACTS.batch_factor) if self.batch and prices else prices
+        is_long = model.long_prompt is not None and prompt_tokens > model.long_prompt and not self.summed
+        prices = model.long_prices if is_long and model.long_prices else model.prices
+        if not (prices and (self.batch or self.service_tier)):
+            return prices
+        factor = FACTS.batch_factor if self.batch else model.tier_factor(self.service_tier)
+        return prices.times(factor) if factor else None
 
     def as_served(self, reply: Reply | None) -> "Tariff":
         """What the response says outranks what the request asked for."""
-        if reply is None or (reply.fast in (None, self.fast) and (self.batch or not reply.batch)):
+        if reply is None:
             return self
-        return replace(self, fast=self.fast if reply.fast is None else reply.fast, batch=self.batch or reply.batch)
+        fast = self.fast if reply.fast is None else reply.fast
+        tier = self.service_tier if reply.service_tier is None else reply.service_tier
+        if fast == self.fast and tier == self.service_tier and not reply.summed:
+            return self
+        return replace(self, fast=fast, batch=self.batch or tier == "batch", service_tier=tier, summed=reply.summed)
 
     def for_model(self, name: str) -> "Tariff":
         if not name or self.model_named is None or (other := self.model_named(name)).id == self.model.id:

@@ -11,6 +11,7 @@ from ..config import Settings
 from ..facts import FACTS, PLATFORMS, Certainty, ModelFacts, PlatformFacts, model_facts
 from ..jsonio import Body, dumps, loads, thaw
 from ..model import Route
+from ..model.exchange import service_tier_of
 from ..model.prompt import Reading
 from . import responses
 from .chat import CHAT
@@ -46,6 +47,7 @@ def route(url: str, body: Body, settings: Settings = Settings()) -> Route | None
         model,
         address.endpoint,
         body.get("speed") == "fast",
+        service_tier_of(body["service_tier"]) or "" if "service_tier" in body else "",
         dumps(settings.models) if settings.models else b"{}",
     )
     if found.reading.for_openai:  # a path that is not the API's may be the application's own
@@ -60,7 +62,7 @@ def _dialect_that_fits(body: Body, model: str) -> Dialect:
 
 def route_of_model(model: str, settings: Settings) -> Route | None:
     """For a row that names a model but has no request; None if it is another vendor's."""
-    found = _resolve(CHAT, "gateway", model, None, False, dumps(settings.models))
+    found = _resolve(CHAT, "gateway", model, None, False, "", dumps(settings.models))
     vendor = "openai" if found.reading.for_openai else "anthropic"
     return found if found.facts.family != "other" and vendor in settings.providers else None
 
@@ -152,7 +154,9 @@ def address_of(url: str) -> Address:
 
 
 @lru_cache(maxsize=256)
-def _resolve(dialect: Dialect, name: str, model: str, endpoint: Endpoint | None, fast: bool, overrides: bytes) -> Route:
+def _resolve(
+    dialect: Dialect, name: str, model: str, endpoint: Endpoint | None, fast: bool, service_tier: str, overrides: bytes
+) -> Route:
     platform, endpoint = PLATFORMS[name], endpoint or Endpoint("", "")
     model_named = lru_cache(maxsize=8)(partial(model_facts, platform=platform, overrides=loads(overrides)))
     facts = model_named(model)
@@ -163,7 +167,7 @@ def _resolve(dialect: Dialect, name: str, model: str, endpoint: Endpoint | None,
     else:
         reading = _claude_reading(dialect, platform, facts)
         cache = claude_cache(platform, facts, dialect.name, batch=endpoint.batch)
-    tariff = Tariff(facts, fast, endpoint.batch, model_named)
+    tariff = Tariff(facts, fast, endpoint.batch, model_named, service_tier)
     return Route(dialect, platform, model, facts, cache, tariff, reading, endpoint.counts_tokens, endpoint.streams)
 
 

@@ -10,6 +10,13 @@ from ..jsonio import Body
 FAKE_ID, FAKE_RESPONSE_ID = "msg_fake", "resp_fake"
 """How the ids of the fake provider's answers begin."""
 
+_USUAL_TIERS = ("auto", "default", "standard")
+
+
+def service_tier_of(value: object) -> str | None:
+    """A `service_tier` field as `Reply` holds it."""
+    return ("" if value in _USUAL_TIERS else value) if isinstance(value, str) else None
+
 
 class Usage(Struct, frozen=True, gc=False):
     """Token counts. `input` excludes cached tokens, whatever the dialect reported."""
@@ -69,11 +76,20 @@ class Reply(Struct, frozen=True):
     """If there are any, they are the bill, and `usage` is only a part of it."""
     fast: bool | None = None
     """Whether it was served in fast mode; None if it does not say."""
-    batch: bool = False
+    service_tier: str | None = None
+    """Such as `batch`, `flex` or `priority`. Empty for the usual tier; None if it does not say."""
     splits_writes: bool = False
     """It says for how long it wrote."""
     omits_cache: bool = False
     """Its usage has no count for the cache, not even a zero."""
+    unknown_count: str = ""
+    """The name of a cache count in a spelling that is not known. With one, `usage` is not the whole truth."""
+    summed: bool = False
+    """`usage` adds up several calls."""
+    stated_cost: float | None = None
+    """The dollars that the recording itself gives for the prompt and the output."""
+    model: str = ""
+    """The model that answered, if it says."""
 
 
 class Caller(Struct, frozen=True, gc=False):

@@ -3,7 +3,7 @@
 from ..dialects import DIALECTS
 from ..jsonio import Body, Json, count_at, object_at, objects_in
 from ..model import Reply, Usage
-from ..model.exchange import Iteration
+from ..model.exchange import Iteration, service_tier_of
 from .bodies import as_bytes, decompressed, from_brotli, load_within_limits
 
 _SERVER_WORK = ("server_tool_use", "mcp_tool_use", "compaction")
@@ -63,7 +63,7 @@ def _read_reply(response: object, keep_content: bool) -> Reply | None:
         upstream if isinstance(upstream, str) else None,
         _iterations(counts, usage) if usage and "iterations" in counts else (),
         None if speed is None else speed == "fast",
-        counts.get("service_tier") == "batch",
+        service_tier_of(counts.get("service_tier") or response.get("service_tier")),
         bool(usage and usage.cache_write and (usage.cache_write_1h or _splits_writes(counts))),
         bool(usage and not usage.cached and not _counts_cache(counts)),
     )
@@ -98,6 +98,7 @@ def _merged(events: list[Json], keep_content: bool) -> Json:
         event = object_at(event, "message") or object_at(event, "response") or object_at(event, "metadata") or event
         counts.update((key, count) for key, count in object_at(event, "usage").items() if count is not None)
         merged.update({key: merged.get(key) or event.get(key) for key in ("id", "provider")})
+        merged["service_tier"] = event.get("service_tier") or merged.get("service_tier")
     if keep_content:
         from .streams import assemble_content
 

@@ -24,6 +24,7 @@ def step(kind, tokens, **fields):
         (f"{OPUS}-fast", {}, 0.8),
         (f"{OPUS}-fast", {"speed": "fast"}, 0.8),
         (OPUS, {"service_tier": "batch"}, 0.2),
+        (OPUS, {"service_tier": "priority"}, 0.4),
         ("claude-sonnet-4-5", {"input_tokens": 200_000}, 0.6),
         ("claude-sonnet-4-5", {"input_tokens": 300_000}, 1.8),
         (OPUS, {"iterations": [step("message", 100_000)]}, 0.4),
@@ -53,10 +54,33 @@ def test_the_response_outranks_the_speed_that_was_asked_for():
     assert replayed([entry(body, (100_000, 0, 0), speed="standard")]).total.cost == pytest.approx(0.4)
 
 
+@pytest.mark.parametrize(
+    ("model", "asked", "served", "tokens", "dollars"),
+    [
+        ("gpt-4o-mini-2024-07-18", None, "default", 100_000, 0.015),
+        ("gpt-6-sol", None, "priority", 100_000, 0.4),
+        ("gpt-6-sol", "fast", None, 100_000, 0.4),
+        ("gpt-6-sol", "priority", "default", 100_000, 0.2),
+        ("gpt-5.5", "auto", "priority", 100_000, 1.25),
+        ("gpt-6-sol", "flex", "flex", 100_000, 0.1),
+        ("gpt-6.2-sol", None, "ultrafast", 100_000, 0.6),
+        ("gpt-6-sol", None, None, 272_000, 0.544),
+        ("gpt-6-sol", None, None, 300_000, 1.2),
+        ("gpt-6-sol", None, "priority", 300_000, 2.4),
+        ("gpt-5-nano", None, "priority", 100_000, 0),
+    ],
+)
+def test_openais_tiers_and_long_prompts(model, asked, served, tokens, dollars):
+    body = {"model": model, "messages": [user("Hello")], "service_tier": asked}
+    response = {"service_tier": served, "usage": {"prompt_tokens": tokens}}
+    total = replayed([{"url": "https://api.openai.com/v1/chat/completions", "body": body, "response": response}]).total
+    assert (total.cost, total.unpriced_calls) == (pytest.approx(dollars), not dollars)
+
+
 def test_fast_mode_is_given_no_invented_price():
-    log = [entry(request(user("Hello"), model="claude-opus-5", speed="fast"), (100_000, 0, 0))]
+    log = [entry(request(user("Hello"), model="claude-opus-4-8", speed="fast"), (100_000, 0, 0))]
     assert replayed(log).total.unpriced_calls == 1
-    assert replayed(log, settings={"models": {"claude-opus-5": {"fast-factor": 3}}}).total.cost == pytest.approx(1.5)
+    assert replayed(log, settings={"models": {"claude-opus-4-8": {"fast-factor": 3}}}).total.cost == pytest.approx(1.5)
 
 
 @pytest.mark.parametrize(
