@@ -1,4 +1,4 @@
-"""A vcrpy configuration whose cassettes are safe to commit, and faithful enough to check.
+"""A vcrpy configuration that leaves credentials out of cassettes, and keeps them faithful enough to check.
 
 vcrpy applies these filters again on replay, to today's request and to the loaded ones, so each is idempotent.
 """

@@ -5,10 +5,12 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib import import_module
+from itertools import islice
 from types import ModuleType
+from typing import NamedTuple
 
 from ..readers.bodies import ZSTANDARD_MAGIC
 from ..readers.content import GZIP_MAGIC
@@ -17,6 +19,26 @@ Keys = tuple[str, ...]
 
 _PRELUDE, _CHECKSUM = 12, 4
 _JSON_TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*:)?|[\[\]{}]')
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    replacement: str
+
+
+def edited(pieces: list[str], edits: Iterable[Edit]) -> list[str]:
+    """`edits` are of the joined text. Each goes in the piece where it starts, and takes with it those it overlaps."""
+    if not (edits := sorted(edits, key=lambda edit: (edit.start, -edit.end))):
+        return pieces
+    characters, done = list("".join(pieces)), 0
+    for start, end, replacement in edits:
+        characters[max(start, done) : end] = [""] * (end - max(start, done))
+        if start >= done:
+            characters[start] = replacement
+        done = max(done, end)
+    remaining = iter(characters)
+    return ["".join(islice(remaining, len(piece))) for piece in pieces]
 
 
 def inside_compression(body: bytes, change: Callable[[bytes], bytes]) -> bytes | None:

@@ -3,44 +3,41 @@
 import re
 from base64 import b64decode, b64encode
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from . import rewriting
-from .rewriting import Keys
+from .rewriting import Edit, Keys
 
 # Blocks, choices and tool calls may stream side by side. Every API numbers them in fields named so.
 _INDEX = re.compile(r'"\w*[iI]ndex"\s*:\s*(\d+)')
+_PIECE_NAMES = frozenset("text thinking partial_json content reasoning reasoning_content arguments input delta".split())
 
-_Change = Callable[[str, Hashable], str]
-"""Takes a string of an event, and what names the text that it is a piece of."""
+_Text = tuple[Keys, tuple[str, ...]]
+"""What names a streamed text: its keys within each event, and the indices there."""
+_Change = Callable[[str, _Text], str]
+"""Takes a string of an event, and the text that it is a piece of."""
 
 
-def replace_across_events(stream: bytes, patterns: Sequence[str], replacement: str) -> bytes:
-    """Each match, in the text that a client would join, is replaced in the event where it starts."""
-    texts: dict[Hashable, list[str]] = defaultdict(list)
+def is_piece_of_answer(keys: Keys) -> bool:
+    """Whether an event's string is certain to go on in the next event, and is not a whole value such as an address."""
+    return "delta" in keys and keys[-1] in _PIECE_NAMES
 
-    def collect(piece: str, text: Hashable) -> str:
+
+def edit_across_events(stream: bytes, edits_of: Callable[[str, Keys], Iterable[Edit]]) -> bytes:
+    """`edits_of` gets each text as a client would join it, with its keys."""
+    texts: dict[_Text, list[str]] = defaultdict(list)
+
+    def collect(piece: str, text: _Text) -> str:
         texts[text].append(piece)
         return piece
 
     _inside_events(stream, collect)
-    changed = {text: _replaced(pieces, patterns, replacement) for text, pieces in texts.items()}
+    changed = {text: rewriting.edited(pieces, edits_of("".join(pieces), text[0])) for text, pieces in texts.items()}
     if changed == texts:
         return stream
     remaining = {text: iter(pieces) for text, pieces in changed.items()}
     return _inside_events(stream, lambda _, text: next(remaining[text]))
-
-
-def _replaced(pieces: list[str], patterns: Sequence[str], replacement: str) -> list[str]:
-    whole = "".join(pieces)
-    if not (matches := list(re.finditer("|".join(patterns), whole))):
-        return pieces
-    characters = list(whole)
-    for match in matches:
-        characters[match.start() : match.end()] = [replacement, *[""] * (len(match[0]) - 1)]
-    remaining: Iterator[str] = iter(characters)
-    return ["".join(next(remaining) for _ in piece) for piece in pieces]
 
 
 def _inside_events(stream: bytes, change: _Change) -> bytes:

@@ -7,7 +7,8 @@ from typing import Any
 
 from xxhash import xxh3_128_intdigest as digest
 
-from ..capture.secrets import HIDDEN, Secrets
+from ..capture.credentials import HIDDEN
+from ..capture.secrets import Secrets
 from ..drafts import draft_of
 from ..errors import InputError
 from ..jsonio import Body, dumps, loads, slice_text
@@ -109,7 +110,7 @@ class Recorder:
         """A prompt may hold a secret that only a later request showed to be one."""
         with draft_of(self._path) as draft, self._path.open("rb") as lines, draft.open("wb") as scrubbed:
             for line in lines:
-                text = self._secrets.scrub_header(line.decode("utf-8", "surrogateescape"))
+                text = self._secrets.scrub_again(line.decode("utf-8", "surrogateescape"))
                 scrubbed.write(text.encode("utf-8", "surrogateescape"))
 
     def _unwritable(self, error: OSError) -> InputError:

@@ -1,4 +1,5 @@
 import json
+from base64 import b64decode, b64encode
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,7 @@ LEAKS = {
     "query": [{"body": QUOTING, "path": f"/v1/messages?key={SECRET}"}],
     "field": [{"body": QUOTING | {"api_key": SECRET}}],
     "mcp": [{"body": request(mcp_servers=[{"name": "m", "authorization_token": SECRET}])}] * 2,
+    "url": [{"body": request(mcp_servers=[{"name": "m", "url": f"https://mcp.example/?apiKey={SECRET}"}])}] * 2,
     "aws": [{"body": QUOTING, "headers": {"authorization": f"AWS4-HMAC-SHA256 Credential={SECRET}/x, Signature=1"}}],
     "known later": [{"body": QUOTING}, {"body": QUOTING, "headers": {"authorization": f"Bearer {SECRET}"}}],
 }
@@ -38,6 +40,15 @@ LEAKS = {
 def test_it_holds_no_credential(record, requests):
     entries = record(*requests)
     assert (len(entries), SECRET in json.dumps(entries)) == (len(requests), False)
+
+
+def test_prompts_stay_equal_or_different_although_a_secret_is_known_only_later(record):
+    keys = [f"{SECRET}{end}" for end in ("a", "b", "a", "b")]
+    sent = [{"body": request(system=f"{key} {b64encode(key.encode())}")} for key in keys]
+    sent[2]["headers"] = {"x-api-key": keys[0], "x-other-key": keys[1]}
+    systems = [entry["body"]["system"] for entry in record(*sent)]
+    assert systems[0] == systems[2] != systems[1] == systems[3]
+    assert [b64decode(system.split("'")[1])[:8] for system in systems] == [b"REDACTED"] * 4
 
 
 def test_bodies_are_whole_and_each_on_one_line(record):
