@@ -13,6 +13,12 @@ from .clock import ClockCheck
 from .drift import drift
 from .watcher import Sent, Traffic
 
+MARKERS_UNSEEN = "markers-unseen"
+MARKERS_UNSEEN_FIX = (
+    "if these are finished requests, their markers are lost, and `cachecheck.spy()` in the mock's place shows more; "
+    f'if markers are added later, set `ignore = ["{MARKERS_UNSEEN}"]` under [tool.cachecheck]'
+)
+
 
 def add_findings(report: Report, findings: Sequence[Finding], choices: RuleChoices) -> None:
     chosen, ignored = choose(choices, findings)
@@ -21,6 +27,32 @@ def add_findings(report: Report, findings: Sequence[Finding], choices: RuleChoic
 
 
 def audit_traffic(traffic: Traffic, settings: Settings, *, any_size: bool) -> Report:
+    report = _audit(traffic, settings, any_size)
+    add_findings(report, drift(traffic, settings), settings)
+    report.not_judged += traffic.not_judged()
+    # A marked request in the same test shows that markers are added somewhere below the doubtful calls.
+    if not any(record.breakpoints for record in report.requests) and (doubtful := traffic.doubtful()):
+        add_findings(report, _markers_unseen(_audit(doubtful, settings, any_size)), settings)
+    return report
+
+
+def _markers_unseen(if_finished: Report) -> list[Finding]:
+    """Calls that may not be finished requests pass only if they would pass either way."""
+    losses = sorted((finding for finding in if_finished.findings if finding.effect == "miss"), key=Finding.rank)
+    return [
+        Finding(
+            rule=MARKERS_UNSEEN,
+            severity=loss.severity,
+            request=loss.request,
+            origin=loss.origin,
+            message=f"no verdict: these calls have no marker, which is {loss.rule} unless markers are added after them",
+            fix=MARKERS_UNSEEN_FIX,
+        )
+        for loss in losses[:1]
+    ]
+
+
+def _audit(traffic: Traffic, settings: Settings, any_size: bool) -> Report:
     report, mode, clock = Report(), Mode(any_size=any_size, sizes=settings.check_minimum_size), ClockCheck()
     for requests in _by_example(traffic.sent()):
         audit = Audit(settings, mode)
@@ -33,8 +65,7 @@ def audit_traffic(traffic: Traffic, settings: Settings, *, any_size: bool) -> Re
         known, part = {(finding.rule, finding.fault, finding.severity) for finding in report.findings}, audit.report()
         part.findings = [each for each in part.findings if (each.rule, each.fault, each.severity) not in known]
         report.extend(part)
-    add_findings(report, [*drift(traffic, settings), *clock.findings(report.findings)], settings)
-    report.not_judged += traffic.not_judged()
+    add_findings(report, clock.findings(report.findings), settings)
     return report
 
 

@@ -39,11 +39,11 @@ class Sent(NamedTuple):
 class Traffic(Sequence[Exchange]):
     """The requests so far that may be to a model, in the order in which they started, less retries."""
 
-    def __init__(self, calls: list[WatchedCall], unwatched: list[str]) -> None:
+    def __init__(self, calls: list[WatchedCall], unwatched: list[str], folder: str) -> None:
         self.calls = calls
         self.unwatched = unwatched
         """Why a library that is in use could not be hooked. What it sends is missing here."""
-        self._folder = os.getcwd()  # noqa: PTH109 (a Path takes longer to make than the rest of a watch)
+        self._folder = folder
 
     def __len__(self) -> int:
         return len(self.sent())
@@ -61,10 +61,14 @@ class Traffic(Sequence[Exchange]):
         return [Sent(number, call, body) for number, (call, body) in enumerate(bodies)]
 
     def not_judged(self) -> Counter[str]:
-        to_providers, others = self._split()
-        unread = Counter(call.unread for call in to_providers if call.unread)
-        doubtful = (call for call in others if call.to_own_function or call.may_be_for_gateway)
+        unread = Counter(call.unread for call in self._split()[0] if call.unread)
+        doubtful = self.doubtful().calls
         return unread + Counter(_OWN_FUNCTION if call.to_own_function else _UNKNOWN_PATH for call in doubtful)
+
+    def doubtful(self) -> "Traffic":
+        """The unmarked calls that may or may not be finished requests, taken as if they were."""
+        calls = [call for call in self._split()[1] if call.to_own_function or call.may_be_for_gateway]
+        return _AllForProviders(calls, self.unwatched, self._folder)
 
     def _split(self) -> tuple[list[WatchedCall], list[WatchedCall]]:
         """The calls to providers, and the rest. One call shows what its URL is, so a marker that is lost is seen."""
@@ -96,6 +100,11 @@ class Traffic(Sequence[Exchange]):
         return replace(exchange, reply=Reply(id=reply.id, content=reply.content)) if reply else exchange
 
 
+class _AllForProviders(Traffic):
+    def _split(self) -> tuple[list[WatchedCall], list[WatchedCall]]:
+        return self.calls, []
+
+
 @contextmanager
 def watch() -> Iterator[Traffic]:
     """Collect what any thread sends inside the block. The result can be read during it and after it."""
@@ -105,7 +114,8 @@ def watch() -> Iterator[Traffic]:
             _patches.install()
         logs.append(log)
     try:
-        yield Traffic(log.calls, _patches.missing)
+        folder = os.getcwd()  # noqa: PTH109 (a Path takes longer to make than the rest of a watch)
+        yield Traffic(log.calls, _patches.missing, folder)
     finally:
         with _patching:
             logs.remove(log)

@@ -10,6 +10,7 @@ import msgspec
 import pytest
 from msgspec import Struct
 
+from ..capture.judging import MARKERS_UNSEEN_FIX
 from ..errors import InputError
 from ..model import Report
 from ..render.text import count, headline, printable
@@ -38,6 +39,8 @@ class ItemTally(Struct):
     notes: list[str]
     admitted: int = 0
     unwatched: list[str] = []
+    has_doubtful_calls: bool = False
+    """It made unmarked calls that may be finished requests."""
     observed: Observed | None = None
 
     @classmethod
@@ -89,12 +92,15 @@ class Totals:
         tests, recordings = self._split()
         failures = []
         sent = any(tally.requests for tally in tests)
-        uncached = sent and not any(tally.breakpoints or tally.admitted for tally in tests)
-        if config.option.cachecheck and not sent:
-            failures.append(f"--cachecheck checked nothing: {NOTHING_SEEN}")
-        elif uncached and (config.option.cachecheck or (settings_of(config).watch and not _is_narrowed(config))):
-            asked = "--cachecheck" if config.option.cachecheck else "`watch = true`"
+        marked = any(tally.breakpoints or tally.admitted for tally in tests)
+        wants_markers = config.option.cachecheck or (settings_of(config).watch and not _is_narrowed(config))
+        asked = "--cachecheck" if config.option.cachecheck else "`watch = true`"
+        if wants_markers and not marked and sent:
             failures.append(f"{asked} saw no breakpoint in any request, so nothing is being cached")
+        elif wants_markers and not marked and any(tally.has_doubtful_calls for tally in tests):
+            failures.append(f"no verdict: {asked} saw only calls with no marker; {MARKERS_UNSEEN_FIX}")
+        elif config.option.cachecheck and not sent:
+            failures.append(f"--cachecheck checked nothing: {NOTHING_SEEN}")
         if recordings and not any(tally.requests for tally in recordings):
             failures.append("the recordings hold no request to Claude or GPT, so nothing was checked")
         return failures

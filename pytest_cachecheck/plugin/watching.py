@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 from .. import dialects
 from ..assertions import layout_of
 from ..capture import Traffic, mocks, watch
-from ..capture.judging import audit_traffic
+from ..capture.judging import MARKERS_UNSEEN, audit_traffic
 from ..capture.sent import SentRequest
 from ..config import RuleChoices, Settings
 from ..errors import InputError
@@ -115,7 +115,8 @@ class _Test:
         tally = ItemTally.of(self.report, self._item.nodeid, watched=True)
         tally.admitted = len(self._found.findings) - len(self.report.findings)
         tally.unwatched = self._traffic.unwatched
-        if self._baseline and self._found.requests:
+        tally.has_doubtful_calls = self._settings.allows(MARKERS_UNSEEN) and bool(self._traffic.doubtful())
+        if self._baseline and (self._found.requests or self._traffic.doubtful()):
             name = baseline.name_of(self._item)
             tally.observed = baseline.observed(name, self._found, self._settings, whole=not self.failed)
         return tally

@@ -42,8 +42,8 @@ def test_a_mock_and_a_spy_are_watched(run):
     result.stdout.fnmatch_lines(["error[[]too-many-breakpoints*", "*--> test_it.py:9  sent from here"])
 
 
-@pytest.mark.parametrize(("stand_in", "code"), [("mock.DEFAULT", "OK"), ("cachecheck.spy()", "TESTS_FAILED")])
-def test_only_a_spy_says_that_the_applications_function_adds_no_markers(run, stand_in, code):
+@pytest.mark.parametrize(("stand_in", "why"), [("mock.DEFAULT", "no verdict"), ("cachecheck.spy()", "no breakpoint")])
+def test_only_a_spy_says_that_the_applications_function_adds_no_markers(run, stand_in, why):
     tests = f"""
     from unittest import mock
 
@@ -53,7 +53,8 @@ def test_only_a_spy_says_that_the_applications_function_adds_no_markers(run, sta
         with mock.patch(__name__ + ".send", {stand_in}):
             send(**turn(head=False, final=False))
     """
-    assert run(tests=tests, settings="watch = true").ret == pytest.ExitCode[code]
+    result = run(tests=tests, settings="watch = true")
+    assert (result.ret, why in result.stdout.str()) == (1, True)
 
 
 def test_an_excuse_tightens_nothing_and_excuses_nothing_else(run):
