@@ -104,6 +104,7 @@ def assert_replay(
     shared_cache: bool = False,
     takes: str | list[str] | None = None,
     input: str | None = None,
+    builder_adds: str | Iterable[str] = (),
 ) -> "Result":
     """Replay recordings as the `replay` command does, and fail where it would. `max_cost_increase` is a percentage."""
     from ..conformance.builders import Declared
@@ -115,6 +116,7 @@ def assert_replay(
         raise InputError("assert_replay has nothing to assert: give it a builder, min_hit_ratio or max_cost_increase")
     options = ReplayOptions(
         builder=None if builder is None else Declared(builder, takes, input),
+        builder_adds=(builder_adds,) if isinstance(builder_adds, str) else tuple(builder_adds),
         policy=policy,
         min_hit_ratio=min_hit_ratio,
         max_cost_increase=max_cost_increase,

@@ -14,6 +14,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     common.add_paths(parser)
     common.add_builder_options(parser)
     parser.add_argument(
+        "--builder-adds",
+        action="append",
+        default=[],
+        metavar="WORDS",
+        help="a part of a text that the builder adds and the application does not; may be repeated",
+    )
+    parser.add_argument(
         "--policy",
         type=policy_name,
         metavar="NAME",
@@ -46,6 +53,7 @@ def percentage(argument: str) -> float:
 def run(args: argparse.Namespace, settings: Settings) -> int:
     options = Options(
         builder=common.builder_of(args),
+        builder_adds=tuple(args.builder_adds),
         policy=args.policy,
         min_hit_ratio=args.min_hit_ratio,
         max_cost_increase=args.max_cost_increase,

@@ -33,6 +33,8 @@ class Pair(Struct, frozen=True):
     is_rejected: bool
     """The provider would refuse the candidate's."""
     new_findings: Iterable[Finding] = ()
+    at_worst: Sized | None = None
+    """In place of `after`, if recorded text that the builder adds again was the application's."""
 
 
 def got_worse(pair: Pair, before: Bill, after: Bill) -> Finding:

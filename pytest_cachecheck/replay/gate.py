@@ -26,6 +26,19 @@ def judge(result: Result) -> None:
     if comparison.rejected:
         rejected = count(comparison.rejected, "request")
         result.failures.append(f"with {options.candidate}, the provider would reject {rejected}")
+    if not (result.failures or result.undecided) and options.builder is not None:
+        _judge_at_worst(result)
+
+
+def _judge_at_worst(result: Result) -> None:
+    """A pass must not rest on a guess about who added a text."""
+    otherwise = Result(result.options, comparison=result.at_worst)
+    _judge_thresholds(otherwise)
+    if why := next(iter(otherwise.failures), otherwise.undecided):
+        result.undecided = (
+            f"the builder adds text that the recording already has. If the application adds it too, {why}. "
+            "If only the builder does, quote a few of its words in --builder-adds, or in assert_replay's builder_adds"
+        )
 
 
 def _judge_thresholds(result: Result) -> None:

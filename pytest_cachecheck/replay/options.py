@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 class Options(Struct, frozen=True, kw_only=True):
     builder: "Target | Declared | None" = None
+    builder_adds: tuple[str, ...] = ()
+    """Phrases of the texts that the builder adds, and the application does not."""
     policy: str | None = None
     """A policy's name, or `all`."""
     min_hit_ratio: float | None = None

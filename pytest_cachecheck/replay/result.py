@@ -146,6 +146,8 @@ class Result(Struct, dict=True):
     calls: list[BilledRequest] = field(default_factory=list)
     what_ifs: WhatIfs = field(default_factory=WhatIfs)
     comparison: Comparison = field(default_factory=Comparison)
+    at_worst: Comparison = field(default_factory=Comparison)
+    """The comparison if recorded text that the builder adds again was the application's, and so is now sent twice."""
     failures: list[str] = field(default_factory=list)
     undecided: str | None = None
     """Why the gate could neither pass nor fail."""
@@ -158,6 +160,7 @@ class Result(Struct, dict=True):
         if other.what_ifs.policies:
             self.what_ifs.extend(other.what_ifs)
         self.comparison.extend(other.comparison)
+        self.at_worst.extend(other.at_worst)
 
     @property
     def collapses(self) -> list[Collapse]:

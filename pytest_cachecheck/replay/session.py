@@ -55,6 +55,7 @@ class Session:
         self._predictor = Predictor()
         self._side_by_side = SideBySide() if options.side_by_side else None
         self._comparer = Comparer(keep_minimums=settings.check_minimum_size) if options.candidate else None
+        self._at_worst = Comparer(keep_minimums=settings.check_minimum_size) if rebuilder else None
         self._hours = HourPremiums()
         self._accepted_faults: set[tuple[str, str]] = set()
 
@@ -78,6 +79,8 @@ class Session:
         if self._comparer:
             for pair in self._pairs(to_compare):
                 self._comparer.add(pair)
+                if self._at_worst:
+                    self._at_worst.add(replace(pair, after=pair.at_worst or replace(pair.after, sent=None)))
         for recording in ended:
             recording.close()
 
@@ -85,6 +88,8 @@ class Session:
         result, through_builder = Result(self._options), self._rebuilder is not None
         if self._side_by_side:
             result.what_ifs = self._side_by_side.finish()
+        if self._at_worst:  # first, since each call keeps the bill that it is given last
+            result.at_worst = self._at_worst.finish(through_builder=True)
         if self._comparer:
             result.comparison = self._comparer.finish(through_builder=through_builder)
         for recording in recordings:

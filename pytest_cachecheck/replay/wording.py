@@ -81,6 +81,13 @@ def notes(result: Result) -> list[str]:
         lines.append("some recordings are too short to cache, so they were compared as if no minimum size applied")
     if result.options.max_cost_increase is not None:
         lines += _left_out_of_the_gate(comparison)
+    if (at_worst := change(result.at_worst.before, result.at_worst.after.cost)) not in (
+        "",
+        change(comparison.before, comparison.after.cost),
+    ):
+        lines.append(
+            f"the builder adds text that the recording has; if the application does too, the change is {at_worst}"
+        )
     if unpriced := [model for model, bill in result.by_model.items() if bill.unpriced_calls]:
         lines.append(f"no price for {', '.join(unpriced)}: give one under [tool.cachecheck.models]")
     if total.output_cost:
