@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from datetime import datetime
-from typing import TypeAlias
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -27,7 +27,12 @@ from .spool import Spool
 _CLOCK_STEP, _CLOCK_STEPS = 61, 10
 _LINES_OF_OUTPUT = 12
 
-_Answer: TypeAlias = tuple[Exchange, Prompt | None]
+_ANY_TEXT = ("",)
+
+
+class _Answer(NamedTuple):
+    exchange: Exchange
+    prompt: Prompt | None
 
 
 class Rebuilder:
@@ -44,7 +49,7 @@ class Rebuilder:
         pairs = []
         for recorded in run:
             try:
-                pairs.append(self._judge(spool, recorded, self._build(recorded.turn)))
+                pairs.append(self._pair(spool, recorded))
             except Skipped as skipped:
                 recorded.recording.skip(str(skipped))
             except Unsupported:
@@ -56,8 +61,20 @@ class Rebuilder:
                 recorded.recording.note_exhausted(error, recorded.turn.exchange)
         return pairs
 
-    def _build(self, turn: Turn) -> _Answer:
-        """If the recorded text is what the builder makes of less, then that less is what it was given."""
+    def _pair(self, spool: Spool, recorded: Recorded) -> Pair:
+        answer, at_worst = self._build(recorded.turn)
+        pair = self._judge(spool, recorded, answer)
+        if at_worst is answer:
+            return pair
+        if at_worst.prompt is None:
+            raise BuilderError("the builder's request cannot be read")
+        return replace(pair, at_worst=_sized(at_worst.prompt, recorded.request, None))
+
+    def _build(self, turn: Turn) -> tuple[_Answer, _Answer]:
+        """Text that the builder adds and the recording already has came from the builder, or from the application.
+
+        Nothing tells which. The first answer takes it all for the builder's, and the second only what the user named.
+        """
         if self.failure:
             raise Skipped("a request after the builder's failure")
         request, exchange = as_builder_input(turn), turn.exchange
@@ -66,16 +83,24 @@ class Rebuilder:
         interface = self._builder.load(clock)
         call = BuilderInput(as_taken(request, interface), 0, clock, interface.input == "messages")
         built = build_on_the_clock(self._builder, call)
-        _, prompt = answer = self._answer(built, request, turn)
-        if prompt and prompt.keys == turn.prompt.keys:
-            return answer
-        given = thaw(call.request)
-        if plain := without_repeats(given, thaw(built.body)):
+        as_given = self._answer(built, request, turn)
+        if as_given.prompt and as_given.prompt.keys == turn.prompt.keys:
+            return as_given, as_given
+        given, sent = thaw(call.request), thaw(built.body)
+        if (plain := without_repeats(given, sent, _ANY_TEXT)) is None:
+            return as_given, as_given
+
+        def answer_to(shortened: Json | None) -> _Answer:
+            if shortened is None:
+                return as_given
             with suppress(BuilderError, Unsupported):  # the input is a guess, so failing on it is no fault
-                again = build_on_the_clock(self._builder, BuilderInput(plain, clock=call.clock))
-                if restores(given, plain, again.body):
+                again = build_on_the_clock(self._builder, BuilderInput(shortened, clock=call.clock))
+                if restores(given, shortened, again.body):
                     return self._answer(again, request, turn)
-        return answer
+            return as_given
+
+        answer, without_named = answer_to(plain), without_repeats(given, sent, self._options.builder_adds)
+        return answer, answer if without_named == plain else answer_to(without_named)
 
     def _answer(self, built: Built, request: Json, turn: Turn) -> _Answer:
         if not dialects.is_model_request(built.body):
@@ -88,7 +113,7 @@ class Rebuilder:
         prompt = parsed_alone(exchange, self._settings)
         if prompt is None and dialects.route(url, body, self._settings) is None:
             raise BuilderError("the builder's request is not one for Claude")
-        return exchange, prompt
+        return _Answer(exchange, prompt)
 
     def _judge(self, spool: Spool, recorded: Recorded, answer: _Answer) -> Pair:
         recording, turn, before, (exchange, prompt) = recorded.recording, recorded.turn, recorded.request, answer
@@ -100,16 +125,7 @@ class Rebuilder:
             recording.audits.given.append(turn.exchange.reread or spool.add(turn.exchange))
         if self._options.page:
             recorded.call.outline = outline_of(rebuilt)
-        sizes = carry_over(before.prompt, before.sizes, rebuilt.prompt)
-        total = before.total - sum(before.sizes[-1:]) + sum(sizes[-1:])
-        after = Sized(
-            rebuilt.prompt,
-            sizes,
-            total,
-            before.time,
-            before.ready,
-            None if before.sent is None else rebuilt.sent_at_most,
-        )
+        after = _sized(rebuilt.prompt, before, None if before.sent is None else rebuilt.sent_at_most)
         if not (rebuilt.rejections or rebuilt.findings):
             return Pair(recorded, after, False)
         # Every other rejection is about markers, and the builder gets a request without any.
@@ -119,6 +135,12 @@ class Rebuilder:
         return Pair(
             recorded, after, is_rejected, [finding for finding in rebuilt.findings if finding.rule not in known]
         )
+
+
+def _sized(prompt: Prompt, recorded: Sized, sent: int | None) -> Sized:
+    sizes = carry_over(recorded.prompt, recorded.sizes, prompt)
+    total = recorded.total - sum(recorded.sizes[-1:]) + sum(sizes[-1:])
+    return Sized(prompt, sizes, total, recorded.time, recorded.ready, sent)
 
 
 def _failure(error: BuilderError, recorded: Recorded) -> Finding:

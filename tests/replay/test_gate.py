@@ -1,6 +1,7 @@
 import json
 import sys
 from copy import deepcopy
+from pathlib import Path
 
 import pytest
 
@@ -103,8 +104,18 @@ class TestABuilderThatAddsText:
         return [self.builder(*steps)(strip_markers(body)) for body in conversation(4)]
 
     def test_costs_the_same_on_its_own_recording(self, remind):
-        result = gate(self.builder(remind), self.recording(remind))
+        result = gate(self.builder(remind), self.recording(remind), builder_adds=(REMINDER[:40], "Be brief."))
         assert (result.exit_code, result.comparison.after.usage) == (0, result.comparison.before.usage)
+
+    @pytest.mark.parametrize("named", [(), ("other words",)])
+    def test_has_no_verdict_while_the_application_may_be_adding_it_too(self, remind, named):
+        truth = replayed(self.recording(remind, remind)).total.cost
+        result = gate(self.builder(remind), self.recording(remind), builder_adds=named)
+        assert (result.exit_code, "--builder-adds" in result.undecided) == (3, True)
+        assert result.at_worst.after.cost == pytest.approx(truth, rel=0.01)
+
+    def test_passes_if_it_is_within_the_limit_whoever_added_the_text(self, remind):
+        assert gate(self.builder(remind), self.recording(remind), max_cost_increase=100).exit_code == 0
 
     def test_fails_on_a_recording_from_before_it_did(self, remind):
         assert gate(self.builder(remind), self.recording()).exit_code == 1
@@ -118,6 +129,28 @@ class TestABuilderThatAddsText:
         comparison = gate(build, recorded).comparison
         assert comparison.after.usage.prompt == comparison.before.usage.prompt
         assert comparison.after.usage.input > comparison.before.usage.input
+
+
+def test_naming_one_text_excuses_no_other(cli):
+    def build(request):
+        request["system"] = [text("Be brief."), *request["system"], text(REMINDER)]
+        return place_breakpoints(request)
+
+    path = log(build(strip_markers(body)) for body in conversation(4))
+    with pytest.raises(AssertionError, match=r"no verdict: the builder adds text .* by \+\d"):
+        assert_replay(path, builder=build, max_cost_increase=1, builder_adds="Be brief")
+    assert_replay(path, builder=build, max_cost_increase=1, builder_adds=REMINDER[:40])
+
+
+def test_the_command_says_what_it_cannot_tell_and_takes_the_way_out(cli):
+    path = log(place_breakpoints(body | {"system": [*body["system"], text(REMINDER)]}) for body in conversation(4))
+    Path("reminding.py").write_text(
+        "from pytest_cachecheck import place_breakpoints\n"
+        f"def build(request): return place_breakpoints(request | {{'system': [*request['system'], {text(REMINDER)}]}})"
+    )
+    replay, limit = ("replay", path, "--builder=reminding:build"), "--max-cost-increase=1"
+    assert "if the application does too, the change is +" in cli(*replay).out
+    assert [cli(*replay, limit, *named).code for named in ((), ("--builder-adds", REMINDER[:40]))] == [3, 0]
 
 
 def test_a_builder_that_repeats_what_it_is_given_fails():
@@ -274,7 +307,7 @@ def test_fixed_text_that_the_recording_already_has_is_not_paid_twice(joined):
         request["system"] = [text(preamble + first["text"]), *rest] if joined else [text(preamble), first, *rest]
         return place_breakpoints(request)
 
-    assert gate(builder, [builder(body) for body in conversation(4)]).exit_code == 0
+    assert gate(builder, [builder(body) for body in conversation(4)], builder_adds=(preamble[:40],)).exit_code == 0
     assert gate(builder, conversation(4)).exit_code == 1
 
 

@@ -1,7 +1,7 @@
 """Text that a builder adds, such as a reminder. A recording of that builder's requests has it already."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ...jsonio import Json
@@ -22,15 +22,22 @@ def _texts_of(value: object) -> Iterator[str]:
                 yield from _texts_of(value[key])
 
 
-def without_repeats(request: Json, built: Json) -> Json | None:
-    """The request without what the builder added to it for a second time; None if there is no such text."""
+def without_repeats(request: Json, built: Json, holding: Sequence[str]) -> Json | None:
+    """The request without what the builder added to it for a second time; None if there is no such text.
+
+    Only an addition that holds one of the phrases in `holding` is taken out.
+    """
+
+    def is_named(addition: str) -> bool:
+        return bool(addition) and any(phrase in addition for phrase in holding)
+
     given, sent = Counter(_texts_of(request)), Counter(_texts_of(built))
     added = sent - given
     if not added:
         return None
-    repeated = Counter({text: count for text, count in added.items() if text in given})
+    repeated = Counter({text: count for text, count in added.items() if text in given and is_named(text)})
     extended = zip(given - sent, (text for text in added if text not in given), strict=False)
-    shortened = {old: short for old, new in extended if (short := _without_affixes(old, new)) != old}
+    shortened = {old: short for old, new in extended if (short := _without_affixes(old, new, is_named)) != old}
     return _undone(request, repeated, shortened) if repeated or shortened else None
 
 
@@ -39,9 +46,11 @@ def restores(request: Json, plain: Json, built: Json) -> bool:
     return Counter(_texts_of(request)) - Counter(_texts_of(plain)) <= Counter(_texts_of(built))
 
 
-def _without_affixes(old: str, new: str) -> str:
+def _without_affixes(old: str, new: str, is_named: Callable[[str], bool]) -> str:
     prefix, found, suffix = new.partition(old) if old else ("", "", "")
-    return old.removeprefix(prefix).removesuffix(suffix) if found else old
+    if not found:
+        return old
+    return old.removeprefix(prefix if is_named(prefix) else "").removesuffix(suffix if is_named(suffix) else "")
 
 
 def _undone(value: Any, repeated: Counter[str], shortened: dict[str, str]) -> Any:
