@@ -194,6 +194,10 @@ def canonical_id(spelling: str) -> str:
     return re.sub(r"^claude-([4-9](?:-\d)?)-([a-z]+)$", r"claude-\2-\1", name)
 
 
+def is_same_model(spelling: str, other: str) -> bool:
+    return canonical_id(spelling).removesuffix(_FAST) == canonical_id(other).removesuffix(_FAST)
+
+
 @lru_cache(maxsize=256)
 def openai_version(spelling: str) -> tuple[int, int] | None:
     """Of an OpenAI model that has a prompt cache. GPT-4o and the o series count as 4.0."""

@@ -12,8 +12,7 @@ from itertools import islice
 from types import ModuleType
 from typing import NamedTuple
 
-from ..readers.bodies import ZSTANDARD_MAGIC
-from ..readers.content import GZIP_MAGIC
+from ..readers.compression import GZIP_MAGIC, ZSTANDARD_MAGIC
 
 Keys = tuple[str, ...]
 

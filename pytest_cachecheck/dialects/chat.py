@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from ..facts import openai_version
-from ..jsonio import Body, Json, count_at, loads, object_at, objects_in, thaw
-from ..model import Route, Usage
+from ..jsonio import Body, Json, loads, object_at, objects_in, thaw
+from ..model import Route
 from . import messages
 from .chat_translation import from_messages, reasoning_key, thought_of, to_messages
 from .dialect import Address, Dialect, Endpoint
@@ -197,27 +197,6 @@ def _read_either_marker(holder: dict[str, Any], path: str, draft: Draft) -> None
         read_marker(holder, path, draft)
 
 
-def _read_usage(counts: Json) -> Usage | None:
-    if "prompt_tokens" not in counts:
-        return None
-    details = object_at(counts, "prompt_tokens_details")
-    read = count_at(details, "cached_tokens") or count_at(counts, "cache_read_input_tokens")
-    # OpenRouter's spelling, then LiteLLM's two.
-    written = (
-        count_at(details, "cache_write_tokens")
-        or count_at(details, "cache_creation_tokens")
-        or count_at(counts, "cache_creation_input_tokens")
-    )
-    for_an_hour = count_at(object_at(details, "cache_creation_token_details"), "ephemeral_1h_input_tokens")
-    uncached = max(0, count_at(counts, "prompt_tokens") - read - written)
-    return Usage(uncached, read, written, min(for_an_hour, written), count_at(counts, "completion_tokens"))
-
-
-def _short_writes(counts: Json) -> int:
-    details = object_at(object_at(counts, "prompt_tokens_details"), "cache_creation_token_details")
-    return count_at(details, "ephemeral_5m_input_tokens")
-
-
 def _answer_parts(answer: Json) -> list[Json] | None:
     if "choices" not in answer:
         return None
@@ -237,8 +216,6 @@ CHAT = Dialect(
     read_message=read_message,
     read_plain_message=read_plain_message,
     system_pointer="/messages",
-    read_usage=_read_usage,
-    counts_short_writes=_short_writes,
     answer_parts=_answer_parts,
     to_messages=to_messages,
     from_messages=from_messages,

@@ -4,8 +4,8 @@ from base64 import b64decode
 from collections.abc import Callable
 from typing import Any
 
-from ..jsonio import Body, Json, count_at, dumps, object_at, objects_in, thaw
-from ..model import Block, Route, Usage
+from ..jsonio import Body, Json, dumps, object_at, objects_in, thaw
+from ..model import Block, Route
 from .dialect import Address, Dialect, Endpoint
 from .draft import Draft, json_type, with_other_fields, without
 from .translation import media_block, present, text_block
@@ -177,15 +177,6 @@ def _without_stray_marker(member: dict[str, Any], path: str, draft: Draft) -> di
     return without(member, MARKER)
 
 
-def _read_usage(counts: Json) -> Usage | None:
-    if "inputTokens" not in counts:
-        return None
-    read, written = count_at(counts, "cacheReadInputTokens"), count_at(counts, "cacheWriteInputTokens")
-    writes = objects_in(counts.get("cacheDetails"))
-    for_an_hour = min(sum(count_at(write, "inputTokens") for write in writes if write.get("ttl") == "1h"), written)
-    return Usage(count_at(counts, "inputTokens"), read, written, for_an_hour, count_at(counts, "outputTokens"))
-
-
 def _answer_parts(answer: Json) -> list[Json] | None:
     if "output" in answer:
         return objects_in(object_at(object_at(answer, "output"), "message").get("content"))
@@ -258,8 +249,6 @@ CONVERSE = Dialect(
     model_pointer="/modelId",
     tools_pointer="/toolConfig/tools",
     takes_automatic=False,
-    read_usage=_read_usage,
-    counts_short_writes=lambda counts: counts.get("cacheDetails"),
     answer_parts=_answer_parts,
     to_messages=_to_messages,
     marker_type="default",

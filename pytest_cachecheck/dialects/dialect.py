@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ..facts import PlatformFacts
 from ..jsonio import Body, Json
-from ..model import Route, Segment, Usage
+from ..model import Route, Segment
 from .draft import Draft
 
 Parsed: TypeAlias = tuple[Segment, int]
@@ -34,6 +34,8 @@ class Address(Struct, frozen=True):
     endpoint: Endpoint | None = None
     platform: PlatformFacts | None = None
     model: str = ""
+    deployment: str = ""
+    """Azure's name for a model, where the body gives none."""
 
     @property
     def counts_tokens(self) -> bool:
@@ -84,10 +86,6 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     """It has a top-level marker."""
 
     # Reading its response
-    read_usage: Callable[[Json], Usage | None]
-    """None if the counts are not spelled so."""
-    counts_short_writes: Callable[[Json], object]
-    """Whether the counts say how much was written for the shorter life. A gateway's zero is only a placeholder."""
     answer_parts: Callable[[Json], list[Json] | None]
     """The blocks, or pieces of blocks, in a response or in one event; None if it is not spelled so."""
 

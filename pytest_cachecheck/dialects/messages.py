@@ -5,8 +5,8 @@ Markers are found by their position in the schema: a `cache_control` key in a to
 
 from typing import Any
 
-from ..jsonio import Body, Json, count_at, object_at, objects_in
-from ..model import Route, Segment, Usage
+from ..jsonio import Body, Json, object_at, objects_in
+from ..model import Route, Segment
 from ..model.pointer import step
 from .dialect import Address, Dialect, Endpoint
 from .draft import Draft, blankness, json_type, with_other_fields, without
@@ -235,19 +235,6 @@ def _judge_nesting(block: dict[str, Any], first: int, draft: Draft) -> None:
         draft.flaw("nested", nested[-1].pointer, "a marker on both a tool addition and its definition")
 
 
-def _read_usage(counts: Json) -> Usage | None:
-    keys = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-    if counts.keys().isdisjoint(keys):
-        return None
-    uncached, read, written = [count_at(counts, key) for key in keys]
-    for_an_hour = count_at(object_at(counts, "cache_creation"), "ephemeral_1h_input_tokens")
-    return Usage(uncached, read, written, min(for_an_hour, written), count_at(counts, "output_tokens"))
-
-
-def _short_writes(counts: Json) -> int:
-    return count_at(object_at(counts, "cache_creation"), "ephemeral_5m_input_tokens")
-
-
 def _answer_parts(answer: Json) -> list[Json]:
     if "content" in answer:
         return objects_in(answer["content"])
@@ -277,7 +264,5 @@ MESSAGES = Dialect(
     read_message=read_message,
     read_plain_system=read_plain_system,
     read_plain_message=read_plain_message,
-    read_usage=_read_usage,
-    counts_short_writes=_short_writes,
     answer_parts=_answer_parts,
 )

@@ -4,8 +4,8 @@ from contextlib import suppress
 from typing import Any
 
 from ..facts import openai_version
-from ..jsonio import Body, Json, count_at, loads, object_at, objects_in, thaw
-from ..model import Route, Usage
+from ..jsonio import Body, Json, loads, object_at, objects_in, thaw
+from ..model import Route
 from .chat import guess_platform
 from .dialect import Address, Dialect, Endpoint
 from .draft import Draft, json_type, without
@@ -192,21 +192,6 @@ def _unmarked(value: Json) -> Json:
     return without(without(value, MARKER), BREAKPOINT)
 
 
-def _read_usage(counts: Json) -> Usage | None:
-    if "input_tokens_details" not in counts or "cache_read_input_tokens" in counts:
-        return None
-    details = object_at(counts, "input_tokens_details")
-    read, written = count_at(details, "cached_tokens"), count_at(details, "cache_write_tokens")
-    for_long = count_at(object_at(details, "cache_write_tokens_details"), "ttl_12h_tokens")
-    uncached = max(0, count_at(counts, "input_tokens") - read - written)
-    return Usage(uncached, read, written, min(for_long, written), count_at(counts, "output_tokens"))
-
-
-def _short_writes(counts: Json) -> int:
-    details = object_at(object_at(counts, "input_tokens_details"), "cache_write_tokens_details")
-    return count_at(details, "ttl_30m_tokens")
-
-
 def _answer_parts(answer: Json) -> list[Json] | None:
     """A hosted tool, like `pro` reasoning, runs the model again, and that is all in the usage."""
     response = answer.get("response", answer)
@@ -235,8 +220,6 @@ RESPONSES = Dialect(
     system_pointer="/input",
     held_pointer="/previous_response_id",
     continues=_continues,
-    read_usage=_read_usage,
-    counts_short_writes=_short_writes,
     answer_parts=_answer_parts,
     first_marker=f'send "{MARKER}": {{"type": "ephemeral"}} at the top level of every request',
     marker_place=f"send `{MARKER}` at the top level, or `{BREAKPOINT}` on a content part",

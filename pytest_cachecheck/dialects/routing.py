@@ -37,7 +37,7 @@ def route(url: str, body: Body, settings: Settings = Settings()) -> Route | None
     has_messages = type(body.get("messages")) is list
     if not (has_messages or _is_misshapen_request(address, body) or (not url and responses.is_request(body))):
         return None
-    model = address.model or body.get("model") or body.get("modelId")
+    model = address.model or body.get("model") or body.get("modelId") or address.deployment
     model = model if isinstance(model, str) else ""
     dialect = address.dialect or _dialect_that_fits(body, model)
     platform = address.platform.name if address.platform else dialect.guess_platform(body, model)
@@ -65,6 +65,13 @@ def route_of_model(model: str, settings: Settings) -> Route | None:
     found = _resolve(CHAT, "gateway", model, None, False, "", dumps(settings.models))
     vendor = "openai" if found.reading.for_openai else "anthropic"
     return found if found.facts.family != "other" and vendor in settings.providers else None
+
+
+def deployment_of(url: str, body: Body) -> str:
+    """What a request calls its model, on a platform where that name is the user's own choice."""
+    address = address_of(url)
+    name = body.get("model") or address.deployment
+    return name if address.platform and address.platform.renames_models and isinstance(name, str) else ""
 
 
 def is_model_request(body: Body) -> bool:
@@ -96,16 +103,16 @@ def model_named_in(text: bytes) -> str:
     return found[1].decode() if found else ""
 
 
-def mentions_model_request(text: bytes) -> bool:
-    """Whether text in any layout, with its escapes removed, shows a request that would be judged."""
+def mentioned_endpoints(text: bytes) -> list[str]:
+    """Where text in any layout, with its escapes removed, shows a request that would be judged: its addresses."""
     model = "claude" if b"claude-" in text else model_named_in(text)
     # Everything from a slash on, which is a path, or a host and a path if a second slash follows.
     addresses = {found.decode() for found in re.findall(rb"/[\w/.:%@~-]{6,300}", text)}
     likely = (it for it in addresses if it.endswith(_LAST_WORDS))  # a lock file has thousands
-    if not any(names_model_endpoint(f":{it}" if it[1] == "/" else it, model) for it in likely):
-        return False
+    found = [it for it in likely if names_model_endpoint(f":{it}" if it[1] == "/" else it, model)]
     # YAML leaves its keys bare, and `eyJ` is how a JSON object begins in base64.
-    return may_hold_request(re.sub(rb"\b(\w{1,20}):", rb'"\1":', text)) or b"eyJ" in text
+    has_body = found and (may_hold_request(re.sub(rb"\b(\w{1,20}):", rb'"\1":', text)) or b"eyJ" in text)
+    return found if has_body else []
 
 
 def may_hold_request(content: bytes, url: str = "") -> bool:
@@ -128,7 +135,8 @@ def names_model_endpoint(url: str, model: str = "") -> bool:
     if model and not address.model and model_facts(model, address.platform, {}).family in ("other", "openai"):
         return False
     if address.model:
-        return address.dialect is CONVERSE or "claude" in address.model
+        family = model_facts(address.model, address.platform, {}).family
+        return family == "claude" or (family == "unknown" and address.dialect is CONVERSE)
     if address.dialect is RESPONSES:
         return "claude" in model
     # Plenty of services have a `/messages`.
@@ -149,7 +157,8 @@ def address_of(url: str) -> Address:
         for endpoint in dialect.endpoints:
             if found := re.search(endpoint.path + "$", path):
                 platform = PLATFORMS[endpoint.platform] if endpoint.platform else by_host or PLATFORMS["gateway"]
-                return Address(True, dialect, endpoint, platform, found.groupdict().get("model", ""))
+                model, deployment = found.groupdict().get("model", ""), re.search(r"/deployments/([^/]+)/", path)
+                return Address(True, dialect, endpoint, platform, model, deployment[1] if deployment else "")
     return Address(bool(url), platform=by_host)
 
 
@@ -167,7 +176,7 @@ def _resolve(
     else:
         reading = _claude_reading(dialect, platform, facts)
         cache = claude_cache(platform, facts, dialect.name, batch=endpoint.batch)
-    tariff = Tariff(facts, fast, endpoint.batch, model_named, service_tier)
+    tariff = Tariff(facts, fast, endpoint.batch or service_tier == "batch", model_named, service_tier)
     return Route(dialect, platform, model, facts, cache, tariff, reading, endpoint.counts_tokens, endpoint.streams)
 
 

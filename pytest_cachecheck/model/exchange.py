@@ -82,6 +82,8 @@ class Reply(Struct, frozen=True):
     """It says for how long it wrote."""
     omits_cache: bool = False
     """Its usage has no count for the cache, not even a zero."""
+    omits_writes: bool = False
+    """It has none for writes."""
     unknown_count: str = ""
     """The name of a cache count in a spelling that is not known. With one, `usage` is not the whole truth."""
     summed: bool = False
@@ -90,6 +92,30 @@ class Reply(Struct, frozen=True):
     """The dollars that the recording itself gives for the prompt and the output."""
     model: str = ""
     """The model that answered, if it says."""
+    convention: str = ""
+    """The library by whose convention the input, as it was written, includes the cache."""
+    breaks_convention: bool = False
+    """The counts show that the input does not."""
+
+
+class Span(Struct, frozen=True, gc=False):
+    name: str
+    trace: str
+    start: float
+    end: float
+
+
+class Identity(Struct, frozen=True, gc=False):
+    """What can show that another entry of a log tells of the same call."""
+
+    ids: tuple[str, ...] = ()
+    span: Span | None = None
+    batch_item: str = ""
+    """The `custom_id` that a batch's request shares with its result. The next batch may use it again."""
+
+    @property
+    def all_ids(self) -> tuple[str, ...]:
+        return (*self.ids, self.batch_item) if self.batch_item else self.ids
 
 
 class Caller(Struct, frozen=True, gc=False):
@@ -143,11 +169,18 @@ class Exchange(Struct, frozen=True):
     """`time` is the start itself, to a fraction of a second. Otherwise it cannot show that two requests overlapped."""
     responded: float | None = None
     """When the response began. It is no more exact than `time`."""
+    identity: Identity | None = None
+    """None in a test's recording, whose ids may be scrubbed and whose entries are all separate calls."""
 
     @property
     def failed(self) -> bool:
         """It was refused, or never answered."""
         return self.status is not None and not 0 < self.status < 400
+
+    @property
+    def found_no_model(self) -> bool:
+        """Its model or its address does not exist, so no provider looked at what it asked."""
+        return self.status == 404
 
     @property
     def accepted(self) -> bool:

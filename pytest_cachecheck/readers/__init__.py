@@ -1,9 +1,6 @@
 """Files in, Exchanges out. A reader knows how traffic is stored and never interprets a prompt."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
-from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -11,13 +8,12 @@ from ..errors import InputError
 from ..jsonio import slice_text, slice_value
 from ..model import Exchange
 from .bodies import request_body
-from .content import SourceText
 from .continuations import by_conversation
-from .damage import EXHAUSTED, UNUSABLE, NotARecording, UnknownLayout, explain, too_much
-from .formats import exchanges_in
-from .formats.log import OutOfOrder
+from .damage import UNUSABLE, NotARecording, UnknownLayout, explain
 from .layouts import LOG
+from .overlaps import noting_ids, without_overlaps
 from .paths import value_at
+from .reading import read, read_together
 from .rows import exchange_of, is_envelope
 from .sources import Source, find_recordings
 
@@ -28,41 +24,12 @@ __all__ = [
     "by_conversation",
     "exchange_from",
     "find_recordings",
+    "noting_ids",
     "read",
     "read_together",
     "value_at",
+    "without_overlaps",
 ]
-
-T = TypeVar("T")
-
-
-def read(source: Source, consume: Callable[[Iterable[Exchange]], T]) -> T:
-    """Stream the source's exchanges to `consume` in the order they were sent, and return its result.
-
-    Nearly every log is in time order, so that is assumed. If one proves not to be, `consume` is
-    abandoned and called again from scratch. The iterable raises InputError after the last good
-    entry of a damaged file. This function raises it, or NotARecording, when there is no good entry.
-    """
-    try:
-        return read_together([source], lambda streams: consume(_started(streams[0])))
-    except EXHAUSTED as error:
-        raise too_much(error, source.name) from None
-
-
-def read_together(sources: Iterable[Source], consume: Callable[[list[Iterable[Exchange]]], T]) -> T:
-    """Like `read`, with an iterable for each source. Each raises its own InputError, NotARecording included."""
-    sources = list(sources)
-    opened: dict[Source, SourceText] = {}
-    with ExitStack() as files:
-
-        def exchanges(source: Source, reorder: bool) -> Iterator[Exchange]:
-            if source not in opened:
-                opened[source] = files.enter_context(SourceText(source))
-            yield from exchanges_in(opened[source], reorder=reorder)
-
-        with suppress(OutOfOrder):
-            return consume([exchanges(source, False) for source in sources])
-        return consume([exchanges(source, True) for source in sources])
 
 
 def exchange_from(body: dict[str, Any] | str | bytes, url: str = "", **fields: Any) -> Exchange:
@@ -79,9 +46,3 @@ def exchange_from(body: dict[str, Any] | str | bytes, url: str = "", **fields: A
         return replace(Exchange(entry, url) if url or not is_envelope(entry) else exchange_of(entry, LOG), **fields)
     except (*UNUSABLE, TypeError) as error:
         raise InputError(f"cannot use the request: {explain(error)}") from None
-
-
-def _started(stream: Iterable[Exchange]) -> Iterator[Exchange]:
-    """Read as far as the first exchange, so that `consume` never meets NotARecording."""
-    exchanges = iter(stream)
-    return chain(list(islice(exchanges, 1)), exchanges)

@@ -4,10 +4,9 @@ from typing import Any
 
 from ..jsonio import Body, loads, slice_text
 from . import limits
-from .content import GZIP_MAGIC, ZLIB_MAGIC
+from .compression import GZIP_MAGIC, ZLIB_MAGIC, ZSTANDARD_MAGIC
 from .damage import explain
 
-ZSTANDARD_MAGIC = b"\x28\xb5\x2f\xfd"
 _COMPRESSED = (GZIP_MAGIC, *ZLIB_MAGIC, b"\x78\x5e", ZSTANDARD_MAGIC)
 
 

@@ -11,11 +11,10 @@ from typing import IO, Any, Self
 
 from ..errors import InputError
 from . import limits
+from .compression import Compression, compression_of
 from .damage import NotARecording, has_recording_suffix
 from .sources import STANDARD_INPUT, Source
 
-GZIP_MAGIC = b"\x1f\x8b"
-ZLIB_MAGIC = (b"\x78\x01", b"\x78\x9c", b"\x78\xda")  # the fourth, `x^`, may begin a text
 _CHUNK = limits.MB
 _HEAD = 64 * 1024
 
@@ -30,7 +29,7 @@ class SourceText:
         self._pipe: IO[bytes] | None = None
         self._copy: IO[bytes] | None = None
         """The text, for `read_at`."""
-        self._compressed = False
+        self._compression: Compression | None = None
         self._encoding = "utf-8"
         self._resources = ExitStack()
 
@@ -44,13 +43,12 @@ class SourceText:
                 f"cannot be read: {error.strerror or error}", self.source.name
             ) from None
         is_file = self._pipe is None
-        self._magic = next(self._stored(), b"")[:2]
-        self._compressed = self._magic in (GZIP_MAGIC, *ZLIB_MAGIC)
+        self._compression = compression_of(next(self._stored(), b""))
         self.head = self._read_head()
         self._encoding = json.detect_encoding(self.head)
         if self._encoding != "utf-8":
             self.head = self._read_head()
-        self._is_plain = is_file and not self._compressed and self._encoding == "utf-8"
+        self._is_plain = is_file and not self._compression and self._encoding == "utf-8"
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -73,7 +71,7 @@ class SourceText:
     def is_bomb(self) -> bool:
         """Look ahead, since inflating up to the limit takes a moment and checking that much does not."""
         try:
-            for _ in self._inflated() if self._compressed else ():
+            for _ in self._inflated(self._compression) if self._compression else ():
                 if self._file.tell() > 2 * _CHUNK:
                     break
         except limits.PastLimit as error:
@@ -127,25 +125,24 @@ class SourceText:
             yield chunk
         self._pipe = None  # a terminal would wait for a second end of input
 
-    def _inflated(self) -> Iterator[bytes]:
-        import gzip
-        import zlib
-
+    def _inflated(self, compression: Compression) -> Iterator[bytes]:
         size = 0
         try:
-            for chunk in (_gunzipped if self._magic == GZIP_MAGIC else _unzlibbed)(self._stored()):
+            for chunk in compression.inflated(io.BufferedReader(_ChunkStream(self._stored()))):
                 size += len(chunk)
-                if size > max(limits.GZIP_BYTES, limits.GZIP_RATIO * self._file.tell()):
+                if size > max(limits.INFLATED_BYTES, compression.ratio * self._file.tell()):
                     raise limits.PastLimit(
-                        f"decompresses to more than the limit of {limits.GZIP_BYTES // limits.MB} MB"
-                        f" and {limits.GZIP_RATIO} times its size; if it is genuine, decompress it first"
+                        f"decompresses to more than the limit of {limits.INFLATED_BYTES // limits.MB} MB"
+                        f" and {compression.ratio} times its size; if it is genuine, decompress it first"
                     )
                 yield chunk
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise OSError(f"the {'gzip' if self._magic == GZIP_MAGIC else 'zlib'} data is damaged or cut off") from None
+        except (EOFError, OSError) as error:
+            if getattr(error, "errno", None):  # the disk's fault
+                raise
+            raise OSError(f"the {compression.name} data is damaged or cut off") from None
 
     def _text(self) -> Iterator[bytes]:
-        chunks = self._inflated() if self._compressed else self._stored()
+        chunks = self._inflated(self._compression) if self._compression else self._stored()
         if self._encoding != "utf-8":
             chunks = codecs.iterencode(codecs.iterdecode(chunks, self._encoding), "utf-8")
         try:
@@ -154,28 +151,6 @@ class SourceText:
             self.failure = f"not valid {self._encoding.removesuffix('-sig').upper()} text"
         except (OSError, limits.PastLimit) as error:
             self.failure = str(error)
-
-
-def _gunzipped(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    import gzip
-
-    with gzip.open(io.BufferedReader(_ChunkStream(chunks))) as inflating:
-        while chunk := inflating.read1(_CHUNK):
-            yield chunk
-
-
-def _unzlibbed(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Ruby's VCR compresses a cassette so."""
-    import zlib
-
-    inflating = zlib.decompressobj()
-    for rest in chunks:
-        while chunk := inflating.decompress(rest, _CHUNK):
-            yield chunk
-            rest = inflating.unconsumed_tail
-        if inflating.eof:
-            return
-    raise EOFError
 
 
 class _ChunkStream(io.RawIOBase):

@@ -18,7 +18,7 @@ class NotARecording(InputError):
 
 
 class UnknownLayout(NotARecording):
-    """It holds a request to a model, so it is named even in a folder. With no answer in it, it may be a template."""
+    """It may hold requests that cannot be read, so it is named even in a folder. It may as well be a template."""
 
 
 class Malformed(ValueError):

@@ -1,15 +1,19 @@
 """The one reader of entries. A `Layout` tells it where a kind of entry keeps a request and its response."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
 from msgspec import Raw, Struct
+from msgspec.structs import replace
+from xxhash import xxh3_64_hexdigest
 
 from ..dialects import model_named_in
 from ..jsonio import Body, Json, dumps, loads, objects_in, slice_text
 from ..model import Caller, Exchange, Reply
+from ..model.exchange import Identity, Span, service_tier_of
 from .bodies import as_bytes, request_body
+from .counts import dollars
 from .paths import Getter, opened
 from .responses import read_reply, status_code
 from .stored import SideCar
@@ -32,6 +36,10 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
     """Several entries may tell of one response."""
     keeps_order: bool = False
     """The file's order is more exact than its times."""
+    ids: Callable[[Json], Iterable[object] | None] | None = None
+    """A call's ids, besides its response's. None where a test recorded it, so that no two entries are one call."""
+    span: Callable[[Json], Span | None] | None = None
+    batch_item: Getter | None = None
 
     needs_body: bool = False
     """The user's own code writes it, so an entry with neither a body nor usage is a mistake."""
@@ -58,6 +66,11 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
     """The counts, where the response is missing or has none."""
     model: Getter | None = None
     """With this, an entry that has counts needs no body."""
+    service_tier: Getter | None = None
+    """Where the response does not say."""
+    cost: Getter | None = None
+    summed: bool = False
+    """The counts add up several calls."""
 
     # Times, the most exact first. A response's `Date` ranks after `started`.
     started: Getter | None = None
@@ -102,8 +115,9 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
             body, unreadable, keys_sorted, model = self._body(sent, entry, file)
         reply = self._reply(entry, body, file) if body or self.model else None
         if self.model and body is None and not unreadable and reply and reply.usage:
-            model = _text(self.model(entry)) or ""
+            model = _text(self.model(entry)) or reply.model
         time, time_is_start, responded = self._times(entry)
+        is_answered = reply and (body or model)
         url = self.url(entry) if self.url else ""
         status = self.status(entry) if self.status else None
         session = self.session and self.session(entry)
@@ -126,7 +140,18 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
             model=model,
             time_is_start=time_is_start,
             responded=responded,
+            identity=self._identity(entry, body, reply, time) if is_answered or self.batch_item else None,
         )
+
+    def _identity(self, entry: Json, body: Body | None, reply: Reply | None, time: float | None) -> Identity | None:
+        if self.ids is None or (others := self.ids(entry)) is None:
+            return None
+        ids = [it for it in (reply and reply.id, *others) if it and type(it) is str]
+        # Two calls can have the same counts in one second, but hardly in one millisecond.
+        if not ids and reply and reply.usage and time and time % 1:
+            ids = [f"{time} {reply.usage.prompt} {reply.usage.output}" if body else xxh3_64_hexdigest(dumps(entry))]
+        batch_item = self.batch_item and f"batch item {self.batch_item(entry)}"
+        return Identity(tuple(ids), self.span and self.span(entry), batch_item or "")
 
     def _body(self, sent: object, entry: Json, file: str) -> tuple[Body | None, str | None, bool, str]:
         """The sliced body or why there is none, whether its keys were sorted, and a damaged body's model."""
@@ -153,8 +178,17 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
         response = self.response_of(entry, file)
         reply = None if response is None else read_reply(response, body)
         if self.usage and not (reply and reply.usage) and (counts := self.usage(entry)):
-            return read_reply({"usage": _plain(opened(counts))}) or reply
-        return reply
+            reply = read_reply({"usage": _plain(opened(counts))}) or reply
+        if reply is None:
+            return None
+        if reply.stated_cost is None and self.cost and (cost := self.cost(entry)):
+            reply = replace(reply, stated_cost=dollars(cost))
+        if reply.service_tier is None and self.service_tier and (tier := self.service_tier(entry)):
+            reply = replace(reply, service_tier=service_tier_of(tier))
+        if self.summed:
+            reply = replace(reply, summed=True)
+        # Counts that are not the whole truth would be evidence of a miss, so such a request is estimated instead.
+        return replace(reply, usage=None, iterations=()) if reply.unknown_count and body else reply
 
     def _times(self, entry: Json) -> tuple[float | None, bool, float | None]:
         """The time, whether it is the exact start, and when the response began."""

@@ -11,10 +11,11 @@ from msgspec.json import Decoder
 
 from . import limits
 from .damage import Malformed, explain
+from .prefixes import behind_prefix
 
-Piece: TypeAlias = tuple[bytes, int, int]
-"""A value's text, its first line, and its offset in the stream."""
-Splitter: TypeAlias = Callable[[BufferedReader], Iterator[Piece]]
+Piece: TypeAlias = tuple[bytes, int, int | None, str | None]
+"""A value's text, its first line, its offset if the stream holds that very text, and the time in its line's prefix."""
+Splitter: TypeAlias = Callable[[BufferedReader], Iterator[Piece | Malformed]]
 
 # A token that ends this near the end of the window may go on beyond it.
 _MARGIN = 16
@@ -31,7 +32,7 @@ def split_lines(stream: BufferedReader) -> Iterator[Piece]:
         if len(text) > most:
             raise limits.too_large(line=line)
         if not text.isspace():
-            yield text, line, offset
+            yield text, line, offset, None
         elif (ahead := stream.peek())[:1].isspace():  # a run of blank lines goes in one step
             blank = stream.read(len(ahead) - len(ahead.lstrip()))
             line += blank.count(b"\n")
@@ -39,12 +40,19 @@ def split_lines(stream: BufferedReader) -> Iterator[Piece]:
         offset += len(text)
 
 
+def split_behind_prefixes(stream: BufferedReader) -> Iterator[Piece]:
+    """The entries among the lines of a text log."""
+    for text, line, offset, _ in split_lines(stream):
+        if found := behind_prefix(text):
+            yield text[found.start : found.end], line, (offset or 0) + found.start, found.logged
+
+
 def split_values(stream: BufferedReader) -> Iterator[Piece]:
-    """Values laid out in any way, one after another. An array stands for its items."""
+    """Values laid out in any way, one after another. An array stands for its items, as in Zipkin's traces."""
     cursor = Cursor(stream)
     while opening := cursor.peek():
         if opening == "[":
-            yield from cursor.items()
+            yield from cursor.items(nested=True)
         else:
             yield cursor.value()
 
@@ -76,13 +84,14 @@ class Cursor:
         self.peek()
         end = self._value_end()
         self._last_size = end - self._position
-        piece = self._window[self._position : end], self._line, self._window_offset + self._position
+        piece = self._window[self._position : end], self._line, self._window_offset + self._position, None
         self._advance(end)
         return piece
 
-    def items(self) -> Iterator[Piece]:
+    def items(self, *, nested: bool = False) -> Iterator[Piece]:
+        """With `nested`, an item that is an array stands for its own items."""
         for _ in self._elements("[", "]"):
-            yield self.value()
+            yield from self.items() if nested and self.peek() == "[" else [self.value()]
 
     def keys(self) -> Iterator[str]:
         """An object's keys. The caller must step over each key's value before asking for the next."""

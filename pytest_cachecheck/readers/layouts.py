@@ -6,20 +6,40 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from ..config import LogPaths
-from ..jsonio import Json
+from ..jsonio import Json, object_at
 from .entries import Layout
 from .paths import Getter, at, opened, value_at
 from .stored import SideCar, braintrust_body, from_base64, har_body, nock_body, paired_body, vcr_body
 
-LOGGED_KEYS = ("timestamp", "@timestamp", "created_at")
+CARRIERS_TIME = "@logged"
+"""The key under which an entry gets the time in its line's prefix, or in the record that carried it."""
+LOGGED_KEYS = ("timestamp", "@timestamp", "created_at", "ts", "start_time", "startTime", "created", CARRIERS_TIME)
+MODEL_KEYS = ("model", "modelId")
+USAGE_KEYS = ("usageDetails", "usage_details", "usage", "usage_metadata")
+"""Langfuse has an older `usage` too, which leaves out the cache."""
+_ID_KEYS = frozenset(("id", "response_id", "message_id", "request_id", "requestId"))
+_PROVIDERS_IDS = ("msg_", "resp_", "chatcmpl-", "gen-", "req_")
 
 
-def _logged(entry: Json) -> object:
-    return entry.get("timestamp") or entry.get("@timestamp") or entry.get("created_at")
+def _first_of(keys: tuple[str, ...]) -> Getter:
+    return lambda entry: next(filter(None, map(entry.get, keys)), None)
+
+
+_logged, _usage = _first_of(LOGGED_KEYS), _first_of(USAGE_KEYS)
+
+
+def _own_ids(entry: Json) -> list[str] | None:
+    """Only a provider's: a service's own may number its rows, or its users' requests."""
+    if "answered_by" in entry:  # the fake provider numbers its answers afresh in every recording
+        return None
+    if _ID_KEYS.isdisjoint(entry):
+        return []
+    return [it for it in map(entry.get, _ID_KEYS) if isinstance(it, str) and it.startswith(_PROVIDERS_IDS)]
 
 
 LOG = Layout(
     needs_body=True,
+    ids=_own_ids,
     url=at("url"),
     body=at("body"),
     sliced=True,
@@ -27,14 +47,26 @@ LOG = Layout(
     session=at("session"),
     status=at("status"),
     response=at("response"),
-    usage=at("usage"),
+    usage=_usage,
     model=at("model"),
+    service_tier=at("service_tier"),
+    cost=lambda entry: entry.get("cost") or entry.get("cost_usd"),
     started=at("time"),
     responded=at("responded"),
     logged=_logged,
 )
-BARE_BODY = Layout(body=lambda entry: entry, sliced=True, logged=lambda entry: _logged(entry) or entry.get("time"))
-USAGE_ROW = replace(LOG, body=None, needs_body=False, among_others=True, session=at("session", "session_id"))
+BARE_BODY = Layout(body=lambda entry: entry, sliced=True, logged=lambda entry: entry.get("time") or _logged(entry))
+USAGE_ROW = replace(
+    LOG,
+    body=None,
+    needs_body=False,
+    among_others=True,
+    session=at("session", "session_id"),
+    usage=lambda entry: _usage(entry) or entry,
+    model=_first_of(MODEL_KEYS),
+    service_tier=lambda entry: "batch" if str(entry.get("batch")).lower() == "true" else entry.get("service_tier"),
+)
+"""Its counts are in an object of their own, or beside its model."""
 
 
 @lru_cache
@@ -119,8 +151,14 @@ HTTPMOCK = Layout(
     response_headers=at("then.header"),
 )
 
-_pair_url = at("request.url", "request.uri")
 _pair_response = at("response.body", "response.body_raw")
+_pair_address, _pair_path = at("request.url", "request.uri"), at("request.path")
+
+
+def _pair_url(entry: Json) -> object:
+    """A proxy may log only the path. So does any web server, but without the body."""
+    return _pair_address(entry) or ((path := _pair_path(entry)) and "body" in object_at(entry, "request") and path)
+
 
 # The Anthropic SDK's snapshots, Datadog's test agent and ReqLLM.
 PAIR = Layout(
@@ -144,10 +182,11 @@ CLAUDE_TRACE = replace(
     keeps_order=False,
     may_sort_keys=False,
     status=lambda entry: PAIR.status_of(entry) if entry.get("response") else 0,
+    ids=_own_ids,
     started=at("request.timestamp"),
     responded=at("response.timestamp"),
 )
-TIMED_PAIR = replace(PAIR, fits=lambda entry: _logged(entry) and PAIR.fits(entry), keeps_order=False)
+TIMED_PAIR = replace(PAIR, fits=lambda entry: _logged(entry) and PAIR.fits(entry), keeps_order=False, ids=_own_ids)
 """A service's own log in that shape."""
 
 _wiremock_response = _or_base64(at("response.body", "response.jsonBody"), at("response.base64Body"))

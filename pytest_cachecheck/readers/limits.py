@@ -12,9 +12,11 @@ ALIAS_BYTES = 128 * MB
 """All that the aliases of one YAML file stand for."""
 TOML_BYTES = 16 * MB
 """The parser is slow, and holds the whole file."""
-GZIP_BYTES = 256 * MB
+INFLATED_BYTES = 256 * MB
 GZIP_RATIO = 200
-"""A gzipped file may pass GZIP_BYTES while it stays within this multiple of its compressed size."""
+"""A gzipped file may pass INFLATED_BYTES while it stays within this multiple of its compressed size."""
+LONG_RANGE_RATIO = 1000
+"""The same for Zstandard, bzip2 and xz, which see far enough back to find the history that each request repeats."""
 BAD_ENTRIES = 1000
 OTHER_ITEMS = 100_000
 """In a cassette's lists: messages of other protocols, or requests that wait for their responses.

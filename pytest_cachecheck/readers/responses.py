@@ -1,10 +1,13 @@
 """What a response says about the cache, whether it came whole or as a stream."""
 
+from msgspec.structs import replace
+
 from ..dialects import DIALECTS
 from ..jsonio import Body, Json, count_at, object_at, objects_in
 from ..model import Reply, Usage
 from ..model.exchange import Iteration, service_tier_of
 from .bodies import as_bytes, decompressed, from_brotli, load_within_limits
+from .counts import read_counts
 
 _SERVER_WORK = ("server_tool_use", "mcp_tool_use", "compaction")
 _ANSWERING = ("message", "fallback_message")
@@ -43,29 +46,28 @@ def _read_reply(response: object, keep_content: bool) -> Reply | None:
     if not isinstance(response, dict):
         return None
     counts, identifier, content = object_at(response, "usage"), response.get("id"), response.get("content")
-    usage = _usage(counts)
+    counted = read_counts(counts)
+    usage = counted.usage
     identifier = identifier if isinstance(identifier, str) else None
     content = content if isinstance(content, list) else None
     if usage is None and identifier is None and not content:
         return None
-    upstream = response.get("provider")
+    upstream, model = response.get("provider"), response.get("model")
     parts = _parts(response) if parts is None else parts
     thought = count_at(object_at(counts, "output_tokens_details"), "thinking_tokens") > 0 or any(
         map(_is_thinking, parts)
     )
-    speed = counts.get("speed")
-    return Reply(
-        usage,
-        _iterated(counts, parts),
-        identifier,
-        content,
-        thought,
-        upstream if isinstance(upstream, str) else None,
-        _iterations(counts, usage) if usage and "iterations" in counts else (),
-        None if speed is None else speed == "fast",
-        service_tier_of(counts.get("service_tier") or response.get("service_tier")),
-        bool(usage and usage.cache_write and (usage.cache_write_1h or _splits_writes(counts))),
-        bool(usage and not usage.cached and not _counts_cache(counts)),
+    tier = service_tier_of(response.get("service_tier")) if counted.service_tier is None else counted.service_tier
+    return replace(
+        counted,
+        iterated=_iterated(counts, parts),
+        id=identifier,
+        content=content,
+        thought=thought,
+        upstream=upstream if isinstance(upstream, str) else None,
+        iterations=_iterations(counts, usage) if usage and "iterations" in counts else (),
+        service_tier=tier,
+        model=model if isinstance(model, str) else "",
     )
 
 
@@ -97,7 +99,7 @@ def _merged(events: list[Json], keep_content: bool) -> Json:
         # boto3 hands over Converse's last event under `metadata`.
         event = object_at(event, "message") or object_at(event, "response") or object_at(event, "metadata") or event
         counts.update((key, count) for key, count in object_at(event, "usage").items() if count is not None)
-        merged.update({key: merged.get(key) or event.get(key) for key in ("id", "provider")})
+        merged.update({key: merged.get(key) or event.get(key) for key in ("id", "provider", "model")})
         merged["service_tier"] = event.get("service_tier") or merged.get("service_tier")
     if keep_content:
         from .streams import assemble_content
@@ -117,26 +119,6 @@ def _is_thinking(part: Json) -> bool:
     return part.get("type") in _THINKING or any(map(part.get, _REASONING_FIELDS))
 
 
-def _usage(counts: Json) -> Usage | None:
-    """By its spelling: a gateway may answer in another dialect than it was asked in."""
-    for dialect in DIALECTS:
-        if usage := dialect.read_usage(counts):
-            return usage
-    return None
-
-
-def _counts_cache(counts: Json) -> bool:
-    """Every dialect has the word in the name of such a count."""
-    return any(
-        _counts_cache(value) if isinstance(value, dict) else "cache" in name and value is not None
-        for name, value in counts.items()
-    )
-
-
-def _splits_writes(counts: Json) -> bool:
-    return any(dialect.counts_short_writes(counts) for dialect in DIALECTS)
-
-
 def _iterations(counts: Json, total: Usage) -> tuple[Iteration, ...]:
     """Nothing if the request's own model ran just once, so that `total` is the whole bill."""
     listed = objects_in(counts["iterations"])
@@ -147,7 +129,7 @@ def _iterations(counts: Json, total: Usage) -> tuple[Iteration, ...]:
     for kind, step in zip(kinds, listed, strict=True):
         # The user's prices for the request's model go by the request's name for it.
         is_own_model = kind == "message" and "fallback_message" not in kinds
-        if usage := _usage(step):
+        if usage := read_counts(step).usage:
             steps.append(Iteration(usage, "" if is_own_model else str(step.get("model") or ""), kind not in _ANSWERING))
     if steps and total.prompt and all(step.aside for step in steps):
         steps.append(Iteration(total))

@@ -1,27 +1,39 @@
-"""From a value in a log to its exchange: which layout it has, and whether it holds a list of entries."""
+"""From a value in a log to its exchange, by way of the layout that it has."""
 
-from collections.abc import Callable, Iterator
-from itertools import chain
+from collections.abc import Callable
 
-from msgspec import Raw
 from msgspec.structs import replace
 
 from ..dialects import is_model_request
-from ..jsonio import Body, Json, dumps, thaw
+from ..jsonio import Body, Json, thaw
 from ..model import Exchange
-from .bodies import as_bytes, slice_within_limits
 from .entries import Layout
-from .layouts import BARE_BODY, CLAUDE_TRACE, LOG, LOGGED_KEYS, NOCK, PAIR, TIMED_PAIR, USAGE_ROW, WIREMOCK
-from .services import BEDROCK, LITELLM, LITELLM_SPEND, MESSAGE_BATCH, TRANSCRIPT, cloudwatch_events
-from .spans import SPAN, exported_spans
+from .layouts import (
+    BARE_BODY,
+    CLAUDE_TRACE,
+    LOG,
+    LOGGED_KEYS,
+    MODEL_KEYS,
+    NOCK,
+    PAIR,
+    TIMED_PAIR,
+    USAGE_KEYS,
+    USAGE_ROW,
+    WIREMOCK,
+)
+from .services import BATCH_RESULT, BEDROCK, LITELLM, LITELLM_SPEND, MESSAGE_BATCH, OPENAI_BATCH
+from .spans import SPAN
+from .spellings import INPUT_NAMES
+from .transcripts import RUN_TOTAL, TRANSCRIPT
 
 LAYOUTS = (
     *(WIREMOCK, CLAUDE_TRACE, TIMED_PAIR, PAIR, NOCK),
-    *(LITELLM, LITELLM_SPEND, BEDROCK, MESSAGE_BATCH, TRANSCRIPT, SPAN),
+    *(LITELLM, LITELLM_SPEND, BEDROCK, MESSAGE_BATCH, BATCH_RESULT, TRANSCRIPT, RUN_TOTAL, SPAN),
 )
 """Those of other people's logs. The first that fits an entry reads it."""
 _KNOWN_BY = frozenset(key for layout in LAYOUTS for key in layout.known_by)
-_NOT_IN_A_BODY = _KNOWN_BY | {"url", "usage"}
+_HOLDS_COUNTS = INPUT_NAMES.union(USAGE_KEYS)
+_NOT_IN_A_BODY = _KNOWN_BY | _HOLDS_COUNTS | {"url"}
 _TIME_KEYS = frozenset(("time", *LOGGED_KEYS))
 _SCHEMA_KEYS = ("url", "time", "status")
 
@@ -44,12 +56,17 @@ def is_envelope(entry: Body) -> bool:
     return "body" in entry or ("url" in entry and not is_model_request(entry))
 
 
+def _is_log_record(entry: Body) -> bool:
+    """As OTLP spells it, or Python's console exporter."""
+    return "timeUnixNano" in entry or "observedTimeUnixNano" in entry or "observed_timestamp" in entry
+
+
 def layout_of(entry: Body, users: Layout | None = None) -> Layout | None:
     if users and users.fits(entry):
         return users
     # Whatever else an entry of ours holds is ignored. Only nock and OpenTelemetry's log records have a `body` too.
-    if "body" in entry and ("url" in entry or not (NOCK.fits(entry) or "timeUnixNano" in entry)):
-        return LOG
+    if "body" in entry and ("url" in entry or not (NOCK.fits(entry) or _is_log_record(entry))):
+        return OPENAI_BATCH if "custom_id" in entry and OPENAI_BATCH.fits(entry) else LOG
     if _NOT_IN_A_BODY.isdisjoint(entry) and "model" in entry:
         return BARE_BODY
     if not _KNOWN_BY.isdisjoint(entry):
@@ -57,26 +74,13 @@ def layout_of(entry: Body, users: Layout | None = None) -> Layout | None:
         for layout in LAYOUTS:
             if not keys.isdisjoint(layout.known_by) and layout.fits(entry):
                 return layout
-    if "usage" in entry and "model" in entry and not is_model_request(entry):
+    if not (_HOLDS_COUNTS.isdisjoint(entry) or entry.keys().isdisjoint(MODEL_KEYS) or is_model_request(entry)):
         return USAGE_ROW
     if is_envelope(entry):
         return LOG
     if is_model_request(entry) or "model" in entry:
         return BARE_BODY
     return users if users and users.url_of(entry) else None  # its body is missing, which must not pass unseen
-
-
-def rows_in(export: Body) -> Iterator[Body]:
-    """The entries inside a value that is none itself, such as one page of an API's answer."""
-    listed = export.get("data") or export.get("mappings")
-    items = [bytes(item) for item in listed if isinstance(item, Raw)] if isinstance(listed, list) else []
-    objects = (item for item in items if item.startswith(b"{"))
-    events = (as_bytes(event) for event in cloudwatch_events(export) if isinstance(event, str))
-    for row in map(slice_within_limits, chain(objects, events, map(dumps, exported_spans(export)))):
-        if "spans" in row:  # Jaeger lists traces
-            yield from rows_in(row)
-        else:
-            yield row
 
 
 def exchange_of(

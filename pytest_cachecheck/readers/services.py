@@ -1,10 +1,11 @@
-"""Where gateways, clouds and agents keep a request, or its usage alone, in the logs that they write themselves."""
+"""Where gateways, clouds and batch APIs keep a request, or its usage alone, in the logs that they write themselves."""
 
 from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from ..jsonio import Json, object_at, thaw
+from ..facts import openai_version
+from ..jsonio import Json, object_at
 from .entries import Layout
 from .paths import at, opened
 from .stored import SideCar
@@ -20,6 +21,13 @@ _LITELLM_CALLS = {
 }
 _litellm_text, _litellm_role = at("messages.0.content"), at("messages.0.role")
 _litellm_error = at("error_information.error_code", "metadata.error_information.error_code")
+_litellm_answerer = at("response.model")
+
+
+def _litellm_model(entry: Json) -> object:
+    """On Azure, `model` is a deployment."""
+    is_deployment = str(entry.get("custom_llm_provider")).startswith("azure")
+    return (is_deployment and _litellm_answerer(entry)) or entry.get("model")
 
 
 def _litellm_call(entry: Json) -> tuple[str, str]:
@@ -31,7 +39,7 @@ def _litellm_body(entry: Json) -> Json | None:
     key, messages = _litellm_call(entry)[1], entry.get("messages")
     if not (key and messages and isinstance(messages, list)) or _litellm_text(entry) == "redacted-by-litellm":
         return None
-    body = {**object_at(entry, "model_parameters"), "model": entry.get("model"), key: messages}
+    body = {**object_at(entry, "model_parameters"), "model": _litellm_model(entry), key: messages}
     if entry["call_type"] == "anthropic_messages" and _litellm_role(entry) == "system":
         body |= {"system": _litellm_text(entry), key: messages[1:]}  # it logs `system` as a first message
     return body
@@ -59,8 +67,11 @@ LITELLM = Layout(
     session=at("session_id"),
     status=_litellm_status,
     response=at("response"),
+    ids=lambda entry: map(entry.get, ("id", "request_id", "litellm_call_id")),
     usage=_litellm_usage,
-    model=at("model"),
+    model=_litellm_model,
+    service_tier=at("cost_breakdown.service_tier", "metadata.cost_breakdown.service_tier"),
+    cost=at("response_cost", "spend"),
     started=at("startTime"),
     responded=at("completionStartTime"),
 )
@@ -73,18 +84,28 @@ _BEDROCK_OPERATIONS = {
     "Converse": "converse",
     "ConverseStream": "converse-stream",
 }
-_BEDROCK_COUNTS = {
-    "inputTokens": at("input.inputTokenCount"),
-    "cacheReadInputTokens": at("input.cacheReadInputTokenCount"),
-    "cacheWriteInputTokens": at("input.cacheWriteInputTokenCount"),
-    "outputTokens": at("output.outputTokenCount"),
-}
+_OPENAI_OPERATIONS = {"Responses": "responses", "ChatCompletions": "chat/completions"}
 
 
 def _bedrock_url(entry: Json) -> str:
+    host, operation = f"https://bedrock-runtime.{entry.get('region')}.amazonaws.com", str(entry.get("operation"))
+    if operation in _OPENAI_OPERATIONS:
+        return f"{host}/openai/v1/{_OPENAI_OPERATIONS[operation]}"
     model = quote(str(entry.get("modelId")), safe="", errors="replace")
-    operation = _BEDROCK_OPERATIONS.get(str(entry.get("operation")), "")
-    return f"https://bedrock-runtime.{entry.get('region')}.amazonaws.com/model/{model}/{operation}"
+    return f"{host}/model/{model}/{_BEDROCK_OPERATIONS.get(operation, '')}"
+
+
+def _bedrock_request(entry: Json) -> object:
+    """None where the request cannot be judged, so that the call is still billed by its usage."""
+    operation = str(entry.get("operation"))
+    is_gpt = openai_version(str(entry.get("modelId"))) is not None
+    is_judged = operation in _OPENAI_OPERATIONS or (operation in _BEDROCK_OPERATIONS and not is_gpt)
+    return _bedrock_body(entry, "input") if is_judged else None
+
+
+def _bedrock_usage(entry: Json) -> Json:
+    sides = object_at(entry, "input") | object_at(entry, "output")
+    return {name: count for name, count in sides.items() if name.endswith("TokenCount")}
 
 
 def _bedrock_body(entry: Json, side: str) -> object:
@@ -99,10 +120,11 @@ BEDROCK = Layout(
     known_by=("schemaType",),
     fits=lambda entry: entry.get("schemaType") == "ModelInvocationLog",
     url=_bedrock_url,
-    body=lambda entry: _bedrock_body(entry, "input"),
+    ids=lambda entry: (entry.get("requestId"),),
+    body=_bedrock_request,
     status=lambda entry: {"": 200, "ThrottlingException": 429}.get(str(entry.get("errorCode") or ""), 400),
     response=lambda entry: _bedrock_body(entry, "output"),
-    usage=lambda entry: {name: count for name, get in _BEDROCK_COUNTS.items() if (count := get(entry)) is not None},
+    usage=_bedrock_usage,
     model=at("modelId"),
     logged=at("timestamp"),
 )
@@ -112,33 +134,26 @@ MESSAGE_BATCH = Layout(
     fits=lambda entry: "custom_id" in entry and isinstance(entry.get("params"), dict),
     url=lambda _: "https://api.anthropic.com/v1/messages/batches",
     body=at("params"),
+    ids=lambda _: (),
+    batch_item=at("custom_id"),
+)
+OPENAI_BATCH = replace(
+    MESSAGE_BATCH,
+    fits=lambda entry: "custom_id" in entry and "method" in entry and isinstance(entry.get("body"), dict),
+    url=at("url"),
+    body=lambda entry: entry["body"] | {"service_tier": "batch"},
+    sliced=True,
 )
 
-_message_model = at("message.model")
-_session, _subagent = at("sessionId", "session_id"), at("agentId", "parent_tool_use_id")
+_batch_answer = at("result.message", "response.body")
 
-# Claude Code's transcripts and the Agent SDK's streamed output. Each block of a response has a line of its own.
-TRANSCRIPT = Layout(
-    known_by=("message",),
-    fits=lambda entry: entry.get("type") in ("assistant", "user") and isinstance(entry.get("message"), dict),
-    is_call=lambda entry: _message_model(entry) not in (None, "<synthetic>") and "usage" in entry["message"],
-    among_others=True,
-    repeats=True,
-    session=lambda entry: "/".join(filter(None, map(_name, (_session(entry), _subagent(entry))))),
-    response=at("message"),
-    model=_message_model,
-    logged=at("timestamp"),
+# Anthropic's results and OpenAI's output.
+BATCH_RESULT = Layout(
+    known_by=("custom_id",),
+    fits=lambda entry: "custom_id" in entry and ("result" in entry or "response" in entry) and "model" not in entry,
+    is_call=lambda entry: isinstance(answer := _batch_answer(entry), dict) and "usage" in answer,
+    ids=lambda _: (),
+    batch_item=at("custom_id"),
+    response=lambda entry: _batch_answer(entry) | {"service_tier": "batch"},
+    model=at("result.message.model", "response.body.model"),
 )
-
-
-def _name(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def cloudwatch_events(entry: Json) -> list[object]:
-    """What `aws logs filter-log-events` prints, or a subscription delivers: each event's message is an entry."""
-    events = thaw(entry.get("events") or entry.get("logEvents"))
-    if not isinstance(events, list):
-        return []
-    messages = (event.get("message") for event in events if isinstance(event, dict))
-    return [message for message in messages if isinstance(message, str) and message.startswith("{")]

@@ -2,12 +2,15 @@
 
 import os
 import re
+from array import array
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
 
 from ..config import LogPaths
+from ..model import Reply
 
 STANDARD_INPUT = "-"
 
@@ -18,8 +21,19 @@ _VENDOR_MARKS = {"modules.txt", "autoload.php"}
 _SIDE_CAR = r"""(?x)
     (?P<cassette>.*)\.blobs/
   | (?P<root>(?:.*/)?)__files/
-  | (?P<logs>(?:.*/)?)data/[0-9a-f-]{36}_(?:in|out)put\.json(?:\.gz)?$
+  | (?P<logs>(?:.*/)?)data/(?:[0-9a-f-]{36}_(?:in|out)put\.json|[^/]+_(?:in|out)put\.json\.gz)$
 """
+_WRAPPINGS = r"(?:\.(?:gz|zz|zstd?|bz2|xz)|(?<=[a-z])[.-]\d[\d_-]*)+$"
+"""What compression and rotation add to a name."""
+
+
+class Overlap(Struct, eq=False):
+    """How a file stands to the others that are read with it."""
+
+    ids: "array[int]"
+    """The digests of its responses' ids, which reading it fills in."""
+    corrections: dict[int, Reply | None]
+    """By a request's number: None if another file has it, or the fuller reply that another file gave."""
 
 
 class Source(Struct, frozen=True):
@@ -29,11 +43,12 @@ class Source(Struct, frozen=True):
     """The user pointed at this very file, so it is expected to be a recording."""
     log: LogPaths | None = None
     """The user's own layout, which it may have."""
+    overlap: Overlap | None = None
 
     @property
     def suffix(self) -> str:
-        """The extension in lower case, looking past `.gz` and `.zz`."""
-        return os.path.splitext(self.name.lower().removesuffix(".gz").removesuffix(".zz"))[1]  # noqa: PTH122
+        """The extension in lower case, looking past the likes of `.gz` and `.1`."""
+        return os.path.splitext(re.sub(_WRAPPINGS, "", self.name.lower()))[1]  # noqa: PTH122
 
     @property
     def size(self) -> int:
@@ -74,7 +89,9 @@ def find_recordings(
             seen.add(real)
             if children is None:
                 expected = real in named and not skip_unrelated
-                if expected or not _is_side_car(name):
+                owners = _owners_of_side_car(name)
+                # A shell's `**/*.gz` names side-cars along with their recordings.
+                if not owners or (expected and named.isdisjoint(map(os.path.realpath, owners))):
                     yield Source(name, expected, log)
             else:
                 # Joined as text, because Path would respell `./tapes`.
@@ -92,15 +109,15 @@ def _children(name: str) -> set[str] | None:
         return None
 
 
-def _is_side_car(name: str) -> bool:
-    """A body that Braintrust, WireMock or Bedrock keeps beside its recording, and that is read through it."""
+def _owners_of_side_car(name: str) -> list[Path]:
+    """Braintrust, WireMock and Bedrock keep bodies beside a recording, through which they are read."""
     if not (found := re.match(_SIDE_CAR, name.replace(os.sep, "/"))):
-        return False
+        return []
     if found["cassette"]:
-        return Path(found["cassette"] + ".json").is_file()
+        return list(filter(Path.is_file, [Path(found["cassette"] + ".json")]))
     if found["root"] is not None:
-        return Path(found["root"], "mappings").is_dir()
-    return any(Path(found["logs"]).glob("*.json*"))
+        return list(filter(Path.is_dir, [Path(found["root"], "mappings")]))
+    return list(islice(Path(found["logs"]).glob("*.json*"), 1))
 
 
 def _belongs_to_others(folder: str, children: set[str]) -> bool:

@@ -4,40 +4,39 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..jsonio import Json, count_at, object_at, objects_in, thaw
+from ..model.exchange import Span
+from .counts import read_counts
 from .entries import Layout
-from .paths import at
+from .paths import at, opened
+from .spellings import INPUT_NAMES, UNCACHED_IN_A_SPAN
+from .times import parse_time
 
-# Today's convention first; then its earlier spellings, OpenInference's and Claude Code's.
-_MODEL = ("gen_ai.response.model", "gen_ai.request.model", "llm.model_name", "model")
-_PROMPT = ("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt")
-_UNCACHED = ("input_tokens",)
-_OUTPUT = (
-    "gen_ai.usage.output_tokens",
-    "gen_ai.usage.completion_tokens",
-    "llm.token_count.completion",
-    "output_tokens",
+# Today's convention first; then OpenInference's, Langfuse's, and that of Claude Code and Codex.
+_MODEL = ("gen_ai.response.model", "gen_ai.request.model", "llm.model_name", "langfuse.observation.model.name", "model")
+_SESSION = ("gen_ai.conversation.id", "session.id", "conversation.id")
+_REQUEST_IDS = ("request_id", "anthropic.request.id", "aws.request_id", "litellm.call_id")
+_COST = ("cost_usd", "gen_ai.cost.total_cost", "litellm.cost.total", "operation.cost", "llm.cost.total")
+_TIER = (
+    "openai.response.service_tier",
+    "gen_ai.openai.response.service_tier",
+    "openai.request.service_tier",
+    "gen_ai.openai.request.service_tier",
+    "service_tier",
 )
-_READ = (
-    "gen_ai.usage.cache_read.input_tokens",
-    "gen_ai.usage.cache_read_input_tokens",
-    "gen_ai.usage.details.cache_read_input_tokens",
-    "llm.token_count.prompt_details.cache_read",
-    "cache_read_tokens",
-)
-_WRITTEN = (
-    "gen_ai.usage.cache_write.input_tokens",
-    "gen_ai.usage.cache_creation.input_tokens",
-    "gen_ai.usage.cache_creation_input_tokens",
-    "gen_ai.usage.details.cache_creation_input_tokens",
-    "llm.token_count.prompt_details.cache_write",
-    "cache_creation_tokens",
-)
-_FOR_AN_HOUR = ("anthropic.usage.cache_creation.ephemeral_1h_input_tokens",)
+_LANGFUSE_USAGE, _COMPACTION = "langfuse.observation.usage_details", "anthropic.usage.compaction."
+_GEN_AI_INPUT = ("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens")
 # The span of an agent or a workflow adds up the calls under it.
 _OTHER_OPERATIONS = ("invoke_agent", "create_agent", "invoke_workflow", "execute_tool", "embeddings", "retrieval")
 
 _SPAN_KEYS = ("context", "traceId", "traceID", "trace_id", "SpanContext", "timeUnixNano", "resource")
 _started = at("start_time", "startTimeUnixNano", "startTime", "StartTime", "timestamp")
+_ended = at("end_time", "endTimeUnixNano", "EndTime")
+_name = at("name", "operationName", "Name")
+_trace_id = at("traceId", "context.trace_id", "traceID", "trace_id", "SpanContext.TraceID")
+_span_id = at("spanId", "context.span_id", "spanID", "span_id", "SpanContext.SpanID", "id")
+_usage_in_output = at("usage", "llm_output.usage", "llm_output.token_usage")
+_id_in_output = at("id", "llm_output.id")
+_usage_in_metadata = at("anthropic.usage")
 
 
 def _attributes(holder: Json) -> Json:
@@ -57,42 +56,83 @@ def _first(attributes: Json, names: tuple[str, ...]) -> Any:
     return next(filter(None, map(attributes.get, names)), None)
 
 
-def _count(attributes: Json, names: tuple[str, ...]) -> int:
-    for name in names:
-        if name in attributes:
-            return count_at(attributes, name)
-    return 0
-
-
 def _is_model_call(span: Json) -> bool:
     attributes = _attributes(span)
     return (
-        attributes.get("gen_ai.operation.name") not in _OTHER_OPERATIONS
+        (_LANGFUSE_USAGE in attributes or not INPUT_NAMES.isdisjoint(attributes))
+        and attributes.get("gen_ai.operation.name") not in _OTHER_OPERATIONS
         and attributes.get("openinference.span.kind") in (None, "LLM")
-        and not attributes.keys().isdisjoint(_PROMPT + _UNCACHED)
+        and attributes.get("langfuse.observation.type") in (None, "generation")
+        and str(attributes.get("litellm.cache_hit")).lower() != "true"  # answered from LiteLLM's own cache
         and _first(attributes, _MODEL) is not None
     )
 
 
 def _response(span: Json) -> Json:
     attributes = _attributes(span)
-    prompt, read, written = (_count(attributes, names) for names in (_PROMPT, _READ, _WRITTEN))
-    # By the convention the input includes what was cached. Where it is too small for that, it plainly does not.
-    uncached = prompt - read - written if prompt >= read + written else prompt
-    usage = {
-        "input_tokens": uncached or _count(attributes, _UNCACHED),
-        "output_tokens": _count(attributes, _OUTPUT),
-    }
-    cached = {
-        "cache_read_input_tokens": read,
-        "cache_creation_input_tokens": written,
-        "cache_creation": {"ephemeral_1h_input_tokens": _count(attributes, _FOR_AN_HOUR)},
-    }
-    counts_cache = not attributes.keys().isdisjoint(_READ + _WRITTEN)
+    output = opened(attributes.get("output.value"))
     return {
-        "id": _first(attributes, ("gen_ai.response.id", "request_id")),
-        "usage": usage | cached if counts_cache else usage,
+        "id": attributes.get("gen_ai.response.id") or _id_in_output(output) or attributes.get("request_id"),
+        "service_tier": (isinstance(output, dict) and output.get("service_tier")) or _first(attributes, _TIER),
+        "usage": _whole_usage(attributes, output) or _counts(span, attributes),
     }
+
+
+def _whole_usage(attributes: Json, output: object) -> Json | None:
+    """Some libraries keep the usage whole in one attribute. It has the lifetimes, which their own counts leave out."""
+    litellms = attributes.get("metadata.usage_object")
+    if isinstance(litellms, str):  # as Python prints a dict
+        litellms = litellms.replace("'", '"').replace("None", "null").replace("True", "true").replace("False", "false")
+    vercels = _usage_in_metadata(attributes.get("ai.response.providerMetadata"))
+    for usage in map(opened, filter(None, (litellms, vercels, _usage_in_output(output)))):
+        if isinstance(usage, dict) and (reply := read_counts(usage)).usage and not reply.omits_cache:
+            return usage
+    langfuses = opened(attributes.get(_LANGFUSE_USAGE))
+    return langfuses if isinstance(langfuses, dict) else None
+
+
+def _counts(span: Json, attributes: Json) -> Json:
+    counts = {key: value for key, value in attributes.items() if "usage" in key or "token_c" in key or "." not in key}
+    if _passes_on_bedrocks_input(span, attributes):
+        counts[UNCACHED_IN_A_SPAN] = _first(counts, _GEN_AI_INPUT) or 0
+        counts = {key: value for key, value in counts.items() if key not in _GEN_AI_INPUT}
+    if counts.get("cache_ttl") == "1h":  # Claude Code's spans have this in place of its events' split
+        counts.setdefault("cache_creation_1h_tokens", counts.get("cache_creation_tokens"))
+    if _COMPACTION + "input_tokens" in counts:
+        step = {key: counts.get(_COMPACTION + key) for key in ("input_tokens", "output_tokens")}
+        counts["iterations"] = [step | {"type": "compaction"}]
+    return counts
+
+
+def _passes_on_bedrocks_input(span: Json, attributes: Json) -> bool:
+    """botocore's and OpenLLMetry's instrumentations of Bedrock leave the cache out of the input, as Bedrock does.
+
+    Few exporters name the instrumentation, so each is known by what only it writes. OpenLLMetry adds a total, as do
+    its spans of LangChain, which are named for a class, and LiteLLM's.
+    """
+    if attributes.get("rpc.system") == "aws-api":
+        return True
+    return (
+        _first(attributes, ("gen_ai.provider.name", "gen_ai.system")) in ("aws.bedrock", "AWS")
+        and ("gen_ai.usage.total_tokens" in attributes or "llm.usage.total_tokens" in attributes)
+        and str(_name(span)).startswith(("chat ", "text_completion ", "bedrock."))
+        and not any(key.startswith("litellm.") for key in attributes)
+    )
+
+
+def _ids(span: Json) -> list[object]:
+    """An event has the id of the span around it, which is the call's own only by the GenAI convention."""
+    attributes, own = _attributes(span), _span_id(span)
+    is_calls_own = "body" not in span or "gen_ai.operation.name" in attributes
+    return [*map(attributes.get, _REQUEST_IDS), is_calls_own and isinstance(own, str) and own.removeprefix("0x")]
+
+
+def _span(span: Json) -> Span | None:
+    """None for an event. Zipkin and Jaeger give a duration in microseconds."""
+    start, end, duration = parse_time(_started(span)), parse_time(_ended(span)), count_at(span, "duration")
+    if start is None or not (end or duration):
+        return None
+    return Span(str(_name(span)), str(_trace_id(span)), start, end or start + duration / 1e6)
 
 
 SPAN = Layout(
@@ -102,14 +142,17 @@ SPAN = Layout(
     is_call=_is_model_call,
     among_others=True,
     repeats=True,  # an SDK and an instrumentation around it may each write a span
+    ids=_ids,
+    span=_span,
     url=lambda span: _attributes(span).get("url.full"),
-    session=lambda span: _first(_attributes(span), ("gen_ai.conversation.id", "session.id")),
+    session=lambda span: _first(_attributes(span), _SESSION),
     status=lambda span: _attributes(span).get("http.response.status_code"),
     response=_response,
     model=lambda span: _first(_attributes(span), _MODEL),
+    cost=lambda span: _first(_attributes(span), _COST),
     started=_started,
     wait=lambda span: _attributes(span).get("gen_ai.response.time_to_first_chunk"),
-    logged=at("timeUnixNano"),
+    logged=lambda span: _attributes(span).get("event.timestamp") or span.get("timeUnixNano"),
 )
 
 

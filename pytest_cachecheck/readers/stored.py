@@ -29,7 +29,9 @@ class SideCar(Struct, frozen=True):
         if self.within:
             tree = next((above / self.within for above in folder.parents if (above / self.within).is_dir()), folder)
         try:
-            path = Path(os.path.realpath(tree / self.path.replace("\\", "/")))
+            path = tree / self.path.replace("\\", "/")
+            was_unpacked = path.suffix == ".gz" and not path.exists()
+            path = Path(os.path.realpath(path.with_suffix("") if was_unpacked else path))
             if not path.is_relative_to(tree):
                 raise ValueError("in a file outside the recording's folder, which is not read")
             if not path.is_file():

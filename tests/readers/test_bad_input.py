@@ -142,7 +142,7 @@ def test_the_entry_limit_does_not_apply_to_a_whole_file_on_one_line(tmp_path, mo
 
 
 def test_a_gzip_bomb_is_refused_before_anything_is_checked_and_a_large_log_is_not(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "GZIP_BYTES", limits.MB)
+    monkeypatch.setattr(limits, "INFLATED_BYTES", limits.MB)
     found, error = salvage(save(tmp_path, "a.jsonl.gz", gzip.compress(lines(body()).encode() * 100_000)), named=False)
     assert found == []
     assert "decompresses to more" in error.message

@@ -42,7 +42,7 @@ BYSTANDERS = {
     "http-spans.jsonl": lines({"traceId": "1", "attributes": {"url.full": "https://example.com"}}),
     "logo.png": b"\x89PNG\r\n\x1a\n\0\0\xff",
     "icon.ico": b"\0\0\x01\0\xff\xff\xff\xff",
-    "release.tar.gz": gzip.compress(b"x" * 100)[:-9],
+    "release.gz": gzip.compress(b"x" * 100)[:-9],
     "empty.json": "",
 }
 

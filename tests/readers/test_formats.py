@@ -216,5 +216,12 @@ def test_cassetter_goes_by_the_time_of_recording_in_yaml_and_in_toml(tmp_path):
 def test_rig_sorts_keys_within_the_text(tmp_path):
     rig = mock(0)
     rig["when"]["body"] = text(body(), sort_keys=True)
-    found = load(save(tmp_path, "a.yaml", yaml.safe_dump_all([rig, mock(0)])))
-    assert [exchange.keys_sorted for exchange in found] == [True, False]
+    assert [load(save(tmp_path, "a.yaml", yaml.safe_dump(it)))[0].keys_sorted for it in (rig, mock(0))] == [True, False]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_recorder_that_sorted_some_bodies_makes_no_difference_between_them(tmp_path, order):
+    sent = body() | {"tools": [{"name": "add", "input_schema": {"type": "object", "properties": {}}}]}
+    stored = [{"body": text(sent)}, {"parsed_body": sent}][::order]
+    found = load(save(tmp_path, "a.yaml", yaml.safe_dump({"interactions": [interaction(0, it) for it in stored]})))
+    assert [(text(thaw(e.body)), e.keys_sorted) for e in found] == [(text(sent, sort_keys=True), True)] * 2

@@ -110,7 +110,7 @@ def test_damage_is_still_reported_after_reordering(tmp_path):
 def test_a_log_in_order_is_consumed_once(tmp_path):
     calls = []
     read(
-        Source(str(save(tmp_path, "a.jsonl", lines(entry(0), entry(0), entry(1))))),
+        Source(str(save(tmp_path, "a.jsonl", lines(entry(0), entry(1, time=entry(0)["time"]), entry(2))))),
         lambda e: calls.append(len(list(e))),
     )
     assert calls == [3]

@@ -11,6 +11,7 @@ from pytest_cachecheck.engine.files import check_paths
 from pytest_cachecheck.errors import InputError
 from pytest_cachecheck.jsonio import thaw
 from pytest_cachecheck.readers import value_at
+from pytest_cachecheck.replay import replay
 from tests.readers.recorders import URL, answer, body, cassette, entry, interaction, lines, load, salvage, save, text
 from tests.readers.services import (
     MODEL,
@@ -98,13 +99,23 @@ def test_bedrock(tmp_path, write):
     assert isinstance(found[1].body["toolConfig"]["tools"], list)
 
 
-def test_a_large_bedrock_body_is_read_from_beside_the_log_or_leaves_its_usage(tmp_path):
-    name = "data/00000000-0000-0000-0000-000000000000_input.json.gz"
+@pytest.mark.parametrize("operation", ["Responses", "Converse", "SomethingNew"])
+def test_gpt_on_bedrock_is_billed_whether_or_not_its_body_can_be_judged(tmp_path, operation):
+    model = "us.openai.gpt-6-sol"
+    sent = {"inputBodyJson": {"model": model, "input": "Hi"} if operation == "Responses" else {"messages": []}}
+    path = save(tmp_path, "a.json", lines(bedrock(0, sent, operation=operation, modelId=model)))
+    assert replay([path], Settings()).total.usage == USAGE
+
+
+@pytest.mark.parametrize("request_id", ["00000000-0000-0000-0000-000000000000", "r0"])
+def test_a_large_bedrock_body_is_read_from_beside_the_log_or_leaves_its_usage(tmp_path, request_id):
+    name = f"data/{request_id}_input.json.gz"
     log = save(tmp_path, "a.json", lines(bedrock(sent={"inputBodyS3Path": f"s3://logs/2026/{name}"})))
     assert [(e.usage_only, e.reply.usage) for e in load(log)] == [(True, USAGE)]
     save(tmp_path, name, gzip.compress(text(body()).encode()))
     assert [thaw(e.body) for e in load(log)] == [body()]
     assert len(check_paths([tmp_path], Settings()).requests) == 1
+    assert len(check_paths([log, tmp_path / name], Settings()).requests) == 1
 
 
 @pytest.mark.parametrize("write", [lambda batch: lines(*batch), lambda batch: text({"requests": batch}, indent=2)])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ...dialects import mentions_model_request
+from ...dialects import mentioned_endpoints
 from ...errors import InputError
 from ...model import Exchange
 from .. import limits
@@ -19,10 +19,11 @@ from ..damage import (
     has_recording_suffix,
     too_much,
 )
+from ..deployments import with_deployments_resolved
 from .cassette import JSON_CASSETTE, TOML_CASSETTE, YAML_CASSETTE
 from .format import Format, Sample
 from .httprr import HTTPRR
-from .log import JSON_LOG, PROVEN_LOG
+from .log import JSON_LOG, PROVEN_LOG, TABLE, TEXT_LOG, TEXT_LOG_WITH_BANNER
 
 
 def _refuse_lfs_pointer(sample: Sample, damage: Damage, _: bool) -> tuple[()]:
@@ -33,11 +34,34 @@ def _refuse_lfs_pointer(sample: Sample, damage: Damage, _: bool) -> tuple[()]:
 
 _LFS_POINTER = Format(lambda sample: sample.start.startswith(b"version https://git-lfs."), _refuse_lfs_pointer)
 
-FORMATS = (_LFS_POINTER, HTTPRR, TOML_CASSETTE, YAML_CASSETTE, PROVEN_LOG, JSON_CASSETTE, JSON_LOG)
+_ARCHIVES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".7z", ".rar", ".lz4", ".br")
+_BINARY_TABLES = (".xlsx", ".ods", ".parquet")
+
+
+def _is_archive(sample: Sample) -> bool:
+    """Programs and documents are zip files too, so in a folder the name decides."""
+    source, head = sample.source, sample.content.head
+    if head.startswith((b"PK\3\4", b"PAR1")):
+        return source.named or source.suffix in _ARCHIVES or has_recording_suffix(source)
+    return head[257:262] == b"ustar" or (source.suffix in _ARCHIVES and not sample.start.startswith((b"{", b"[")))
+
+
+def _name_archive(sample: Sample, *_: object) -> tuple[()]:
+    is_table = sample.source.suffix in _BINARY_TABLES
+    what = "a table that is not opened; save it as CSV" if is_table else "an archive that is not opened; unpack it"
+    raise UnknownLayout(f"is {what}", sample.source.name)
+
+
+_ARCHIVE = Format(_is_archive, _name_archive)
+
+FORMATS = (
+    *(_LFS_POINTER, _ARCHIVE, HTTPRR, TABLE, TEXT_LOG, TOML_CASSETTE, YAML_CASSETTE),
+    *(PROVEN_LOG, JSON_CASSETTE, JSON_LOG, TEXT_LOG_WITH_BANNER),
+)
 """The first that recognises a file reads it."""
 
 
-def exchanges_in(content: SourceText, *, reorder: bool) -> Iterator[Exchange]:
+def exchanges_in(content: SourceText, *, whole: bool) -> Iterator[Exchange]:
     """The exchanges that can be read, and then an InputError if anything could not."""
     sample, source = Sample(content), content.source
     damage = Damage(source, content.head, lambda: source.suffix == ".har" or any(it.shows_in(sample) for it in FORMATS))
@@ -45,7 +69,7 @@ def exchanges_in(content: SourceText, *, reorder: bool) -> Iterator[Exchange]:
         if content.is_bomb():
             damage.recognised = has_recording_suffix(source)
         elif format := next((it for it in FORMATS if it.recognises(sample)), None):
-            yield from with_batches_opened(format.read(sample, damage, reorder))
+            yield from with_deployments_resolved(with_batches_opened(format.read(sample, damage, whole)))
     except EXHAUSTED as error:
         raise too_much(error, source.name) from None
     except OSError as error:
@@ -59,9 +83,18 @@ def _unknown_layout(content: SourceText) -> InputError | None:
     source = content.source
     if not (has_recording_suffix(source) or source.suffix in (".log", ".toml", ".csv", ".xml")):
         return None
-    text = content.open().read(limits.MB).replace(b"\\", b"")
-    if not mentions_model_request(text):
+    stored = content.open().read(limits.MB)
+    text = stored.replace(b"\\", b"")
+    if not (addresses := mentioned_endpoints(text)):
         return None
     is_answered = re.search(rb"(?i)(?:input|prompt)_?tokens\W{1,5}\d", text)
-    message = f"holds a request to a model in a layout that cannot be read; {SETTING_HINT}"
-    return (InputError if is_answered else UnknownLayout)(message, source.name)
+    is_traffic = is_answered and (source.suffix == ".log" or _has_field_for(addresses, stored.replace(b"\\/", b"/")))
+    message = f"{'holds' if is_traffic else 'may hold'} a request to a model in a layout that cannot be read"
+    return (InputError if is_traffic else UnknownLayout)(f"{message}; {SETTING_HINT}", source.name)
+
+
+def _has_field_for(addresses: list[str], text: bytes) -> bool:
+    """A recorder gives an address a field of its own. Prose has it in a sentence, or in escaped quotes."""
+    either = "|".join(map(re.escape, addresses[:20]))
+    field = rf"""(?m)(?:^|[:=,>\[]) ?["']?(?:POST )?(?:https?:)?(?:{either})(?:\?[\w=&.-]*)?(?:["',<]| HTTP/|\r?$)"""
+    return re.search(field.encode(), text) is not None

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ...jsonio import object_at, objects_in
+from ...dialects import is_model_request
+from ...jsonio import dumps, object_at, objects_in, slice_text, thaw
 from ...model import Exchange
 from .. import limits
 from ..bodies import load_within_limits
@@ -19,7 +20,7 @@ from ..layouts import BRAINTRUST, CASSETTER, HAR, HTTPMOCK, VCR
 from ..rows import exchange_of
 from ..services import MESSAGE_BATCH
 from ..sources import Source
-from .format import Format, Sample
+from .format import Format, NeedsWholeFile, Sample
 
 _SECTIONS = ("interactions", "http_interactions", "requests", "responses")
 """The top-level keys under which the VCR family keeps its lists. A batch of messages has `requests` too."""
@@ -62,7 +63,7 @@ def json_parts(cursor: Cursor, sections: tuple[str, ...], prefix: str = "") -> I
             yield from json_parts(cursor, sections, "log.")
         elif section in (*sections, "entries", _HAR_ENTRIES) and cursor.peek() == "[":
             yield Part(section)
-            for text, line, _ in cursor.items():
+            for text, line, *_ in cursor.items():
                 try:
                     value = load_within_limits(text)
                 except UNUSABLE as error:
@@ -85,8 +86,8 @@ def _is_json_cassette(sample: Sample) -> bool:
         return False
 
 
-def _read_json(sample: Sample, damage: Damage, _: bool) -> Iterator[Exchange]:
-    return read_cassette(json_parts(Cursor(sample.content.open()), _sections(sample.source)), sample, damage)
+def _read_json(sample: Sample, damage: Damage, whole: bool) -> Iterator[Exchange]:
+    return read_cassette(json_parts(Cursor(sample.content.open()), _sections(sample.source)), sample, damage, whole)
 
 
 def _is_yaml_cassette(sample: Sample) -> bool:
@@ -98,10 +99,10 @@ def _is_yaml_cassette(sample: Sample) -> bool:
     return (source.named and source.suffix in YAML_SUFFIXES) or re.search(_YAML_SECTION, start) is not None
 
 
-def _read_yaml(sample: Sample, damage: Damage, _: bool) -> Iterator[Exchange]:
+def _read_yaml(sample: Sample, damage: Damage, whole: bool) -> Iterator[Exchange]:
     from ..yamltext import yaml_parts  # importing PyYAML takes a good part of a small check
 
-    return read_cassette(yaml_parts(sample.content.open(), _sections(sample.source)), sample, damage)
+    return read_cassette(yaml_parts(sample.content.open(), _sections(sample.source)), sample, damage, whole)
 
 
 def _is_toml_cassette(sample: Sample) -> bool:
@@ -129,14 +130,36 @@ def _toml_parts(sample: Sample) -> Iterator[Part]:
         yield Part("interactions", interaction, next(lines, 1))
 
 
-def read_cassette(parts: Iterable[Part], sample: Sample, damage: Damage) -> Iterator[Exchange]:
+def read_cassette(parts: Iterable[Part], sample: Sample, damage: Damage, whole: bool) -> Iterator[Exchange]:
+    """Where the recorder sorted the keys of only some bodies, all are sorted, or it would seem to be the builder."""
+    exchanges: Iterable[Exchange] = _exchanges(parts, sample, damage)
+    exchanges = list(exchanges) if whole else exchanges
+    is_sorting, has_unsorted = whole and any(map(_is_sorted_request, exchanges)), False
+    for exchange in exchanges:
+        if _is_sorted_request(exchange):
+            if has_unsorted:
+                raise NeedsWholeFile
+            is_sorting = True
+        elif exchange.body and is_model_request(exchange.body):
+            has_unsorted = not is_sorting
+            if is_sorting:
+                body = slice_text(dumps(thaw(exchange.body), sort_keys=True))
+                exchange = replace(exchange, body=body, keys_sorted=True)
+        yield exchange
+
+
+def _is_sorted_request(exchange: Exchange) -> bool:
+    return exchange.keys_sorted and is_model_request(exchange.body or {})
+
+
+def _exchanges(parts: Iterable[Part], sample: Sample, damage: Damage) -> Iterator[Exchange]:
     """A cassette keeps its order, whatever its dates say. HAR, cassetter and logs prescribe none, and go by time."""
     browsed: list[Exchange] = []
     for request, (section, interaction, line) in enumerate(_interactions(parts, damage)):
         try:
             layout = _layout_of(interaction, section, sample)
             if layout.needs_body:  # the user's own
-                browsed.append(exchange_of(interaction, replace(layout, sliced=False), request, line))
+                browsed.append(exchange_of(interaction, replace(layout, sliced=False, ids=None), request, line))
                 damage.recognised = True
                 continue
             if layout.url_of(interaction) is None:
@@ -226,7 +249,7 @@ def _paired(parts: Iterable[Part]) -> Iterator[Part]:
 
 TOML_CASSETTE = Format(
     _is_toml_cassette,
-    lambda sample, damage, _: read_cassette(_toml_parts(sample), sample, damage),
+    lambda sample, damage, whole: read_cassette(_toml_parts(sample), sample, damage, whole),
     rb"(?m)^\[interactions\.request\]",
     (".toml",),
 )

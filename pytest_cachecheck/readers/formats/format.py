@@ -18,6 +18,10 @@ from ..jsontext import Splitter, split_lines, split_values
 from ..layouts import users_layout
 
 
+class NeedsWholeFile(Exception):
+    """An entry changes what is to be made of earlier ones: it is older than they are, say, or repeats one."""
+
+
 class Sample:
     def __init__(self, content: SourceText) -> None:
         self.content = content
@@ -36,7 +40,7 @@ class Sample:
         """How the text divides into values, and the object that is its first line or, if it is short, all of it."""
         if self.start.startswith(b"["):
             return split_values, {}
-        lines = (text for text, _, _ in split_lines(self.content.open()))
+        lines = (text for text, *_ in split_lines(self.content.open()))
         try:
             first = next(lines, b"{}")
             with suppress(ValueError, *EXHAUSTED):
@@ -54,7 +58,7 @@ class Sample:
 class Format(Struct, frozen=True):
     recognises: Callable[[Sample], bool]
     read: Callable[[Sample, Damage, bool], Iterable[Exchange]]
-    """The good entries; the rest go to the Damage. The flag asks for time order where the file departs from it."""
+    """The good entries; the rest go to the Damage. Without the flag, it may raise NeedsWholeFile."""
     signs: bytes | None = None
     """How such a file begins even when damaged. The pattern stays text, so that healthy files never compile it."""
     suffixes: tuple[str, ...] = ()

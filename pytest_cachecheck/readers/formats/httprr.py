@@ -47,12 +47,13 @@ def _interaction(sent: bytes, received: bytes) -> Json:
 
 def _message(message: bytes) -> tuple[str, Json]:
     """The second word of its first line, which is the URL or the status; and its headers and body."""
-    head, blank, body = message.partition(b"\r\n\r\n")
-    first, *fields = head.decode("latin-1").split("\r\n")
-    if not blank or " " not in first:
+    # A scrubber that rewrites a header may end it with a bare line feed.
+    head, *rest = re.split(rb"\r?\n\r?\n", message, maxsplit=1)
+    first, *fields = re.split(r"\r?\n", head.decode("latin-1"))
+    if not rest or " " not in first:
         raise ValueError(_BROKEN)
     headers = {name.lower(): value.strip() for name, _, value in (field.partition(":") for field in fields)}
-    body = b"".join(_chunks(BytesIO(body))) if headers.get("transfer-encoding") == "chunked" else body
+    body = b"".join(_chunks(BytesIO(rest[0]))) if headers.get("transfer-encoding") == "chunked" else rest[0]
     return first.split(" ")[1], {"headers": headers, "body": body}
 
 

@@ -1,27 +1,30 @@
-"""Logs: JSON values one after another, each an entry in some layout or an export that lists several."""
+"""Logs: values one after another, each an entry in some layout or an export that lists several.
 
+The values are a file's JSON, the JSON behind a logger's prefixes, or a table's rows.
+"""
+
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice, pairwise
-from math import inf
-from typing import IO
-
-from msgspec import Struct
-from msgspec.structs import replace
+from functools import partial
 
 from ...dialects import is_bare_request, is_model_request, names_model_endpoint
-from ...jsonio import Body, dumps, slice_text
+from ...jsonio import Body
 from ...model import Exchange
 from .. import limits
 from ..batches import is_batch, requests_in
 from ..bodies import slice_within_limits
-from ..content import SourceText
-from ..damage import JSON_SUFFIXES, SETTING_HINT, UNUSABLE, Damage
+from ..damage import JSON_SUFFIXES, SETTING_HINT, UNUSABLE, YAML_SUFFIXES, Damage, Malformed
 from ..entries import Layout
-from ..jsontext import split_lines
-from ..layouts import BARE_BODY, LOG, USAGE_ROW, WIREMOCK
-from ..rows import exchange_of, layout_of, rows_in
+from ..exports import rows_in
+from ..jsontext import Splitter, split_behind_prefixes, split_lines
+from ..layouts import BARE_BODY, CARRIERS_TIME, LOG, USAGE_ROW, WIREMOCK
+from ..prefixes import LOGGERS_LINE
+from ..rows import exchange_of, layout_of
+from ..times import parse_time
+from ..transcripts import RUN_TOTAL, TRANSCRIPT, with_untold_calls
 from .format import Format, Sample
+from .ordering import Entry, Place, as_they_come, in_time_order
 
 _SIGNS = rb"""(?x)
     "messages"\s*:\s*\[\s*\{\s*"(?:role|content)" | "url"\s*:\s*"[^"]{0,200}/v1/responses"
@@ -31,36 +34,32 @@ _SIGNS = rb"""(?x)
   | "ModelInvocationLog" | "gen_ai\.request\.model" | "litellm_call_id" | "custom_id"\s*:[^{]{1,100}"params"
   | "scope"\s*:\s*"https?://[^"]{1,200}",\s*"method" | "(?:chunks|body)"\s*:\s*\[?\s*\{\s*"b64"
 """
-_REPEAT_WINDOW = 256
-"""How many responses wait for a fuller account of themselves."""
+_TEXT_SUFFIXES = (".log", ".txt", ".out", "", *JSON_SUFFIXES)
+_TABLE_SUFFIXES = (".csv", ".tsv")
 
 
-class OutOfOrder(Exception):
-    """An entry is older than the one before it."""
-
-
-class _Place(Struct, frozen=True, gc=False):
-    """Where an entry is in its file. Calling it reads the entry again."""
-
-    content: SourceText
-    offset: int
-    size: int
-    layout: Layout
-    request: int
-    line: int | None
-
-    def __call__(self) -> Exchange:
-        entry = slice_text(self.content.read_at(self.offset, self.size))
-        return exchange_of(entry, self.layout, self.request, self.line, self.content.source.name, self, self.size)
+def _entries_in(value: Body, users: Layout | None) -> Iterator[tuple[Body, Layout | None] | Exception]:
+    """The value itself, or what it exports. An export's good rows outlive its bad ones, each of which is an error."""
+    if (layout := layout_of(value, users)) or (rows := rows_in(value)) is None:
+        yield value, layout
+        return
+    for text, logged in rows:
+        try:
+            entry = slice_within_limits(text)
+        except ValueError as error:
+            yield error
+            continue
+        if isinstance(logged, str | int | float) and parse_time(logged) is not None:
+            entry[CARRIERS_TIME] = logged
+        yield from _entries_in(entry, users)
 
 
 def _proof_in(value: Body, sample: Sample) -> Layout | None:
     """The layout of a request to a model, or of its usage. Plenty of JSON has a `url`, a `model` or `messages`."""
     with suppress(*UNUSABLE):
-        is_entry = layout_of(value, sample.users_layout)
-        for entry in [value] if is_entry else rows_in(value):
-            if (layout := layout_of(entry, sample.users_layout)) and _proves_a_log(entry, layout, sample):
-                return layout
+        for found in _entries_in(value, sample.users_layout):
+            if isinstance(found, tuple) and found[1] and _proves_a_log(found[0], found[1], sample):
+                return found[1]
     return None
 
 
@@ -71,7 +70,9 @@ def _proves_a_log(entry: Body, layout: Layout, sample: Sample) -> bool:
     exchange = layout.exchange(entry, file=source.name)
     if exchange.usage_only:  # but a saved response is a fixture, unless it is named
         is_response = layout is USAGE_ROW and not entry.keys().isdisjoint(("content", "choices", "output"))
-        return source.named or source.suffix != ".json" or not is_response
+        # So are the results of a benchmark, which count tokens beside each model but not the cache.
+        is_benchmark = layout is USAGE_ROW and "usage" not in entry and exchange.reply and exchange.reply.omits_cache
+        return source.named or not (is_benchmark or (is_response and source.suffix == ".json"))
     if (body := exchange.body) is None:
         return layout is not LOG and bool(exchange.unreadable) and names_model_endpoint(exchange.url, exchange.model)
     if is_batch(exchange.url) and any(requests_in(body)):
@@ -91,29 +92,59 @@ def _may_be_a_log(sample: Sample) -> bool:
     return sample.may_be_json or ((sample.source.named or sample.source.suffix == ".log") and b'\n{"' in sample.start)
 
 
+def _is_text_log(sample: Sample) -> bool:
+    """Code and prose have JSON behind other text too, so the name must fit, or the user must have given it."""
+    start, source = sample.start, sample.source
+    if source.suffix == ".log":
+        return re.search(LOGGERS_LINE, start) is not None
+    if start.startswith(b"{") or source.suffix in YAML_SUFFIXES:
+        return False
+    return (source.named or source.suffix in _TEXT_SUFFIXES) and re.match(LOGGERS_LINE, start) is not None
+
+
+def _may_be_a_text_log(sample: Sample) -> bool:
+    """A banner may come first."""
+    is_text = sample.source.named and sample.source.suffix in _TEXT_SUFFIXES
+    return is_text and re.search(LOGGERS_LINE, sample.start) is not None
+
+
+def _is_table(sample: Sample) -> bool:
+    if sample.start.startswith((b"{", b"[")) or not (sample.source.named or sample.source.suffix in _TABLE_SUFFIXES):
+        return False
+    from .table import header_in
+
+    return sample.source.suffix not in YAML_SUFFIXES and header_in(sample.content.head) is not None
+
+
 class _Log:
-    def __init__(self, sample: Sample, damage: Damage) -> None:
-        self._sample, self._damage = sample, damage
-        self._split = sample.as_json[0] if sample.may_be_json else split_lines
+    def __init__(self, sample: Sample, damage: Damage, split: Splitter, *, is_json: bool = False) -> None:
+        """Only in a file of JSON is a value that is no entry a mistake."""
+        self._sample, self._damage, self._split, self._is_json = sample, damage, split, is_json
         self._kind = LOG
 
-    def read(self, reorder: bool) -> Iterable[Exchange]:
-        """The exchanges in time order. Without `reorder`, raises OutOfOrder where the file departs from it."""
+    def read(self, whole: bool) -> Iterable[Exchange]:
+        """Each response once, in time order."""
         if (kind := self._sample.proven or self._recognise()) is None:
             return ()
         self._kind, self._damage.recognised = kind, True
-        exchanges = self._reordered() if reorder and not kind.keeps_order else self._in_order()
-        return _without_repeats(exchanges) if kind.repeats else exchanges
+        if kind.keeps_order:
+            return (exchange for exchange, _, _ in self._entries())
+        if not (whole or kind.repeats):
+            return as_they_come(self._entries())
+        exchanges = in_time_order(self._entries(), self._sample.content)
+        return with_untold_calls(exchanges) if kind in (TRANSCRIPT, RUN_TOTAL) else exchanges
 
     def _recognise(self) -> Layout | None:
         """Look for proof. Without it, broken syntax and envelopes count in a file that seems meant as a log."""
         sample, meant = self._sample, self._damage.looks_recorded
-        suspected, strangers, empty = False, 0, True
+        suspected, strangers, empty = False, 0, self._is_json
         try:
-            for text, _, _ in self._split(sample.content.open()):
+            for piece in self._split(sample.content.open()):
                 empty = False
                 try:
-                    entry = slice_within_limits(text)
+                    if isinstance(piece, Malformed):
+                        raise piece
+                    entry = slice_within_limits(piece[0])
                 except UNUSABLE as error:
                     suspected |= type(error) is not ValueError  # a plain ValueError means JSON, but no object
                     if isinstance(error, limits.PastLimit):
@@ -127,61 +158,37 @@ class _Log:
                     break
         except UNUSABLE:
             suspected = True
-        return LOG if (suspected and meant()) or (empty and sample.source.named) else None
+        is_meant = suspected and (meant() if self._is_json else sample.source.named)
+        return LOG if is_meant or (empty and sample.source.named) else None
 
-    def _is_stranger(self, entry: Body) -> bool:
+    def _is_stranger(self, value: Body) -> bool:
         """A log may go on about other things for any length, if they are in a layout that we know."""
         with suppress(*UNUSABLE):
-            entries = [entry, *islice(rows_in(entry), 1)]
-            if any(layout_of(it, self._sample.users_layout) not in (None, BARE_BODY) for it in entries):
+            first = next(_entries_in(value, self._sample.users_layout), None)
+            if first is None or (isinstance(first, tuple) and first[1] not in (None, BARE_BODY)):
                 return False
-        return not (entry and self._sample.users_layout)
+        return not (value and (self._sample.users_layout or not self._is_json))
 
-    def _in_order(self) -> Iterator[Exchange]:
-        latest, timed = -inf, not self._kind.keeps_order
-        for exchange, _, _ in self._entries():
-            if timed and exchange.time is not None:
-                if exchange.time < latest:
-                    raise OutOfOrder
-                latest = exchange.time
-            yield exchange
-
-    def _reordered(self) -> Iterator[Exchange]:
-        """Sort an index and read each entry again, since the log itself may not fit in memory."""
-        content, name = self._sample.content, self._sample.source.name
-        unpacked: IO[bytes] | None = None
-        index, time, all_timed = [], -inf, True
-        for exchange, layout, place in self._entries():
-            all_timed &= exchange.time is not None
-            time = time if exchange.time is None else exchange.time  # an untimed entry stays behind its neighbour
-            if place:
-                offset, size = place.offset, place.size
-            else:
-                unpacked = unpacked or content.temporary_file()
-                offset, size = unpacked.tell(), unpacked.write(dumps(exchange.entry))
-            index.append((time, exchange.request, exchange.line, layout, place is None, offset, size))
-        if all_timed and all(a[0] >= b[0] for a, b in pairwise(index)) and index and index[0][0] > time:
-            index.reverse()  # newest first, so within one second too
-        index.sort(key=lambda row: row[0])
-        for _, request, line, layout, is_unpacked, offset, size in index:
-            if unpacked and is_unpacked:
-                unpacked.seek(offset)
-                yield exchange_of(slice_text(unpacked.read(size)), layout, request, line, name)
-            else:
-                yield _Place(content, offset, size, layout, request, line)()
-
-    def _entries(self) -> Iterator[tuple[Exchange, Layout, _Place | None]]:
-        """The good entries in file order. One that came out of an export has no place of its own."""
+    def _entries(self) -> Iterator[Entry]:
+        """The good entries in file order."""
         damage, users, name = self._damage, self._sample.users_layout, self._sample.source.name
         content, request = self._sample.content, 0
         try:
-            for text, line, offset in self._split(content.open()):
+            for piece in self._split(content.open()):
+                line = None
                 try:
+                    if isinstance(piece, Malformed):
+                        raise piece
+                    text, line, offset, logged = piece
                     value = slice_within_limits(text)
+                    if logged:
+                        value[CARRIERS_TIME] = logged
                     layout = layout_of(value, users)
-                    is_usual = layout is self._kind and layout.is_call is None
-                    for entry, kind in ((value, self._kind),) if is_usual else self._calls_in(value, layout):
-                        place = _Place(content, offset, len(text), kind, request, line) if entry is value else None
+                    is_usual = layout is self._kind and layout.is_call is None and self._is_json
+                    for entry, kind in ((value, self._kind),) if is_usual else self._calls_in(value, line):
+                        place = None
+                        if entry is value and offset is not None:
+                            place = Place(content, offset, len(text), logged, kind, request, line)
                         yield exchange_of(entry, kind, request, line, name, place, len(text)), kind, place
                         request += 1
                 except UNUSABLE as error:
@@ -192,50 +199,46 @@ class _Log:
         except UNUSABLE as error:
             damage.note(error)
 
-    def _calls_in(self, value: Body, layout: Layout | None) -> Iterator[tuple[Body, Layout]]:
-        users, known = self._sample.users_layout, False
-        for entry, kind in [(value, layout)] if layout else ((row, layout_of(row, users)) for row in rows_in(value)):
-            if kind is None or (kind in (LOG, BARE_BODY) and self._is_aside(entry, kind)):
+    def _calls_in(self, value: Body, line: int) -> Iterator[tuple[Body, Layout]]:
+        for found in _entries_in(value, self._sample.users_layout):
+            if isinstance(found, Exception):
+                self._damage.note(found, line)
                 continue
-            known = True
+            entry, kind = found
+            among_others = self._kind.among_others or entry is not value or not self._is_json
+            if kind is None and not among_others:
+                expected = 'a request body or {"url": ..., "body": ...}'
+                raise ValueError(f"not a log entry: expected {expected}; {SETTING_HINT}")
+            if kind is None or (among_others and self._is_aside(entry, kind)):
+                continue
             if kind.is_call is None or kind.is_call(entry):
                 yield entry, kind
-        if not (known or self._kind.among_others):
-            raise ValueError(f'not a log entry: expected a request body or {{"url": ..., "body": ...}}; {SETTING_HINT}')
 
     def _is_aside(self, entry: Body, layout: Layout) -> bool:
         """A line about something else may well have a `model`, a `url` or a `body`."""
-        if not self._kind.among_others or names_model_endpoint(layout.url_of(entry) or ""):
+        if layout not in (LOG, BARE_BODY) or names_model_endpoint(layout.url_of(entry) or ""):
             return False
         return not _proves_a_log(entry, layout, self._sample)
 
 
-def _without_repeats(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
-    """Each response once: at its first mention, with the fullest counts that any gives."""
-    waiting: dict[object, Exchange] = {}
-    done: set[int] = set()
-    for exchange in exchanges:
-        key = (exchange.usage_only and exchange.reply and exchange.reply.id) or exchange.request
-        if first := waiting.get(key):
-            if _fullness(exchange) > _fullness(first):
-                waiting[key] = replace(first, reply=exchange.reply)
-        elif hash(key) not in done:
-            waiting[key] = exchange
-            if len(waiting) > _REPEAT_WINDOW:
-                done.add(hash(oldest := next(iter(waiting))))
-                yield waiting.pop(oldest)
-    yield from waiting.values()
+def _read_json(sample: Sample, damage: Damage, whole: bool) -> Iterable[Exchange]:
+    return _Log(sample, damage, sample.as_json[0] if sample.may_be_json else split_lines, is_json=True).read(whole)
 
 
-def _fullness(exchange: Exchange) -> tuple[int, ...]:
-    usage = exchange.reply and exchange.reply.usage
-    return (usage.output, usage.cache_read + usage.cache_write, usage.cache_write_1h) if usage else ()
+def _read_text(sample: Sample, damage: Damage, whole: bool) -> Iterable[Exchange]:
+    return _Log(sample, damage, split_behind_prefixes).read(whole)
 
 
-def _read_log(sample: Sample, damage: Damage, reorder: bool) -> Iterable[Exchange]:
-    return _Log(sample, damage).read(reorder)
+def _read_table(sample: Sample, damage: Damage, whole: bool) -> Iterable[Exchange]:
+    from .table import header_in, split_rows
+
+    header = header_in(sample.content.head)
+    return _Log(sample, damage, partial(split_rows, header)).read(whole) if header else ()
 
 
-PROVEN_LOG = Format(_opens_with_a_request, _read_log)
+PROVEN_LOG = Format(_opens_with_a_request, _read_json)
 """Known from its first line, which spares the usual log the search for a cassette's keys."""
-JSON_LOG = Format(_may_be_a_log, _read_log, _SIGNS, (*JSON_SUFFIXES, "", ".log"))
+JSON_LOG = Format(_may_be_a_log, _read_json, _SIGNS, (*JSON_SUFFIXES, "", ".log"))
+TEXT_LOG = Format(_is_text_log, _read_text)
+TEXT_LOG_WITH_BANNER = Format(_may_be_a_text_log, _read_text)
+TABLE = Format(_is_table, _read_table)

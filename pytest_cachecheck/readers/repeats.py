@@ -1,0 +1,219 @@
+"""Which entries tell of the same response, so that it counts once.
+
+An id alone proves nothing, since mocks and scrubbers give many responses the same one. Entries are one response when
+they share an id, or are spans that ran at the same time, and nothing else that they say tells them apart.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from math import inf
+from operator import attrgetter
+from sys import intern
+from typing import TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
+from xxhash import xxh3_64_intdigest
+
+from ..facts import canonical_id, openai_version
+from ..jsonio import dumps, loads
+from ..model import Exchange, Reply, Usage
+from ..model.exchange import Identity, Span
+
+Corrections: TypeAlias = dict[int, Reply | None]
+"""By a request's number: None to leave the entry out, or the fuller reply that another entry gave."""
+
+_MOST_COMPARED = 64
+"""Of the responses that have one id or ran at one time, so that a constant id takes no quadratic time."""
+_CLOCKS_DIFFER = 1
+"""Seconds by which two logs may disagree on when one request started."""
+_ROUNDING = 0.002
+"""Seconds. JavaScript starts its spans on whole milliseconds."""
+
+
+class Mention(Struct, eq=False):
+    """What is kept of an entry in order to compare it."""
+
+    file: int
+    request: int
+    identity: Identity
+    time: float | None
+    time_is_start: bool
+    url: str
+    model: str
+    reply: Reply
+    body: Callable[[], int] | int | None
+    """The digest of the request, or a way to get it; None for usage alone."""
+
+    @classmethod
+    def of(cls, exchange: Exchange, read: Callable[[], Exchange] | None = None, file: int = 0) -> "Mention":
+        """With `read`, the body is read again only if it must be compared."""
+        body = None if exchange.body is None else (lambda: _digest(read())) if read else _digest(exchange)
+        reply = exchange.reply or Reply()
+        reply = replace(reply, content=None) if reply.content else reply
+        named = reply.model or exchange.model or (exchange.body and exchange.body.get("model"))
+        identity, model = exchange.identity or Identity(), _known_model(str(named))
+        return cls(
+            file,
+            exchange.request,
+            identity,
+            exchange.time,
+            exchange.time_is_start,
+            intern(exchange.url),
+            model,
+            reply,
+            body,
+        )
+
+    @property
+    def usage(self) -> Usage:
+        return self.reply.usage or Usage()
+
+    def body_digest(self) -> int | None:
+        self.body = self.body() if callable(self.body) else self.body
+        return self.body
+
+
+Response: TypeAlias = list[Mention]
+
+
+def digest_of_id(id: str) -> int:
+    """The same in every process."""
+    return xxh3_64_intdigest(id.encode("utf-8", "surrogatepass"))
+
+
+def responses_in(mentions: Iterable[Mention]) -> list[Response]:
+    """The mentions of each response."""
+    responses: list[Response] = []
+    by_id: defaultdict[str, list[Response]] = defaultdict(list)
+    # An entry with two ids comes first, since it joins the entries that have one each.
+    for mention in sorted(mentions, key=lambda it: -len(it.identity.ids)):
+        candidates = (it for id in mention.identity.ids for it in reversed(by_id[id][-_MOST_COMPARED:]))
+        if (response := next((it for it in candidates if _agree(it[0], mention)), None)) is None:
+            responses.append(response := [])
+        response.append(mention)
+        for id in mention.identity.ids:
+            if not by_id[id] or by_id[id][-1] is not response:
+                by_id[id].append(response)
+    _join_nested_spans(responses)
+    return [response for response in responses if response]
+
+
+def corrections_for(
+    responses: list[Response], preferred: Callable[[Mention], int] = lambda _: 0
+) -> defaultdict[int, Corrections]:
+    """By file. One entry stays for each response: with its body if any has that, and with the fullest counts."""
+
+    def rank(it: Mention) -> tuple[bool, bool, int, bool, float]:
+        return it.body is None, not it.model, -preferred(it), not it.time_is_start, inf if it.time is None else it.time
+
+    corrections: defaultdict[int, Corrections] = defaultdict(dict)
+    sums = set(map(id, _spans_that_add_up_others(responses)))
+    for response in responses:
+        if len(response) > 1 or id(response) in sums:
+            for mention in response:
+                corrections[mention.file][mention.request] = None
+            if id(response) not in sums:
+                kept = min(response, key=rank)
+                corrections[kept.file][kept.request] = _fullest([kept.reply, *(it.reply for it in response)])
+    return corrections
+
+
+def corrected(exchange: Exchange, reply: Reply) -> Exchange:
+    return replace(exchange, reply=replace(reply, content=exchange.reply and exchange.reply.content))
+
+
+def _digest(exchange: Exchange) -> int:
+    """Whatever spaces and escapes its logger chose."""
+    return xxh3_64_intdigest(dumps(loads(dumps(exchange.body))))
+
+
+@lru_cache(maxsize=256)
+def _known_model(spelling: str) -> str:
+    """Empty for an alias, which may stand for any model."""
+    name = canonical_id(spelling)
+    return name if name.startswith("claude-") or openai_version(name) else ""
+
+
+def _agree(one: Mention, other: Mention) -> bool:
+    if one.model and other.model and one.model != other.model:
+        return False
+    # A gateway gives a response an id of its own, but two ids of one kind are two responses.
+    first, second = one.reply.id, other.reply.id
+    if first and second and first != second and first[:4] == second[:4]:
+        return False
+    # Some writers count only what was not cached.
+    if one.usage.prompt not in (other.usage.prompt, other.usage.input) and one.usage.input != other.usage.prompt:
+        return False
+    if one.usage.cache_read != other.usage.cache_read and not (one.reply.omits_cache or other.reply.omits_cache):
+        return False
+    if one.body is None or other.body is None:
+        return True
+    if one.time is None or other.time is None or abs(one.time - other.time) >= _CLOCKS_DIFFER:
+        return False
+    is_relayed = one.file != other.file and one.url != other.url  # a gateway rewrites what its client logged
+    return is_relayed or one.body_digest() == other.body_digest()
+
+
+def _fullest(replies: list[Reply]) -> Reply:
+    def fullness(it: Reply) -> tuple[int, ...]:
+        usage = it.usage or Usage()
+        return len(it.iterations), usage.prompt, usage.cached, not it.omits_cache, it.splits_writes, usage.output
+
+    fullest = max(replies, key=fullness)
+    unsaid = (field for field in ("stated_cost", "service_tier", "fast") if getattr(fullest, field) is None)
+    said = {field: value for field in unsaid for it in replies if (value := getattr(it, field)) is not None}
+    return replace(fullest, **said) if said else fullest
+
+
+class _Traced(Struct, eq=False):
+    """A response that has spans."""
+
+    response: Response
+    span: Span
+    names: set[str]
+
+
+def _traced(responses: list[Response]) -> list[_Traced]:
+    """In the order of their starts."""
+    found = ((response, [it.identity.span for it in response if it.identity.span]) for response in responses)
+    traced = (_Traced(response, spans[0], {it.name for it in spans}) for response, spans in found if spans)
+    return sorted(traced, key=attrgetter("span.start"))
+
+
+def _join_nested_spans(responses: list[Response]) -> None:
+    """Each instrumentation around a call writes a span, often with no id and even in a trace of its own.
+
+    Calls that run side by side can have the same counts too, but then their spans have the same name.
+    """
+    running: defaultdict[int, list[_Traced]] = defaultdict(list)
+    for inner in _traced(responses):
+        mention = inner.response[0]
+        around = running[mention.usage.output]
+        around[:] = [it for it in around[-_MOST_COMPARED:] if inner.span.start < it.span.end]
+        for outer in around:
+            if outer.names.isdisjoint(inner.names) and all(_agree(it, mention) for it in outer.response):
+                outer.names |= inner.names
+                outer.response += inner.response
+                inner.response.clear()
+                break
+        else:
+            around.append(inner)
+
+
+def _spans_that_add_up_others(responses: list[Response]) -> Iterator[Response]:
+    """A span around several calls may carry their sum, without saying that it is no call itself."""
+    traces: defaultdict[str, list[_Traced]] = defaultdict(list)
+    for traced in _traced(responses):
+        traces[traced.span.trace].append(traced)
+    for trace in (trace for trace in traces.values() if len(trace) > 1):
+        starts, sums = [it.span.start for it in trace], set[_Traced]()
+        for outer in sorted(trace, key=lambda it: it.span.end - it.span.start):
+            start, end = outer.span.start - _ROUNDING, outer.span.end + _ROUNDING
+            during = trace[bisect_left(starts, start) : bisect_right(starts, end)]
+            inside = [it for it in during if it.names.isdisjoint(outer.names) and it.span.end <= end and it not in sums]
+            if inside and sum(it.response[0].usage.prompt for it in inside) == outer.response[0].usage.prompt:
+                sums.add(outer)
+                yield outer.response

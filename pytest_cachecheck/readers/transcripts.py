@@ -1,0 +1,87 @@
+"""Claude Code's transcripts and the Agent SDK's streamed output."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import astuple, replace
+
+from ..facts import canonical_id
+from ..jsonio import Json, object_at, thaw
+from ..model import Exchange, Usage
+from .entries import Layout
+from .paths import at
+
+_TOTAL, _SINCE_LAST_RESULT = "modelUsage", "model_usage_since_last_result"
+_message_model = at("message.model")
+_session, _subagent = at("sessionId", "session_id"), at("agentId", "parent_tool_use_id")
+
+
+def _name(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+# Each block of a response has a line of its own.
+TRANSCRIPT = Layout(
+    known_by=("message",),
+    fits=lambda entry: entry.get("type") in ("assistant", "user") and isinstance(entry.get("message"), dict),
+    is_call=lambda entry: _message_model(entry) not in (None, "<synthetic>") and "usage" in entry["message"],
+    among_others=True,
+    repeats=True,
+    ids=lambda entry: (entry.get("requestId"), entry.get("request_id")),
+    session=lambda entry: "/".join(filter(None, map(_name, (_session(entry), _subagent(entry))))),
+    response=at("message"),
+    model=_message_model,
+    cost=at("costUSD"),
+    logged=at("timestamp"),
+)
+
+RUN_TOTAL = Layout(
+    known_by=("run_total",),
+    among_others=True,
+    repeats=True,
+    fits=lambda entry: "run_total" in entry,
+    ids=lambda entry: (entry.get("uuid"),),
+    response=lambda entry: {"usage": entry["run_total"]},
+    model=at("model"),
+    cost=at("run_total.costUSD"),
+    summed=True,
+)
+"""A row from `totals_in`."""
+
+
+def is_result(entry: Json) -> bool:
+    return _TOTAL in entry and entry.get("type") == "result"
+
+
+def totals_in(result: Json) -> Iterator[Json]:
+    """A row for each model in the line that ends a run."""
+    is_cumulative = _SINCE_LAST_RESULT not in result
+    for model, counts in object_at(result, _TOTAL if is_cumulative else _SINCE_LAST_RESULT).items():
+        row = {"run_total": thaw(counts), "model": model, "is_cumulative": is_cumulative}
+        yield row | {"uuid": result.get("uuid"), "session_id": _session(result)}
+
+
+def with_untold_calls(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
+    """A stream leaves out the calls of nested sub-agents and of compaction. A run's total is cut down to those."""
+    told: defaultdict[tuple[str, str], Usage] = defaultdict(Usage)
+    last_totals: defaultdict[tuple[str, str], Usage] = defaultdict(Usage)
+    for exchange in exchanges:
+        entry, reply = exchange.entry or {}, exchange.reply
+        # A transcript spells it `sessionId`, and has no totals.
+        if not (reply and reply.usage and "session_id" in entry):
+            yield exchange
+            continue
+        key, total = (str(entry["session_id"]), canonical_id(exchange.model)), reply.usage
+        if "run_total" not in entry:
+            told[key] += total
+            yield exchange
+            continue
+        # A total that has not grown belongs to a new process, which counts from nothing again.
+        goes_on = entry.get("is_cumulative") and total.prompt >= last_totals[key].prompt
+        billed = told.pop(key, Usage()) + (last_totals[key] if goes_on else Usage())
+        last_totals[key] = total
+        rest = Usage(*(max(whole - part, 0) for whole, part in zip(astuple(total), astuple(billed), strict=True)))
+        if rest.prompt:
+            rest = replace(rest, cache_write_1h=min(rest.cache_write_1h, rest.cache_write))
+            cost = None if billed.prompt else reply.stated_cost
+            yield replace(exchange, reply=replace(reply, usage=rest, stated_cost=cost))
