@@ -189,6 +189,8 @@ class Audit:
 
     def _count_unjudged(self, turn: Turn, tracker: Tracker) -> None:
         exchange, prompt, route = turn.exchange, turn.prompt, turn.prompt.route
+        if exchange.reply and exchange.reply.unknown_count:
+            self._not_judged[f"usage, since the count `{exchange.reply.unknown_count}` is not known"] += 1
         if prompt.partial:
             self._not_judged["a thread's unseen history"] += 1
         if prompt.inherited and prompt.hides_history:

@@ -46,6 +46,8 @@ class RuleRunner:
         distinct: dict[tuple[str, str], PendingFinding] = {}
         for rule, each in raised:
             pending = self._placed(turn, rule, each)
+            if pending.finding.effect == "rejected" and turn.exchange.found_no_model:
+                continue
             if not (pending.is_disputed_refusal and turn.exchange.accepted):
                 distinct.setdefault((rule.slug, pending.finding.fault), pending)
         if distinct:

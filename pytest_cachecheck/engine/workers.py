@@ -9,9 +9,10 @@ import pickle
 import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
+from functools import partial
 from typing import IO, Any, TypeAlias, TypeVar
 
-from ..readers import Source
+from ..readers import Source, noting_ids, without_overlaps
 from ..readers.damage import YAML_SUFFIXES
 from ..readers.limits import MB
 
@@ -34,7 +35,22 @@ _START = f"import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); from
 def run_each(
     job: Job[T], groups: list[list[Source]], progress: Progress | None, *, spread: bool
 ) -> Generator[T, None, None]:
-    """`job` of each group. With `spread` it must pickle, as must its result. Close the iterator to end the workers."""
+    """`job` of each group, with each response in only one. With `spread` it must pickle, as must its result."""
+    if len(groups) < 2:
+        yield from _run_each(job, groups, progress, spread)
+        return
+    results, noted = zip(*_run_each(partial(_noting_ids, job), groups, progress, spread), strict=True)
+    again = without_overlaps(list(noted))
+    redone = dict(zip(again, _run_each(job, list(again.values()), None, spread), strict=True))
+    yield from (redone.get(position, result) for position, result in enumerate(results))
+
+
+def _noting_ids(job: Job[T], group: list[Source], progress: Progress | None) -> tuple[T, list[Source]]:
+    group = noting_ids(group)
+    return job(group, progress), group
+
+
+def _run_each(job: Job[T], groups: list[list[Source]], progress: Progress | None, spread: bool) -> Iterator[T]:
     weights = _weights(groups) if spread and len(groups) > 1 else None
     workers = min(_cores(), 1 + (sum(weights) - max(weights)) // _WORTH_A_WORKER, len(groups)) if weights else 1
     if weights and workers > 1:

@@ -10,13 +10,12 @@ from ..config import Settings
 from ..engine.audit import check_rule_names
 from ..engine.workers import Progress, run_each
 from ..model import Finding, Problem
-from ..readers import Source, by_conversation, find_recordings
+from ..readers import Source, by_conversation, find_recordings, noting_ids, without_overlaps
 from ..rules import Mode
 from .arrivals import replay_together
 from .gate import judge
 from .options import Options
 from .result import NO_VALUE, Result
-from .usage_rows import drop_repeats
 
 if TYPE_CHECKING:
     from .rebuilding import Rebuilder
@@ -43,13 +42,16 @@ def replay(
     with ExitStack() as resources:
         rebuilder = _open_builder(settings, result.options, resources)
         if result.options.shared_cache:
-            result.extend(replay_together(settings, mode, result.options, rebuilder, groups, progress))
+            together = partial(replay_together, settings, mode, result.options, rebuilder)
+            part = together(groups := list(map(noting_ids, groups)), progress)
+            if again := without_overlaps(groups):
+                part = together([again.get(position, group) for position, group in enumerate(groups)], None)
+            result.extend(part)
         else:
             # A builder is one process, which may keep state and is not asked again after a failure.
             job, spread = partial(_replay_alone, settings, mode, result.options, rebuilder), all_cores and not rebuilder
             for part in resources.enter_context(closing(run_each(job, groups, progress, spread=spread))):
                 result.extend(part)
-    result.calls = drop_repeats(result.calls, result.report)
     result.report.requests = [call.record for call in result.calls]
     result.report.unexplained += sum(collapse.dollars for collapse in result.collapses)
     if result.options.by and set(result.by_group) == {NO_VALUE}:

@@ -4,6 +4,7 @@ from math import floor
 
 from ..facts import MODELS
 from ..render.text import count
+from .caveats import unknown_counts
 from .money import Bill, change_range
 from .result import Result
 
@@ -48,7 +49,9 @@ def _judge_thresholds(result: Result) -> None:
         if result.calls and (options.candidate or options.min_hit_ratio is not None):
             result.undecided = "no request could be judged"
         return
-    if options.min_hit_ratio and result.omits_cache:
+    if unknown := unknown_counts(result.caveats):
+        result.undecided = unknown
+    elif options.min_hit_ratio and result.omits_cache:
         result.undecided = "no row counts cache reads or writes; have the exporter record them, or replay the requests"
     elif options.min_hit_ratio is not None and judged.usage.hit_ratio < options.min_hit_ratio:
         # Rounded down, so that a near miss does not read as the threshold itself.

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias, TypeVar
 from msgspec import Struct, field
 
 from ..model import Finding, Report, RequestRecord
+from .caveats import Caveat
 from .money import Bill, percent_change
 from .options import Options
 from .outline import Outline
@@ -43,9 +44,9 @@ class BilledRequest(Struct, gc=False):
     """Why the provider did not do as predicted."""
     rebuilt: Bill | None = None
     outline: Outline | None = None
-    response_id: str | None = None
-    """Of a row of usage alone, like the two fields below."""
+    caveat: Caveat | None = None
     omits_cache: bool = False
+    """Of a row of usage alone, like the field below."""
     collapse: "Collapse | None" = None
 
 
@@ -165,6 +166,10 @@ class Result(Struct, dict=True):
     @property
     def collapses(self) -> list[Collapse]:
         return [call.collapse for call in self.calls if call.collapse]
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        return [call.caveat for call in self.calls if call.caveat]
 
     @property
     def omits_cache(self) -> bool:

@@ -16,6 +16,7 @@ from ..readers import value_at
 from ..readers.damage import EXHAUSTED
 from ..rules import Turn
 from .account import HourPremiums
+from .caveats import caveat_of
 from .comparing import Comparer, Pair, Recorded
 from .money import NOTHING, Bill
 from .options import Options
@@ -116,6 +117,7 @@ class Session:
             record.predicted, call.difference, ruler = self._predictor.predict(turn, sent)
             charged = charges(route.tariff, exchange.reply, prompt) if exchange.reply else None
             call.bill = Bill.recorded(charged) if charged else Bill.of(record.predicted, route.tariff)
+            call.caveat = caveat_of(exchange, route.facts, call.bill)
             self._hours.add(turn, record, call.bill.usage)
         if not (self._side_by_side or self._comparer) or prompt.partial:
             return None
@@ -135,7 +137,7 @@ class Session:
         recording.calls.append(call)
         if exchange.reply and usage and not exchange.failed:
             call.bill = Bill.recorded(charges(route.tariff, exchange.reply))
-            call.response_id = exchange.reply.id
+            call.caveat = caveat_of(exchange, route.facts, call.bill)
             call.omits_cache = exchange.reply.omits_cache
             call.collapse = rows.add(exchange, route, record, usage)
 

@@ -1,13 +1,12 @@
 """Rows that hold usage but no request. They give a bill, and show where a conversation's reads collapsed."""
 
-from collections import Counter, deque
+from collections import deque
 from typing import NamedTuple
 
 from ..cache.estimate import USUAL_MINIMUM
-from ..engine.audit import USAGE_ONLY
 from ..facts import MILLION
-from ..model import Exchange, Report, RequestRecord, Route, Usage
-from .result import BilledRequest, Collapse
+from ..model import Exchange, RequestRecord, Route, Usage
+from .result import Collapse
 
 _MOST_STRANDS = 8
 """Of one session, whose sub-agents each have a history of their own."""
@@ -52,18 +51,3 @@ class UsageRows:
                 collapse = Collapse(record.file, record.line, record.request, lost, dollars or 0.0, idle)
         strands.append(_Latest(usage, exchange.time))
         return collapse
-
-
-def drop_repeats(calls: list[BilledRequest], report: Report) -> list[BilledRequest]:
-    """A resumed session's file repeats earlier rows. A response is billed in the first file that has it in full."""
-    fullest: dict[str, BilledRequest] = {}
-    for call in calls:
-        if call.response_id and _tokens(call) > _tokens(fullest.setdefault(call.response_id, call)):
-            fullest[call.response_id] = call
-    kept = [call for call in calls if not call.response_id or fullest[call.response_id].recording == call.recording]
-    report.not_judged -= Counter({USAGE_ONLY: len(calls) - len(kept)})
-    return kept
-
-
-def _tokens(call: BilledRequest) -> int:
-    return call.bill.usage.prompt + call.bill.usage.output

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from ..render.text import count, dollars
+from .caveats import caveat_notes
 from .money import Bill, percent_change
 from .policies import POLICIES
 from .result import Comparison, Difference, Result
@@ -94,7 +95,7 @@ def notes(result: Result) -> list[str]:
         lines.append(f"costs are for prompts; the recorded output adds {dollars(total.output_cost)}")
     if unbilled := len(result.calls) - total.calls:
         lines.append(f"left out: {count(unbilled, 'request')} that failed, would be rejected or only counted tokens")
-    return lines + _collapses(result) + _differences(result)
+    return lines + caveat_notes(result.caveats, result.by_model) + _collapses(result) + _differences(result)
 
 
 def _collapses(result: Result) -> list[str]:

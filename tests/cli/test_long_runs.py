@@ -24,7 +24,7 @@ HUNG_WORKERS = f"""
 from functools import partial
 from pytest_cachecheck.engine import workers
 workers._cores, workers._weights = lambda: 2, lambda groups: [1 << 40] * 2
-list(workers.run_each(partial(max, key=exec), [{HANG!r}] * 2, None, spread=True))
+list(workers._run_each(partial(max, key=exec), [{HANG!r}] * 2, None, spread=True))
 """
 
 
@@ -47,7 +47,7 @@ def test_workers_give_the_same_report(cli, request, monkeypatch, command):
     arguments = *command, *logs(), "--format", "json"
     alone = cli(*arguments)
     request.getfixturevalue("eager")
-    monkeypatch.setattr("pytest_cachecheck.readers.SourceText", None)  # so only a worker can read
+    monkeypatch.setattr("pytest_cachecheck.readers.reading.SourceText", None)  # so only a worker can read
     spread = cli(*arguments)
     assert (spread.out, spread.err) == (alone.out, alone.err)
     assert "system-changed" in spread.out
