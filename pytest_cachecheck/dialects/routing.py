@@ -71,7 +71,8 @@ def deployment_of(url: str, body: Body) -> str:
     """What a request calls its model, on a platform where that name is the user's own choice."""
     address = address_of(url)
     name = body.get("model") or address.deployment
-    return name if address.platform and address.platform.renames_models and isinstance(name, str) else ""
+    is_renamed = address.deployment or (address.platform and address.platform.renames_models)
+    return name if is_renamed and isinstance(name, str) else ""
 
 
 def is_model_request(body: Body) -> bool:

@@ -85,7 +85,7 @@ class Reply(Struct, frozen=True):
     omits_writes: bool = False
     """It has none for writes."""
     unknown_count: str = ""
-    """The name of a cache count in a spelling that is not known. With one, `usage` is not the whole truth."""
+    """The name of a cache count in an unknown spelling, or of a count that is no number. `usage` lacks it."""
     summed: bool = False
     """`usage` adds up several calls."""
     stated_cost: float | None = None

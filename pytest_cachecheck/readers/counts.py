@@ -6,7 +6,7 @@ from itertools import chain
 from math import isfinite
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from ..jsonio import Json, count_at, objects_in
 from ..model import Reply, Usage
@@ -14,6 +14,10 @@ from ..model.exchange import service_tier_of
 from .spellings import ANTHROPIC, COUNT_NAMES, SPELLINGS, Spelling
 
 _CACHE_ROLES = ("read", "write", "short", "long")
+_ROLES = ("input", *_CACHE_ROLES, "output", "reasoning", "total", "calls")
+_ROLES_OF_THE_PROMPT = _ROLES.index("output")
+_LONG_PROMPTS = (">", "200k-")
+"""How Anthropic's reports begin the `context_window` of a row that adds up only long prompts."""
 _NO_CACHE_COUNT = (
     r"miss|uncached|non?_?cache|audio|image|video|text|cost|usd|price|sav(?:ed|ings)|(?<![a-z])rat(?:io|e)|percent|pct"
     r"|hit$|ttl$|key|_id$|_ms$|seconds"
@@ -28,9 +32,10 @@ class _Names(Struct, frozen=True):
 
     spelling: Spelling
     """With only the names that are there."""
+    roles: tuple[tuple[int, str], ...]
+    """Each of those names, after the position of its role. Of several for one role, the first that is not 0 counts."""
     unknown: tuple[str, ...]
     """Those that may be a missing cache count, in a spelling that is not known."""
-    calls: tuple[str, ...]
     tier: str | None
 
 
@@ -40,29 +45,35 @@ def read_counts(counts: Json) -> Reply:
     if (names := _names_in(tuple(flat))) is None:
         return Reply()
     spelling = names.spelling
-    given, output = _count(flat, spelling.input), _count(flat, spelling.output)
-    read, written = _count(flat, spelling.read), _count(flat, spelling.write)
-    short, long = _count(flat, spelling.short), _count(flat, spelling.long)
+    values = [0] * len(_ROLES)
+    unknown = []
+    for role, name in names.roles:
+        if count := count_at(flat, name):
+            values[role] = values[role] or count
+        elif role < _ROLES_OF_THE_PROMPT and flat[name] not in (0, "0", ""):
+            unknown.append(name)
+    given, read, written, short, long, output, reasoning, total, calls = values
     # LangChain zeroes the sum of the writes once it has their parts. In a provider's stream, a zero is the last word.
     if not written and not (spelling.is_providers and spelling.write):
         written = short + long
     cached = read + written
     by_convention = spelling.includes_cache and not spelling.is_providers
     breaks_convention = (
-        by_convention and cached > 0 and (given < cached or _count(flat, spelling.total) == given + cached + output)
+        by_convention and cached > 0 and not unknown and (given < cached or total == given + cached + output)
     )
     fresh = max(given - cached, 0) if spelling.includes_cache and not breaks_convention else given
-    unknown = (name for name in names.unknown if count_at(flat, name) not in (0, read, written, cached))
-    speed, tier = flat.get("speed"), service_tier_of(flat.get("service_tier"))
+    for name in names.unknown:
+        unknown += [name] if count_at(flat, name) not in (0, read, written, cached) else []
+    speed, tier = flat.get("speed"), service_tier_of(flat["service_tier"]) if "service_tier" in flat else None
     return Reply(
-        Usage(fresh, read, written, min(long, written), output + _count(flat, spelling.reasoning)),
+        Usage(fresh, read, written, min(long, written), output + reasoning),
         fast=None if speed is None else speed == "fast",
         service_tier=names.tier if tier is None else tier,
         splits_writes=bool(written and (short or long)),
         omits_cache=not (spelling.read or spelling.write or written),
         omits_writes=not (spelling.write or spelling.short or spelling.long),
-        unknown_count=next(unknown, "")[:100] if names.unknown else "",
-        summed=spelling.is_summed or _count(flat, names.calls) > 1,
+        unknown_count=unknown[0][:100] if unknown else "",
+        summed=(spelling.is_summed or calls > 1) and not str(flat.get("context_window")).startswith(_LONG_PROMPTS),
         stated_cost=dollars(flat["cost"]) if "cost" in flat else None,
         convention=spelling.writer if by_convention else "",
         breaks_convention=breaks_convention,
@@ -85,13 +96,6 @@ def dollars(value: object) -> float | None:
     return amount if amount > 0 and isfinite(amount) else None
 
 
-def _count(flat: Json, names: tuple[str, ...]) -> int:
-    for name in names:
-        if count := count_at(flat, name):
-            return count
-    return 0
-
-
 def _flattened(counts: Json, prefix: str = "") -> Json:
     flat: Json = {}
     for key, value in counts.items():
@@ -102,7 +106,7 @@ def _flattened(counts: Json, prefix: str = "") -> Json:
                 name = f"{prefix}{key}.{write.get('ttl')}"
                 flat[name] = flat.get(name, 0) + count_at(write, "inputTokens")
         elif value is not None:
-            flat[f"{prefix}{key}"] = value
+            flat[f"{prefix}{key}" if prefix else key] = value
     return flat
 
 
@@ -132,4 +136,6 @@ def _names_in(keys: tuple[str, ...]) -> _Names | None:
     if not (spelling.input or spelling.read or spelling.write or unknown):
         return None
     tier = next((tier for name, tier in _LANGCHAIN_TIERS.items() if name in present), None)
-    return _Names(spelling, unknown, tuple(present.intersection(_NUMBER_OF_CALLS)), tier)
+    by_role = asdict(spelling) | {"calls": present.intersection(_NUMBER_OF_CALLS)}
+    roles = tuple((position, name) for position, role in enumerate(_ROLES) for name in by_role[role])
+    return _Names(spelling, roles, unknown, tier)

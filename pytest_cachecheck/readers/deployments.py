@@ -14,7 +14,8 @@ def with_deployments_resolved(exchanges: Iterable[Exchange]) -> Iterator[Exchang
     """A request that failed, or whose response does not say, is for the model that its deployment last had."""
     models: dict[tuple[str, str], str] = {}
     for exchange in exchanges:
-        if ".azure." in exchange.url and exchange.body and (name := deployment_of(exchange.url, exchange.body)):
+        may_be_azures = ".azure." in exchange.url or "/deployments/" in exchange.url
+        if may_be_azures and exchange.body and (name := deployment_of(exchange.url, exchange.body)):
             if exchange.reply and exchange.reply.model:
                 models[exchange.url, name] = exchange.reply.model
             if not is_same_model(name, model := models.get((exchange.url, name), name)):

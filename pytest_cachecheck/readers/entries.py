@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from sys import intern
 from typing import Any
 
 from msgspec import Raw, Struct
@@ -21,6 +22,7 @@ from .times import has_fraction, parse_duration, parse_time
 
 # How long the provider took to begin its response, in milliseconds.
 _WAIT_HEADERS = ("x-envoy-upstream-service-time", "x-amzn-bedrock-invocation-latency", "openai-processing-ms")
+_CONTAINERS = (dict, list, Raw)
 
 
 class Layout(Struct, frozen=True, eq=False, kw_only=True):
@@ -115,7 +117,8 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
             body, unreadable, keys_sorted, model = self._body(sent, entry, file)
         reply = self._reply(entry, body, file) if body or self.model else None
         if self.model and body is None and not unreadable and reply and reply.usage:
-            model = _text(self.model(entry)) or reply.model
+            model = intern(_text(self.model(entry)) or reply.model)
+            reply = replace(reply, content=None) if reply.content else reply  # only a next request would need it
         time, time_is_start, responded = self._times(entry)
         is_answered = reply and (body or model)
         url = self.url(entry) if self.url else ""
@@ -146,7 +149,8 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
     def _identity(self, entry: Json, body: Body | None, reply: Reply | None, time: float | None) -> Identity | None:
         if self.ids is None or (others := self.ids(entry)) is None:
             return None
-        ids = [it for it in (reply and reply.id, *others) if it and type(it) is str]
+        ids = [reply.id] if reply and reply.id else []
+        ids += [it for it in others if it and type(it) is str] if others else ()
         # Two calls can have the same counts in one second, but hardly in one millisecond.
         if not ids and reply and reply.usage and time and time % 1:
             ids = [f"{time} {reply.usage.prompt} {reply.usage.output}" if body else xxh3_64_hexdigest(dumps(entry))]
@@ -217,7 +221,7 @@ def _is_sorted(body: Json, text: bytes) -> bool:
 def _plain(value: object) -> Any:
     """As `thaw`, at the speed of the parser."""
     try:
-        return loads(dumps(value)) if isinstance(value, (dict, list, Raw)) else value
+        return loads(dumps(value)) if isinstance(value, _CONTAINERS) else value
     except TypeError:  # YAML may hold what JSON cannot, and is plain already
         return value
 

@@ -5,7 +5,7 @@ they share an id, or are spans that ran at the same time, and nothing else that 
 """
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from math import inf
@@ -89,12 +89,15 @@ def responses_in(mentions: Iterable[Mention]) -> list[Response]:
     responses: list[Response] = []
     by_id: defaultdict[str, list[Response]] = defaultdict(list)
     # An entry with two ids comes first, since it joins the entries that have one each.
-    for mention in sorted(mentions, key=lambda it: -len(it.identity.ids)):
-        candidates = (it for id in mention.identity.ids for it in reversed(by_id[id][-_MOST_COMPARED:]))
+    mentions = sorted(mentions, key=lambda it: -len(it.identity.ids))
+    uses = Counter(id for mention in mentions for id in mention.identity.ids)
+    for mention in mentions:
+        ids = [id for id in mention.identity.ids if uses[id] > 1]
+        candidates = (it for id in ids for it in reversed(by_id[id][-_MOST_COMPARED:]))
         if (response := next((it for it in candidates if _agree(it[0], mention)), None)) is None:
             responses.append(response := [])
         response.append(mention)
-        for id in mention.identity.ids:
+        for id in ids:
             if not by_id[id] or by_id[id][-1] is not response:
                 by_id[id].append(response)
     _join_nested_spans(responses)
@@ -177,7 +180,9 @@ class _Traced(Struct, eq=False):
 
 
 def _traced(responses: list[Response]) -> list[_Traced]:
-    """In the order of their starts."""
+    """In the order of their starts. None at all where the spans have one name, since none can then hold another."""
+    if len({it.identity.span.name for response in responses for it in response if it.identity.span}) < 2:
+        return []
     found = ((response, [it.identity.span for it in response if it.identity.span]) for response in responses)
     traced = (_Traced(response, spans[0], {it.name for it in spans}) for response, spans in found if spans)
     return sorted(traced, key=attrgetter("span.start"))

@@ -12,7 +12,8 @@ from .counts import read_counts
 _SERVER_WORK = ("server_tool_use", "mcp_tool_use", "compaction")
 _ANSWERING = ("message", "fallback_message")
 _THINKING = ("thinking", "redacted_thinking")
-_REASONING_FIELDS = ("reasoningContent", "reasoning_details", "thinking_blocks")  # Converse, OpenRouter, LiteLLM
+_REASONING_FIELDS = {"reasoningContent", "reasoning_details", "thinking_blocks"}  # Converse, OpenRouter, LiteLLM
+_ANSWER_KEYS = frozenset(("content", "choices", "output", "response"))
 # Nearly all of a stream is deltas of text, which need not be decoded.
 _TELLING_WORDS = (b'"usage"', b'_start"', b'"signature"', b'"redactedContent"', b'"reasoning.encrypted"')
 
@@ -53,10 +54,10 @@ def _read_reply(response: object, keep_content: bool) -> Reply | None:
     if usage is None and identifier is None and not content:
         return None
     upstream, model = response.get("provider"), response.get("model")
-    parts = _parts(response) if parts is None else parts
-    thought = count_at(object_at(counts, "output_tokens_details"), "thinking_tokens") > 0 or any(
-        map(_is_thinking, parts)
-    )
+    if parts is None:
+        parts = [] if _ANSWER_KEYS.isdisjoint(response) else objects_in(content) if content else _parts(response)
+    details = counts.get("output_tokens_details")
+    thought = (isinstance(details, dict) and count_at(details, "thinking_tokens") > 0) or any(map(_is_thinking, parts))
     tier = service_tier_of(response.get("service_tier")) if counted.service_tier is None else counted.service_tier
     return replace(
         counted,
@@ -115,8 +116,13 @@ def _parts(answer: Json) -> list[Json]:
     return []
 
 
+def _is_server_work(part: Json) -> bool:
+    return part.get("type") in _SERVER_WORK
+
+
 def _is_thinking(part: Json) -> bool:
-    return part.get("type") in _THINKING or any(map(part.get, _REASONING_FIELDS))
+    has_reasoning = not _REASONING_FIELDS.isdisjoint(part) and any(map(part.get, _REASONING_FIELDS))
+    return has_reasoning or part.get("type") in _THINKING
 
 
 def _iterations(counts: Json, total: Usage) -> tuple[Iteration, ...]:
@@ -137,8 +143,8 @@ def _iterations(counts: Json, total: Usage) -> tuple[Iteration, ...]:
 
 
 def _iterated(counts: Json, parts: list[Json]) -> bool:
-    steps = objects_in(counts.get("iterations"))
-    server_calls = object_at(counts, "server_tool_use") or object_at(counts, "serverToolUsage")
-    return (
-        len(steps) > 1 or any(server_calls.values()) or any(part.get("type") in _SERVER_WORK for part in steps + parts)
-    )
+    steps = objects_in(counts["iterations"]) if "iterations" in counts else []
+    server_calls = counts.get("server_tool_use") or counts.get("serverToolUsage")
+    if len(steps) > 1 or (isinstance(server_calls, dict) and any(server_calls.values())):
+        return True
+    return any(map(_is_server_work, steps + parts))

@@ -49,7 +49,9 @@ def _litellm_usage(entry: Json) -> object:
     metadata = opened(entry.get("metadata"))
     metadata = metadata if isinstance(metadata, dict) else {}
     counts = {key: entry.get(key) for key in ("prompt_tokens", "completion_tokens")}
-    return metadata.get("usage_object") or counts | object_at(metadata, "additional_usage_values")
+    counts = object_at(metadata, "usage_object") or counts | object_at(metadata, "additional_usage_values")
+    tier = object_at(metadata, "cost_breakdown").get("service_tier")
+    return counts | {"service_tier": tier} if tier else counts
 
 
 def _litellm_status(entry: Json) -> object:
@@ -70,7 +72,7 @@ LITELLM = Layout(
     ids=lambda entry: map(entry.get, ("id", "request_id", "litellm_call_id")),
     usage=_litellm_usage,
     model=_litellm_model,
-    service_tier=at("cost_breakdown.service_tier", "metadata.cost_breakdown.service_tier"),
+    service_tier=at("cost_breakdown.service_tier"),
     cost=at("response_cost", "spend"),
     started=at("startTime"),
     responded=at("completionStartTime"),

@@ -4,6 +4,7 @@ import os
 import re
 from array import array
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -48,7 +49,7 @@ class Source(Struct, frozen=True):
     @property
     def suffix(self) -> str:
         """The extension in lower case, looking past the likes of `.gz` and `.1`."""
-        return os.path.splitext(re.sub(_WRAPPINGS, "", self.name.lower()))[1]  # noqa: PTH122
+        return _suffix(self.name)
 
     @property
     def size(self) -> int:
@@ -63,6 +64,12 @@ class Source(Struct, frozen=True):
         """It can be read only once, or only by this process."""
         is_ours = self.name == STANDARD_INPUT or self.name.startswith(("/dev/std", "/dev/fd/", "/proc/self/"))
         return is_ours or (self.named and not os.path.isfile(self.name))  # noqa: PTH113
+
+
+@lru_cache(maxsize=16)
+def _suffix(name: str) -> str:
+    """Each format asks for it."""
+    return os.path.splitext(re.sub(_WRAPPINGS, "", os.path.basename(name).lower()))[1]  # noqa: PTH119, PTH122
 
 
 def find_recordings(

@@ -1,6 +1,7 @@
 """OpenTelemetry's GenAI spans. They hold usage, and at most a retelling of the messages without their markers."""
 
 from collections.abc import Iterator
+from sys import intern
 from typing import Any
 
 from ..jsonio import Json, count_at, object_at, objects_in, thaw
@@ -24,6 +25,8 @@ _TIER = (
     "service_tier",
 )
 _LANGFUSE_USAGE, _COMPACTION = "langfuse.observation.usage_details", "anthropic.usage.compaction."
+_LITELLM_USAGE, _VERCEL_METADATA = "metadata.usage_object", "ai.response.providerMetadata"
+_HOLDERS = {_LANGFUSE_USAGE, _LITELLM_USAGE, _VERCEL_METADATA, "output.value"}
 _GEN_AI_INPUT = ("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens")
 # The span of an agent or a workflow adds up the calls under it.
 _OTHER_OPERATIONS = ("invoke_agent", "create_agent", "invoke_workflow", "execute_tool", "embeddings", "retrieval")
@@ -70,20 +73,23 @@ def _is_model_call(span: Json) -> bool:
 
 def _response(span: Json) -> Json:
     attributes = _attributes(span)
-    output = opened(attributes.get("output.value"))
+    output = opened(attributes["output.value"]) if "output.value" in attributes else None
     return {
-        "id": attributes.get("gen_ai.response.id") or _id_in_output(output) or attributes.get("request_id"),
+        "id": attributes.get("gen_ai.response.id")
+        or (output and _id_in_output(output))
+        or attributes.get("request_id"),
         "service_tier": (isinstance(output, dict) and output.get("service_tier")) or _first(attributes, _TIER),
-        "usage": _whole_usage(attributes, output) or _counts(span, attributes),
+        "usage": (not attributes.keys().isdisjoint(_HOLDERS) and _whole_usage(attributes, output))
+        or _counts(span, attributes),
     }
 
 
 def _whole_usage(attributes: Json, output: object) -> Json | None:
     """Some libraries keep the usage whole in one attribute. It has the lifetimes, which their own counts leave out."""
-    litellms = attributes.get("metadata.usage_object")
+    litellms = attributes.get(_LITELLM_USAGE)
     if isinstance(litellms, str):  # as Python prints a dict
         litellms = litellms.replace("'", '"').replace("None", "null").replace("True", "true").replace("False", "false")
-    vercels = _usage_in_metadata(attributes.get("ai.response.providerMetadata"))
+    vercels = _usage_in_metadata(attributes.get(_VERCEL_METADATA))
     for usage in map(opened, filter(None, (litellms, vercels, _usage_in_output(output)))):
         if isinstance(usage, dict) and (reply := read_counts(usage)).usage and not reply.omits_cache:
             return usage
@@ -132,7 +138,7 @@ def _span(span: Json) -> Span | None:
     start, end, duration = parse_time(_started(span)), parse_time(_ended(span)), count_at(span, "duration")
     if start is None or not (end or duration):
         return None
-    return Span(str(_name(span)), str(_trace_id(span)), start, end or start + duration / 1e6)
+    return Span(intern(str(_name(span))), str(_trace_id(span)), start, end or start + duration / 1e6)
 
 
 SPAN = Layout(

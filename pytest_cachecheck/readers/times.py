@@ -12,6 +12,8 @@ _NAMED_ZONE = r"(?:(?<=[+-]\d{4}) [A-Z]+(?: M=\S+)?|\[\S+\])$"  # Go and Java ad
 def parse_time(value: object) -> float | None:
     """Seconds since the epoch. None for what is not a time or, like 01/02/2026, could be two."""
     if isinstance(value, str):
+        if value[4:5] == "-" and (moment := _from_iso(value)) and moment.tzinfo:  # nearly every log's spelling
+            return moment.timestamp()
         text = value.strip()
         if len(text) == 14 and text.isdecimal():  # as milliseconds this would be centuries away
             text = f"{text[:8]}T{text[8:]}"

@@ -56,8 +56,8 @@ def unknown_counts(caveats: list[Caveat]) -> str | None:
     if not (names := sorted({caveat.unknown_count for caveat in caveats} - {""})):
         return None
     return (
-        f"the usage counts the cache in a spelling that is not known ({', '.join(names[:_MOST_NAMES])}), so the "
-        "figures leave that out; log the usage as the provider gave it"
+        f"the figures leave out {', '.join(names[:_MOST_NAMES])}, which is no number or counts the cache in a spelling "
+        "that is not known; log the usage as the provider gave it"
     )
 
 

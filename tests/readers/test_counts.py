@@ -154,6 +154,7 @@ def test_a_writer_that_once_breaks_a_convention_is_read_so_throughout(tmp_path):
         ({"tokens_in": 3, "tokens_cached": 500}, "tokens_cached"),
         ({"input_tokens": 3, "cache_generation_tokens": 500}, "cache_generation_tokens"),
         ({"input_tokens": 503, "prompt_tokens_details": {"cached_tokens": 500}}, "prompt_tokens_details.cached_tokens"),
+        ({"input_tokens": 3, "cache_read_input_tokens": "[REDACTED]"}, "cache_read_input_tokens"),
         ({"input_tokens": 3, "cache_fills": 0}, ""),
         ({"input_tokens": 3, "cache_hit": True, "cache_hit_ratio": 1, "cache_read_cost": 2}, ""),
         (ANTHROPIC | {"cache_reads_by_region": {"us": 7}}, ""),
@@ -162,6 +163,11 @@ def test_a_writer_that_once_breaks_a_convention_is_read_so_throughout(tmp_path):
 )
 def test_a_cache_count_that_is_not_known_is_named(counts, unknown):
     assert read_counts(counts).unknown_count == unknown
+
+
+@pytest.mark.parametrize(("window", "summed"), [("≤ 200k", True), ("0-200k", True), ("200k-1M", False)])
+def test_a_reports_row_is_a_long_prompt_only_if_it_says_so(window, summed):
+    assert read_counts({"uncached_input_tokens": 900_000, "context_window": window}).summed == summed
 
 
 def test_langchain_tells_the_tier_by_its_names():

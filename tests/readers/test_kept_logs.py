@@ -148,6 +148,7 @@ ROW = f"2026-03-01 09:30:00,{MODEL},3,2000,500,9"
     "data",
     [
         f"{HEADER}\n{ROW}",
+        f"{HEADER}\nUTC,,tokens,tokens,tokens,tokens\n{ROW}\n2026-03-02,,0,0,0,0",
         f"\ufeffsep=;\r\n{HEADER}\r\n{ROW}\r\n".replace(",", ";").replace("2000", "2.000"),
         f"{HEADER}\r{ROW}\r".replace(",", "\t").encode("utf-16"),
         f"Usage, März\n\n{HEADER},,\n,,,,,,,\n{ROW},,\nTotal,,3,2000,500,9,,\nExported today\n".encode("cp1252"),
@@ -175,11 +176,17 @@ def test_a_date_in_the_spreadsheets_locale_leaves_the_bill_without_times(tmp_pat
         (ROW.replace("2000", "2,000"), "7 cells"),
         (ROW[:-8], "4 cells"),
         (ROW.replace(MODEL, ""), "no model"),
+        (ROW.replace(",3,", ",n/a,"), "whole number"),
+        (ROW.replace(",3,", ",,"), "no input"),
     ],
 )
 def test_a_bad_row_is_named_and_the_rest_are_read(tmp_path, bad, message):
     found, error = salvage(save(tmp_path, "a.csv", f"{HEADER}\n{ROW}\n\n{bad}\n{ROW}\n"), named=False)
     assert (len(found), error.line, message in error.message) == (2, 4, True)
+
+
+def test_a_table_without_the_columns_says_which_it_needs(tmp_path):
+    assert "`model`" in salvage(save(tmp_path, "a.csv", "engine,input_tokens\nclaude,3\n"))[1].message
 
 
 def test_requests_in_a_table(tmp_path):

@@ -23,6 +23,7 @@ from tests.readers.services import (
     litellm,
     otlp,
     span,
+    spend_row,
     transcript_line,
 )
 
@@ -71,6 +72,17 @@ def test_litellm_keeps_its_tools_times_and_usage(tmp_path):
     assert thaw(first.body) == {"model": MODEL, "tools": [TOOL], "messages": body()["messages"]}
     assert (first.time, first.time_is_start, first.responded, first.reply.usage) == (START, True, START + 0.5, USAGE)
     assert (route(first.url, first.body).platform.name, second.status) == ("litellm", 429)
+
+
+def test_litellm_tells_the_tier_and_an_azure_deployments_model(tmp_path):
+    priority = {"cost_breakdown": {"service_tier": "priority"}}
+    answered = {"model": "gpt-5-mini", "usage": {"prompt_tokens": 3}}
+    log = [
+        litellm(model="prod", custom_llm_provider="azure", response=answered, **priority),
+        spend_row(1, prompt_tokens=3, metadata=text(priority)),
+    ]
+    found = load(save(tmp_path, "a.jsonl", lines(*log)))
+    assert ([e.reply.service_tier for e in found], found[0].body["model"]) == (["priority"] * 2, "gpt-5-mini")
 
 
 def test_litellm_gives_a_messages_call_its_system_prompt_back(tmp_path):

@@ -14,7 +14,7 @@ from ...model import Exchange
 from .. import limits
 from ..batches import is_batch, requests_in
 from ..bodies import slice_within_limits
-from ..damage import JSON_SUFFIXES, SETTING_HINT, UNUSABLE, YAML_SUFFIXES, Damage, Malformed
+from ..damage import JSON_SUFFIXES, SETTING_HINT, UNUSABLE, YAML_SUFFIXES, Damage, Malformed, NotARecording
 from ..entries import Layout
 from ..exports import rows_in
 from ..jsontext import Splitter, split_behind_prefixes, split_lines
@@ -113,6 +113,8 @@ def _is_table(sample: Sample) -> bool:
         return False
     from .table import header_in
 
+    if sample.source.named and sample.source.suffix in _TABLE_SUFFIXES and sample.start:
+        return True
     return sample.source.suffix not in YAML_SUFFIXES and header_in(sample.content.head) is not None
 
 
@@ -185,7 +187,7 @@ class _Log:
                         value[CARRIERS_TIME] = logged
                     layout = layout_of(value, users)
                     is_usual = layout is self._kind and layout.is_call is None and self._is_json
-                    for entry, kind in ((value, self._kind),) if is_usual else self._calls_in(value, line):
+                    for entry, kind in ((value, self._kind),) if is_usual else self._calls_in(value, layout, line):
                         place = None
                         if entry is value and offset is not None:
                             place = Place(content, offset, len(text), logged, kind, request, line)
@@ -199,8 +201,8 @@ class _Log:
         except UNUSABLE as error:
             damage.note(error)
 
-    def _calls_in(self, value: Body, line: int) -> Iterator[tuple[Body, Layout]]:
-        for found in _entries_in(value, self._sample.users_layout):
+    def _calls_in(self, value: Body, layout: Layout | None, line: int) -> Iterator[tuple[Body, Layout]]:
+        for found in [(value, layout)] if layout else _entries_in(value, self._sample.users_layout):
             if isinstance(found, Exception):
                 self._damage.note(found, line)
                 continue
@@ -232,8 +234,10 @@ def _read_text(sample: Sample, damage: Damage, whole: bool) -> Iterable[Exchange
 def _read_table(sample: Sample, damage: Damage, whole: bool) -> Iterable[Exchange]:
     from .table import header_in, split_rows
 
-    header = header_in(sample.content.head)
-    return _Log(sample, damage, partial(split_rows, header)).read(whole) if header else ()
+    if header := header_in(sample.content.head):
+        return _Log(sample, damage, partial(split_rows, header)).read(whole)
+    expected = "`model` and a count such as `input_tokens`, or `url` and `body`"
+    raise NotARecording(f"not a recording: a table needs the columns {expected}", sample.source.name)
 
 
 PROVEN_LOG = Format(_opens_with_a_request, _read_json)

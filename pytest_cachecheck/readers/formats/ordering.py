@@ -1,7 +1,6 @@
 """From a log's entries in file order to its responses, each once and in time order."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from math import inf
 from operator import itemgetter
@@ -10,7 +9,7 @@ from typing import IO, TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...jsonio import dumps, slice_text
+from ...jsonio import Body, dumps, slice_text
 from ...model import Exchange
 from ..content import SourceText
 from ..counts import against_convention
@@ -33,10 +32,34 @@ class Place(Struct, frozen=True, gc=False):
     line: int | None
 
     def __call__(self) -> Exchange:
+        return exchange_of(
+            self.entry(), self.layout, self.request, self.line, self.content.source.name, self, self.size
+        )
+
+    def entry(self) -> Body:
         entry = slice_text(self.content.read_at(self.offset, self.size))
         if self.logged:
             entry[CARRIERS_TIME] = self.logged
-        return exchange_of(entry, self.layout, self.request, self.line, self.content.source.name, self, self.size)
+        return entry
+
+
+class _SetAside(Struct, frozen=True, gc=False):
+    """Where an entry that has no place of its own waits in a temporary file."""
+
+    file: IO[bytes]
+    offset: int
+    size: int
+    layout: Layout
+    request: int
+    line: int | None
+    name: str
+
+    def __call__(self) -> Exchange:
+        return exchange_of(self.entry(), self.layout, self.request, self.line, self.name)
+
+    def entry(self) -> Body:
+        self.file.seek(self.offset)
+        return slice_text(self.file.read(self.size))
 
 
 Entry: TypeAlias = tuple[Exchange, Layout, Place | None]
@@ -63,15 +86,16 @@ def as_they_come(entries: Iterable[Entry]) -> Iterator[Exchange]:
 def in_time_order(entries: Iterable[Entry], content: SourceText) -> Iterator[Exchange]:
     """Sort an index and read each entry again, since the log itself may not fit in memory."""
     unpacked: IO[bytes] | None = None
-    index: list[tuple[float, int, Callable[[], Exchange]]] = []
+    index: list[tuple[float, Place | _SetAside, Exchange | None]] = []
     mentions, unconventional, time, all_timed = [], set(), -inf, True
     for exchange, layout, place in entries:
         all_timed &= exchange.time is not None
         time = time if exchange.time is None else exchange.time  # an untimed entry stays behind its neighbour
-        read = place or _set_aside(exchange, layout, unpacked := unpacked or content.temporary_file(), content)
-        index.append((time, exchange.request, read))
+        stored = place or _set_aside(exchange, layout, unpacked := unpacked or content.temporary_file(), content)
+        # Usage alone is small, and slow to work out again.
+        index.append((time, stored, replace(exchange, entry=None) if exchange.usage_only else None))
         if exchange.identity:
-            mentions.append(Mention.of(exchange, read))
+            mentions.append(Mention.of(exchange, stored))
         if exchange.reply and exchange.reply.breaks_convention:
             unconventional.add(_writer(exchange))
     corrections = corrections_for(responses_in(mentions))[0]
@@ -79,13 +103,11 @@ def in_time_order(entries: Iterable[Entry], content: SourceText) -> Iterator[Exc
     if all_timed and all(a[0] >= b[0] for a, b in pairwise(index)) and index and index[0][0] > time:
         index.reverse()  # newest first, so within one second too
     index.sort(key=itemgetter(0))
-    for _, request, read in index:
-        if request not in corrections:
-            exchange = read()
-        elif reply := corrections[request]:
-            exchange = corrected(read(), reply)
-        else:
+    for _, stored, usage_alone in index:
+        if (reply := corrections.get(stored.request)) is None and stored.request in corrections:
             continue
+        exchange = replace(usage_alone, entry=stored.entry()) if usage_alone else stored()
+        exchange = corrected(exchange, reply) if reply else exchange
         if unconventional and exchange.reply and _writer(exchange) in unconventional:
             exchange = replace(exchange, reply=against_convention(exchange.reply))
         yield exchange
@@ -97,13 +119,6 @@ def _writer(exchange: Exchange) -> tuple[object, ...]:
     return exchange.reply and exchange.reply.convention, exchange.model, span and span.name
 
 
-def _set_aside(exchange: Exchange, layout: Layout, file: IO[bytes], content: SourceText) -> Callable[[], Exchange]:
+def _set_aside(exchange: Exchange, layout: Layout, file: IO[bytes], content: SourceText) -> _SetAside:
     offset, size = file.tell(), file.write(dumps(exchange.entry))
-    return partial(_read_back, file, offset, size, layout, exchange.request, exchange.line, content.source.name)
-
-
-def _read_back(
-    file: IO[bytes], offset: int, size: int, layout: Layout, request: int, line: int | None, name: str
-) -> Exchange:
-    file.seek(offset)
-    return exchange_of(slice_text(file.read(size)), layout, request, line, name)
+    return _SetAside(file, offset, size, layout, exchange.request, exchange.line, content.source.name)

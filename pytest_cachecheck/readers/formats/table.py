@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from io import BufferedReader
 from itertools import islice
 from typing import NamedTuple
@@ -24,7 +24,21 @@ _OTHER_NAMES = {
     "timestamp": ("date", "datetime", "date_time", "day", "usage_date_utc"),
     "service_tier": ("usage_type",),
 }
-_OTHER_COLUMNS = ("url", "body", "response", "status", "session", "session_id", "cost", "cost_usd", "speed", "batch")
+_OTHER_COLUMNS = (
+    "url",
+    "body",
+    "response",
+    "status",
+    "session",
+    "session_id",
+    "cost",
+    "cost_usd",
+    "speed",
+    "batch",
+    "@message",
+)
+_NOTHING = ("-", "null", "none", "nan", "n/a", "na", "\\n")
+"""How databases and data frames export a missing value."""
 _WHOLE_NUMBER = r"(\d{1,3}(?:[,.'\u2019\s]\d{3})+|\d+)(?:[.,]0+)?"
 _SPREADSHEET_DAYS = range(36_526, 73_051)
 """The years 2000 to 2100 as a spreadsheet counts them, in which 1970 begins on day 25,569."""
@@ -98,13 +112,18 @@ def _known_columns() -> dict[str, str]:
 
 
 def _letters(title: str) -> str:
-    return re.sub(r"\(.*\)|[\W_]", "", title.lower())
+    return re.sub(r"\(.*\)|[^@a-z0-9]", "", title.lower())
 
 
 def _column(title: str) -> str:
     """`Input Tokens` and `usage.input_tokens` are both `input_tokens`."""
     known, name = _known_columns(), title.strip().removeprefix("usage.")
     return known.get(name) or known.get(_letters(name)) or title.strip()
+
+
+@lru_cache(maxsize=256)
+def _is_title(model: str) -> bool:
+    return _column(model) in MODEL_KEYS
 
 
 def _entry(columns: list[str], cells: list[str]) -> Json | None:
@@ -116,18 +135,21 @@ def _entry(columns: list[str], cells: list[str]) -> Json | None:
         return entry
     counts = [name for name in entry if name in _counts() or ("cach" in name.lower() and entry[name][0].isdigit())]
     is_sum = any(re.match(r"(?i)(?:grand |sub)?totals?\b|sum\b", cell) for cell in ([model] if model else cells))
-    if is_sum or _column(model) in MODEL_KEYS or not (counts or (model and len(entry) > 1)):
+    has_figures = any(re.search("[1-9]", entry[name]) for name in counts)
+    if is_sum or _is_title(model) or not (has_figures or (model and len(entry) > 1)):
         return None
     if len(cells) < len(columns) or any(cells[len(columns) :]):
         raise ValueError(f"the row has {len(cells)} cells, and the header has {len(columns)}")
-    if not (counts and model):
-        if counts:
-            raise ValueError("the row has token counts but no model")
+    if not counts:
         return None
+    if not model or INPUT_NAMES.isdisjoint(counts):
+        raise ValueError(f"the row has token counts but no {'input' if model else 'model'}")
     for name in counts:
-        if number := re.fullmatch(_WHOLE_NUMBER, entry[name]):
+        if entry[name].isdecimal():
+            entry[name] = int(entry[name])
+        elif number := re.fullmatch(_WHOLE_NUMBER, entry[name]):
             entry[name] = int(re.sub(r"\D", "", number[1]))
-        elif name in _counts() and entry.pop(name).lower() not in ("-", "null", "none", "nan", "n/a", "na", "\\n"):
+        elif name in INPUT_NAMES or (name in _counts() and entry.pop(name).lower() not in _NOTHING):
             raise ValueError(f"`{name}` must be a whole number of tokens")
     for name in entry.keys() & _TIMES:
         entry[name] = _time(entry[name])
