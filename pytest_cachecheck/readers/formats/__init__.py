@@ -34,7 +34,8 @@ def _refuse_lfs_pointer(sample: Sample, damage: Damage, _: bool) -> tuple[()]:
 
 _LFS_POINTER = Format(lambda sample: sample.start.startswith(b"version https://git-lfs."), _refuse_lfs_pointer)
 
-_ARCHIVES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".7z", ".rar", ".lz4", ".br")
+_ARCHIVES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".7z", ".rar")
+_PACKED_LOG = r"(?i)\.(?:jsonl?|ndjson|log|csv)[\d._-]*\.(?:lz4|br)$"
 _BINARY_TABLES = (".xlsx", ".ods", ".parquet")
 
 
@@ -43,7 +44,8 @@ def _is_archive(sample: Sample) -> bool:
     source, head = sample.source, sample.content.head
     if head.startswith((b"PK\3\4", b"PAR1")):
         return source.named or source.suffix in _ARCHIVES or has_recording_suffix(source)
-    return head[257:262] == b"ustar" or (source.suffix in _ARCHIVES and not sample.start.startswith((b"{", b"[")))
+    is_packed = source.suffix in _ARCHIVES or (source.suffix in (".lz4", ".br") and re.search(_PACKED_LOG, source.name))
+    return head[257:262] == b"ustar" or bool(is_packed and not sample.start.startswith((b"{", b"[")))
 
 
 def _name_archive(sample: Sample, *_: object) -> tuple[()]:
