@@ -70,7 +70,7 @@ def mocked(shape, count, objects):
             seconds += cpu(lambda given=given: create(**given))
             create.reset_mock()
     assert len(sent) == count
-    seconds += cpu(lambda: audit_traffic(sent, Settings(), any_size=False))
+    seconds += cpu(lambda: audit_traffic(sent, Settings(), demands_marker=False))
     return f"{seconds:.2f} s, {seconds / parsing:.1f}x"
 
 

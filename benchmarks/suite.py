@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pytest_cachecheck import place_breakpoints
+from pytest_cachecheck.builders import open_builder
 from pytest_cachecheck.config import Settings
-from pytest_cachecheck.conformance.builders import open_builder
 from pytest_cachecheck.conformance.cases import Case, load_suite, select
 from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 

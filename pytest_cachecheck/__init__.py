@@ -14,13 +14,13 @@ if TYPE_CHECKING:
     from .assertions import assert_replay as assert_replay
     from .assertions import assert_stable_prefix as assert_stable_prefix
     from .assertions import check as check
-    from .capture.recording import vcr_config as vcr_config
-    from .conformance.builders.command import Command as Command
+    from .builders.command import Command as Command
     from .errors import InputError as InputError
+    from .recording.cassettes import vcr_config as vcr_config
     from .reference import place_breakpoints as place_breakpoints
 
 _HOMES = {
-    "Command": ".conformance.builders.command",
+    "Command": ".builders.command",
     "InputError": ".errors",
     "assert_cacheable": ".assertions",
     "assert_final_message_marked": ".assertions",
@@ -29,7 +29,7 @@ _HOMES = {
     "assert_stable_prefix": ".assertions",
     "check": ".assertions",
     "place_breakpoints": ".reference",
-    "vcr_config": ".capture.recording",
+    "vcr_config": ".recording.cassettes",
 }
 __all__ = list(_HOMES)
 

@@ -66,11 +66,14 @@ class Settings(RuleChoices, frozen=True, rename="kebab"):
     known_failing: tuple[str, ...] = ()
     never: tuple[str, ...] = ()
     """Kinds of input that the application never has. The suite skips the cases that need one."""
-    providers: tuple[Literal["anthropic", "openai"], ...] = ("anthropic", "openai")
-    """Whose models' requests are judged. The rest are other traffic."""
+    providers: tuple[str, ...] | None = None
+    """The vendors whose models' requests are judged; None for all. The rest are other traffic."""
     log: LogPaths | None = None
     source: str | None = None
     """The pyproject.toml that these came from. Not a setting itself."""
+
+    def judges(self, vendor: str) -> bool:
+        return self.providers is None or vendor in self.providers
 
     def resolve(self, path: str) -> Path:
         """A path from the settings, which is relative to their file."""
@@ -131,7 +134,7 @@ def parse_settings(table: Any, source: str | None = None) -> Settings:
     try:
         _refuse_unknown(table, set(Settings.__struct_encode_fields__) - {"source"})
         settings = msgspec.convert(table, Settings)
-        if not settings.providers:
+        if settings.providers == ():
             raise ValueError("an empty `providers` would leave nothing to check; leave it out to keep them all")
         _refuse_unknown(table.get("log"), LogPaths.__struct_fields__)
         for choices in table.get("per-path", {}).values():

@@ -20,7 +20,6 @@ _OPENAI_ID = re.compile(r"(?:gpt-(?:4o|(4(?=\.)|[5-9])(?:\.(\d+))?)(?!\d)|(?:^|(
 _NO_CONVERSATION = re.compile(r"tts|transcribe|image|realtime")
 
 Certainty: TypeAlias = Literal["yes", "maybe", "no"]
-Family: TypeAlias = Literal["claude", "openai", "nova", "other", "unknown"]
 Binding: TypeAlias = Literal["never", "by-account", "always"]
 MessageMarkers: TypeAlias = Literal["unknown", "beside-a-string", "always"]
 _Dollars: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
@@ -70,7 +69,8 @@ class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
     bedrock_five_minutes_only: bool = False
     takes_prefill: bool = True
     """A request may end with an assistant message."""
-    family: Family = "claude"
+    family: str = "claude"
+    """A vendor's own, or `nova`, `other` or `unknown`."""
     takes_breakpoints: bool = False
     """An OpenAI model that caches at breakpoints, and charges for writes."""
     instructions_last: bool = False
@@ -106,14 +106,19 @@ class PlatformFacts(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     hosts: tuple[str, ...]
     """Fragments of the hosts that it answers at."""
+    is_gateway: bool = False
+    """It builds the provider's request anew, so a field that the provider refuses may never reach it."""
     port: int | None = None
     """Where a proxy listens by default, on any host."""
-    collapses_tool_runs: bool = True
-    """A run of tool calls, or of their results, is one position in the lookback window."""
+    lookback: int | None = None
+    """The positions that a marker was measured to check here, where the platform documents 20 blocks of any kind."""
+    lookback_skips_thinking: bool = False
     takes_scope: bool = True
     takes_diagnostics: bool = True
     uncached_dialects: tuple[str, ...] = ()
     """Its endpoints for these ignore markers."""
+    takes_top_level_marker: bool = False
+    """In chat and Responses requests too."""
     legacy_automatic: bool = True
     """Models older than Opus 4.7 take the top-level marker."""
     message_markers: MessageMarkers = "unknown"
@@ -228,7 +233,7 @@ def _unlisted(name: str, spelling: str) -> ModelFacts:
     return ModelFacts(name, family=_family(spelling.lower()))
 
 
-def _family(spelling: str) -> Family:
+def _family(spelling: str) -> str:
     if re.search(r"claude|anthropic|opus|sonnet|haiku", spelling):
         return "claude"
     if "amazon.nova" in spelling:

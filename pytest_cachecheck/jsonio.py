@@ -5,6 +5,7 @@ arrays stay undecoded bytes. Whoever reads an item can then recognise one that i
 """
 
 import json
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any, TypeAlias
 
@@ -113,6 +114,13 @@ def object_at(parent: Json, key: str) -> Json:
 
 def objects_in(items: object) -> list[Json]:
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def parts_of(value: object) -> Iterator[object]:
+    """`value`, and everything inside it at any depth."""
+    yield value
+    for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from parts_of(part)
 
 
 def count_at(parent: Json, key: str) -> int:

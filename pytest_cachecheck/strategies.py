@@ -16,11 +16,11 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from .builders import Builder, Declared, Target, open_builder
+from .builders.interface import listed
+from .builders.raw import RawType
 from .config import Settings
-from .conformance.builders import Builder, Declared, Target, open_builder
-from .conformance.builders.interface import listed
 from .conformance.cases import REQUIRED_FIELDS, Case, save
-from .conformance.raw import RawType
 from .conformance.report import as_error, described, own_location
 from .conformance.suite import CaseResult, SuiteOptions, ignoring, run_case
 from .engine.project import current_settings

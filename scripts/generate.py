@@ -110,7 +110,6 @@ def price_cells(prices):
 def platform_rows():
     for platform in (it for it in FACTS.platforms if it.name not in ("openai", "azure", "chatgpt")):
         abilities = (
-            platform.collapses_tool_runs,
             platform.takes_scope,
             platform.legacy_automatic,
             platform.takes_openai_marker,
@@ -120,14 +119,15 @@ def platform_rows():
         )
         disputed = (platform.message_markers.replace("-", " "), fifth)
         hosts = ", ".join(f"`{host}`" for host in platform.hosts) or "any other"
-        yield (platform.name, hosts, *("yes" if ability else "no" for ability in abilities), *disputed)
+        reach = f"{platform.lookback} as measured, thinking aside" if platform.lookback else FACTS.lookback
+        yield (platform.name, hosts, reach, *("yes" if ability else "no" for ability in abilities), *disputed)
 
 
 def providers_page():
     platform_header = (
         "Platform",
         "Host contains",
-        "A run of tool blocks is one position",
+        "Positions that a marker checks",
         "Takes `scope`",
         "Top-level marker on every model",
         "Converts `prompt_cache_breakpoint`",

@@ -11,9 +11,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
+from pytest_cachecheck.builders import Declared, open_builder
+from pytest_cachecheck.builders.interface import listed
 from pytest_cachecheck.config import Settings
-from pytest_cachecheck.conformance.builders import Declared, open_builder
-from pytest_cachecheck.conformance.builders.interface import listed
 from pytest_cachecheck.conformance.cases import load_suite
 from pytest_cachecheck.conformance.needs import unusual
 from pytest_cachecheck.conformance.suite import SuiteOptions, run_case

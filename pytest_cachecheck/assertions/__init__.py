@@ -19,7 +19,7 @@ from ..rules import Mode, Turn, tagged
 from .inputs import Inputs, RequestBody, Requests
 
 if TYPE_CHECKING:
-    from ..conformance.builders.command import Command
+    from ..builders.command import Command
     from ..replay.result import Result
 
 __all__ = [
@@ -36,6 +36,7 @@ __tracebackhide__ = True
 
 _UNMARKED = "final-message-unmarked"
 _TOO_MANY = "too-many-breakpoints"
+_EVERY_DEMAND = {"demands_marker": True, "demands_prefix": True, "one_test": True}
 
 
 class AssertionOptions(TypedDict, total=False):
@@ -50,7 +51,7 @@ class AssertionOptions(TypedDict, total=False):
 def check(requests: Requests, **options: Unpack[AssertionOptions]) -> Report:
     """Judge bodies as `assert_cacheable` does, or recordings as the command does. Only unusable input raises."""
     given = Inputs(requests, options.get("url", ""))
-    report = given.report(*_asked(options, any_size=not given.paths))
+    report = given.report(*_asked(options, **({} if given.paths else _EVERY_DEMAND)))
     if report.problems:
         problem = report.problems[0]
         raise InputError(problem.message, problem.file, problem.line)
@@ -59,14 +60,14 @@ def check(requests: Requests, **options: Unpack[AssertionOptions]) -> Report:
 
 def assert_cacheable(requests: Requests, **options: Unpack[AssertionOptions]) -> Report:
     """Every rule: the provider accepts each request, its final message is marked, and it reuses the one before."""
-    settings, mode = _asked(options, any_size=True)
+    settings, mode = _asked(options, **_EVERY_DEMAND)
     return _passed(Inputs(requests, options.get("url", "")).report(settings, mode), settings)
 
 
 def assert_final_message_marked(requests: Requests, **options: Unpack[AssertionOptions]) -> Report:
     """The last eligible block of each request's final message is marked, or automatic caching is on."""
     # A marker that the provider refuses marks nothing.
-    settings, mode = _asked(options, any_size=True, select=(_UNMARKED, "malformed-marker", "unmarkable-block"))
+    settings, mode = _asked(options, demands_marker=True, select=(_UNMARKED, "malformed-marker", "unmarkable-block"))
     return _passed(Inputs(requests, options.get("url", "")).report(_insisting(settings, _UNMARKED), mode), settings)
 
 
@@ -85,7 +86,10 @@ def assert_max_breakpoints(requests: Requests, limit: int | None = None, **optio
 def assert_stable_prefix(requests: Requests, *later: RequestBody, **options: Unpack[AssertionOptions]) -> Report:
     """Each request continues the one before, and starts with all that it cached. A warning fails too."""
     settings, mode = _asked(
-        {"strict": True, **options}, one_conversation=True, select=(*tagged("prefix"), "marker-dropped")
+        {"strict": True, **options},
+        demands_prefix=True,
+        one_conversation=True,
+        select=(*tagged("prefix"), "marker-dropped"),
     )
     mode = replace(mode, ignore=mode.ignore + settings.ignore)  # selecting a rule would otherwise turn it back on
     given = Inputs([requests, *later] if later else requests, options.get("url", ""))
@@ -107,7 +111,7 @@ def assert_replay(
     builder_adds: str | Iterable[str] = (),
 ) -> "Result":
     """Replay recordings as the `replay` command does, and fail where it would. `max_cost_increase` is a percentage."""
-    from ..conformance.builders import Declared
+    from ..builders import Declared
     from ..replay import Options as ReplayOptions
     from ..replay import replay
     from ..replay.report import extras

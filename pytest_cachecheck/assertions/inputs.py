@@ -9,10 +9,10 @@ from typing import Any, Self, TypeAlias
 
 from msgspec.structs import replace
 
+from ..builders.raw import decode_blocks
 from ..capture.arguments import body_for, invoke_url
 from ..capture.sent import SentRequest
 from ..config import Settings
-from ..conformance.raw import decode_blocks
 from ..dialects import address_of, history_of, is_model_request
 from ..engine.audit import Audit, audit
 from ..engine.files import check_paths

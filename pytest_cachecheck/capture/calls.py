@@ -19,8 +19,8 @@ from ..model import Caller
 from ..paths import is_installed
 from ..readers import batches
 from ..readers.bodies import request_body
+from ..recording.rewriting import uncompressed
 from ..wall_clock import shown_time
-from .rewriting import uncompressed
 
 _STANDARD_LIBRARY = Path(os.__file__).parent
 

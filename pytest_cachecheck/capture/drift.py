@@ -63,7 +63,7 @@ def _replayed(traffic: Traffic, settings: Settings) -> Iterator[_Replayed]:
         # Routed by the recorded body: behind a gateway's alias, only markers show that a request is for Claude.
         if exchange.body and recorded and (route := dialects.route(exchange.url, recorded, settings)):
             today, then = (dialects.parse(route, body) for body in (exchange.body, recorded))
-            if then.tokens >= route.cache.errors_from:
+            if then.tokens >= route.cache.sure_minimum:
                 yield _Replayed(exchange, traffic.shortened(call.played.cassette), _markers(today), _markers(then))
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ..config import RuleChoices, Settings
 from ..engine.audit import Audit
-from ..engine.findings import choose
+from ..engine.choices import choose
 from ..errors import InputError
 from ..model import Finding, Problem, Report
 from ..rules import Mode
@@ -26,13 +26,13 @@ def add_findings(report: Report, findings: Sequence[Finding], choices: RuleChoic
     report.ignored += len(ignored)
 
 
-def audit_traffic(traffic: Traffic, settings: Settings, *, any_size: bool) -> Report:
-    report = _audit(traffic, settings, any_size)
+def audit_traffic(traffic: Traffic, settings: Settings, *, demands_marker: bool) -> Report:
+    report = _audit(traffic, settings, demands_marker)
     add_findings(report, drift(traffic, settings), settings)
     report.not_judged += traffic.not_judged()
     # A marked request in the same test shows that markers are added somewhere below the doubtful calls.
     if not any(record.breakpoints for record in report.requests) and (doubtful := traffic.doubtful()):
-        add_findings(report, _markers_unseen(_audit(doubtful, settings, any_size)), settings)
+        add_findings(report, _markers_unseen(_audit(doubtful, settings, demands_marker)), settings)
     return report
 
 
@@ -52,8 +52,9 @@ def _markers_unseen(if_finished: Report) -> list[Finding]:
     ]
 
 
-def _audit(traffic: Traffic, settings: Settings, any_size: bool) -> Report:
-    report, mode, clock = Report(), Mode(any_size=any_size, sizes=settings.check_minimum_size), ClockCheck()
+def _audit(traffic: Traffic, settings: Settings, demands_marker: bool) -> Report:
+    mode = Mode(demands_marker=demands_marker, one_test=True, sizes=settings.check_minimum_size)
+    report, clock = Report(), ClockCheck()
     for requests in _by_example(traffic.sent()):
         audit = Audit(settings, mode)
         for sent in requests:

@@ -17,7 +17,7 @@ from ..rules import Mode
 from . import console, outputs
 
 if TYPE_CHECKING:
-    from ..conformance.builders import Declared
+    from ..builders import Declared
 
 
 def add_paths(parser: argparse.ArgumentParser) -> None:
@@ -55,8 +55,8 @@ def add_builder_options(parser: argparse.ArgumentParser) -> None:
 def builder_of(args: argparse.Namespace) -> "Declared | None":
     if not (args.command or args.builder):
         return None
-    from ..conformance.builders import Declared
-    from ..conformance.builders.command import Command
+    from ..builders import Declared
+    from ..builders.command import Command
 
     return Declared(Command(args.command) if args.command else args.builder, args.takes, args.input)
 

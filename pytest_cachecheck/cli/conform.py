@@ -4,9 +4,9 @@ import argparse
 import shlex
 from collections.abc import Iterator
 
+from ..builders import DEFAULT_TIMEOUT, open_builder
+from ..builders.interface import listed
 from ..config import Settings
-from ..conformance.builders import DEFAULT_TIMEOUT, open_builder
-from ..conformance.builders.interface import listed
 from ..conformance.cases import Case, load_suite, named, select
 from ..conformance.needs import NEEDS, needs_of
 from ..conformance.report import Summary, own_location

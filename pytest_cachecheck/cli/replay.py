@@ -3,8 +3,8 @@
 import argparse
 
 from ..config import Settings
+from ..costs.policies import POLICIES
 from ..replay import Options, replay
-from ..replay.policies import POLICIES
 from ..replay.report import extras
 from . import common
 from .progress import counting

@@ -3,7 +3,8 @@
 import argparse
 import signal
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Self
 
@@ -63,12 +64,20 @@ class _PrintingLog(RequestLog):
         self._quotes = args.quotes is not False
         self._to_stderr = args.format != "text"
         self._shown: set[tuple[str, str, str]] = set()
+        self._losses: Counter[str] = Counter()
 
     def found(self, findings: tuple[Finding, ...]) -> None:
         for finding in findings:
             if (fault := (finding.rule, finding.fault, finding.severity)) not in self._shown:
                 self._shown.add(fault)
                 console.write(text.render_finding(finding, self._quotes) + "\n", error=self._to_stderr, colour=True)
+
+    def suspected(self, losses: tuple[Finding, ...], report: Callable[[], Report]) -> None:
+        """Pricing serves the whole run again, so it is done only when a rule's count of losses has doubled."""
+        rules = {loss.rule for loss in losses}
+        self._losses.update(rules)
+        if any(self._losses[rule].bit_count() == 1 for rule in rules):
+            self.found(tuple(report().findings))
 
     def refused(self, number: int, refusal: Refusal) -> Problem | None:
         if problem := super().refused(number, refusal):

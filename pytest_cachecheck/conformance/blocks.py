@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from functools import reduce
 from typing import Any, NamedTuple
 
-from ..dialects.dialect import Dialect
-from ..jsonio import Json
-from ..model import Block, Prompt
+from ..builders.raw import as_blocks, decode_block
+from ..jsonio import Json, parts_of
+from ..model import Block, Dialect, Prompt
 from ..model.pointer import keys
 from ..model.prompt import segment_pointer
-from .raw import decode_block
 
 _MEDIA = ("image", "document")
 _PORTABLE = ("text", "tool", "tool_use", "tool_result", "thinking", "redacted_thinking", *_MEDIA)
@@ -70,10 +69,6 @@ def sent_blocks(body: Json, prompt: Prompt) -> Iterator[SentBlock]:
         base = segment_pointer(prompt.route.dialect, position, 0)
         for block in segment.blocks:
             yield SentBlock(block, base + block.path, reduce(_child, keys(base + block.path), body))
-
-
-def as_blocks(content: str | list[Any]) -> list[Any]:
-    return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
 def kind_of(block: Json) -> str:
@@ -154,12 +149,6 @@ def _carries(part: object, key: str, value: object, dialect: Dialect) -> bool:
     if key == "data":  # Converse takes redacted thinking as bytes, which clients encode once more
         return part in (value, b64encode(value.encode(errors="replace")).decode())
     return part == value or part.endswith(f";base64,{value}")
-
-
-def parts_of(value: object) -> Iterator[object]:
-    yield value
-    for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from parts_of(part)
 
 
 def _equal(given: object, sent: object, *, may_gain_keys: bool = False) -> bool:

@@ -12,6 +12,7 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 from xxhash import xxh32_hexdigest
 
+from ..builders.raw import raw_blocks
 from ..bundled import ROOT, violation
 from ..config import Settings
 from ..drafts import draft_of
@@ -19,7 +20,6 @@ from ..errors import InputError, unknown
 from ..jsonio import Json, dumps, loads
 from ..model import readable
 from ..model.pointer import step
-from .raw import raw_blocks
 
 VERSION = 1
 REQUIRED_FIELDS = {"model": "claude-sonnet-5", "max_tokens": 1024}

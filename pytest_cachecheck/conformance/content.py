@@ -2,6 +2,7 @@
 
 from itertools import takewhile
 
+from ..builders.raw import as_blocks, decode_block
 from ..jsonio import Json
 from ..model import Finding, Prompt, readable
 from .blocks import (
@@ -10,13 +11,11 @@ from .blocks import (
     MalformedBlock,
     SentBlock,
     altered_field,
-    as_blocks,
     is_expressible,
     is_same_kind,
     kind_of,
     sent_blocks,
 )
-from .raw import decode_block
 
 CONTENT_CHANGED = "content-changed"
 MALFORMED_NOT_SKIPPED = "malformed-not-skipped"

@@ -8,12 +8,12 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..builders.interface import Interface
+from ..builders.raw import as_blocks, decode_blocks
 from ..errors import InputError, unknown
-from ..jsonio import Json
-from .blocks import as_blocks, is_blank, kind_of, parts_of
-from .builders.interface import Interface
+from ..jsonio import Json, parts_of
+from .blocks import is_blank, kind_of
 from .cases import Case
-from .raw import decode_blocks
 
 _COMMON_BLOCKS = ("text", "image", "document", "tool_use", "tool_result", "thinking", "redacted_thinking")
 _LARGEST_EXACT_DOUBLE = 2**53

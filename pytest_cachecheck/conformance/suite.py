@@ -9,26 +9,26 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ..builders import Builder, BuilderError, BuilderInput, Built, Unsupported
+from ..builders.interface import Interface, listed
+from ..builders.minutes import build_on_the_clock
+from ..builders.raw import decode_blocks
 from ..config import Settings
 from ..dialects import strip_markers
 from ..engine.audit import Audit
-from ..engine.findings import choose
+from ..engine.choices import choose
 from ..errors import InputError
 from ..facts import PLATFORMS, model_facts
 from ..jsonio import Json
-from ..model import Finding, Prompt, Report
+from ..model import Block, Finding, Prompt, Report
 from ..rules import Mode, rule_named, tagged
 from ..wall_clock import shown_time
 from .blocks import Input
-from .builders import Builder, BuilderError, BuilderInput, Built, Unsupported
-from .builders.interface import Interface, listed
 from .cases import Case
 from .content import ContentCheck
-from .minutes import build_on_the_clock
 from .needs import NEEDS, check_needs, needs_of
-from .raw import decode_blocks
 
-MODE = Mode(any_size=True, one_conversation=True, sizes=False)
+MODE = Mode(demands_marker=True, demands_prefix=True, one_conversation=True, sizes=False)
 
 
 class InputFaults:
@@ -56,6 +56,8 @@ class InputFaults:
             if block.kind == "invalid":
                 return True
             if not block.unmarkable:
+                if _has_only_additions_behind(block, turn.prompt, sent):
+                    return True
                 # Other dialects cannot say that code execution made a call, so it looks eligible once translated.
                 is_translated = sent.route.dialect.translated and hidden_calls > 0
                 return is_translated and sent.last_marked == len(sent.blocks) - 1 - hidden_calls
@@ -74,6 +76,16 @@ class InputFaults:
                 turn = audit.add(Built(body).exchange(request=number))
                 brought[number].update(map(_identity, turn.findings if turn else ()))
         return brought
+
+
+def _has_only_additions_behind(newest: Block, given: Prompt, sent: Prompt) -> bool:
+    """Whether the last marker is on the input's newest block, and the builder itself added all that follows."""
+    own = {block.across_dialects for block in given.blocks}
+    return (
+        sent.marks_history
+        and sent.blocks[sent.last_marked].across_dialects == newest.across_dialects
+        and not any(block.across_dialects in own for block in sent.blocks[sent.last_marked + 1 :])
+    )
 
 
 def _identity(finding: Finding) -> tuple[str, str]:

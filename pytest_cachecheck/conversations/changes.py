@@ -1,7 +1,6 @@
 """Where a request first departs from an earlier one, in cache order, and the likely cause."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, Literal
 
@@ -9,11 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..jsonio import dumps
-from ..model import Block, Parameter, Prompt, Tier
+from ..model import Block, Parameter, Prompt, Tier, last_markable
 from ..model.pointer import keys, step
 from ..model.prompt import first_kept_thinking
 from .matching import asked_until, extends, keeps_its_ending, last_reply, prose
-from .past import PastRequest
 from .text import cause_of, common_start, excerpt, is_like
 
 ACCIDENTS = ("clock", "uuid", "list-order", "key-order", "regenerated-ids")
@@ -227,6 +225,14 @@ class Change(Struct, frozen=True, gc=False):
     """An estimate of what the earlier request had cached from there on; 0 if it had cached none of it."""
     diagnosis: Diagnosis
     parameters: tuple[Parameter | None, Parameter | None] = (None, None)
+    is_at_end: bool = False
+    """It is in the earlier request's newest turn, which came after the assistant's last reply."""
+    passing_blocks: int = 0
+    """For a change further back: how many blocks ended that newest turn, and are not in the later history."""
+
+    @property
+    def may_be_deployed(self) -> bool:
+        return self.part != "messages" and self.diagnosis.cause not in ACCIDENTS
 
     @property
     def reason(self) -> str:
@@ -260,7 +266,23 @@ def changes(earlier: Prompt, later: Prompt) -> Iterator[Change]:
 def _changed_blocks(earlier: Prompt, later: Prompt, tier: Tier) -> Iterator[Change]:
     if place := _first_difference(earlier, later, tier):
         before, after = range(place[0], earlier.span(tier).stop), range(place[1], later.span(tier).stop)
-        yield Change(_PARTS[tier], *place, _lost(earlier, before.start), diagnose(earlier, later, before, after))
+        diagnosis = diagnose(earlier, later, before, after)
+        change = Change(_PARTS[tier], *place, _lost(earlier, before.start), diagnosis)
+        if tier == Tier.MESSAGES:
+            newest_turn = last_reply(earlier, asked_until(earlier)).stop
+            if before.start >= newest_turn:
+                change = replace(change, is_at_end=True)
+            else:
+                change = replace(change, passing_blocks=_passing_blocks(earlier.blocks[newest_turn:], later))
+        yield change
+
+
+def _passing_blocks(newest_turn: list[Block], later: Prompt) -> int:
+    """If none of the turn comes back as it was, then it was edited, and not cut short."""
+    if len(newest_turn) < 2:
+        return 0
+    resent = {it.gist for it in later.blocks[later.messages_start : last_reply(later, asked_until(later)).start]}
+    return next((count for count, block in enumerate(reversed(newest_turn)) if block.ref or block.gist in resent), 0)
 
 
 def _changed_parameter(earlier: Prompt, later: Prompt, tier: Tier) -> tuple[Parameter | None, Parameter | None] | None:
@@ -307,20 +329,16 @@ def _lost(earlier: Prompt, start: int) -> int:
     return max(earlier.size(earlier.last_marked) - earlier.size(kept), 1)
 
 
-def route_difference(earlier: PastRequest, later: PastRequest) -> str | None:
-    """What, outside the body, may send two requests to different caches."""
-    if earlier.url != later.url and len({_region(earlier.url), _region(later.url)} - {None}) > 1:
-        return "region"
-    if earlier.upstream and later.upstream and earlier.upstream != later.upstream:
-        return "upstream"
-    old, new = earlier.caller, later.caller
-    if old is None or new is None or old == new:
-        return None
-    if old.account and new.account and old.account != new.account:
-        return "account"
-    return "set of betas" if old.betas != new.betas else None
+def rewrites_history(change: Change) -> bool:
+    """Whether no marker ahead of this change can help, since it moves with every turn or is nobody's intent."""
+    is_deep = change.part == "messages" and not change.is_at_end
+    return is_deep and change.diagnosis.cause in ("dropped-turns", *ACCIDENTS)
 
 
-def _region(url: str) -> str | None:
-    found = re.search(r"/locations/([\w-]+)/|\.([a-z]{2}(?:-[a-z]+)+-\d)\.", url)
-    return found and (found[1] or found[2])
+def last_that_stays(earlier: Prompt, changes: Sequence[Change]) -> int:
+    """The last block of a request's history that can be marked, and that its next turn starts with or should."""
+    stop = len(earlier.blocks)
+    for change in changes:
+        if change.part == "messages":
+            stop = stop - change.passing_blocks if rewrites_history(change) else change.before
+    return last_markable(earlier.blocks, earlier.messages_start, stop)

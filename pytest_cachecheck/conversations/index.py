@@ -97,4 +97,4 @@ class Index:
             oldest, weight = self._held.popleft()
             oldest.content = None
             self._held_bytes -= weight
-            self.has_forgotten |= not oldest.continued
+            self.has_forgotten |= not oldest.is_answered

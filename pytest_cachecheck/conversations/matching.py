@@ -46,8 +46,11 @@ def last_reply(prompt: Prompt, before: int) -> range:
     return range(first + 1, end + 1)
 
 
-def answered_at(earlier: Prompt, later: Prompt) -> int | None:
-    """Index of the reply in `later` to the final turn of `earlier`, if it holds one."""
+def answered_at(earlier: Prompt, later: Prompt, *, same_session: bool = False) -> int | None:
+    """Index of the reply in `later` to the final turn of `earlier`, if it holds one.
+
+    What comes before that turn must be alike too, unless a session ties the two. A compaction leaves none of it.
+    """
     question, context = _last_two(earlier)
     own_lead = last_reply(earlier, asked_until(earlier)).stop - earlier.messages_start
     reply = last_reply(later, asked_until(later))
@@ -63,7 +66,7 @@ def answered_at(earlier: Prompt, later: Prompt) -> int | None:
         elif _start_alike(earlier, later, lead + len(candidate)):
             break  # an early turn of both, such as a shared example
         elif _resembles(question, candidate) and (
-            not preceding or _resembles(context, preceding) or _open_alike(earlier, later)
+            same_session or not preceding or _resembles(context, preceding) or _open_alike(earlier, later)
         ):
             return answer
     return None

@@ -41,7 +41,7 @@ class Parents:
                 source.end == prompt.keys[place.sent_before] or place.sent_before >= place.asked > source.reply_end
             )
             # Once an opening has been answered, the same one starts a new conversation.
-            if ends_there and not (source.opens and source.continued) and _may_join(source, session):
+            if ends_there and not (source.opens and source.is_answered) and _may_join(source, session):
                 place.parent = source
             return
         if place.sent_before >= reply.start - 1 >= start:
@@ -82,7 +82,9 @@ class Parents:
             if past.setup == prompt.setup and departs and keeps_its_ending(earlier, prompt):
                 if self._is_linked(past, prompt, place.sent_before + 1, session):
                     yield past, answered_at(earlier, prompt) is not None, False
-            elif (answer := answered_at(earlier, prompt)) and self._is_linked(past, prompt, answer, session):
+                continue
+            answer = answered_at(earlier, prompt, same_session=session is not None and session == past.session)
+            if answer and self._is_linked(past, prompt, answer, session):
                 yield past, True, False
         yield from self._intact(
             place, prompt, session, [at for at in range(place.asked, start - 1, -1) if at != reply.start - 1]
@@ -134,14 +136,14 @@ class Parents:
             None, [place.source, self.index.latest, self.index.get(hash(session) ^ SESSION) if session else None]
         )
         usable = (past for past in dict.fromkeys(found) if _may_join(past, session) and past.can_load)
-        return sorted(usable, key=lambda past: (past.continued, -past.request))
+        return sorted(usable, key=lambda past: (past.is_answered, -past.request))
 
     def _index_blocks(self) -> None:
         """Make each request that awaits an answer findable by its last question, its last reply and its opening."""
         index = self.index
         while index.unsearched:
             past = index.unsearched.popleft()
-            if past.continued or not past.can_load:
+            if past.is_answered or not past.can_load:
                 continue
             prompt = index.load(past)
             if (asked := asked_until(prompt)) >= prompt.messages_start:

@@ -1,32 +1,30 @@
 """What is remembered of an earlier request, its conversation and its agent; and where a new one stands among them."""
 
 from collections.abc import Callable, Sequence
+from enum import IntEnum
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from ..model import Block, Caller, Exchange, Finding, Prompt, Segment, Usage
+from ..model import Block, Caller, Exchange, Prompt, Segment, Usage
+from .changes import Change
 
 
 class Agent(Struct, eq=False, gc=False):
-    """A tool list and system prompt, but for what varies in them. Its counts are estimated tokens."""
+    """A tool list and system prompt, but for what varies in them."""
 
     name: str
     """A digest that is the same in every file."""
-    time: float | None = None
-    """Of its latest request."""
-    opened: int = -1
-    """The request that began its latest conversation."""
+    first_time: float | None = None
+    latest_time: float | None = None
+    latest_opening: int = -1
+    """The number of the request that began its latest conversation."""
     conversations: int = 0
+    turns: int = 0
+    """How many of its requests continue another."""
     setups: int = 0
-    """How many different ones its conversations have opened with."""
-    bill: float = 0
-    """Roughly what it has paid, in fresh tokens."""
-    unmarked: int = 0
-    """New tokens that it sent past its last marker. Marking them would cost a premium."""
-    written: int = 0
-    """New tokens that it wrote for the shortest life. A longer life would cost a premium."""
-    last_new: int = 0
-    """The new tokens of its latest request, which the recording ends too soon to see read."""
+    """How many different setups its conversations have opened with."""
+    passing_endings: set[int] = field(default_factory=set)
+    """The counts of blocks that its requests have had behind their last marker, for that one request."""
 
 
 class Conversation(Struct, eq=False, gc=False):
@@ -43,10 +41,28 @@ class Content(Struct, frozen=True, gc=False):
     """Parses its recorded response, if that was kept."""
 
 
-class PastRequest(Struct, eq=False, gc=False):
-    """Digests and counts. Its content is let go soon, and read again from its file when it is needed."""
+class NextTurn(IntEnum):
+    """How closely a later request carried on from an earlier one. The closest counts."""
 
+    NONE = 0
+    REFUSED = 1
+    """The provider refused it, as it does a prompt that is too long."""
+    OTHER_SETUP = 2
+    SAME_SETUP = 3
+    INTACT = 4
+    """Under the same setup, and with the history as it was."""
+
+
+class PastRequest(Struct, eq=False, gc=False):
+    """Digests and counts. Its content is let go soon, and read again from its file when it is needed.
+
+    Of all that it says about the request, later requests change only `next_turn` and `ending_stayed`.
+    """
+
+    number: int
+    """Its position among the requests of its audit."""
     request: int
+    """Its position among the exchanges of its file."""
     line: int | None
     time: float | None
     url: str
@@ -59,7 +75,7 @@ class PastRequest(Struct, eq=False, gc=False):
     conversation: Conversation
     setup: int
     end: int
-    """The cache key of all of it."""
+    """The cache key of the whole prompt."""
     tokens: int
     last_marked: int
     reply_end: int
@@ -69,24 +85,20 @@ class PastRequest(Struct, eq=False, gc=False):
     opens: bool
     """No earlier request leads to it."""
     prewarm: bool
-    continued: bool = False
-    """A later request carried on from it under the same setup."""
-    followed: bool = False
-    """One did so under any setup."""
-    extended: bool = False
-    """One did so under the same setup, with its history intact."""
-    is_retry: bool = False
+    changed: dict[str, str | None] | None
+    """The parts that differed from its parent's, each with the likely cause."""
+    is_retry: bool
     """The same history had just failed."""
     recorded: Usage | None = None
     """The provider's count for this very prompt."""
-    server_wrote: int = 0
-    """Tokens cached while the provider ran its own tools for it."""
+    server_wrote: int | None = None
+    """The tokens cached while the provider ran its own tools for it; None if it ran none."""
     upstream: str | None = None
-    changed: dict[str, str | None] | None = None
-    """The parts that differed from its parent's, each with the likely cause."""
-    findings: tuple[Finding, ...] = ()
     sample: str = ""
     """A few words from the middle of its longest new text."""
+    next_turn: NextTurn = NextTurn.NONE
+    ending_stayed: bool | None = None
+    """Whether the next turn still had the first markable block behind this request's markers; None if unknown."""
 
     @property
     def prompt(self) -> Prompt:
@@ -102,8 +114,10 @@ class PastRequest(Struct, eq=False, gc=False):
     def can_load(self) -> bool:
         return bool(self.content or self.reread)
 
-    def has_shown(self, rule: str) -> bool:
-        return any(finding.rule == rule for finding in self.findings)
+    @property
+    def is_answered(self) -> bool:
+        """Its conversation has gone on under the same setup."""
+        return self.next_turn >= NextTurn.SAME_SETUP
 
     def idle(self, time: float | None) -> float:
         return 0 if time is None or self.time is None else time - self.time
@@ -115,25 +129,26 @@ class Place(Struct, gc=False):
     sent_before: int
     """Index of the last block of the longest start that anybody has sent before, marked or not."""
     source: PastRequest | None
-    """Who sent that."""
+    """The request that sent that start."""
     asked: int
+    """Index of the last block before any prefill."""
     reply: range
     """The assistant's last run of blocks."""
     parent: PastRequest | None = None
     answered: bool = False
     """The request holds a reply to its parent, as opposed to asking the same again."""
-    extends_parent: bool = False
-    """It starts with all of its parent, under the same setup."""
+    changes: tuple[Change, ...] = ()
+    """From its parent: the first in each part, in cache order."""
     by_chance: bool = False
     """Its parent's history is its own, but so short that a stranger could have it too. A clock or an id differs."""
     similar: PastRequest | None = None
-    """For a request without a parent: one that has much of the same text, behind another start."""
+    """For a request without a parent: an earlier request with much of the same text, behind another start."""
     quoted: PastRequest | None = None
-    """For a request without a parent: one whose history it holds as plain text."""
+    """For a request without a parent: an earlier request whose history it holds as plain text."""
     large_blocks: Sequence[Block] = ()
-    """For a request without a parent: those that are new and that a builder could move, largest first."""
+    """For a request without a parent: the large new blocks that a builder could move, largest first."""
     new_setup: bool = False
-    same_trailer: PastRequest | None = None
+    same_instructions: PastRequest | None = None
     """The latest request under the same setup that had the same text behind its breakpoints."""
 
     @property

@@ -4,12 +4,15 @@ import re
 from functools import lru_cache
 
 # Compiled on first use, by `re`'s own cache.
-_CLOCK = (
-    r"\d{4}[-/]\d\d?[-/]\d\d?(?:[T ]\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?)?|\d\d?/\d\d?/\d{2,4}"
-    r"|\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?|\b1\d{9}(?:\d{3}|\.\d+)?\b|\b\d{8}[T_-]\d{4,6}"
-    r"|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b|\b\d+ \w+ ago\b"
+_DATE = (
+    r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?/\d\d?/\d{2,4}|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b"
     r"|\b(?:\d\d? )?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? (?:\d{4}|\d\d?(?:, \d{4})?)"
 )
+_TIME_OF_DAY = (
+    r"(?:\d{4}[-/]\d\d?[-/]\d\d?[T ])?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
+    r"|\b1\d{9}(?:\d{3}|\.\d+)?\b|\b\d{8}[T_-]\d{4,6}|\b\d+ \w+ ago\b"
+)
+_CLOCK = f"{_TIME_OF_DAY}|{_DATE}"
 _UUID = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![0-9a-z])(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{8,64})"
 _COUNTER = r"\d[\d,.]*"
 _CUT_NOTICE = r"(?i)…|\.\.\.|truncated|omitted|elided|cleared"
@@ -107,6 +110,11 @@ def cause_of(old: str, new: str) -> str | None:
     if says_so or (len(now) < _LONGEST_CUT_NOTICE and len(was) > max(2 * len(now), _SHORTEST_TELLING_TEXT)):
         return "truncation"
     return None
+
+
+def is_date_alone(excerpt: str) -> bool:
+    """Whether the clock in this excerpt moves only at midnight."""
+    return re.search(_TIME_OF_DAY, excerpt) is None
 
 
 def _spans(pattern: str, text: str, position: int) -> bool:

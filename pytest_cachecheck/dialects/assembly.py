@@ -5,19 +5,14 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from ..jsonio import Body, thaw
-from ..model import Block, Breakpoint, Flaw, Parameter, Prompt, Route, Segment, Tier, last_markable
-from ..model.prompt import EVERY_TURN, segment_pointer
-from . import openai
-from .dialect import Dialect
-from .draft import MOST_ITEMS, NO_TRAITS, Draft, TooManyItems
+from ..jsonio import Body
+from ..model import Block, Breakpoint, Dialect, Flaw, Parameter, Prompt, Route, Segment, Tier
+from ..model.kinds import HIDDEN
+from ..model.prompt import chained_seeds, segment_pointer
+from .draft import MOST_ITEMS, NO_TRAITS, TooManyItems
 from .memo import memos
-from .parameters import read_parameters, refused_in_prewarming, thinking_binding, thinking_turns
 from .visibility import HIDING_TRAITS, hidden_blocks, load_referenced_tools, withhold_programmatic_results
 
-_THINKING_TURNS = {True: EVERY_TURN, False: 0, None: None}
-# Content whose mere presence, anywhere, is part of a tier's key.
-_KEYED_TRAITS = {"citations": Tier.SYSTEM, "image": Tier.MESSAGES}
 _NONE_HIDDEN: frozenset[int] = frozenset()
 
 
@@ -40,7 +35,7 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
 
     blocks: list[Block] = []
     breakpoints: list[Breakpoint] = []
-    traits = NO_TRAITS
+    traits, kinds = NO_TRAITS, ""
     for position, segment in enumerate(segments):
         if segment.notable:
             if segment.breakpoints:
@@ -50,6 +45,7 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
             for flaw in segment.flaws:
                 flaws.append(replace(flaw, pointer=segment_pointer(dialect, position, inherited) + flaw.pointer))
         blocks += segment.blocks
+        kinds += segment.kinds
         if len(blocks) > MOST_ITEMS:  # at once, since one message may be repeated until it fills the memory
             raise TooManyItems
 
@@ -59,15 +55,8 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         messages_start += len(segments[position].blocks)
         position += 1
 
-    holders, turns = dialect.parameters_of(body), _THINKING_TURNS[route.facts.keeps_thinking]
-    if for_openai := route.reading.for_openai:
-        parameters, turns = openai.keyed_parameters(route, body), openai.reasoning_turns(body, turns)
-    elif parameters := read_parameters(holders, route.facts):
-        turns = thinking_turns(parameters, turns)
-    hidden, trailing = _NONE_HIDDEN, 0
+    options, hidden, trailing = route.vendor.read_options(route, body, traits), _NONE_HIDDEN, 0
     if traits:
-        if not for_openai:
-            parameters += _keyed_traits(traits)
         if "trailing" in traits:
             trailing = sum([block.tokens for block in segments[1].blocks])
         if "programmatic" in traits:
@@ -75,21 +64,12 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         if "references" in traits:
             load_referenced_tools(blocks, system_start)
         if not HIDING_TRAITS.isdisjoint(traits):
-            hidden = hidden_blocks(blocks, messages_start, traits, turns)
+            hidden = hidden_blocks(blocks, messages_start, traits, options.thinking_turns)
+            kinds = "".join([HIDDEN if index in hidden else kind for index, kind in enumerate(kinds)])
+    breakpoints = route.vendor.place_breakpoints(route, body, blocks, kinds, breakpoints)
 
-    if for_openai:
-        breakpoints, prewarm = openai.placed(route, body, segments, breakpoints), openai.prewarms(body)
-        flaws += openai.refused_options(route, body)
-    else:
-        if (automatic := body.get("cache_control")) is not None:
-            _place_automatic(route, thaw(automatic), blocks, breakpoints, flaws)
-        if body.get("diagnostics") is not None:
-            flaws.append(Flaw("diagnostics", "/diagnostics", "cache diagnostics"))
-        if prewarm := body.get("max_tokens") == 0:
-            flaws += refused_in_prewarming(route, body, parameters)
-
-    seeds = _seeds(route.facts.id, route.platform.name, parameters)
-    keys, sizes, setup = _prefixes(blocks, hidden, system_start, messages_start, seeds)
+    bases = _bases(route.facts.id, route.platform.name, options.parameters)
+    keys, sizes, seeds = _prefixes(blocks, hidden, system_start, messages_start, bases)
     sizes = route.facts.scale_prefixes(sizes, with_tools=system_start > 0)
     return Prompt(
         route,
@@ -98,40 +78,25 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
         system_start,
         messages_start,
         tuple(breakpoints),
-        tuple(flaws),
-        parameters,
+        (*flaws, *options.flaws),
+        options.parameters,
         traits,
         hidden,
+        kinds,
         keys,
-        (seeds[0], seeds[1], setup),
-        setup,
+        bases,
+        seeds,
+        seeds[2],
         sizes,
         sizes[-1] + trailing if sizes else 0,
         route.counts_tokens,
-        prewarm,
+        options.prewarm,
         inherited,
-        thinking_binding(holders, route.facts) if "thinking" in traits else "never",
-        turns,
+        options.thinking_binding,
+        options.thinking_turns,
         trailing,
-        for_openai and bool(breakpoints) and breakpoints[-1].automatic,
+        route.cache.works_unasked and bool(breakpoints) and breakpoints[-1].automatic,
     )
-
-
-def _keyed_traits(traits: frozenset[str]) -> tuple[Parameter, ...]:
-    return tuple([Parameter(name, tier, "", "true") for name, tier in _KEYED_TRAITS.items() if name in traits])
-
-
-def _place_automatic(
-    route: Route, marker: object, blocks: list[Block], breakpoints: list[Breakpoint], flaws: list[Flaw]
-) -> None:
-    if not route.dialect.takes_automatic:
-        flaws.append(Flaw("misplaced", "/cache_control", "at the top level, which Converse does not read", False))
-        return
-    draft = Draft("")
-    draft.mark("/cache_control", marker)
-    target = last_markable(blocks)
-    breakpoints.append(replace(draft.breakpoints[0], index=target, automatic=True))
-    flaws += draft.flaws
 
 
 @lru_cache(maxsize=1024)
@@ -145,27 +110,29 @@ def _in_place(
 
 
 @lru_cache(maxsize=256)
-def _seeds(model: str, platform: str, parameters: tuple[Parameter, ...]) -> list[int]:
-    """For each tier, a digest of what its keys depend on besides blocks."""
+def _bases(model: str, platform: str, parameters: tuple[Parameter, ...]) -> tuple[int, int, int]:
     keyed = sorted([(it.tier, it.name, it.value) for it in parameters if it.value])
-    return [hash((model, platform, *[it for it in keyed if it[0] <= tier])) for tier in Tier]
+    tools, system, messages = (hash((model, platform, *[it for it in keyed if it[0] <= tier])) for tier in Tier)
+    return tools, system, messages
 
 
 def _prefixes(
-    blocks: list[Block], hidden: frozenset[int], system_start: int, messages_start: int, seeds: list[int]
-) -> tuple[list[int], list[int], int]:
-    """The key and the size of each prefix, and the setup. A hidden block adds to neither."""
+    blocks: list[Block], hidden: frozenset[int], system_start: int, messages_start: int, bases: tuple[int, int, int]
+) -> tuple[list[int], list[int], tuple[int, int, int]]:
+    """The key and the size of each prefix, and the seeds. A hidden block adds to neither."""
     shown = [None if index in hidden else block for index, block in enumerate(blocks)] if hidden else blocks
     keys: list[int] = []
     sizes: list[int] = []
-    digest = size = 0
-    for seed, stop in ((seeds[0], system_start), (seeds[1], messages_start), (seeds[2], None)):
-        if stop is None:  # the messages' digest starts afresh, so that a history is known under any setup
-            seed, digest = hash((seed, digest)), 0
+    ends, seeds, size = [0, 1, 2], bases, 0
+    for tier, stop in enumerate((system_start, messages_start, None)):
+        if tier:
+            seeds = chained_seeds(bases, ends[0], ends[1])
+        seed, digest = seeds[tier], tier  # each tier's digest starts afresh, so that a history is known under any setup
         for block in shown[len(keys) : stop]:
             if block is not None:
                 digest = hash((digest, block.digest))
                 size += block.tokens
             keys.append(seed ^ digest)
             sizes.append(size)
-    return keys, sizes, seed
+        ends[tier] = digest
+    return keys, sizes, seeds

@@ -7,11 +7,11 @@ from ..facts import openai_version
 from ..jsonio import Body, Json, loads, object_at, objects_in, thaw
 from ..model import Route
 from . import messages
+from .breakpoints import BREAKPOINT, note_stray_breakpoint, read_breakpoint
 from .chat_translation import from_messages, reasoning_key, thought_of, to_messages
-from .dialect import Address, Dialect, Endpoint
+from .dialect import Address, DialectReader, Endpoint
 from .draft import Draft, json_type, without
-from .messages import MARKER, mentions_marker, read_marker
-from .openai import BREAKPOINT, note_stray_breakpoint, read_breakpoint
+from .messages import LITELLM_KEYS, MARKER, mentions_marker, read_marker
 from .plain import read_plain_message
 
 _OWN_KEYS = {"max_completion_tokens", "stream_options", "response_format", "reasoning_effort", "reasoning"}
@@ -24,6 +24,8 @@ _MEDIA = {"image_url": ("image", "url"), "file": ("document", "file_data"), "inp
 def _fits(body: Body, model: str) -> bool:
     if "system" in body or "anthropic_version" in body:
         return False
+    if not LITELLM_KEYS.isdisjoint(body):
+        return True
     if not _OWN_KEYS.isdisjoint(body) or ("/" in model and not model.startswith("arn:")) or openai_version(model):
         return True
     tools, items = body.get("tools"), body["messages"]
@@ -47,7 +49,9 @@ def _opens_with_system(items: list[bytes]) -> bool:
     return isinstance(first, dict) and first.get("role") == "system"
 
 
-def guess_platform(_: Body, model: str) -> str:
+def guess_platform(body: Body, model: str) -> str:
+    if not LITELLM_KEYS.isdisjoint(body):
+        return "litellm"
     if openai_version(model) and "/" not in model:
         return "bedrock-messages" if "openai." in model else "openai"
     return "vertex" if "@" in model else "gateway"
@@ -75,7 +79,7 @@ def read_tools(tools: object, draft: Draft) -> None:
             unmarkable="a deferred tool" if deferred else None,
             rendered=not deferred,
         )
-        if draft.reading.for_openai:
+        if draft.reading.marks_only_parts:
             draft.forbid_marker("a tool")
             note_stray_breakpoint(tool, path, "a tool", draft)
         else:
@@ -103,7 +107,7 @@ def read_message(message: Any, draft: Draft) -> None:
                 _read_part(part, f"/content/{index}", draft)
     for index, call in enumerate(draft.listed(message.get("tool_calls"), "/tool_calls", "`tool_calls`")):
         _read_call(call, f"/tool_calls/{index}", draft)
-    if draft.reading.for_openai:
+    if draft.reading.marks_only_parts:
         note_stray_breakpoint(message, "", "a message", draft)
     elif message.get(MARKER) is not None:
         _read_message_marker(message, is_result, draft)
@@ -164,7 +168,7 @@ def _read_result(message: dict[str, Any], draft: Draft) -> None:
     marks_blank = next(filter(None, (parts.blocks[point.index].unmarkable for point in parts.breakpoints)), None)
     nothing_to_mark = all(block.unmarkable for block in parts.blocks)
     unmarkable = marks_blank or ("an empty tool result" if nothing_to_mark else None)
-    if draft.reading.for_openai:  # whether a marker works here is disputed, so none is expected
+    if draft.reading.marks_only_parts:  # whether a marker works here is disputed, so none is expected
         unmarkable = None if parts.breakpoints else "a chat tool result"
     draft.add("tool_result", "", value, meaning, ref=call, unmarkable=unmarkable)
     draft.absorb(parts)
@@ -203,14 +207,13 @@ def _answer_parts(answer: Json) -> list[Json] | None:
     return [object_at(choice, "message") or object_at(choice, "delta") for choice in objects_in(answer["choices"])]
 
 
-CHAT = Dialect(
+CHAT = DialectReader(
     name="chat",
     endpoints=(Endpoint("chat", r"/chat/completions"),),
     usual_path="/v1/chat/completions",
     fits=_fits,
     guess_platform=guess_platform,
     may_hide_claude=_may_hide_claude,
-    serves_openai=True,
     read_tools=read_tools,
     read_system=messages.read_system,
     read_message=read_message,

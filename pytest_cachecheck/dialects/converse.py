@@ -6,7 +6,7 @@ from typing import Any
 
 from ..jsonio import Body, Json, dumps, object_at, objects_in, thaw
 from ..model import Block, Route
-from .dialect import Address, Dialect, Endpoint
+from .dialect import Address, DialectReader, Endpoint
 from .draft import Draft, json_type, with_other_fields, without
 from .translation import media_block, present, text_block
 
@@ -230,7 +230,7 @@ def _translate_block(block: Json) -> Json:
     raise ValueError("no Anthropic form")
 
 
-CONVERSE = Dialect(
+CONVERSE = DialectReader(
     name="converse",
     endpoints=(
         Endpoint("converse", r"/model/(?P<model>.+)/converse", "bedrock"),

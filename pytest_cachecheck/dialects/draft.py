@@ -7,11 +7,10 @@ from msgspec.json import encode
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
-from ..facts import FACTS
 from ..jsonio import dumps
-from ..model import Block, Breakpoint, Flaw, Segment
+from ..model import Block, Breakpoint, Flaw, Segment, kinds
 from ..model.prompt import FlawKind, Reading
-from .shapes import marker_fault
+from ..shapes import marker_flaws, ttl_of
 
 _CHARACTERS_PER_TOKEN = 4
 BILLING_HEADER = "x-anthropic-billing-header:"
@@ -123,15 +122,8 @@ class Draft:
 
     def mark(self, pointer: str, marker: object, *, ahead: int = 0, schema: str = "marker") -> None:
         """Put a breakpoint on the latest block, or `ahead` of it."""
-        ttl = "5m"
-        if fault := marker_fault(schema, marker):
-            self.flaw("malformed", pointer + fault[0], fault[1])
-        if isinstance(marker, dict):
-            if isinstance(asked := marker.get("ttl"), str) and asked in FACTS.ttl_seconds:
-                ttl = asked
-            if "scope" in marker and not fault:
-                self.flaw("scope", f"{pointer}/scope", "a marker's `scope`")
-        self.breakpoints.append(Breakpoint(len(self.blocks) - 1 + ahead, ttl, pointer))
+        self.flaws += marker_flaws(schema, marker, pointer)
+        self.breakpoints.append(Breakpoint(len(self.blocks) - 1 + ahead, ttl_of(marker), pointer))
 
     def flaw(self, kind: FlawKind, pointer: str, what: str, *, certain: bool = True) -> None:
         self.flaws.append(Flaw(kind, pointer, what, certain))
@@ -184,7 +176,9 @@ class Draft:
 
     def finish(self) -> Segment:
         notable = bool(self.breakpoints or self.flaws or self.traits)
-        return Segment(self.role, tuple(self.blocks), tuple(self.breakpoints), tuple(self.flaws), self.traits, notable)
+        letters = kinds.of_message("".join([kinds.letter(block.kind, block.role) for block in self.blocks]))
+        blocks, points = tuple(self.blocks), tuple(self.breakpoints)
+        return Segment(self.role, blocks, points, tuple(self.flaws), self.traits, notable, letters)
 
 
 def plain_text(role: str, path: str, value: Any, text: str) -> Block | None:

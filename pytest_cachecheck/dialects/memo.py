@@ -8,9 +8,9 @@ from msgspec import Raw
 from xxhash import xxh3_64_intdigest
 
 from ..jsonio import dumps, loads, thaw
-from ..model import Segment
+from ..model import Dialect, Segment
 from ..model.prompt import Reading
-from .dialect import Dialect, Parsed
+from .dialect import DialectReader, Parsed
 from .draft import MOST_ITEMS, Draft, TooManyItems
 
 _GENERATION_BYTES = 8 << 20
@@ -81,9 +81,10 @@ class Memo:
 
 @cache
 def memos(dialect: Dialect, reading: Reading) -> tuple[Memo, ...]:
+    assert isinstance(dialect, DialectReader)
     tools, system = (
         Memo("tool", dialect.read_tools, reading),
         Memo("system", dialect.read_system, reading, dialect.read_plain_system),
     )
-    shortcut = None if reading.for_openai else dialect.read_plain_message  # it knows only Claude's marker
+    shortcut = dialect.read_plain_message if reading.takes_cache_control else None  # it knows only Claude's marker
     return tools, system, Memo("user", dialect.read_message, reading, shortcut)

@@ -8,14 +8,16 @@ from typing import Any
 from ..jsonio import Body, Json, object_at, objects_in
 from ..model import Route, Segment
 from ..model.pointer import step
-from .dialect import Address, Dialect, Endpoint
+from ..shapes import block_fault
+from .breakpoints import BREAKPOINT, add_breakpoint
+from .dialect import Address, DialectReader, Endpoint
 from .draft import Draft, blankness, json_type, with_other_fields, without
-from .openai import add_breakpoint
 from .plain import read_plain_message, read_plain_system
-from .shapes import block_fault
 from .visibility import compacts
 
 MARKER = "cache_control"
+LITELLM_KEYS = frozenset(("cache_control_injection_points", "caching", "cache"))
+"""With no URL, these show that a body is the arguments of a call to LiteLLM, which does not pass them on."""
 
 _RESULT_FIELDS = ("type", "tool_use_id", "content", "is_error", "status")
 _CALL_FIELDS = ("type", "id", "name", "input")
@@ -34,6 +36,8 @@ _CHILDREN = {
 
 
 def _guess_platform(body: Body, model: str) -> str:
+    if not LITELLM_KEYS.isdisjoint(body):
+        return "litellm"
     version = str(body.get("anthropic_version", ""))
     if version.startswith("bedrock") or "anthropic." in model:
         return "bedrock"
@@ -128,7 +132,7 @@ def read_block(block: object, path: str, draft: Draft) -> None:
 
 
 def read_marker(holder: dict[str, Any], path: str, draft: Draft, ahead: int = 0) -> None:
-    if draft.reading.for_openai:
+    if not draft.reading.takes_cache_control:
         # OpenAI's chat ignores it. OpenRouter turns it into a breakpoint, without its lifetime.
         if holder.get(MARKER) is not None and draft.reading.takes_breakpoints and draft.reading.validates == "no":
             add_breakpoint(f"{path}/{MARKER}", draft)
@@ -136,6 +140,8 @@ def read_marker(holder: dict[str, Any], path: str, draft: Draft, ahead: int = 0)
         draft.mark(f"{path}/{MARKER}", marker, ahead=ahead)
     elif holder.get("cacheControl") is not None:
         draft.flaw("malformed", f"{path}/cacheControl", "the marker's key must be spelled `cache_control`")
+    elif BREAKPOINT in holder:
+        draft.flaw("foreign", f"{path}/{BREAKPOINT}", f"`{BREAKPOINT}`")
 
 
 def _add_block(value: dict[str, Any], path: str, draft: Draft) -> None:
@@ -243,7 +249,7 @@ def _answer_parts(answer: Json) -> list[Json]:
 
 _ON_VERTEX = "/publishers/anthropic/models/"
 
-MESSAGES = Dialect(
+MESSAGES = DialectReader(
     name="messages",
     endpoints=(
         Endpoint("messages", r"/messages"),

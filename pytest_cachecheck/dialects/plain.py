@@ -6,11 +6,12 @@ from msgspec import DecodeError, Raw, Struct
 from msgspec.json import Decoder
 from xxhash import xxh3_64_intdigest
 
-from ..model import Block, Breakpoint, Segment
+from ..model import Block, Breakpoint, Segment, kinds
 from .dialect import Parsed
 from .draft import BILLING_HEADER, NO_TRAITS, plain_text
 
 _MOST_SYSTEM_BLOCKS = 256
+_KINDS = {role: kinds.of_message(kinds.letter("text", role)) for role in ("user", "assistant")}
 _UNMARKED: tuple[Breakpoint, ...] = ()
 _MARKED = (Breakpoint(0, pointer="/content/0/cache_control"),)
 
@@ -46,7 +47,7 @@ def read_plain_message(raw: Raw) -> Parsed | None:
     else:
         part = content[0]
         block, points = plain_text(role, "/content/0", None, part.text), _MARKED if part.cache_control else _UNMARKED
-    return (Segment(role, (block,), points, (), NO_TRAITS, bool(points)), len(raw)) if block else None
+    return (Segment(role, (block,), points, (), NO_TRAITS, bool(points), _KINDS[role]), len(raw)) if block else None
 
 
 def read_plain_system(items: object) -> Parsed | None:
@@ -72,4 +73,5 @@ def read_plain_system(items: object) -> Parsed | None:
         _system_blocks[key] = known  # last, so that the first is the longest unused
         blocks.append(known[0])
         points += known[1]
-    return Segment("system", tuple(blocks), points, (), NO_TRAITS, bool(points)), new_bytes
+    letters = kinds.of_message(kinds.SYSTEM * len(blocks))
+    return Segment("system", tuple(blocks), points, (), NO_TRAITS, bool(points), letters), new_bytes

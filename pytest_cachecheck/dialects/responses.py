@@ -6,11 +6,11 @@ from typing import Any
 from ..facts import openai_version
 from ..jsonio import Body, Json, loads, object_at, objects_in, thaw
 from ..model import Route
+from .breakpoints import BREAKPOINT, note_stray_breakpoint, read_breakpoint
 from .chat import guess_platform
-from .dialect import Address, Dialect, Endpoint
+from .dialect import Address, DialectReader, Endpoint
 from .draft import Draft, json_type, without
 from .messages import MARKER, mentions_marker, read_marker
-from .openai import BREAKPOINT, note_stray_breakpoint, read_breakpoint
 
 _OWN_FIELDS = frozenset(
     "instructions previous_response_id max_output_tokens store prompt_cache_key prompt_cache_options".split()
@@ -19,6 +19,7 @@ _COMMON_FIELDS = frozenset(
     """
     model input tools tool_choice parallel_tool_calls reasoning text text_format stream temperature top_p metadata user
     include conversation service_tier truncation prompt_cache_retention safety_identifier cache_control
+    cache_control_injection_points
     """.split()
 )
 _ROLES = {"user": "user", "assistant": "assistant", "system": "system", "developer": "system"}
@@ -69,7 +70,7 @@ def _read_tools(tools: object, draft: Draft) -> None:
             meaning,
             ref=tool.get("name") or tool.get("server_label") or tool.get("type"),
             ordered=("/parameters", tool.get("parameters")),
-            unmarkable="a deferred tool" if deferred else "a tool" if draft.reading.for_openai else None,
+            unmarkable="a deferred tool" if deferred else "a tool" if draft.reading.marks_only_parts else None,
             rendered=not deferred,
         )
         note_stray_breakpoint(tool, path, "a tool", draft)
@@ -121,10 +122,10 @@ def _read_claudes_marker(holder: Json, path: str, draft: Draft) -> None:
     reading, pointer = draft.reading, f"{path}/{MARKER}"
     if holder.get(MARKER) is None:
         return
-    if reading.for_openai and reading.validates != "no":
+    if not reading.takes_cache_control and reading.validates != "no":
         what = f"`{MARKER}` is Claude's marker, which OpenAI's Responses API refuses"
         draft.flaw("unsupported", pointer, what, certain=reading.validates == "yes")
-    elif reading.for_openai or not reading.drops_part_markers:
+    elif not reading.drops_part_markers:
         read_marker(holder, path, draft)
     elif holder.get(BREAKPOINT) is None:
         draft.flaw("dropped", pointer, "inside a Responses request, where this gateway drops it")
@@ -178,7 +179,7 @@ def _read_result(item: Json, value: Json, draft: Draft) -> None:
 def _read_reasoning(item: Json, draft: Draft) -> None:
     """OpenAI renders what the item stands for, and not its summary. A gateway hands Claude the text itself."""
     sealed = item.get("signature") or item.get("encrypted_content")
-    if draft.reading.for_openai:
+    if not draft.reading.renders_reasoning_text:
         draft.note("unsized")
         identity = {"id": item.get("id") or hash(str(sealed))}
         draft.add("redacted_thinking", "", identity, identity)
@@ -203,14 +204,13 @@ def _answer_parts(answer: Json) -> list[Json] | None:
     return [{"type": "server_tool_use"}] if ran_again else []
 
 
-RESPONSES = Dialect(
+RESPONSES = DialectReader(
     name="responses",
     endpoints=(Endpoint("responses", r"/responses"),),
     usual_path="/v1/responses",
     fits=lambda body, _: "messages" not in body,
     guess_platform=guess_platform,
     may_hide_claude=_may_hide_claude,
-    serves_openai=True,
     read_tools=_read_tools,
     read_system=_read_instructions,
     read_message=_read_item,
@@ -221,6 +221,5 @@ RESPONSES = Dialect(
     held_pointer="/previous_response_id",
     continues=_continues,
     answer_parts=_answer_parts,
-    first_marker=f'send "{MARKER}": {{"type": "ephemeral"}} at the top level of every request',
     marker_place=f"send `{MARKER}` at the top level, or `{BREAKPOINT}` on a content part",
 )

@@ -4,19 +4,16 @@ import re
 from functools import lru_cache, partial
 from urllib.parse import unquote
 
-from ..cache.models import claude_cache
-from ..cache.openai import openai_cache
-from ..cache.pricing import Tariff
 from ..config import Settings
-from ..facts import FACTS, PLATFORMS, Certainty, ModelFacts, PlatformFacts, model_facts
+from ..facts import FACTS, PLATFORMS, ModelFacts, model_facts
 from ..jsonio import Body, dumps, loads, thaw
-from ..model import Route
+from ..model import Route, Tariff
 from ..model.exchange import service_tier_of
-from ..model.prompt import Reading
+from ..vendors import vendor_of
 from . import responses
 from .chat import CHAT
 from .converse import CONVERSE
-from .dialect import Address, Dialect, Endpoint
+from .dialect import Address, DialectReader, Endpoint
 from .messages import MESSAGES, mentions_marker
 from .responses import RESPONSES
 
@@ -50,21 +47,22 @@ def route(url: str, body: Body, settings: Settings = Settings()) -> Route | None
         service_tier_of(body["service_tier"]) or "" if "service_tier" in body else "",
         dumps(settings.models) if settings.models else b"{}",
     )
-    if found.reading.for_openai:  # a path that is not the API's may be the application's own
-        return found if "openai" in settings.providers and (address.dialect or not url) else None
-    is_judged = found.facts.family == "claude" or dialect.may_hide_claude(found, address, body)
-    return found if is_judged and "anthropic" in settings.providers else None
+    vendor = found.vendor
+    if vendor.dialects:  # a path that is not the API's may be the application's own
+        is_judged = address.dialect is not None or not url
+    else:
+        is_judged = found.facts.family == vendor.family or dialect.may_hide_claude(found, address, body)
+    return found if is_judged and settings.judges(vendor.name) else None
 
 
-def _dialect_that_fits(body: Body, model: str) -> Dialect:
+def _dialect_that_fits(body: Body, model: str) -> DialectReader:
     return next(dialect for dialect in DIALECTS if dialect.fits(body, model))
 
 
 def route_of_model(model: str, settings: Settings) -> Route | None:
     """For a row that names a model but has no request; None if it is another vendor's."""
     found = _resolve(CHAT, "gateway", model, None, False, "", dumps(settings.models))
-    vendor = "openai" if found.reading.for_openai else "anthropic"
-    return found if found.facts.family != "other" and vendor in settings.providers else None
+    return found if found.facts.family != "other" and settings.judges(found.vendor.name) else None
 
 
 def deployment_of(url: str, body: Body) -> str:
@@ -165,45 +163,25 @@ def address_of(url: str) -> Address:
 
 @lru_cache(maxsize=256)
 def _resolve(
-    dialect: Dialect, name: str, model: str, endpoint: Endpoint | None, fast: bool, service_tier: str, overrides: bytes
+    dialect: DialectReader,
+    name: str,
+    model: str,
+    endpoint: Endpoint | None,
+    fast: bool,
+    service_tier: str,
+    overrides: bytes,
 ) -> Route:
     platform, endpoint = PLATFORMS[name], endpoint or Endpoint("", "")
     model_named = lru_cache(maxsize=8)(partial(model_facts, platform=platform, overrides=loads(overrides)))
     facts = model_named(model)
-    if facts.family == "openai" and not dialect.serves_openai:
-        facts = ModelFacts(model, family="other")  # how it is translated is not known
-    if facts.family == "openai":
-        reading, cache = _openai_reading(platform, facts), openai_cache(facts)
-    else:
-        reading = _claude_reading(dialect, platform, facts)
-        cache = claude_cache(platform, facts, dialect.name, batch=endpoint.batch)
+    vendor = vendor_of(facts.family)
+    if vendor.dialects and dialect.name not in vendor.dialects:  # how it is translated is not known
+        facts, vendor = ModelFacts(model, family="other"), vendor_of("other")
+    reading, cache = (
+        vendor.reading_of(platform, facts, dialect),
+        vendor.cache_of(platform, facts, dialect, endpoint.batch),
+    )
     tariff = Tariff(facts, fast, endpoint.batch or service_tier == "batch", model_named, service_tier)
-    return Route(dialect, platform, model, facts, cache, tariff, reading, endpoint.counts_tokens, endpoint.streams)
-
-
-def _claude_reading(dialect: Dialect, platform: PlatformFacts, facts: ModelFacts) -> Reading:
-    ignores_billing_line = facts.family in ("claude", "unknown")
-    if not dialect.serves_openai:
-        return Reading(ignores_billing_line)
-    return Reading(
-        ignores_billing_line,
-        platform.message_markers,
-        platform.takes_openai_marker,
-        platform.skips_empty_system,
-        platform.drops_responses_markers,
-    )
-
-
-def _openai_reading(platform: PlatformFacts, facts: ModelFacts) -> Reading:
-    takes_breakpoints = facts.takes_breakpoints and platform.takes_cache_options
-    refuses: Certainty = (
-        "no" if takes_breakpoints else "maybe" if platform.renames_models else platform.openai_validates
-    )
-    return Reading(
-        ignores_billing_line=False,
-        for_openai=True,
-        validates=platform.openai_validates,
-        takes_breakpoints=takes_breakpoints,
-        refuses_breakpoints=refuses,
-        instructions_last=facts.instructions_last,
+    return Route(
+        dialect, platform, model, facts, vendor, cache, tariff, reading, endpoint.counts_tokens, endpoint.streams
     )

@@ -1,163 +1,149 @@
-"""Runs the rules on a request, keeps what the settings allow, and accounts for the loss that none of them claims."""
+"""Runs the rules on each request, and sorts what they raise into causes."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Hashable
+from operator import attrgetter
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ..cache.account import FEW_DOZEN
+from ..bounded import keep
 from ..config import RuleChoices
-from ..model import Finding, Report
+from ..conversations.past import PastRequest
+from ..model import Effect, Finding
 from ..model.pointer import keys, readable, split_at_user_data
-from ..rules import RULES, PendingFinding, Rule, Situation, Turn
-from .verdict import Fold, Occurrence, Tally, folded
+from ..rules import Grounds, Loss, Refusal, Rule, Turn
+from .causes import Cause, Strike
+from .choices import choose
+
+_MOST_REFUSED_REQUESTS = 4096
 
 
-def choose(choices: RuleChoices, findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
-    """Apply `select`, `ignore` and `severity`: the findings to report, and those to count as ignored."""
-    allowed = (finding for finding in findings if choices.allows(finding.rule))
-    chosen = [replace(it, severity=choices.severity[it.rule]) if it.rule in choices.severity else it for it in allowed]
-    return chosen, [finding for finding in findings if finding.rule in choices.ignore]
+class _FaultyPlace(NamedTuple):
+    """Where a request has a fault that is certain whatever it costs."""
 
+    steps: list[str]
+    is_a_lost_marker: bool
 
-@cache
-def _rules_for(situations: tuple[Situation, ...]) -> list[Rule]:
-    return [rule for rule in RULES.values() if not rule.needs.isdisjoint(situations)]
-
-
-def _raised(turn: Turn, situations: tuple[Situation, ...]) -> list[tuple[Rule, Finding | PendingFinding]]:
-    return [(rule, raised) for rule in _rules_for(situations) if rule.check for raised in rule.check(turn)]
+    def explains(self, finding: Finding) -> bool:
+        """Whether the finding is at this place, in it or around it. A lost marker explains an unmarked message."""
+        is_for_want_of_a_marker = self.is_a_lost_marker and finding.effect == "miss" and finding.reason is None
+        steps = keys(finding.pointer)[: 2 if is_for_want_of_a_marker else None]
+        return bool(steps) and steps[: len(self.steps)] == self.steps[: len(steps)]
 
 
 class RuleRunner:
     def __init__(self, choices: RuleChoices, file: str) -> None:
+        self.causes: dict[tuple[Hashable, Hashable], Cause] = {}
+        """By whose fault it is, and what there is to mend."""
         self._choices = choices
         self._file = file
-        self._folds: defaultdict[tuple[str, Hashable, str], Fold] = defaultdict(Fold)
-        """By rule, agent and fault."""
-        self._unclaimed = 0.0
+        self._faulty_places: dict[int, list[_FaultyPlace]] = {}
+        """By a request's number."""
 
-    def run(self, turn: Turn, situations: tuple[Situation, ...]) -> None:
-        """Fill in the turn's findings and rejections."""
-        raised = _raised(turn, situations)
-        if len(turn.changes) > 1:
-            raised += self._behind_the_first(turn)
-        distinct: dict[tuple[str, str], PendingFinding] = {}
-        for rule, each in raised:
-            pending = self._placed(turn, rule, each)
-            if pending.finding.effect == "rejected" and turn.exchange.found_no_model:
-                continue
-            if not (pending.is_disputed_refusal and turn.exchange.accepted):
-                distinct.setdefault((rule.slug, pending.finding.fault), pending)
-        if distinct:
-            self._keep(turn, list(distinct.values()))
-        if "unread" in situations or "change" in situations or "evidence" in situations:
-            self._count_unclaimed(turn, sum(it.loss.tokens for it in distinct.values() if it.loss))
+    def run(self, turn: Turn, rules: list[Rule]) -> None:
+        """Fill in the turn's findings, losses and rejections."""
+        raised = [(rule, each) for rule in rules if rule.check for each in rule.check(turn)]
+        struck: dict[Cause, Strike] = {}
+        # What is certain whatever it costs comes first, since a loss in the same place is only its symptom.
+        for rule, each in sorted(raised, key=lambda pair: _turn_in_line(pair[1])):
+            if isinstance(each, Loss):
+                self._add_loss(turn, rule, each, struck)
+            else:
+                self._add_refusal(turn, rule, each, struck)
+        for strike in sorted(struck.values(), key=attrgetter("finding.rule")):
+            self._show_at_once(turn, strike)
 
-    def report(self) -> Report:
-        """The findings, costliest first."""
-        tallies = {key: fold.standing() for key, fold in self._folds.items()}
-        verdicts = {key: verdict for key, tally in tallies.items() if (verdict := tally.verdict())}
-        dropped = (tally.price() or 0 for key, tally in tallies.items() if key not in verdicts)
-        report = Report(unexplained=self._unclaimed + sum(dropped))
-        hosts = {key[:2]: key for key in reversed(verdicts)}
-        parts: defaultdict[Hashable, list[Tally]] = defaultdict(list)
-        for key in sorted(verdicts, key=lambda key: -len(RULES[key[0]].part_of)):
-            causes = (slug for slug in RULES[key[0]].part_of if self._hides(slug, key[0]))
-            if host := next(filter(None, (hosts.get((slug, key[1])) for slug in causes)), None):
-                parts[host] += [tallies[key], *parts.pop(key, ())]
-                if verdicts.pop(key) == "error":
-                    verdicts[host] = "error"
-        report.findings, ignored = choose(
-            self._choices, [folded(tallies[key], it, parts[key]) for key, it in verdicts.items()]
-        )
-        report.findings.sort(key=lambda finding: (finding.rank(), finding.request))
-        report.ignored = len(ignored)
-        report.unexplained += sum(finding.saves or 0 for finding in ignored)
-        return report
-
-    def _hides(self, cause: str, symptom: str) -> bool:
-        """A cause that is turned off takes with it what it does between conversations, but no fault within one."""
-        return self._choices.allows(cause) or (cause in self._choices.ignore and not RULES[symptom].tags)
-
-    def _behind_the_first(self, turn: Turn) -> Iterator[tuple[Rule, Finding | PendingFinding]]:
-        """Changes that begin together have one cause, which the first names. An old or meant one must hide nothing."""
-        old = (turn.parent.changed if turn.parent else None) or {}
-        first, *later = turn.changes
-        # A new model brings other changes with it, so those are meant too.
-        is_meant = first.part != "model" and not self._choices.allows(f"{first.part}-changed")
-        new = next((change for change in later if change.part not in old), None)
-        if new and (is_meant or first.part in old):
-            yield from _raised(replace(turn, change=new), ("change",))
-
-    def _placed(self, turn: Turn, rule: Rule, raised: Finding | PendingFinding) -> PendingFinding:
-        pending = raised if isinstance(raised, PendingFinding) else PendingFinding(raised)
-        place = pending.about or turn.own
-        finding = replace(
-            _publishable(pending.finding),
-            rule=rule.slug,
-            effect=pending.effect or rule.effect,
-            file=self._file,
-            request=place.request,
-            line=place.line,
-            origin=place.origin,
-            agent=place.agent.name if pending.scope is None else "",
-        )
-        if turn.mode.by_loss and finding.effect == "miss" and turn.is_too_small_to_fail:
-            finding = replace(finding, severity="warning")
-        # Where the loss does not decide, a tagged rule counts at any size.
-        return replace(
-            pending, finding=finding, accidental=pending.accidental or bool(rule.tags and not turn.mode.by_loss)
-        )
-
-    def _keep(self, turn: Turn, raised: list[PendingFinding]) -> None:
-        allowed = [pending.finding for pending in raised if self._choices.allows(pending.finding.rule)]
-        own = turn.own
-        own.findings = tuple([finding for finding in allowed if finding.request == own.request])
-        for pending in raised:
-            finding = pending.finding
-            if (finding.effect, finding.severity) == ("rejected", "error") and not (
-                pending.unless and pending.unless()
-            ):
-                turn.rejections += (finding,)
-            causes = [*allowed, *pending.about.findings] if pending.about else allowed
-            if any(_explains(cause, finding) for cause in causes):
-                continue
-            agent = (pending.about or own).agent
-            # A refused request is not remembered, so its agent is known only by name.
-            scope = (agent if pending.loss else agent.name) if pending.scope is None else pending.scope
-            fold = self._folds[finding.rule, scope, finding.fault]
-            fold.add(Occurrence(pending, agent, own.conversation, turn.account.rates))
-            if verdict := fold.so_far.verdict():
-                so_far = replace(finding, severity=verdict if pending.loss else finding.severity)
-                turn.findings += tuple(choose(self._choices, [so_far])[0])
-
-    def _count_unclaimed(self, turn: Turn, claimed: int) -> None:
-        """What a kind of fault that nobody foresaw costs still shows in the account."""
-        earlier, account = turn.parent or turn.place.source, turn.account
-        if earlier is None or not turn.is_warm(earlier) or not account.rates.known or turn.rejections:
+    def _add_refusal(self, turn: Turn, rule: Rule, raised: Finding | Refusal, struck: dict[Cause, Strike]) -> None:
+        refusal, own = raised if isinstance(raised, Refusal) else Refusal(raised), turn.own
+        finding = self._placed(refusal.finding, rule.slug, own, rule.effect)
+        if turn.exchange.refused_cache_field:  # which settles any doubt
+            finding = replace(finding, severity="error")
+        is_certain = finding.severity == "error"
+        if turn.exchange.found_no_model or (turn.exchange.accepted and (refusal is raised or not is_certain)):
             return
-        sent = account.size(turn.place.sent_before)
-        if turn.parent and all(change.part not in ("model", "messages") for change in turn.changes):
-            sent = turn.size_in_parent(len(earlier.prompt.blocks) - 1)
-        loss = account.loss(0, sent)
-        if loss.billed and loss.tokens - claimed > FEW_DOZEN:
-            self._unclaimed += loss.saves * (loss.tokens - claimed) / loss.tokens
+        if is_certain and not (refusal.unless and refusal.unless()):
+            turn.rejections += (finding,)
+        # A refused request is not remembered, so its agent is known only by name.
+        cause = self._cause(turn, own.agent.name, (rule.slug, finding.fault))
+        says_nothing_new = bool(struck) and not finding.pointer
+        if cause in struck or says_nothing_new or self._has_fault_at(own, finding):
+            return
+        grounds = _unless(refusal.unless, Grounds.CERTAIN if is_certain else Grounds.UNPROVEN)
+        struck[cause] = Strike(finding, own.request, own.number, own.conversation.number, grounds)
+        cause.add(struck[cause])
+        if is_certain:
+            self._note_fault(own, rule, finding)
+
+    def _add_loss(self, turn: Turn, rule: Rule, loss: Loss, struck: dict[Cause, Strike]) -> None:
+        past = loss.about or turn.own
+        finding = self._placed(loss.finding, rule.slug, past, "miss", has_agent=loss.scope is None)
+        if self._has_fault_at(past, finding):
+            return
+        owner = past.agent if loss.scope is None else loss.scope
+        cause = self._cause(turn, owner, loss.mends or (rule.slug, finding.fault))
+        cause.agents.update(dict.fromkeys([past.agent, turn.own.agent, *filter(None, [loss.shares_with])]))
+        strike = Strike(finding, past.request, past.number, past.conversation.number, loss.grounds, loss.repair)
+        strike.least, strike.is_trade_off = loss.least, loss.is_trade_off
+        strike.counts_as_turn = turn.parent is not None and loss.repair is not None
+        cause.add(strike)
+        if cause not in struck or loss.grounds is Grounds.DEMANDED:
+            struck[cause] = strike
+        if loss.repair is None and loss.grounds is Grounds.CERTAIN:
+            self._note_fault(past, rule, finding)
+
+    def _show_at_once(self, turn: Turn, strike: Strike) -> None:
+        grounds = strike.grounds() if callable(strike.grounds) else strike.grounds
+        if grounds <= Grounds.ONE_OFF or strike.least > 1:
+            return
+        finding = replace(strike.finding, severity="error" if grounds >= Grounds.CERTAIN else "warning")
+        chosen = tuple(choose(self._choices, [finding])[0])
+        if strike.repair is None or grounds is Grounds.DEMANDED:
+            turn.findings += chosen
+        else:
+            turn.losses += chosen
+
+    def _cause(self, turn: Turn, owner: Hashable, mends: Hashable) -> Cause:
+        if (owner, mends) not in self.causes:
+            past = turn.parent or turn.own
+            tokens = past.recorded.prompt if past.recorded else past.tokens
+            self.causes[owner, mends] = Cause(is_under_minimum=tokens < (turn.prompt.route.cache.minimum or 0))
+        return self.causes[owner, mends]
+
+    def _placed(
+        self, finding: Finding, rule: str, past: PastRequest, effect: Effect, *, has_agent: bool = True
+    ) -> Finding:
+        """What its pointer says of the user's data moves to the quotes, which only terminals show."""
+        public, private = split_at_user_data(finding.pointer)
+        if private:
+            quotes = (("within", readable(private)), *finding.quotes)
+            finding = replace(finding, pointer=public, character=None, quotes=quotes)
+        return replace(
+            finding,
+            rule=rule,
+            effect=effect,
+            file=self._file,
+            request=past.request,
+            line=past.line,
+            origin=past.origin,
+            agent=past.agent.name if has_agent else "",
+        )
+
+    def _note_fault(self, past: PastRequest, rule: Rule, finding: Finding) -> None:
+        if self._choices.allows(rule.slug) and finding.pointer:
+            place = _FaultyPlace(keys(finding.pointer), is_a_lost_marker=not rule.tags)
+            places = [*self._faulty_places.get(past.number, ()), place]
+            keep(self._faulty_places, past.number, places, _MOST_REFUSED_REQUESTS)
+
+    def _has_fault_at(self, past: PastRequest, finding: Finding) -> bool:
+        return any(place.explains(finding) for place in self._faulty_places.get(past.number, ()))
 
 
-def _publishable(finding: Finding) -> Finding:
-    """What its pointer says of the user's data moves to the quotes, which only terminals show."""
-    public, private = split_at_user_data(finding.pointer)
-    if not private:
-        return finding
-    return replace(finding, pointer=public, character=None, quotes=(("within", readable(private)), *finding.quotes))
+def _unless(is_cleared: Callable[[], bool] | None, grounds: Grounds) -> Grounds | Callable[[], Grounds]:
+    return (lambda: Grounds.CLEARED if is_cleared() else grounds) if is_cleared else grounds
 
 
-def _explains(cause: Finding, symptom: Finding) -> bool:
-    """Whether one finding can stand in for another about the same request, without a failure being lost."""
-    if cause.rule not in RULES[symptom.rule].yields_to or (cause.severity, symptom.severity) == ("warning", "error"):
-        return False
-    # A refused marker explains a missing one only where it was meant to be.
-    is_refused_marker = cause.effect == "rejected" and symptom.effect == "miss" and cause.reason is None
-    return not is_refused_marker or keys(cause.pointer)[:2] == keys(symptom.pointer)[:2]
+def _turn_in_line(raised: Finding | Refusal | Loss) -> int:
+    """Refusals, those that a rule understands first; then the losses that need no price; then the rest."""
+    if not isinstance(raised, Loss):
+        return int(isinstance(raised, Finding) and not raised.pointer)
+    return 2 if raised.repair is None and not callable(raised.grounds) else 3

@@ -1,14 +1,22 @@
 """The plain data that travels the pipeline: Exchange in, Prompt in the middle, Report out."""
 
+from .cache import CacheModel
+from .dialect import Dialect
 from .exchange import Caller, Exchange, Reply, Usage
 from .pointer import readable
 from .prompt import Block, Breakpoint, Flaw, Parameter, Prompt, Route, Segment, Tier, last_markable
-from .report import Effect, Finding, Problem, Report, RequestRecord, Severity
+from .report import Effect, Finding, Problem, Report, RequestRecord, Severity, Share
+from .request import CacheRequest
+from .tariff import Tariff
+from .vendor import Vendor
 
 __all__ = [
     "Block",
     "Breakpoint",
+    "CacheModel",
+    "CacheRequest",
     "Caller",
+    "Dialect",
     "Effect",
     "Exchange",
     "Finding",
@@ -22,8 +30,11 @@ __all__ = [
     "Route",
     "Segment",
     "Severity",
+    "Share",
+    "Tariff",
     "Tier",
     "Usage",
+    "Vendor",
     "last_markable",
     "readable",
 ]

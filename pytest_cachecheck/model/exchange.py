@@ -1,5 +1,6 @@
 """One HTTP request and what is known of its answer, whatever recorded it."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -10,6 +11,11 @@ from ..jsonio import Body
 FAKE_ID, FAKE_RESPONSE_ID = "msg_fake", "resp_fake"
 """How the ids of the fake provider's answers begin."""
 
+_CACHE_FIELD = r"""(?xi)
+    \b(?: cache_?control\w*+ | cache[ _]?point | prompt[ _-]?cach[\w-]*+ | cached_?content
+        | [\w-]*cache-(?:ttl|diag)[\w-]*+ )  # betas
+    (?!\\*["']\s*:)  # or else it is a key in the request, which the message only repeats
+"""
 _USUAL_TIERS = ("auto", "default", "standard")
 
 
@@ -171,11 +177,21 @@ class Exchange(Struct, frozen=True):
     """When the response began. It is no more exact than `time`."""
     identity: Identity | None = None
     """None in a test's recording, whose ids may be scrubbed and whose entries are all separate calls."""
+    error: str = ""
+    """The text of a 400. It may quote the prompt."""
+    from_test: bool = False
+    """A test recorder wrote it, so its timing and routing are a test's and not production's."""
 
     @property
     def failed(self) -> bool:
         """It was refused, or never answered."""
         return self.status is not None and not 0 < self.status < 400
+
+    @property
+    def refused_cache_field(self) -> str:
+        """The cache field that its 400 names, if any."""
+        found = re.search(_CACHE_FIELD, self.error) if self.error else None
+        return found[0] if found else ""
 
     @property
     def found_no_model(self) -> bool:

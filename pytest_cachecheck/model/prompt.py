@@ -6,16 +6,15 @@ Blocks are shared between all the requests that repeat them, so nothing here may
 from bisect import bisect_right
 from enum import IntEnum
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
 from ..facts import Binding, Certainty, MessageMarkers, ModelFacts, PlatformFacts
-
-if TYPE_CHECKING:
-    from ..cache.models import CacheModel
-    from ..cache.pricing import Tariff
-    from ..dialects.dialect import Dialect
+from .cache import CacheModel
+from .dialect import Dialect
+from .tariff import Tariff
+from .vendor import Vendor
 
 FlawKind: TypeAlias = Literal[
     "invalid",
@@ -28,10 +27,13 @@ FlawKind: TypeAlias = Literal[
     "thread",
     "dropped",
     "unsupported",
+    "foreign",
     "option",
     "key",
 ]
 EVERY_TURN = 1 << 30
+USUAL_THINKING_TURNS = {True: EVERY_TURN, False: 0, None: None}
+"""`Prompt.thinking_turns`, by `ModelFacts.keeps_thinking`."""
 
 
 class Tier(IntEnum):
@@ -76,6 +78,11 @@ class Block(Struct, frozen=True, gc=False):
         return {"type": "text", "text": self.text} if self.stored is None and self.text is not None else self.stored
 
     @property
+    def across_dialects(self) -> tuple[str, str | None, str | None]:
+        """Each dialect spells tools, calls and media its own way, so those are known by name, id and order."""
+        return self.kind, self.ref, self.text
+
+    @property
     def is_thinking(self) -> bool:
         return self.kind in ("thinking", "redacted_thinking")
 
@@ -98,6 +105,8 @@ class Breakpoint(Struct, frozen=True, gc=False, cache_hash=True):
     """Of the marker itself."""
     automatic: bool = False
     """The provider places it: for the request's top-level marker or, if it has no pointer, unasked."""
+    injected: bool = False
+    """A gateway is asked to place it."""
 
 
 class Flaw(Struct, frozen=True, gc=False):
@@ -125,6 +134,8 @@ class Segment(Struct, frozen=True, gc=False):
     """What it holds that matters beyond itself: `image`, `thinking`, `citations`, `unsized`, ..."""
     notable: bool
     """It has breakpoints, flaws or traits. Most messages have none, and assembly skips them."""
+    kinds: str
+    """A letter of `model.kinds` for each block."""
 
 
 class Parameter(Struct, frozen=True, gc=False):
@@ -147,7 +158,12 @@ class Reading(Struct, frozen=True, cache_hash=True):
     takes_openai_marker: bool = False
     skips_empty_system: bool = False
     drops_part_markers: bool = False
-    for_openai: bool = False
+    takes_cache_control: bool = True
+    """That is the model's own marker. Otherwise its own is `prompt_cache_breakpoint`."""
+    marks_only_parts: bool = False
+    """No marker works on a tool or on a whole message."""
+    renders_reasoning_text: bool = True
+    """The model is shown a reasoning item's text, and not something that the item stands for."""
     validates: Certainty = "no"
     """Whether OpenAI's own checks apply to the request as it was sent."""
     takes_breakpoints: bool = False
@@ -158,13 +174,14 @@ class Reading(Struct, frozen=True, cache_hash=True):
 class Route(Struct, frozen=True, gc=False):
     """Where a request goes."""
 
-    dialect: "Dialect"
+    dialect: Dialect
     platform: PlatformFacts
     model: str
     """As the user spelled it; empty if the request does not say."""
     facts: ModelFacts
-    cache: "CacheModel"
-    tariff: "Tariff"
+    vendor: Vendor
+    cache: CacheModel
+    tariff: Tariff
     reading: Reading
     counts_tokens: bool = False
     """The endpoint validates markers, but never caches."""
@@ -187,10 +204,14 @@ class Prompt(Struct, frozen=True, gc=False):
     traits: frozenset[str]
     hidden: frozenset[int]
     """Indices of the blocks that are sent, but that the provider leaves out of the prompt."""
+    kinds: str
+    """A letter of `model.kinds` for each block."""
     keys: list[int]
     """For each block, the cache key of the prefix that ends with it."""
+    bases: tuple[int, int, int]
+    """For each tier, a digest of the platform, the model and the parameters that its keys depend on."""
     seeds: tuple[int, int, int]
-    """For each tier, a digest of all that its keys depend on besides the blocks."""
+    """For each tier, a digest of all that its keys depend on besides its own blocks."""
     setup: int
     """The last seed, which stands for everything but the messages: platform, model, tools, system and parameters."""
     sizes: list[int]
@@ -227,7 +248,7 @@ class Prompt(Struct, frozen=True, gc=False):
         return range(bounds[tier], bounds[tier + 1])
 
     def content_digest(self, index: int) -> int:
-        """Of the blocks up to this one, whatever the setup. It starts afresh at the first message."""
+        """Of the blocks of one tier up to this one, whatever comes before that tier."""
         return self.keys[index] ^ self.seeds[self.tier(index)]
 
     @property
@@ -242,7 +263,7 @@ class Prompt(Struct, frozen=True, gc=False):
     @property
     def opts_out(self) -> bool:
         """It has turned off the caching that it would have had unasked."""
-        return self.route.reading.for_openai and not self.breakpoints
+        return self.route.cache.works_unasked and not self.breakpoints
 
     @property
     def hides_history(self) -> bool:
@@ -291,6 +312,11 @@ class Prompt(Struct, frozen=True, gc=False):
         return base if base == dialect.held_pointer else base + self.blocks[index].path
 
 
+def chained_seeds(bases: tuple[int, int, int], tools: int, system: int) -> tuple[int, int, int]:
+    """`Prompt.seeds`, from the last `content_digest` of the tools and of the system prompt, or the tier's number."""
+    return bases[0], hash((bases[1], tools)), hash((bases[2], tools, system))
+
+
 def last_markable(blocks: list[Block], start: int = 0, stop: int | None = None) -> int:
     """Index of the last block in this range that can take a marker; -1 if there is none."""
     index = (len(blocks) if stop is None else stop) - 1
@@ -312,7 +338,7 @@ def first_kept_thinking(blocks: list[Block], turns: int) -> int:
     return 0
 
 
-def segment_pointer(dialect: "Dialect", position: int, inherited: int) -> str:
+def segment_pointer(dialect: Dialect, position: int, inherited: int) -> str:
     """JSON Pointer to the segment at this position of `Prompt.segments`."""
     if position >= 2 + inherited:
         return f"/{dialect.history_key}/{position - 2 - inherited}"

@@ -56,6 +56,15 @@ class Finding(Struct, frozen=True, kw_only=True):
         )
 
 
+class Share(Struct, frozen=True, gc=False):
+    """One request's part in the account, in dollars."""
+
+    simulated: float
+    """What the simulator charges for the request as it was sent."""
+    necessary: float
+    one_off: float
+
+
 class RequestRecord(Struct, gc=False):
     file: str
     request: int
@@ -64,6 +73,8 @@ class RequestRecord(Struct, gc=False):
     breakpoints: int
     recorded: Usage | None
     predicted: Usage | None = None
+    share: Share | None = None
+    """None if its agent lost nothing, so that all of its bill was necessary; and outside `replay`."""
 
 
 class Problem(Struct, frozen=True):
@@ -92,8 +103,8 @@ class Report(Struct):
     """Exchanges that were not requests to a model that the kit knows how to judge."""
     ignored: int = 0
     """Findings that settings or `ignore=` turned off."""
-    unexplained: float = 0.0
-    """Dollars paid again that no finding accounts for."""
+    small_fixes: list[Finding] = field(default_factory=list)
+    """Fixes that save too little to be findings. They are only rows of the account."""
 
     @property
     def errors(self) -> list[Finding]:
@@ -123,4 +134,4 @@ class Report(Struct):
         self.passed_over += other.passed_over
         self.other_traffic += other.other_traffic
         self.ignored += other.ignored
-        self.unexplained += other.unexplained
+        self.small_fixes += other.small_fixes

@@ -90,10 +90,10 @@ class _Tallies:
         self._config = config
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if tally := getattr(report, "cachecheck", None):
+        if tallies := getattr(report, "cachecheck", None):
             from .totals import add_to_totals
 
-            add_to_totals(self._config, tally)
+            add_to_totals(self._config, tallies)
 
 
 def _may_be_turned_on(config: pytest.Config) -> bool:

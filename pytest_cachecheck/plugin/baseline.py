@@ -1,4 +1,4 @@
-"""The baseline, for watched tests. An entry's `file` is a test's, with `::` and the test's name after it."""
+"""The baseline, for tests. An entry's `file` is a test's, with `::` and the test's name after it."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -44,21 +44,39 @@ def baseline_of(config: pytest.Config) -> Baseline | None:
     return config.stash[_BASELINE]
 
 
-def name_of(item: pytest.Item) -> str:
-    # A parameter may hold slashes, which would be taken for folders.
-    return f"{item.path}::" + item.nodeid.partition("::")[2].replace("/", "%2F").replace("\\", "%5C")
+class Admissions:
+    """What the baseline admits of one test's findings, and what it should remember of them."""
 
+    def __init__(self, item: pytest.Item, part: str = "") -> None:
+        """`part` names a verdict within the test that is kept apart from the watcher's. Raises pytest.UsageError."""
+        self._baseline = baseline_of(item.config)
+        self._is_updating = item.config.option.cachecheck_update_baseline
+        # A parameter may hold slashes, which would be taken for folders.
+        test = item.nodeid.partition("::")[2].replace("/", "%2F").replace("\\", "%5C")
+        self._name = "::".join(filter(None, (str(item.path), test, part)))
+        self._found: dict[tuple[str, str, str], Finding] = {}
+        self.count = 0
+        """How many findings of the latest report it admitted."""
 
-def observed(name: str, report: Report, settings: Settings, *, whole: bool) -> Observed:
-    findings = [replace(finding, file=name, quotes=(), details=()) for finding in report.findings]
-    choices = settings.then(RuleChoices(ignore=() if settings.check_minimum_size else ("too-short-to-cache",)))
-    return Observed(name, findings, list(filter(choices.allows, RULES)) if whole and report.requests else [])
+    def without_admitted(self, report: Report) -> Report:
+        """An update admits every finding."""
+        if self._baseline is None:
+            return report
+        named = [replace(finding, file=self._name, quotes=(), details=()) for finding in report.findings]
+        for finding in named:
+            # A test may be judged more than once, and each of those verdicts has to pass.
+            key = finding.rule, finding.fault, finding.agent
+            self._found[key] = min(finding, self._found.get(key, finding), key=Finding.rank)
+        new = [] if self._is_updating else self._baseline.admit(Report(findings=named)).findings
+        self.count = len(named) - len(new)
+        return replace(report, findings=[it for it, alias in zip(report.findings, named, strict=True) if alias in new])
 
-
-def new_findings(baseline: Baseline, name: str, report: Report) -> list[Finding]:
-    named = Report(findings=[replace(finding, file=name) for finding in report.findings])
-    new = {(finding.rule, finding.fault, finding.request) for finding in baseline.admit(named).findings}
-    return [finding for finding in report.findings if (finding.rule, finding.fault, finding.request) in new]
+    def observed(self, settings: Settings, *, whole: bool) -> Observed | None:
+        """`whole`: the test sent requests and ran to its end."""
+        if self._baseline is None:
+            return None
+        choices = settings.then(RuleChoices(ignore=() if settings.check_minimum_size else ("too-short-to-cache",)))
+        return Observed(self._name, list(self._found.values()), list(filter(choices.allows, RULES)) if whole else [])
 
 
 def settle(config: pytest.Config, tests: Iterable[Observed]) -> list[str]:

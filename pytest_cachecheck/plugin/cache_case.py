@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import pytest
 
+from ..builders import Declared, Target
+from ..builders.interface import listed
+from ..builders.pool import Pool
+from ..builders.raw import RawType
 from ..config import Settings
 from ..conformance.adoption import CaseOutcome, is_glob, now_passes
-from ..conformance.builders import Declared, Target
-from ..conformance.builders.interface import listed
-from ..conformance.builders.pool import Pool
 from ..conformance.cases import Case, named, select
-from ..conformance.raw import RawType
 from ..conformance.report import as_error, described, outcome_of, own_location
 from ..conformance.suite import SuiteOptions, ignoring, run_case
 from ..errors import InputError

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
+    from ..builders.pool import Pool
     from ..config import Settings
-    from ..conformance.builders.pool import Pool
     from .cache_case import CacheCase
     from .case_summary import CaseSummary
 
@@ -36,7 +36,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 @pytest.fixture
 def cache_case(request: pytest.FixtureRequest) -> "CacheCase":
     """One conformance case. Call `cache_case.assert_conforms(builder)`."""
-    from ..conformance.builders.pool import Pool
+    from ..builders.pool import Pool
     from .cache_case import CacheCase
 
     config = request.config

@@ -50,7 +50,7 @@ class RecordingTest(pytest.Item):
             notes = _stale_entries(baseline, report, settings)
             found, report = len(report.findings), baseline.admit(report)
             report.ignored += found - len(report.findings)
-        self.tally = ItemTally.of(report, self.nodeid, watched=False, notes=notes)
+        self.tally = ItemTally.of(report, self.nodeid, "recording", notes)
         if fails(report, settings.strict):
             fail_for(report)
         if not report.requests:

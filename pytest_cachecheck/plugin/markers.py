@@ -12,7 +12,7 @@ _ARGUMENTS = ("ignore", "reason", "strict")
 
 
 class Marks(NamedTuple):
-    any_size: bool
+    is_marked: bool
     ignore: tuple[str, ...]
     strict: bool | None
 

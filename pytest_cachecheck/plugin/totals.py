@@ -4,7 +4,7 @@ Each test's tally rides on its teardown report as plain data, which is how it le
 """
 
 from collections import Counter
-from typing import Self
+from typing import Literal, Self, TypeAlias
 
 import msgspec
 import pytest
@@ -13,7 +13,7 @@ from msgspec import Struct
 from ..capture.judging import MARKERS_UNSEEN_FIX
 from ..errors import InputError
 from ..model import Report
-from ..render.text import count, headline, printable
+from ..render.text import count, explanation, printable
 from .baseline import Observed, settle
 from .settings import settings_of
 
@@ -25,11 +25,14 @@ NOTHING_SEEN = (
 _NAME = "cachecheck-totals"
 _WARNINGS_SHOWN = 10
 
+Judged: TypeAlias = Literal["test", "recording", "assertion"]
+"""A watched test, a collected recording, or a test's `cache_server.assert_cached()`."""
+
 
 class ItemTally(Struct):
     """What one test or recording came to. It quotes no prompt."""
 
-    watched: bool
+    judged: Judged
     requests: int
     breakpoints: int
     errors: int
@@ -44,26 +47,28 @@ class ItemTally(Struct):
     observed: Observed | None = None
 
     @classmethod
-    def of(cls, report: Report, test: str, *, watched: bool, notes: list[str] | None = None) -> Self:
+    def of(cls, report: Report, test: str, judged: Judged, notes: list[str] | None = None) -> Self:
         return cls(
-            watched=watched,
+            judged=judged,
             requests=len(report.requests),
             breakpoints=sum(record.breakpoints for record in report.requests),
             errors=len(report.errors) + len(report.problems),
-            warnings=[f"warning[{finding.rule}] {test}: {headline(finding)}" for finding in report.warnings],
+            warnings=[
+                f"warning[{it.rule}] {printable(test)}: {explanation(it, quotes=False)}" for it in report.warnings
+            ],
             ignored=report.ignored,
             not_judged=dict(report.not_judged),
             notes=notes or [],
         )
 
     def attach(self, report: pytest.TestReport) -> None:
-        vars(report)["cachecheck"] = msgspec.to_builtins(self)
+        vars(report).setdefault("cachecheck", []).append(msgspec.to_builtins(self))
 
 
-def add_to_totals(config: pytest.Config, tally: object) -> None:
+def add_to_totals(config: pytest.Config, tallies: object) -> None:
     if not config.pluginmanager.has_plugin(_NAME):
         config.pluginmanager.register(Totals(), _NAME)
-    config.pluginmanager.getplugin(_NAME).tallies.append(msgspec.convert(tally, ItemTally))
+    config.pluginmanager.getplugin(_NAME).tallies += msgspec.convert(tallies, list[ItemTally])
 
 
 class Totals:
@@ -77,7 +82,7 @@ class Totals:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         unwatched = {why for tally in self.tallies for why in tally.unwatched}
         self._failures = [f"requests may have gone unseen: {why}" for why in sorted(unwatched)]
-        if any(tally.watched for tally in self.tallies):
+        if any(tally.judged != "recording" for tally in self.tallies):
             try:
                 self._notes = settle(session.config, [tally.observed for tally in self.tallies if tally.observed])
             except InputError as error:
@@ -89,7 +94,7 @@ class Totals:
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def _vacuous(self, config: pytest.Config) -> list[str]:
-        tests, recordings = self._split()
+        tests, recordings = self._of("test"), self._of("recording")
         failures = []
         sent = any(tally.requests for tally in tests)
         marked = any(tally.breakpoints or tally.admitted for tally in tests)
@@ -105,18 +110,20 @@ class Totals:
             failures.append("the recordings hold no request to Claude or GPT, so nothing was checked")
         return failures
 
-    def _split(self) -> tuple[list[ItemTally], list[ItemTally]]:
-        return [each for each in self.tallies if each.watched], [each for each in self.tallies if not each.watched]
+    def _of(self, judged: Judged) -> list[ItemTally]:
+        return [tally for tally in self.tallies if tally.judged == judged]
 
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
-        eventful = (tally.requests or tally.errors or tally.not_judged or not tally.watched for tally in self.tallies)
-        if not (self._failures or self._notes or any(eventful)):
+        # The watcher and an assertion may see the same fault in one test.
+        warnings = sorted({warning for tally in self.tallies for warning in tally.warnings})
+        has_watched = any(tally.requests or tally.errors or tally.not_judged for tally in self._of("test"))
+        has_admitted = any(tally.admitted for tally in self.tallies)
+        if not (self._failures or self._notes or warnings or has_watched or has_admitted or self._of("recording")):
             return
         terminalreporter.section("cachecheck")
-        warnings = sorted(warning for tally in self.tallies for warning in tally.warnings)
         shown = warnings if terminalreporter.verbosity > 0 else warnings[:_WARNINGS_SHOWN]
         for warning in shown:
-            terminalreporter.line(printable(warning), yellow=True)
+            terminalreporter.line(warning, yellow=True)
         if len(shown) < len(warnings):
             terminalreporter.line(f"and {count(len(warnings) - len(shown), 'more warning')}; -v lists them all")
         for line in self._lines():
@@ -127,9 +134,10 @@ class Totals:
     def _lines(self) -> list[str]:
         lines = sorted(f"note: {note}" for tally in self.tallies for note in tally.notes)
         lines += (f"note: {note}" for note in self._notes)
-        for tallies, noun in zip(self._split(), ("test", "recording"), strict=True):
-            if tallies:
-                lines.append(_totals(tallies, noun))
+        if tests := self._of("test") or self._of("assertion"):
+            lines.append(_totals(tests, "test"))
+        if recordings := self._of("recording"):
+            lines.append(_totals(recordings, "recording"))
         if ignored := sum(tally.ignored for tally in self.tallies):
             lines.append(f"  ignored: {count(ignored, 'finding')}")
         if admitted := sum(tally.admitted for tally in self.tallies):

@@ -26,10 +26,10 @@ from .verdict import fail_for, fail_with, fails, show_beside_failure
 class Watched:
     """What a test and its fixtures have sent so far."""
 
-    def __init__(self, traffic: Traffic, settings: Settings, any_size: bool) -> None:
-        self._traffic = traffic
+    def __init__(self, traffic: Traffic, settings: Settings, demands_marker: bool) -> None:
+        self.traffic = traffic
         self._settings = settings
-        self._any_size = any_size
+        self._demands_marker = demands_marker
 
     @property
     def requests(self) -> list[SentRequest]:
@@ -42,7 +42,7 @@ class Watched:
 
     @property
     def report(self) -> Report:
-        return audit_traffic(self._whole_traffic(), self._settings, any_size=self._any_size)
+        return audit_traffic(self._whole_traffic(), self._settings, demands_marker=self._demands_marker)
 
     @property
     def layout(self) -> str:
@@ -54,9 +54,9 @@ class Watched:
         return mocks.spy(function)
 
     def _whole_traffic(self) -> Traffic:
-        if self._traffic.unwatched:
-            fail_with(f"requests may have gone unseen: {self._traffic.unwatched[0]}")
-        return self._traffic
+        if self.traffic.unwatched:
+            fail_with(f"requests may have gone unseen: {self.traffic.unwatched[0]}")
+        return self.traffic
 
 
 _NAME = "cachecheck-watching"
@@ -82,15 +82,14 @@ def _watching(config: pytest.Config) -> "Watching":
 class _Test:
     def __init__(self, item: pytest.Item, every_test: bool) -> None:
         settings, marks = settings_of(item.config), read_markers(item)
-        self.marked = marks.any_size
+        self.marked = marks.is_marked
         self.gated = self.marked or every_test
         self.failed = False
         self.report = Report()
         """What the baseline does not admit."""
-        self._found = Report()
         self._item = item
         self._strict = settings.strict if marks.strict is None else marks.strict
-        self._baseline = baseline.baseline_of(item.config) if self.gated else None
+        self._admissions = baseline.Admissions(item) if self.gated else None
         # Chosen now, since the test may change the working folder.
         choices = settings.choices_for(str(item.path)).then(RuleChoices(ignore=marks.ignore))
         self._settings = replace(settings, per_path={}, **asdict(choices))
@@ -103,22 +102,19 @@ class _Test:
         """Bring the report up to date with what the test has sent, and say whether it fails the test."""
         if (calls := tuple(self._traffic.calls)) != self._judged:
             self._judged = calls
-            self.report = self._found = audit_traffic(self._traffic, self._settings, any_size=self.marked)
-            if self._item.config.option.cachecheck_update_baseline:
-                self.report = replace(self._found, findings=[])
-            elif self._baseline:
-                new = baseline.new_findings(self._baseline, baseline.name_of(self._item), self._found)
-                self.report = replace(self._found, findings=new)
+            self.report = audit_traffic(self._traffic, self._settings, demands_marker=self.marked)
+            if self._admissions:
+                self.report = self._admissions.without_admitted(self.report)
         return fails(self.report, self._strict)
 
     def tally(self) -> ItemTally:
-        tally = ItemTally.of(self.report, self._item.nodeid, watched=True)
-        tally.admitted = len(self._found.findings) - len(self.report.findings)
+        tally = ItemTally.of(self.report, self._item.nodeid, "test")
         tally.unwatched = self._traffic.unwatched
         tally.has_doubtful_calls = self._settings.allows(MARKERS_UNSEEN) and bool(self._traffic.doubtful())
-        if self._baseline and (self._found.requests or self._traffic.doubtful()):
-            name = baseline.name_of(self._item)
-            tally.observed = baseline.observed(name, self._found, self._settings, whole=not self.failed)
+        if self._admissions and (self.report.requests or self._traffic.doubtful()):
+            is_whole = bool(self.report.requests) and not self.failed
+            tally.admitted = self._admissions.count
+            tally.observed = self._admissions.observed(self._settings, whole=is_whole)
         return tally
 
 

@@ -8,14 +8,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..bounded import keep
-from ..cache.simulator import Cache, usage
 from ..capture.clock import ClockCheck
 from ..capture.judging import add_findings
 from ..config import RuleChoices, Settings
 from ..conversations.changes import compare
+from ..costs.simulator import Cache, usage
 from ..engine.audit import Audit
 from ..jsonio import Body, dumps, thaw
-from ..model import Caller, Exchange, Prompt, Reply, Report, Usage
+from ..model import CacheRequest, Caller, Exchange, Prompt, Reply, Report, Usage
 from ..rules import Mode
 from .apis import bedrock, messages
 from .endpoints import ServedEndpoint
@@ -117,6 +117,7 @@ class Provider:
         prompt = turn.prompt if turn else None
         if turn:
             self.request_log.found(turn.findings)
+            self.request_log.suspected(turn.losses, self.audit.report)
             self._clock_check.add(turn, self._senders_clocks())
             if turn.rejections:
                 self.request_log.rejected(turn.rejections)
@@ -149,12 +150,13 @@ class Provider:
             if not (options.resumes or options.compacts):
                 refuse_prefill(prompt)
             self._tool_turns.note(self.script, prompt, speech)
-            outcome = self._cache.peek(prompt, time, size=prompt.size if self.minimum_sizes else None)
+            request = CacheRequest.of(prompt, time)
+            outcome = self._cache.peek(request, request.size if self.minimum_sizes else None)
             if outcome.hit < 0 and outcome.writes and self.script.latency:
-                on_start = partial(self._cache.commit, prompt, time, outcome)
+                on_start = partial(self._cache.commit, request, outcome)
             else:
-                self._cache.commit(prompt, time, outcome)
-            model, billed = prompt.route.model, usage(prompt, outcome, prompt.size, prompt.tokens)
+                self._cache.commit(request, outcome)
+            model, billed = prompt.route.model, usage(request, outcome)
             miss_reason = self._memory.cache_miss_reason(options, prompt)
         said = Usage(output=_estimate(messages.content(speech)))
         return Answer(f"{endpoint.api.answer_id}{serial:06}", model, time, speech, billed + said, miss_reason), on_start

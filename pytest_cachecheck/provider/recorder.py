@@ -7,12 +7,12 @@ from typing import Any
 
 from xxhash import xxh3_128_intdigest as digest
 
-from ..capture.credentials import HIDDEN
-from ..capture.secrets import Secrets
 from ..drafts import draft_of
 from ..errors import InputError
 from ..jsonio import Body, dumps, loads, slice_text
 from ..model import Caller, Exchange
+from ..recording.credentials import HIDDEN
+from ..recording.secrets import Secrets
 from .apis.messages import usage_fields
 
 _SIGNATURE = {"answered_by": "pytest-cachecheck fake provider"}

@@ -33,7 +33,7 @@ def _misplaced(finding: Finding, prompt: Prompt) -> str | None:
 
 
 def _unsupported(finding: Finding, prompt: Prompt) -> str | None:
-    return None if prompt.route.reading.for_openai else f"{_dotted(finding.pointer)}: {_EXTRA}"
+    return f"{_dotted(finding.pointer)}: {_EXTRA}" if prompt.route.reading.takes_cache_control else None
 
 
 def _nested(finding: Finding, _: Prompt) -> str | None:
@@ -94,6 +94,7 @@ def _ttl_order(finding: Finding, _: Prompt) -> str:
 _WORDING: dict[str, Callable[[Finding, Prompt], str | None]] = {
     "misplaced-marker": _misplaced,
     "unsupported-marker": _unsupported,
+    "unsupported-option": _unsupported,
     "nested-marker": _nested,
     "unmarkable-block": _unmarkable,
     "too-many-breakpoints": _too_many,

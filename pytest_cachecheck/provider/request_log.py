@@ -1,6 +1,6 @@
 """What the provider has seen besides findings. `serve` and `CacheServer` each add what they need to it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from ..errors import InputError
 from ..model import Exchange, Finding, Problem, Report, Usage
@@ -32,6 +32,9 @@ class RequestLog:
 
     def found(self, findings: tuple[Finding, ...]) -> None:
         """A request raised these. The audit keeps them."""
+
+    def suspected(self, losses: tuple[Finding, ...], report: Callable[[], Report]) -> None:
+        """A request raised these, which only their price can make findings. `report` prices the run so far."""
 
     def finished(self, exchange: Exchange) -> None:
         if exchange.reply and exchange.reply.usage:

@@ -1,6 +1,6 @@
 """The fake provider as a test sees it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from msgspec.structs import replace
@@ -43,8 +43,8 @@ class Transcript(RequestLog):
 
     def report(self, settings: Settings, mode: Mode, one_shots: bool) -> Report:
         # A question may go unmarked behind a shared prefix, and only a read shows that one is shared.
-        any_size = not (one_shots and self.usage.cache_read)
-        return audit(self.exchanges, settings, replace(mode, any_size=any_size))
+        one_shots = one_shots and bool(self.usage.cache_read)
+        return audit(self.exchanges, settings, replace(mode, demands_marker=True, one_shots=one_shots, one_test=True))
 
 
 _ONE_SHOTS = "if these questions are never followed up, pass one_shots=True"
@@ -53,8 +53,10 @@ _ONE_SHOTS = "if these questions are never followed up, pass one_shots=True"
 class CacheServer:
     """A provider on loopback, with an empty cache and a clock that stands still. Use it as a context manager."""
 
-    def __init__(self, settings: Settings = Settings()) -> None:
+    def __init__(self, settings: Settings = Settings(), *, review: Callable[[Report], Report] | None = None) -> None:
+        """`review` turns each report into the one that `assert_cached` goes by."""
         self._settings = settings
+        self._review = review
         self.request_log = Transcript()
         self._app_clock = AppClock()
         mode = Mode(sizes=settings.check_minimum_size)
@@ -144,6 +146,8 @@ class CacheServer:
         __tracebackhide__ = True
         check_ratio(min_hit_ratio)
         report = self.report(ignore=ignore, one_shots=one_shots)
+        if self._review:
+            report = self._review(report)
         failures = self._shortfalls(min_hit_ratio) if report.requests else ()
         if failures or report.exit_code(self._settings.strict if strict is None else strict):
             notes = (_ONE_SHOTS,) if report.errors and not self.report(ignore=ignore, one_shots=True).errors else ()

@@ -16,7 +16,7 @@ from ..model.exchange import Identity, Span, service_tier_of
 from .bodies import as_bytes, request_body
 from .counts import dollars
 from .paths import Getter, opened
-from .responses import read_reply, status_code
+from .responses import error_text, read_reply, status_code
 from .stored import SideCar
 from .times import has_fraction, parse_duration, parse_time
 
@@ -122,7 +122,7 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
         time, time_is_start, responded = self._times(entry)
         is_answered = reply and (body or model)
         url = self.url(entry) if self.url else ""
-        status = self.status(entry) if self.status else None
+        status = status_code(self.status(entry)) if self.status else None
         session = self.session and self.session(entry)
         headers = self.headers and self.headers(entry)
         return Exchange(
@@ -131,7 +131,7 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
             request,
             line,
             time,
-            None if status is None else status_code(status),
+            status,
             reply,
             unreadable,
             keys_sorted,
@@ -144,6 +144,8 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
             time_is_start=time_is_start,
             responded=responded,
             identity=self._identity(entry, body, reply, time) if is_answered or self.batch_item else None,
+            error=error_text(self.response_of(entry, file)) if status == 400 and body else "",
+            from_test=self.ids is None,
         )
 
     def _identity(self, entry: Json, body: Body | None, reply: Reply | None, time: float | None) -> Identity | None:

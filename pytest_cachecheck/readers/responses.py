@@ -3,13 +3,14 @@
 from msgspec.structs import replace
 
 from ..dialects import DIALECTS
-from ..jsonio import Body, Json, count_at, object_at, objects_in
+from ..jsonio import Body, Json, count_at, dumps, object_at, objects_in
 from ..model import Reply, Usage
 from ..model.exchange import Iteration, service_tier_of
 from .bodies import as_bytes, decompressed, from_brotli, load_within_limits
 from .counts import read_counts
 
 _SERVER_WORK = ("server_tool_use", "mcp_tool_use", "compaction")
+_LONGEST_ERROR = 4096
 _ANSWERING = ("message", "fallback_message")
 _THINKING = ("thinking", "redacted_thinking")
 _REASONING_FIELDS = {"reasoningContent", "reasoning_details", "thinking_blocks"}  # Converse, OpenRouter, LiteLLM
@@ -70,6 +71,13 @@ def _read_reply(response: object, keep_content: bool) -> Reply | None:
         service_tier=tier,
         model=model if isinstance(model, str) else "",
     )
+
+
+def error_text(response: object) -> str:
+    """All of it, since each gateway wraps the provider's message in fields of its own."""
+    if not isinstance(response, (str, bytes)):
+        response = dumps(response)
+    return decompressed(as_bytes(response))[:_LONGEST_ERROR].decode(errors="replace")
 
 
 def decoded_response(response: object, *, whole: bool) -> object:

@@ -41,7 +41,9 @@ def finding_data(finding: Finding, quotes: bool = False) -> dict[str, Any]:
 
 
 def request_data(record: RequestRecord) -> dict[str, Any]:
-    return asdict(record) | {"recorded": _usage_data(record.recorded), "predicted": _usage_data(record.predicted)}
+    data = asdict(record) | {"recorded": _usage_data(record.recorded), "predicted": _usage_data(record.predicted)}
+    del data["share"]
+    return data
 
 
 def _usage_data(usage: Usage | None) -> dict[str, int] | None:

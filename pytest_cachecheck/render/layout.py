@@ -18,7 +18,7 @@ def render_layout(prompts: Iterable[Prompt]) -> str:
         route = prompt.route
         own = (point for point in prompt.breakpoints if point.pointer != route.dialect.held_pointer)
         points = ", ".join(_breakpoint(prompt, point) for point in own)
-        label = " (OpenAI)" if route.reading.for_openai else " (Responses)" if route.dialect.continues else ""
+        label = route.vendor.label or (" (Responses)" if route.dialect.continues else "")
         version = 2 if label else version
         lines.append(f"request {number}{label}: {points or 'no breakpoints'}")
     return "\n".join([f"{HEADING}{version}", *lines]) + "\n"

@@ -7,8 +7,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from ..cache.estimate import about
 from ..model import Finding, Problem, Report, readable
+from ..model.estimate import about
 from . import NO_EXTRAS, Extras
 from .causes import Cause, causes
 
@@ -28,7 +28,9 @@ def count(number: int, noun: str) -> str:
 
 
 def dollars(amount: float, *, fine: bool = False) -> str:
-    return f"${amount:,.4f}" if fine or 0 < amount < 0.1 else f"${amount:,.2f}"
+    size = round(abs(amount), 4)
+    sign = "-" if size and amount < 0 else ""
+    return f"{sign}${size:,.4f}" if fine or 0 < size < 0.1 else f"{sign}${size:,.2f}"
 
 
 def loss(finding: Finding, other_files: int = 0) -> str:

@@ -53,7 +53,6 @@ def replay(
             for part in resources.enter_context(closing(run_each(job, groups, progress, spread=spread))):
                 result.extend(part)
     result.report.requests = [call.record for call in result.calls]
-    result.report.unexplained += sum(collapse.dollars for collapse in result.collapses)
     if result.options.by and set(result.by_group) == {NO_VALUE}:
         result.report.problems.append(Problem(f"--by: no entry has a field `{result.options.by}`"))
     result.report.findings.sort(key=Finding.rank)
@@ -65,7 +64,7 @@ def replay(
 def _open_builder(settings: Settings, options: Options, resources: ExitStack) -> "Rebuilder | None":
     if options.builder is None:
         return None
-    from ..conformance.builders import open_builder
+    from ..builders import open_builder
     from .rebuilding import Rebuilder
 
     return Rebuilder(resources.enter_context(open_builder(options.builder)), settings, options)

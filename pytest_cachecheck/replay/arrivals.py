@@ -45,7 +45,7 @@ def replay_together(
     is_streamed = [len(group) == 1 and (len(groups) == 1 or group[0].size >= MB) for group in groups]
 
     def consume(streams: list[Iterable[Exchange]]) -> Result:
-        session, unclaimed = Session(settings, options, rebuilder, spool, is_shared=len(groups) > 1), iter(streams)
+        session, unclaimed = Session(settings, options, rebuilder, spool), iter(streams)
         recordings = [Recording(group, settings, mode, options) for group in groups]
         queues = []
         for recording, stored in zip(recordings, spooled, strict=True):

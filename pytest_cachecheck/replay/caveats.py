@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..costs.bill import Bill
 from ..facts import ModelFacts
 from ..model import Exchange
 from ..render.text import count, dollars
-from .money import Bill
 
 _CLOSE_ENOUGH = 0.05
 _MOST_NAMES = 3

@@ -6,14 +6,13 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..cache.pricing import Tariff
-from ..cache.simulator import Cache
-from ..model import Finding, Prompt, readable
+from ..costs.bill import Bill, percent_change
+from ..costs.simulator import Cache
+from ..costs.what_ifs import Sized
+from ..model import Finding, Prompt, Tariff, readable
 from ..rules import Turn
-from .money import Bill, percent_change
 from .recording import Recording
 from .result import BilledRequest, Comparison
-from .simulation import Sized
 
 
 class Recorded(Struct, frozen=True):
@@ -123,7 +122,15 @@ class _Trial:
         self.reads = self.reads or bool(before.usage.cache_read or used.cache_read)
         lifetime = old.prompt.route.cache.shortest_life
         self.served.append(
-            _Served(pair.recorded.call, old.time, lifetime, pair.recorded.turn.place.answered, before, after, *tariffs)
+            _Served(
+                pair.recorded.call,
+                old.request.time,
+                lifetime,
+                pair.recorded.turn.place.answered,
+                before,
+                after,
+                *tariffs,
+            )
         )
         if after is before or self._first_to_read_less is not None:
             return

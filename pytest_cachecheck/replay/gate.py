@@ -2,10 +2,10 @@
 
 from math import floor
 
+from ..costs.bill import Bill, change_range
 from ..facts import MODELS
 from ..render.text import count
 from .caveats import unknown_counts
-from .money import Bill, change_range
 from .result import Result
 
 _KNOWN_PRICES = [model.prices for model in MODELS.values() if model.prices]

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from ..costs.policies import POLICIES
 from ..errors import InputError, unknown
-from .policies import POLICIES
 
 if TYPE_CHECKING:
-    from ..conformance.builders import Declared, Target
+    from ..builders import Declared, Target
 
 
 class Options(Struct, frozen=True, kw_only=True):

@@ -25,8 +25,8 @@ def outline_of(turn: Turn) -> Outline:
     # An odd step, so that alternating turns do not all look like one speaker's.
     step = -(-blocks // _MOST_CELLS) | 1
     cells = "".join(["r" if it.kind == "tool_result" else it.role[0] for it in prompt.blocks[::step]])
-    if turn.change is None:
+    if not turn.changes:
         return Outline(blocks, cells, step, prompt.breakpoints)
-    index = turn.change.after
+    index = turn.changes[0].after
     place = readable(prompt.pointer(index)) if index < blocks else "the end"
     return Outline(blocks, cells, step, prompt.breakpoints, index, place)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ..costs.policies import POLICIES
 from ..facts import FACTS
 from ..model import Usage
 from ..render import text
 from . import report, wording
 from .outline import KINDS, Outline
-from .policies import POLICIES
 from .result import BilledRequest, Result
 from .selection import Selection
 

@@ -1,13 +1,15 @@
 """What the provider should answer, given the responses to earlier requests and never to the request itself."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from ..cache.models import Size
-from ..cache.simulator import Cache, Outcome, usage
-from ..model import Breakpoint, Prompt, Usage
+from ..costs.ruler import Ruler
+from ..costs.simulator import Cache, Outcome, usage
+from ..model import Breakpoint, CacheRequest, Prompt, Usage
+from ..model.cache import Size
 from ..rules import Turn
 from .result import Difference
-from .sizes import Ruler, Sizes
+from .sizes import Sizes
 
 
 class ServerTurns(Struct, frozen=True):
@@ -39,7 +41,7 @@ class ServerTurns(Struct, frozen=True):
         # No turn reads past the end. If the sum says so, the recording started warm and the size stays unknown.
         if end * len(results) >= self.usage.cache_read:
             sizes.note(prompt, results[-1], end)
-        cache.commit(prompt, self.time, Outcome(-1, (), (Breakpoint(results[-1]),)))
+        cache.commit(CacheRequest.of(prompt, self.time), Outcome(-1, (Breakpoint(results[-1]),)))
         return results[-1]
 
 
@@ -49,34 +51,25 @@ class Predictor:
         self._sizes = Sizes()
         self._server_turns: dict[int, ServerTurns] = {}
         self._smallest_cached: dict[str, int] = {}
-        self._holds_unaudited = False
-        """The cache has an entry for a prefix that is in no audit's index."""
 
-    def predict(self, turn: Turn, sent: int | None) -> tuple[Usage, Difference | None, Ruler]:
-        """Predict the response; then take in the real one, if it was recorded, as the ruler does too.
-
-        `sent` is as for `Cache.peek`, as far as the audit knows.
-        """
-        prompt, exchange, difference = turn.prompt, turn.exchange, None
+    def predict(self, turn: Turn) -> tuple[Usage, Difference | None, Ruler]:
+        """Predict the response; then take in the real one, if it was recorded, as the ruler does too."""
+        prompt, request, reply, difference = turn.prompt, turn.request, turn.exchange.reply, None
         ruler = self.ruler(turn)
-        self._holds_unaudited |= prompt.partial
-        if self._holds_unaudited:
-            sent = None
         if self._sizes.has_measured:
-            outcome = self._cache.peek(prompt, exchange.time, self._against_minimum(ruler), sent)
-            self._sizes.recall(ruler, [outcome.hit])
-            predicted = usage(prompt, outcome, ruler, ruler.total)
+            outcome = self._cache.peek(request, self._against_minimum(prompt, ruler))
+            self._sizes.recall(prompt, ruler, [outcome.hit])
+            request = replace(request, sizes=ruler.table(), tokens=ruler.total)
         else:
-            estimate = prompt.sizes.__getitem__
-            outcome = self._cache.peek(prompt, exchange.time, estimate, sent)
-            predicted = usage(prompt, outcome, estimate, prompt.tokens)
-        if (reply := exchange.reply) and reply.usage:
+            outcome = self._cache.peek(request, request.size)
+        predicted = usage(request, outcome, max(request.size(outcome.hit), request.matched_within))
+        if reply and reply.usage:
             difference = self._explain(turn, outcome, predicted, reply.usage)
             if not reply.iterated:
-                outcome = self._learn(ruler, outcome, prompt.route.cache.implied(reply.usage), exchange.time)
+                outcome = self._learn(turn, ruler, outcome, prompt.route.cache.implied(reply.usage))
             elif reply.usage.cache_write and prompt.blocks:
                 self._server_turns[prompt.keys[-1]] = ServerTurns(
-                    exchange.time,
+                    request.time,
                     reply.usage,
                     predicted.cache_read,
                     reply.thought,
@@ -84,35 +77,33 @@ class Predictor:
                     prompt.last_marked,
                 )
                 # The server's own tools are larger than any estimate, so the write outranks the minimum.
-                outcome = self._cache.peek(prompt, exchange.time)
-        self._cache.commit(prompt, exchange.time, outcome, exchange.ready)
+                outcome = self._cache.peek(request)
+        self._cache.commit(request, outcome)
         return predicted, difference, ruler
 
     def ruler(self, turn: Turn) -> Ruler:
         if (parent := turn.place.parent) is None:
             return self._sizes.ruler(turn.prompt, ())
         landmarks = [parent.last_marked, turn.place.sent_before]
-        if parent.server_wrote and not turn.change and (server := self._server_turns.pop(parent.end, None)):
-            self._holds_unaudited = True
+        if parent.server_wrote and not turn.changes and (server := self._server_turns.pop(parent.end, None)):
             landmarks.append(server.enter(turn.prompt, self._cache, self._sizes))
         return self._sizes.ruler(turn.prompt, landmarks)
 
-    def _learn(self, ruler: Ruler, expected: Outcome, recorded: Usage, time: float | None) -> Outcome:
+    def _learn(self, turn: Turn, ruler: Ruler, expected: Outcome, recorded: Usage) -> Outcome:
         """What the provider evidently did."""
-        cached, model = recorded.cache_read + recorded.cache_write, ruler.prompt.route.model
-        self._sizes.learn(ruler, recorded, expected.hit)
+        prompt, cached, model = turn.prompt, recorded.cached, turn.prompt.route.model
+        self._sizes.learn(prompt, ruler, recorded, expected.hit)
         if not cached:
-            return Outcome(-1, ())
+            return Outcome(-1)
         self._smallest_cached[model] = min(cached, self._smallest_cached.get(model, cached))
-        if len(expected.marks) == len(ruler.prompt.breakpoints) == 1:
-            return expected  # its only marker was cached, whatever the sizes are
-        return self._cache.peek(ruler.prompt, time, size=self._against_minimum(ruler))
+        if len(expected.marks) == len(prompt.breakpoints):
+            return expected  # all of its markers were expected to work, whatever the sizes are
+        return self._cache.peek(turn.request, self._against_minimum(prompt, ruler))
 
-    def _against_minimum(self, ruler: Ruler) -> Size:
+    def _against_minimum(self, prompt: Prompt, ruler: Ruler) -> Size:
         """A provider that was seen to cache less than the documented minimum is believed."""
-        route = ruler.prompt.route
-        minimum = route.cache.minimum or 0
-        slack = minimum - self._smallest_cached.get(route.model, minimum)
+        minimum = prompt.route.cache.minimum or 0
+        slack = minimum - self._smallest_cached.get(prompt.route.model, minimum)
         return (lambda index: ruler(index) + slack) if slack > 0 else ruler
 
     def _explain(self, turn: Turn, outcome: Outcome, predicted: Usage, recorded: Usage) -> Difference | None:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from .. import dialects
+from ..builders import Builder, BuilderError, BuilderInput, Built, Unsupported
+from ..builders.additions import restores, without_repeats
+from ..builders.minutes import build_on_the_clock
 from ..config import Settings
-from ..conformance.builders import Builder, BuilderError, BuilderInput, Built, Unsupported
-from ..conformance.builders.additions import restores, without_repeats
-from ..conformance.minutes import build_on_the_clock
+from ..costs.what_ifs import Sized
 from ..engine.lookahead import parsed_alone
 from ..jsonio import Json, slice_value, thaw
 from ..model import Exchange, Finding, Prompt
@@ -20,7 +21,6 @@ from .comparing import Pair, Recorded
 from .options import Options
 from .outline import outline_of
 from .reshaping import Skipped, as_builder_input, as_taken, destination, whole
-from .simulation import Sized
 from .sizes import carry_over
 from .spool import Spool
 
@@ -68,7 +68,7 @@ class Rebuilder:
             return pair
         if at_worst.prompt is None:
             raise BuilderError("the builder's request cannot be read")
-        return replace(pair, at_worst=_sized(at_worst.prompt, recorded.request, None))
+        return replace(pair, at_worst=_sized(at_worst.prompt, recorded.request))
 
     def _build(self, turn: Turn) -> tuple[_Answer, _Answer]:
         """Text that the builder adds and the recording already has came from the builder, or from the application.
@@ -125,22 +125,17 @@ class Rebuilder:
             recording.audits.given.append(turn.exchange.reread or spool.add(turn.exchange))
         if self._options.page:
             recorded.call.outline = outline_of(rebuilt)
-        after = _sized(rebuilt.prompt, before, None if before.sent is None else rebuilt.sent_at_most)
-        if not (rebuilt.rejections or rebuilt.findings):
-            return Pair(recorded, after, False)
+        after = _sized(rebuilt.prompt, before)
         # Every other rejection is about markers, and the builder gets a request without any.
         excused = {finding.rule for finding in turn.rejections}.intersection(tagged("content"))
         is_rejected = any(finding.rule not in excused for finding in rebuilt.rejections)
-        known = {finding.rule for finding in turn.findings}
-        return Pair(
-            recorded, after, is_rejected, [finding for finding in rebuilt.findings if finding.rule not in known]
-        )
+        known = {finding.rule for finding in turn.findings + turn.losses}
+        new = [finding for finding in rebuilt.findings + rebuilt.losses if finding.rule not in known]
+        return Pair(recorded, after, is_rejected, new)
 
 
-def _sized(prompt: Prompt, recorded: Sized, sent: int | None) -> Sized:
-    sizes = carry_over(recorded.prompt, recorded.sizes, prompt)
-    total = recorded.total - sum(recorded.sizes[-1:]) + sum(sizes[-1:])
-    return Sized(prompt, sizes, total, recorded.time, recorded.ready, sent)
+def _sized(prompt: Prompt, recorded: Sized) -> Sized:
+    return recorded.with_prompt(prompt, carry_over(recorded.prompt, recorded.request.sizes, prompt))
 
 
 def _failure(error: BuilderError, recorded: Recorded) -> Finding:

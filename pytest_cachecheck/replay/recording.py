@@ -93,9 +93,10 @@ class Recording:
         """After its last request. With a builder, the report's findings are about the builder's requests."""
         audits = self.audits
         del self.audits
-        report = audits.recorded.report()
+        report = audits.recorded.report(with_shares=True)
         report.requests = []
         report.findings = self._recorded_findings = in_own_files(report.findings, self._sources)
+        report.small_fixes = in_own_files(report.small_fixes, self._sources)
         if self._options.builder is not None:
             rebuilt = audits.rebuilt.report()
             report.findings, report.ignored = in_own_files(rebuilt.findings, self._sources), rebuilt.ignored

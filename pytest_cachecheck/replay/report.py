@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from ..costs.bill import Bill, percent_change
 from ..render import Extras, markdown
 from ..render.json import finding_data, request_data
 from ..render.text import printable
 from . import wording
 from .account import AccountRow, account
-from .money import Bill, percent_change
 from .result import BilledRequest, Result
 from .wording import about, change, conversation_name, money, share
 
@@ -51,9 +51,9 @@ def _bills(
 
 def account_table(result: Result) -> Table | None:
     rows, total = account(result), result.total
-    if len(rows) > _MOST_ROWS:
-        rest = rows[_MOST_ROWS - 3 : -2]
-        rows[_MOST_ROWS - 3 : -2] = [AccountRow(f"{len(rest):,} smaller fixes", sum(row.dollars for row in rest))]
+    if (fixes := sum(row.kind == "fix" for row in rows)) > _MOST_ROWS - 2:
+        rest = rows[_MOST_ROWS - 3 : fixes]
+        rows[_MOST_ROWS - 3 : fixes] = [AccountRow(f"{len(rest):,} smaller fixes", sum(row.dollars for row in rest))]
     cells: list[tuple[str, ...]] = [
         (
             row.name,

@@ -4,13 +4,12 @@ from itertools import takewhile
 from urllib.parse import quote
 
 from .. import dialects
-from ..conformance.blocks import as_blocks
-from ..conformance.builders import Built
-from ..conformance.builders.interface import Interface
-from ..dialects.dialect import Dialect
+from ..builders import Built
+from ..builders.interface import Interface
+from ..builders.raw import as_blocks
 from ..dialects.markers import without_markers_of
 from ..jsonio import Json, slice_value, thaw
-from ..model import Prompt, Route, Tier
+from ..model import Dialect, Prompt, Route, Tier
 from ..rules import Turn
 
 _MAX_TOKENS = 4096

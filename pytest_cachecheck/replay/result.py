@@ -8,9 +8,10 @@ from typing import Any, Literal, TypeAlias, TypeVar
 
 from msgspec import Struct, field
 
+from ..costs.bill import Bill
+from ..costs.what_ifs import WhatIfs
 from ..model import Finding, Report, RequestRecord
 from .caveats import Caveat
-from .money import Bill, percent_change
 from .options import Options
 from .outline import Outline
 
@@ -40,6 +41,10 @@ class BilledRequest(Struct, gc=False):
     """Its agent, or its value of the field that the bill is split by."""
     bill: Bill
     """By recorded usage, or else by the prediction. Empty for a request that is not billed."""
+    is_judged: bool = True
+    """Enough of it was recorded to tell what it had to cost."""
+    is_iterated: bool = False
+    """The provider ran its own tools or a compaction for it."""
     difference: Difference | None = None
     """Why the provider did not do as predicted."""
     rebuilt: Bill | None = None
@@ -48,14 +53,6 @@ class BilledRequest(Struct, gc=False):
     omits_cache: bool = False
     """Of a row of usage alone, like the field below."""
     collapse: "Collapse | None" = None
-
-
-class WastedHour(Struct, frozen=True):
-    """An agent pays more for one-hour entries than they win."""
-
-    first: RequestRecord
-    dollars: float
-    fix: str
 
 
 class Collapse(Struct, frozen=True):
@@ -68,43 +65,6 @@ class Collapse(Struct, frozen=True):
     dollars: float
     idle: float | None
     """Seconds since the conversation's previous row."""
-
-
-class WhatIfs(Struct):
-    """The recorded prompts under other placements, each simulated from an empty cache."""
-
-    recorded: Bill = field(default_factory=Bill)
-    policies: dict[str, Bill] = field(default_factory=dict)
-    refused: set[str] = field(default_factory=set)
-    """Policies that some request's platform or model does not take."""
-    floor: float = 0.0
-    meaningful: set[str] = field(default_factory=set)
-    """Policies that mean something to some request's model."""
-
-    @property
-    def not_offered(self) -> set[str]:
-        return self.refused | (self.policies.keys() - self.meaningful)
-
-    def extend(self, other: "WhatIfs") -> None:
-        self.recorded += other.recorded
-        self.policies = {name: self.policies.get(name, Bill()) + bill for name, bill in other.policies.items()}
-        self.refused |= other.refused
-        self.meaningful |= other.meaningful
-        self.floor += other.floor
-
-    @property
-    def cheapest(self) -> str | None:
-        """None if no model has a price."""
-        offered = [name for name in self.policies if name not in self.not_offered]
-        if not offered or not self.recorded.priced:
-            return None
-        return min(offered, key=lambda name: round(self.policies[name].cost, 9))
-
-    @property
-    def recommended(self) -> str | None:
-        """The cheapest policy, if it saves enough to show."""
-        name = self.cheapest
-        return name if name and percent_change(self.recorded.cost, self.policies[name].cost) <= -0.05 else None
 
 
 class Comparison(Struct):
@@ -143,7 +103,6 @@ class Result(Struct, dict=True):
     report: Report = field(default_factory=Report)
     """With a builder, its findings are about the builder's requests."""
     recorded_findings: list[Finding] = field(default_factory=list)
-    wasted_hours: list[WastedHour] = field(default_factory=list)
     calls: list[BilledRequest] = field(default_factory=list)
     what_ifs: WhatIfs = field(default_factory=WhatIfs)
     comparison: Comparison = field(default_factory=Comparison)
@@ -157,7 +116,6 @@ class Result(Struct, dict=True):
         self.report.extend(other.report)
         self.calls += other.calls
         self.recorded_findings += other.recorded_findings
-        self.wasted_hours += other.wasted_hours
         if other.what_ifs.policies:
             self.what_ifs.extend(other.what_ifs)
         self.comparison.extend(other.comparison)

@@ -4,9 +4,9 @@ from heapq import nlargest
 from itertools import chain, pairwise
 from typing import NamedTuple, TypeAlias
 
+from ..costs.bill import Bill
 from ..model import Finding
 from ..render.causes import causes
-from .money import Bill
 from .result import BilledRequest, Result
 from .wording import conversation_name
 

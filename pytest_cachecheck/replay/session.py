@@ -8,24 +8,23 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from .. import dialects
-from ..cache.pricing import charges
 from ..config import Settings
+from ..costs.bill import NOTHING, Bill
+from ..costs.charges import charges
+from ..costs.policies import POLICIES
+from ..costs.what_ifs import SideBySide, Sized
 from ..jsonio import dumps, thaw
 from ..model import Exchange, RequestRecord
 from ..readers import value_at
 from ..readers.damage import EXHAUSTED
 from ..rules import Turn
-from .account import HourPremiums
 from .caveats import caveat_of
 from .comparing import Comparer, Pair, Recorded
-from .money import NOTHING, Bill
 from .options import Options
 from .outline import outline_of
-from .policies import POLICIES
 from .prediction import Predictor
 from .recording import Recording
 from .result import NO_VALUE, BilledRequest, Result
-from .simulation import SideBySide, Sized
 from .spool import Spool
 
 if TYPE_CHECKING:
@@ -45,19 +44,15 @@ class Arrival(Struct, gc=False):
 
 
 class Session:
-    def __init__(
-        self, settings: Settings, options: Options, rebuilder: "Rebuilder | None", spool: Spool, *, is_shared: bool
-    ) -> None:
+    def __init__(self, settings: Settings, options: Options, rebuilder: "Rebuilder | None", spool: Spool) -> None:
         self._settings = settings
         self._options = options
         self._rebuilder = rebuilder
         self._spool = spool
-        self._is_shared = is_shared
         self._predictor = Predictor()
         self._side_by_side = SideBySide() if options.side_by_side else None
         self._comparer = Comparer(keep_minimums=settings.check_minimum_size) if options.candidate else None
         self._at_worst = Comparer(keep_minimums=settings.check_minimum_size) if rebuilder else None
-        self._hours = HourPremiums()
         self._accepted_faults: set[tuple[str, str]] = set()
 
     def add(self, run: list[Arrival]) -> None:
@@ -81,7 +76,7 @@ class Session:
             for pair in self._pairs(to_compare):
                 self._comparer.add(pair)
                 if self._at_worst:
-                    self._at_worst.add(replace(pair, after=pair.at_worst or replace(pair.after, sent=None)))
+                    self._at_worst.add(replace(pair, after=pair.at_worst or pair.after))
         for recording in ended:
             recording.close()
 
@@ -95,7 +90,6 @@ class Session:
             result.comparison = self._comparer.finish(through_builder=through_builder)
         for recording in recordings:
             recording.add_to(result)
-        result.wasted_hours = self._hours.wasted()
         return result
 
     def _bill(self, recording: Recording, turn: Turn) -> Recorded | None:
@@ -109,21 +103,20 @@ class Session:
             call.outline = outline_of(turn)
         if route.counts_tokens or exchange.failed:
             return None
-        sent = None if self._is_shared else turn.sent_at_most
         # The comparisons keep a request that would be rejected: mending it must not look like a new expense.
         if turn.rejections and self._would_be_rejected(turn, accepted=bool(exchange.status or record.recorded)):
             ruler = self._predictor.ruler(turn)
         else:
-            record.predicted, call.difference, ruler = self._predictor.predict(turn, sent)
+            record.predicted, call.difference, ruler = self._predictor.predict(turn)
             charged = charges(route.tariff, exchange.reply, prompt) if exchange.reply else None
             call.bill = Bill.recorded(charged) if charged else Bill.of(record.predicted, route.tariff)
             call.caveat = caveat_of(exchange, route.facts, call.bill)
-            self._hours.add(turn, record, call.bill.usage)
+            call.is_judged, call.is_iterated = not prompt.partial, bool(exchange.reply and exchange.reply.iterated)
         if not (self._side_by_side or self._comparer) or prompt.partial:
             return None
         sizes = ruler.table()
         total = sizes[-1] + ruler.tail if sizes else ruler.tail
-        return Recorded(recording, call, turn, Sized(prompt, sizes, total, exchange.time, exchange.ready, sent))
+        return Recorded(recording, call, turn, Sized(prompt, replace(turn.request, sizes=sizes, tokens=total)))
 
     def _bill_usage_row(self, recording: Recording, exchange: Exchange) -> None:
         route = dialects.route_of_model(exchange.model, self._settings)
@@ -133,7 +126,7 @@ class Session:
         rows = recording.usage_rows
         record = RequestRecord(recording.file_of(exchange), exchange.request, exchange.line, exchange.model, 0, usage)
         conversation, group = rows.conversation_of(exchange), self._group(exchange, "unknown")
-        call = BilledRequest(record, recording.name, conversation, route.facts.id, group, _NOT_BILLED)
+        call = BilledRequest(record, recording.name, conversation, route.facts.id, group, _NOT_BILLED, is_judged=False)
         recording.calls.append(call)
         if exchange.reply and usage and not exchange.failed:
             call.bill = Bill.recorded(charges(route.tariff, exchange.reply))
@@ -159,7 +152,7 @@ class Session:
             return self._rebuilder.pairs(run, self._spool)
         policy = POLICIES[str(self._options.policy)]
         return [
-            Pair(it, replace(it.request, prompt=policy.apply(it.turn.prompt)), not policy.offered(it.turn.prompt))
+            Pair(it, it.request.with_prompt(policy.apply(it.turn.prompt)), not policy.offered(it.turn.prompt))
             for it in run
         ]
 

@@ -1,64 +1,16 @@
 """How many tokens each prefix holds: what responses have shown, with estimates in between."""
 
-from bisect import bisect_left
 from collections import defaultdict, deque
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from itertools import accumulate, pairwise
+from operator import attrgetter
 
-from msgspec import Struct
-
-from ..cache.estimate import prompt_size
-from ..model import Block, Prompt, Usage
+from ..costs.ruler import SAME_PREFIX_WITHIN, Ruler
+from ..model import Prompt, Usage
+from ..model.estimate import prompt_size
 
 _DENSITIES = (0.5, 3.3)
 """Real tokens for each estimated one. Recorded traffic runs from 7.9 down to 1.2 characters a token."""
-_SAME_PREFIX_WITHIN = 0.35
-"""How near a read must be to a marker's estimate to be taken for that marker's size."""
-
-
-class Ruler(Struct, gc=False):
-    """The size of one prompt's prefixes, by the index of their last block. It never shrinks along the prompt."""
-
-    prompt: Prompt
-    density: float
-    tail: int
-    """The tokens after the last block, which no marker can cover."""
-    _pins: Sequence[tuple[int, int]] = ()
-
-    def __call__(self, index: int) -> int:
-        pins = self._pins
-        if not pins:
-            return round(self.prompt.size(index) * self.density)
-        above = bisect_left(pins, (index, 0))
-        if above < len(pins) and pins[above][0] == index:
-            return pins[above][1]
-        start, size = pins[above - 1] if above else (-1, 0)
-        origin, density = self.prompt.size(start), self.density
-        if above < len(pins):
-            density = (pins[above][1] - size) / max(self.prompt.size(pins[above][0]) - origin, 1)
-        return size + round((self.prompt.size(index) - origin) * density)
-
-    def pin(self, index: int, size: int) -> None:
-        """Fix a prefix's size, and forget whatever contradicts it."""
-        below = [pin for pin in self._pins if pin[0] < index and pin[1] <= size]
-        self._pins = [*below, (index, size), *[pin for pin in self._pins if pin[0] > index and pin[1] >= size]]
-
-    @property
-    def total(self) -> int:
-        return self(len(self.prompt.blocks) - 1) + self.tail
-
-    def table(self) -> list[int]:
-        """Every prefix's size, at a fraction of the cost of asking for each."""
-        sums = self.prompt.sizes
-        if not sums or (not self._pins and self.density == 1):
-            return sums
-        sizes = [self(0)]  # it holds the provider's overhead for tools
-        for start, end in pairwise(sorted({0, len(sums) - 1, *(index for index, _ in self._pins)})):
-            origin, size, end_size = sums[start], sizes[-1], self(end)
-            density = (end_size - size) / max(sums[end] - origin, 1)
-            sizes += [size + round((estimate - origin) * density) for estimate in sums[start + 1 : end]]
-            sizes.append(end_size)
-        return sizes
 
 
 class Sizes:
@@ -76,14 +28,13 @@ class Sizes:
     def ruler(self, prompt: Prompt, landmarks: Iterable[int]) -> Ruler:
         """`landmarks` are the blocks, besides its own markers, where an earlier response may have shown a size."""
         if not self.has_measured:
-            return Ruler(prompt, 1.0, prompt.trailing)
+            return Ruler(prompt.sizes, 1.0, prompt.trailing)
         model = prompt.route.model
-        ruler = Ruler(prompt, self._densities.get(model, 1.0), prompt.trailing or self._tails.get(model, 0))
-        self.recall(ruler, {*landmarks, *_landmarks(prompt)})
+        ruler = Ruler(prompt.sizes, self._densities.get(model, 1.0), prompt.trailing or self._tails.get(model, 0))
+        self.recall(prompt, ruler, {*landmarks, *_landmarks(prompt)})
         return ruler
 
-    def recall(self, ruler: Ruler, indices: Iterable[int]) -> None:
-        prompt = ruler.prompt
+    def recall(self, prompt: Prompt, ruler: Ruler, indices: Iterable[int]) -> None:
         keys = [(index, prompt.keys[index]) for index in indices if 0 <= index < len(prompt.blocks)]
         for known in (self._inferred, self._measured):
             for index, key in keys:
@@ -97,9 +48,9 @@ class Sizes:
         self._measured[prompt.keys[index]] = size
         self.has_measured = True
 
-    def learn(self, ruler: Ruler, usage: Usage, hit: int) -> None:
+    def learn(self, prompt: Prompt, ruler: Ruler, usage: Usage, hit: int) -> None:
         """Take in the response to the ruler's own request, where `hit` is the read that was expected."""
-        prompt, cached = ruler.prompt, usage.cache_read + usage.cache_write
+        cached = usage.cached
         last, marked, model = len(prompt.blocks) - 1, prompt.last_marked, prompt.route.model
         if last < 0 or not usage.prompt or not (cached or prompt_size(prompt, usage)[1]):
             return  # a mock made the usage up
@@ -107,18 +58,18 @@ class Sizes:
             self._tails[model] = ruler.tail = usage.input
         else:
             ruler.tail = min(ruler.tail, usage.input)
-            self._measure(ruler, last, usage.prompt - ruler.tail)
+            self._measure(prompt, ruler, last, usage.prompt - ruler.tail)
         if cached and marked >= 0:
-            self._measure(ruler, marked, cached)
+            self._measure(prompt, ruler, marked, cached)
             if usage.cache_read and usage.cache_write:
-                self._attribute_read(ruler, usage.cache_read, hit)
+                self._attribute_read(prompt, ruler, usage.cache_read, hit)
             if 0 < usage.cache_write_1h < usage.cache_write:
                 hour = max(
                     [point.index for point in prompt.breakpoints if point.ttl == prompt.route.cache.long_ttl],
                     default=-1,
                 )
                 if 0 <= hour < marked:
-                    self._measure(ruler, hour, usage.cache_read + usage.cache_write_1h)
+                    self._measure(prompt, ruler, hour, usage.cache_read + usage.cache_write_1h)
         for index in _landmarks(prompt):
             if index >= 0 and (key := prompt.keys[index]) not in self._measured:
                 self._inferred[key] = ruler(index)
@@ -126,19 +77,18 @@ class Sizes:
             low, high = _DENSITIES
             self._densities[model] = min(max(usage.prompt / max(prompt.size(last), 1), low), high)
 
-    def _measure(self, ruler: Ruler, index: int, size: int) -> None:
-        self.note(ruler.prompt, index, size)
+    def _measure(self, prompt: Prompt, ruler: Ruler, index: int, size: int) -> None:
+        self.note(prompt, index, size)
         ruler.pin(index, size)
 
-    def _attribute_read(self, ruler: Ruler, read: int, hit: int) -> None:
+    def _attribute_read(self, prompt: Prompt, ruler: Ruler, read: int, hit: int) -> None:
         """A read is the size of the expected hit or, in a recording that started warm, of some earlier marker."""
-        prompt = ruler.prompt
         places = {hit, *(point.index for point in prompt.breakpoints)} - {-1, prompt.last_marked}
         nearest = min(places, key=lambda index: abs(ruler(index) - read), default=None)
         if nearest is None or self.is_measured(prompt, nearest):
             return
-        if abs(ruler(nearest) - read) <= read * _SAME_PREFIX_WITHIN:
-            self._measure(ruler, nearest, read)
+        if abs(ruler(nearest) - read) <= read * SAME_PREFIX_WITHIN:
+            self._measure(prompt, ruler, nearest, read)
 
 
 def _landmarks(prompt: Prompt) -> set[int]:
@@ -150,7 +100,7 @@ def carry_over(recorded: Prompt, sizes: list[int], rebuilt: Prompt) -> list[int]
     """`sizes` and the result give the size of each prefix. A block weighs what its recorded twin does."""
     if (recorded.keys, recorded.hidden) == (rebuilt.keys, rebuilt.hidden):
         return sizes
-    identity = _by_digest if recorded.route.dialect == rebuilt.route.dialect else _across_dialects
+    identity = attrgetter("digest" if recorded.route.dialect == rebuilt.route.dialect else "across_dialects")
     unclaimed: dict[Hashable, deque[tuple[int, int]]] = defaultdict(deque)
     guesses = _estimates(recorded)
     for index, (start, end) in enumerate(pairwise([0, *sizes])):
@@ -173,12 +123,3 @@ def carry_over(recorded: Prompt, sizes: list[int], rebuilt: Prompt) -> list[int]
 def _estimates(prompt: Prompt) -> list[int]:
     """Each block's tokens, at four characters each."""
     return [0 if index in prompt.hidden else block.tokens for index, block in enumerate(prompt.blocks)]
-
-
-def _by_digest(block: Block) -> Hashable:
-    return block.digest
-
-
-def _across_dialects(block: Block) -> Hashable:
-    """Each dialect spells tools, calls and media its own way, so those go by name, id and order."""
-    return block.kind, block.ref, block.text

@@ -3,9 +3,9 @@
 from collections import deque
 from typing import NamedTuple
 
-from ..cache.estimate import USUAL_MINIMUM
 from ..facts import MILLION
 from ..model import Exchange, RequestRecord, Route, Usage
+from ..model.estimate import USUAL_MINIMUM
 from .result import Collapse
 
 _MOST_STRANDS = 8

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from ..costs.bill import Bill, percent_change
+from ..costs.policies import POLICIES
 from ..render.text import count, dollars
 from .caveats import caveat_notes
-from .money import Bill, percent_change
-from .policies import POLICIES
 from .result import Comparison, Difference, Result
 
 _MOST_COLLAPSES = 5
@@ -21,7 +21,7 @@ DIFFERENCES: dict[Difference, str] = {
 
 
 def share(ratio: float) -> str:
-    return f"{ratio:.0%}"
+    return f"{ratio:z.0%}"
 
 
 def about(bill: Bill) -> str:

@@ -1,8 +1,8 @@
-"""What the rules about markers and blocks share: a dialect's flaws as findings, and a list of the breakpoints."""
+"""What the rules about markers and blocks share: flaws as findings, how to mark, and a list of the breakpoints."""
 
 from collections.abc import Iterator
 
-from ..model import Breakpoint, Finding, Prompt, Severity, readable
+from ..model import Breakpoint, Finding, Prompt, Severity, last_markable, readable
 from ..model.prompt import FlawKind
 from ._turn import Turn
 
@@ -25,7 +25,16 @@ def unless_repaired(turn: Turn) -> Severity:
     return "warning" if turn.prompt.route.cache.may_repair and turn.exchange.status != 400 else "error"
 
 
+NEWEST_MARKER = "the marker on the newest message"
+"""What a marker that is missing, lost or on a throwaway all come to."""
 _MOST_LINES = 9
+
+
+def fix_for_unmarked(prompt: Prompt, target: int) -> str:
+    """The cheapest change to a builder that gets this block marked."""
+    if target < last_markable(prompt.blocks):
+        return "mark the last block that stays in the history, ahead of what is added for one request"
+    return prompt.route.vendor.fixes.mark_newest(prompt)
 
 
 def breakpoint_lines(turn: Turn) -> tuple[str, ...]:

@@ -1,42 +1,41 @@
-"""What the rules about separate conversations share: how much two have in common, and what caching that would save."""
+"""What the rules about separate conversations share: how much two have in common, and how a repair names it."""
 
 from typing import NamedTuple
 
-from ..cache.account import Loss
-from ..conversations.changes import Change, compare
+from ..conversations.changes import Change, changes
 from ..conversations.matching import shared_tokens
 from ..conversations.past import PastRequest
+from ..costs.repairs.sharing import Sharer
 from ._changes import changes_cache_key
 from ._turn import Turn
 
 
 class Overlap(NamedTuple):
     other: PastRequest
-    change: Change
-    """The first thing that sets the two apart."""
-    tokens: int
-    """What they share behind it."""
+    changes: list[Change]
+    """The first thing in each part that sets the two requests apart."""
+
+    @property
+    def change(self) -> Change:
+        return self.changes[0]
+
+    def tokens_behind(self, turn: Turn, change: Change) -> int:
+        """How much the two requests have in common from this change on."""
+        later = turn.prompt
+        end = later.messages_start if turn.place.has_new_reply else None
+        new = later.blocks[max(change.after, turn.place.sent_before + 1) : end]
+        return turn.scaled(shared_tokens(self.other.prompt.blocks[change.before :], new))
 
 
 def overlap(turn: Turn) -> Overlap | None:
     """With the earlier request that has much of this one's text behind another start."""
-    other, later = turn.place.similar, turn.prompt
-    change = compare(other.prompt, later) if other else None
-    if other is None or change is None or change.part == "model" or turn.is_another_tenant(other):
+    other = turn.place.similar
+    found = list(changes(other.prompt, turn.prompt)) if other else []
+    if other is None or not found or found[0].part == "model" or turn.is_another_tenant(other):
         return None
-    if changes_cache_key(change):  # it is there to keep them apart
-        return None
-    end = later.messages_start if turn.place.has_new_reply else None
-    new = later.blocks[max(change.after, turn.place.sent_before + 1) : end]
-    shared = shared_tokens(other.prompt.blocks[change.before :], new)
-    return Overlap(other, change, max(turn.account.scaled(shared) - turn.matched_within(other.prompt, change), 0))
+    return None if changes_cache_key(found[0]) else Overlap(other, found)  # a cache key is there to keep them apart
 
 
-def unshared(turn: Turn, start: int, end: int, *, is_warm: bool, is_first: bool) -> Loss:
-    """What a marker on these shared tokens would save. `is_first`: the other request would have had to write them."""
-    account = turn.account
-    loss = account.loss(start, end)
-    premium = account.rates.write_premium * loss.tokens
-    if not is_warm:
-        return Loss(0, -premium if account.usage.cached < end else 0, loss.billed)
-    return loss.plus(-premium) if is_first else loss
+def sharer(past: PastRequest, offset: int) -> Sharer:
+    """`offset` is a block's index, less `messages_start`."""
+    return Sharer(past.setup if offset < 0 else past.number, offset)

@@ -9,18 +9,17 @@ Store the response's content whole, and send it back as it came.
 
 from collections.abc import Iterator
 
-from ..cache.account import Loss
 from ..model import Finding
-from ._turn import PendingFinding, Turn
+from ._raised import Grounds, Loss
+from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("answer",)
-YIELDS_TO = ("thinking-altered",)
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
+def check(turn: Turn) -> Iterator[Loss]:
     parent, prompt, reply = turn.parent, turn.prompt, turn.place.reply
-    if parent is None or not (parent.server_wrote and turn.answered and prompt.breakpoints) or turn.change:
+    if parent is None or not (parent.server_wrote and turn.answered and prompt.breakpoints) or turn.changes:
         return
     said = parent.answer
     last = max((index for index, block in enumerate(said) if block.is_server_result), default=-1)
@@ -28,18 +27,12 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
     cached = [block for block in said[: last + 1] if keeps_thinking or not block.is_thinking]
     replayed = {(block.kind, block.ref) for block in prompt.blocks[reply.start :]}
     missing = [block for block in cached if (block.kind, block.ref) not in replayed and block.kind != "text"]
-    if not missing:
-        return
-    # Only what comes back is paid for again. The rest was written in vain, which no fix here can spare.
-    account, start = turn.account, turn.account.size(reply.start - 1)
-    written = min(account.scaled(sum(block.tokens for block in cached)), parent.server_wrote)
-    again = account.loss(
-        start, start + min(written, account.scaled(sum(it.tokens for it in cached if it not in missing)))
-    )
-    finding = Finding(
-        severity="warning",
-        pointer=prompt.pointer(reply.start),
-        message=f"a `{missing[0].kind}` block that was cached with response {parent.request + 1} is missing",
-        fix="store the response's content whole, and send it back as it came",
-    )
-    yield PendingFinding(finding, Loss(written, again.saves), accidental=True)
+    if missing:
+        finding = Finding(
+            pointer=prompt.pointer(reply.start),
+            message=f"a `{missing[0].kind}` block that was cached with response {parent.request + 1} is missing",
+            fix="store the response's content whole, and send it back as it came",
+            tokens_lost=min(turn.scaled(sum(block.tokens for block in cached)), parent.server_wrote),
+        )
+        # The fix spares the model another search, which no simulation of these requests can show.
+        yield Loss(finding, None, Grounds.UNPROVEN)

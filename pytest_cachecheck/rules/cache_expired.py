@@ -2,8 +2,8 @@
 
 An entry lasts five minutes, or an hour, from the start of the last request that wrote or read it.
 An hour's write costs 2 times the input price against 1.25, so this is raised only where the reads
-that it wins outweigh that on all of the agent's writes. It is a warning, since it rests on the
-recording's times. Between separate conversations it has to happen more than once.
+that it wins outweigh that on all of the agent's writes. Between separate conversations it has to
+happen more than once. In a test's cassette it is at most a warning, since the times are the test's.
 
 Ask for `"ttl": "1h"` where pauses are usual, on that marker and all before it. From GPT-5.6 on
 the lifetimes are 30 minutes and `"12h"`, which costs 2.5 times.
@@ -11,38 +11,43 @@ the lifetimes are 30 minutes and `"12h"`, which costs 2.5 times.
 
 from collections.abc import Iterator
 
+from ..costs.repairs.markers import SetLifetime
 from ..model import Finding
-from ._turn import PendingFinding, Turn
+from ._raised import Grounds, Loss
+from ._turn import Turn
 
 EFFECT = "miss"
-NEEDS = ("unread",)
+NEEDS = ("pause",)
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    prompt, lapse, longest = turn.prompt, turn.outcome.lapse, turn.prompt.route.cache.longest_life
-    if prompt.route.cache.best_effort:
+def check(turn: Turn) -> Iterator[Loss]:
+    """A pause counts even where another fault hides the entry, since the pause is still there once that is fixed."""
+    prompt, lapse, time = turn.prompt, turn.outcome.lapse, turn.exchange.time
+    model, latest = prompt.route.cache, turn.own.agent.latest_time
+    if model.best_effort or model.long_ttl is None or time is None or turn.served_in_full:
         return
-    if lapse is None or lapse.idle > (2 * longest if lapse.ttl == longest else longest) or turn.served_in_full:
-        return
-    if turn.change and turn.parent and turn.is_warm(turn.parent):
-        return  # but for the change, it would have found a live entry
-    account, agent = turn.account, turn.own.agent
-    loss = account.loss(account.size(turn.outcome.hit), account.size(lapse.index))
-    fixes = prompt.route.cache.fixes
-    fix, premium = fixes.longer_life, account.rates.hour_premium * account.scale
-    if lapse.ttl == longest:
-        fix, premium = fixes.renew, 0
-        loss = loss.plus(-loss.tokens * account.rates.read)
-    points = (*prompt.breakpoints, *turn.outcome.marks)  # one may be held by a thread, and not in the request
-    finding = Finding(
-        severity="warning",
-        pointer=next(point.pointer for point in points if point.index >= lapse.index),
-        message=f"an entry expired after {lapse.idle / 60:.1f} idle minutes, and is written again",
-        fix=fix,
-    )
-    yield PendingFinding(
-        finding,
-        loss,
-        least=1 if turn.parent else 2,
-        fix_costs=lambda open_ended: premium * (agent.written - agent.last_new * open_ended),
-    )
+    fixes = prompt.route.vendor.fixes
+    pauses = {
+        True: turn.parent.idle(time) if turn.parent else 0,
+        False: 0 if latest is None else time - latest,
+    }
+    if lapse:
+        pauses[lapse.index >= prompt.messages_start] = lapse.idle
+    for in_history, idle in pauses.items():
+        concerned = [it for it in turn.request.breakpoints if (it.index >= prompt.messages_start) == in_history]
+        is_long_already = bool(concerned) and concerned[-1].ttl == model.long_ttl
+        was_read = turn.outcome.hit >= (turn.place.reply.start if in_history else prompt.messages_start) - 1
+        if model.shortest_life < idle <= model.longest_life and not (is_long_already or (was_read and not lapse)):
+            finding = Finding(
+                pointer=concerned[-1].pointer if concerned else "",
+                message=f"an entry expired after {idle / 60:.1f} idle minutes, and is written again",
+                fix=fixes.longer_life if in_history else fixes.longer_shared_life,
+            )
+            yield Loss(
+                finding,
+                SetLifetime(long=True, history_too=in_history),
+                Grounds.UNPROVEN if turn.exchange.from_test else Grounds.CERTAIN,
+                mends=("lifetime", in_history),
+                least=1 if turn.parent else 2,
+                is_trade_off=True,
+            )

@@ -10,20 +10,22 @@ Choose the key once for a conversation or a tenant, or send none.
 from collections.abc import Iterator
 
 from ..model import readable
-from ._changes import changed, changes_cache_key
-from ._turn import PendingFinding, Turn
+from ._changes import changes_cache_key, changes_in, loss_from
+from ._raised import Grounds, Loss
+from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("change",)
 TAGS = ("prefix",)
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    if turn.change and changes_cache_key(turn.change):
-        yield from changed(
-            turn,
-            "parameters",
-            f"`{readable(turn.change.diagnosis.pointer)}` changed",
-            "choose the cache key once for a conversation or a tenant, not for each request",
-            severity="warning" if turn.prompt.route.cache.best_effort else "error",
-        )
+def check(turn: Turn) -> Iterator[Loss]:
+    for change, _ in changes_in(turn, "parameters"):
+        if changes_cache_key(change):
+            yield loss_from(
+                turn,
+                change,
+                f"`{readable(change.diagnosis.pointer)}` changed",
+                "choose the cache key once for a conversation or a tenant, not for each request",
+                at_most=Grounds.UNPROVEN if turn.prompt.route.cache.best_effort else Grounds.CERTAIN,
+            )

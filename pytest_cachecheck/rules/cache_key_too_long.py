@@ -9,11 +9,12 @@ Send a digest of the key: SHA-256 in hexadecimal just fits.
 from collections.abc import Iterator
 
 from ._markers import flawed
-from ._turn import PendingFinding, Turn
+from ._raised import Refusal
+from ._turn import Turn
 
 EFFECT = "rejected"
 NEEDS = ("flaws",)
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    return (PendingFinding(it, disputed=True) for it in flawed(turn, "key", "{}", "send a digest of it instead"))
+def check(turn: Turn) -> Iterator[Refusal]:
+    return (Refusal(it) for it in flawed(turn, "key", "{}", "send a digest of it instead"))

@@ -2,34 +2,41 @@
 
 Nothing in the requests explains it. If no response shows a write either, something on the way is
 dropping the markers. Otherwise the prompt is changed after it is logged, or requests reach different
-caches. This is a warning, raised from the second miss, and not for a few among many hits, since no
-provider promises every one. A batch promises none and nor do OpenAI's models before GPT-5.6, so they
-are never blamed.
+caches. No provider promises every hit, so this is raised from the second miss and can be an error
+from the third. A batch promises none and nor do OpenAI's models before GPT-5.6, so they are never
+blamed.
 
 Log the request where it leaves the last proxy, and on the Claude API ask for cache diagnostics.
 """
 
 from collections.abc import Iterator
 
+from ..costs.repairs.serving import ServeIntact
 from ..model import Finding
-from ._turn import PendingFinding, Turn
+from ._raised import Grounds, Loss
+from ._serving import MISSES, grounds_from_usage
+from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("evidence",)
-YIELDS_TO = ("route-changed", "cold-fan-out", "misplaced-marker", "nested-marker")
-PART_OF = ("route-changed",)
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    loss, earlier = turn.unserved, turn.parent or turn.place.source
-    if not loss.tokens or turn.change or (earlier and turn.is_another_tenant(earlier)):
+def check(turn: Turn) -> Iterator[Loss]:
+    earlier, route = turn.parent or turn.place.source, turn.prompt.route
+    if earlier and turn.is_another_tenant(earlier):
         return
-    if not turn.account.usage.cached:
+    repair, grounds = ServeIntact(turn.own.number), min(grounds_from_usage(turn), Grounds.GUESS)
+    if turn.markers_ignored:
         message = "the prompt is marked and long enough, but the response shows no write and no read"
-        fix, fault = "a proxy or gateway is dropping the markers; make it pass them on", "markers"
-    elif earlier and earlier.recorded and not earlier.recorded.cached:
-        return  # there was nothing to read
-    else:
+        fix = "a proxy or gateway is dropping the markers; make it pass them on"
+        if turn.outcome.marks[-1].injected:
+            message = "LiteLLM is asked to inject markers, but the response shows no write and no read"
+            fix = "the gateway ignores `cache_control_injection_points` on this route; upgrade it, or use another route"
+        yield Loss(Finding(message=message, fix=fix, fault="markers"), repair, grounds, least=2)
+    elif turn.hit_unserved and not (earlier and earlier.recorded and not earlier.recorded.cached):
         message = "the prefix is intact and marked, but the response shows that it was not read"
-        fix, fault = "log the request where it leaves the last proxy, and ask for cache diagnostics", ""
-    yield PendingFinding(Finding(severity="warning", message=message, fix=fix, fault=fault), loss, least=2)
+        fix = "log the request where it leaves the last proxy"
+        has_asked = any(flaw.kind == "diagnostics" for flaw in turn.prompt.flaws)
+        if route.platform.takes_diagnostics and not (route.dialect.translated or has_asked):
+            fix += ", and ask for cache diagnostics"
+        yield Loss(Finding(message=message, fix=fix), repair, grounds, mends=MISSES, least=2)

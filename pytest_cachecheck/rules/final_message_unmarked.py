@@ -2,96 +2,105 @@
 
 Entries are written only at markers. With only tools and system marked, or a marker that lags or
 stays on an old turn, the history is billed in full on every request. The final message is marked
-when its last eligible block is, or when top-level automatic caching is on.
+when its last eligible block is, or when top-level automatic caching is on. What a builder puts
+behind its marker for one request, such as a clock or a reminder, need not be marked.
 
-In a case, an assertion or a marked test, an unmarked final message fails whatever its size.
-Elsewhere it is judged by what the conversation goes on to send again, less what the extra writes
-would cost. So one-shot questions, pre-warming, a marker placed ahead of content that will change,
-a short system line after the marker, and small calls that never asked for caching are healthy.
-On OpenAI only explicit mode needs markers, and to `check` a request with none has opted out.
+In a case, an assertion or a marked test, this fails whatever it costs. Elsewhere it is judged by
+what the conversation goes on to send again, less what the extra writes would cost. So one-shot
+questions, pre-warming, a short system line after the marker, and small calls that never asked for
+caching are healthy. On OpenAI only explicit mode needs markers. With none at all it has opted out,
+which is at most a warning.
 
-Mark the last eligible block of the final message on every request.
+Add the top-level marker, or mark the last eligible block of the final message on every request.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from ..cache.account import FEW_DOZEN, Loss
-from ..cache.estimate import MARGIN, USUAL_MINIMUM
+from ..conversations.changes import last_that_stays
 from ..conversations.past import PastRequest
-from ..model import Finding, Prompt, last_markable, readable
+from ..costs.repairs.markers import MarkNewest
+from ..model import Finding, Prompt, last_markable
+from ..model.estimate import FEW_DOZEN, MARGIN, USUAL_MINIMUM
 from ._changes import may_be_a_side_call
-from ._turn import PendingFinding, Turn
+from ._markers import NEWEST_MARKER, fix_for_unmarked
+from ._raised import Grounds, Loss
+from ._turn import Turn
 
 EFFECT = "miss"
-NEEDS = ("unread", "any_size")
+NEEDS = ("unread", "demand")
 TAGS = ("unmarked",)
-PART_OF = ("marker-dropped",)
-YIELDS_TO = ("marker-dropped", "misplaced-marker", "malformed-marker", "unmarkable-block")
-
-_NOT_SMALL = 256
-"""Tokens that make one unmarked message of a conversation that caches a fault by itself."""
 
 
-def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
+def check(turn: Turn) -> Iterator[Loss]:
     prompt, parent = turn.prompt, turn.parent
-    if turn.mode.any_size:
+    if turn.must_be_marked and _should_mark(prompt):
         target = last_markable(prompt.blocks, _final_message_start(prompt))
-        if target > prompt.last_marked and _should_mark(prompt):
-            yield Finding(pointer=prompt.pointer(target), message="the final message is not marked", fix=_fix(prompt))
-    elif parent and turn.answered and parent.last_marked < len(parent.prompt.blocks) - 1:
-        yield from _resent(turn, parent)
+        if target > prompt.last_marked:
+            fix = fix_for_unmarked(prompt, target)
+            finding = Finding(pointer=prompt.pointer(target), message="the final message is not marked", fix=fix)
+            yield Loss(finding, None, _demand(turn), mends=NEWEST_MARKER)
+    if parent and turn.answered and parent.last_marked < len(parent.prompt.blocks) - 1:
+        yield from _sent_again(turn, parent)
 
 
-def _resent(turn: Turn, parent: PastRequest) -> Iterator[PendingFinding]:
-    earlier, account, agent = parent.prompt, turn.account, parent.agent
-    target = _last_that_stays(turn, earlier)
-    if target <= earlier.last_marked or not _should_mark(earlier) or earlier.opts_out or earlier.hides_history:
+def _demand(turn: Turn) -> Callable[[], Grounds]:
+    """What a builder puts behind its marker for one request is its own affair. Only a next turn shows that it was."""
+    prompt, own = turn.prompt, turn.own
+    unmarked = last_markable(prompt.blocks) - prompt.last_marked if prompt.marks_history else None
+
+    def in_hindsight() -> Grounds:
+        is_passing = unmarked in own.agent.passing_endings if own.ending_stayed is None else not own.ending_stayed
+        return Grounds.CLEARED if is_passing else Grounds.DEMANDED
+
+    return in_hindsight
+
+
+def _sent_again(turn: Turn, parent: PastRequest) -> Iterator[Loss]:
+    earlier = parent.prompt
+    target = _ahead_of_a_system_line(earlier, last_that_stays(earlier, turn.changes))
+    if target <= earlier.last_marked or not _should_mark(earlier) or earlier.hides_history:
         return
     if turn.cache_unasked or may_be_a_side_call(turn):
         return
-    end = turn.size_in_parent(target)
-    loss = account.loss(max(turn.size_in_parent(earlier.last_marked), account.size(turn.cached)), end)
-    minimum = earlier.route.cache.minimum
-    if not loss.tokens or not (parent.conversation.marked or end >= (minimum or USUAL_MINIMUM * MARGIN)):
+    minimum, has_asked = earlier.route.cache.minimum, parent.conversation.marked
+    not_small = max(minimum, USUAL_MINIMUM) if minimum else USUAL_MINIMUM * MARGIN
+    if not has_asked and _largest_size(turn, target) < not_small:
         return
-    premium = account.rates.write_premium
-    if not turn.is_warm(parent):
-        loss = Loss(0, -premium * loss.tokens, loss.billed)  # it would have been written again
-    # What a thread's server does with the markers of earlier turns is not documented.
-    is_certain = not earlier.inherited and (parent.conversation.marked or minimum is not None)
-    # To mark from the second turn on spares the one-shots a premium, and a recording may not show how many there are.
-    is_certain &= not (parent.opens and turn.prompt.last_marked >= turn.place.asked)
+    # What a thread's server does with the markers of earlier turns is not documented, and an opt-out is allowed.
+    is_unproven = earlier.inherited or not (has_asked or minimum) or (earlier.opts_out and not has_asked)
     message = "the final message is not marked" if earlier.breakpoints else "nothing is marked"
     finding = Finding(
-        severity="error" if is_certain else "warning",
         pointer=earlier.pointer(target),
         message=f"{message}, and the conversation goes on to pay for it again",
-        fix=_fix_for_loss(earlier, target),
-        details=tuple(
-            f"a marker pays only once {readable(change.diagnosis.pointer)} stops changing as well"
-            for change in turn.changes[:1]
-            if change.part != "messages"
-        ),
+        fix=fix_for_unmarked(earlier, target),
     )
-    left_unmarked = turn.size_in_parent(len(earlier.blocks) - 1) - end
-    per_token = premium * account.scale
-    yield PendingFinding(
+    # To mark from the second turn on spares the one-shots a premium, and a recording may not show how many there are.
+    spares_one_shots = parent.opens and turn.prompt.last_marked >= turn.place.asked
+    if spares_one_shots and earlier.size(target) - earlier.size(earlier.messages_start - 1) <= FEW_DOZEN:
+        return
+    # One large follow-up does not show that an application that never asks for caching has a use for it.
+    may_be_meant = spares_one_shots or (not has_asked and earlier.size(parent.sent_before) < not_small)
+    yield Loss(
         finding,
-        loss.plus(premium * left_unmarked),
+        MarkNewest(parent.number, len(earlier.blocks) - 1 - target, parent.opens),
+        Grounds.UNPROVEN if is_unproven else Grounds.GUESS if may_be_meant else Grounds.CERTAIN,
         about=parent,
-        breaks=parent.conversation.marked and loss.billed and loss.tokens >= _NOT_SMALL,
-        fix_costs=lambda open_ended: per_token * (agent.unmarked - agent.last_new * open_ended),
+        mends=NEWEST_MARKER,
+        is_trade_off=spares_one_shots,
     )
 
 
-def _last_that_stays(turn: Turn, earlier: Prompt) -> int:
-    """The last block of the parent's history that can be marked, and that this request still starts with."""
-    rewritten = [change.before for change in turn.changes if change.part == "messages"]
-    stop = rewritten[0] if rewritten else len(earlier.blocks)
-    # A system line is as short in production as in a test, so its size can be believed.
-    while stop and earlier.blocks[stop - 1].role == "system" and earlier.blocks[stop - 1].tokens <= FEW_DOZEN:
-        stop -= 1
-    return last_markable(earlier.blocks, earlier.messages_start, stop)
+def _largest_size(turn: Turn, target: int) -> int:
+    """Of what a marker there would have cached. The provider itself caches the results of the tools that it runs."""
+    served = [index for index in turn.place.reply if turn.prompt.blocks[index].is_server_result]
+    return turn.size(min(max([target, *served]), len(turn.prompt.blocks) - 1))
+
+
+def _ahead_of_a_system_line(prompt: Prompt, index: int) -> int:
+    """A system line is as short in production as in a test, so it may go unmarked."""
+    while index >= 0 and prompt.blocks[index].role == "system" and prompt.blocks[index].tokens <= FEW_DOZEN:
+        index = last_markable(prompt.blocks, prompt.messages_start, index)
+    return index
 
 
 def _should_mark(prompt: Prompt) -> bool:
@@ -108,22 +117,3 @@ def _final_message_start(prompt: Prompt) -> int:
         if segment.role != "system" or not all(block.unmarkable for block in segment.blocks):
             break
     return start
-
-
-def _fix_for_loss(prompt: Prompt, target: int) -> str:
-    """Its price includes what conversations share, so it says how to win that too."""
-    if target < last_markable(prompt.blocks):
-        return "mark the last block that stays in the history, ahead of what is added for one request"
-    if prompt.last_marked < prompt.system_start <= last_markable(prompt.blocks, stop=prompt.messages_start):
-        return "mark the end of the system prompt, and the last eligible block of the final message on every request"
-    return _fix(prompt)
-
-
-def _fix(prompt: Prompt) -> str:
-    if fix := prompt.route.cache.fixes.mark_history or (not prompt.breakpoints and prompt.route.dialect.first_marker):
-        return fix
-    if len(prompt.breakpoints) >= prompt.route.cache.limit:
-        return "older markers fill every slot; clear those of earlier turns, then mark the final message"
-    if prompt.marks_history:
-        return "the marker is behind; move it to the last eligible block on every request, tool results included"
-    return "mark the last eligible block of the final message on every request"

@@ -4,25 +4,32 @@ The cache is lost from that point on. Typical causes are a sliding window, old t
 fit a budget, ids minted afresh, a database that reorders keys, context injected for one request
 only, and thinking dropped on a model that keeps it.
 
-A fork (an edited or regenerated last message) is not a finding. Nor is a change that comes after the
-last marker, or a one-off compaction, where several turns give way to a summary. Dropping or
-clearing a third or more of the history at once is at most a warning, unless it happens on
-consecutive requests. So is a change whose effect is not documented: whitespace at the edge of a
-text, or a link that is signed afresh.
+A fork (an edited or regenerated last message) is not a finding, and nor is a change to what a request
+had behind its last marker. A compaction, the trim after a prompt that was too long, and an edit to a
+cold cache are one-offs, until they strike one conversation a third time. Dropping a third or more of
+the history at once may be meant, unless it happens on consecutive requests. A change whose effect is
+not documented is a warning unless usage shows the miss: whitespace at the edge of a text, or a link
+that is signed afresh.
 
 Treat the history as append-only, and store exactly what was sent. Trim seldom, in large steps.
 """
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
+from ..conversations.changes import ACCIDENTS, Change, rewrites_history
+from ..conversations.matching import shared_tokens
+from ..conversations.past import PastRequest
+from ..costs.repairs.history import KeepHistory
 from ..model import Prompt
-from ._changes import changed, happened_last_turn, is_compacted_once
-from ._turn import PendingFinding, Turn
+from ._changes import changes_in, happened_last_turn, loss_from
+from ._raised import Grounds, Loss
+from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("change",)
 TAGS = ("prefix",)
-YIELDS_TO = ("thinking-unbound", "thinking-altered")
 
 _WORDING = {
     "dropped-turns": (
@@ -55,18 +62,36 @@ _OTHERWISE = ("an earlier message changed", "store the history exactly as it was
 _LARGE_STEP_BLOCKS = 3
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    if turn.change is None or turn.parent is None or is_compacted_once(turn):
-        return
-    cause = turn.change.diagnosis.cause
-    if cause == "throwaway":
-        return
-    one_off = not happened_last_turn(turn) and _is_a_large_step(turn.parent.prompt, turn.prompt)
-    what, fix = _WORDING.get(cause or "", _OTHERWISE)
-    if one_off:
-        fix = "a large step is the right way to trim; make it rarer, or take it when the cache has expired anyway"
-    fault = cause if cause in ("dropped-turns", "thinking-dropped") else ""
-    yield from changed(turn, "messages", what, fix, severity="warning" if one_off else "error", fault=fault or "")
+def check(turn: Turn) -> Iterator[Loss]:
+    for change, parent in changes_in(turn, "messages"):
+        cause = change.diagnosis.cause
+        if cause == "throwaway" or not (change.tokens_lost or rewrites_history(change)):
+            continue
+        is_large_step = not happened_last_turn(turn, change) and _is_a_large_step(parent.prompt, turn.prompt)
+        what, fix = _WORDING.get(cause or "", _OTHERWISE)
+        if is_large_step:
+            fix = "a large step is the right way to trim; make it rarer, or take it when the cache has expired anyway"
+        loss = loss_from(
+            turn,
+            change,
+            what,
+            fix,
+            repair=_keeping(turn, parent, change),
+            at_most=Grounds.GUESS if is_large_step else Grounds.ACCIDENT,
+            fault=cause if cause in ("dropped-turns", "thinking-dropped") else "",
+        )
+        yield replace(loss, is_trade_off=is_large_step)
+
+
+def _keeping(turn: Turn, parent: PastRequest, change: Change) -> KeepHistory:
+    """What is cut from the newest message as soon as it is answered was never meant to stay, so it is not kept."""
+    earlier, later = parent.prompt, turn.prompt
+    new_start = turn.place.reply.start if turn.answered else len(later.blocks)
+    passing, cut = change.passing_blocks, 0
+    if change.is_at_end and change.diagnosis.cause not in ACCIDENTS:
+        newest, resent = earlier.blocks[change.before :], later.blocks[change.after : new_start]
+        cut = turn.scaled(sum([block.tokens for block in newest]) - shared_tokens(newest, resent))
+    return KeepHistory(turn.own.number, parent.number, len(later.blocks) - new_start, passing, cut)
 
 
 def _is_a_large_step(earlier: Prompt, later: Prompt) -> bool:

@@ -23,7 +23,7 @@ TAGS = ("content",)
 
 
 def check(turn: Turn) -> Iterator[Finding]:
-    was_refused = turn.exchange.status == 400 and turn.mode.by_loss
+    was_refused = turn.exchange.status == 400 and not (turn.mode.demands_marker or turn.mode.demands_prefix)
     if turn.prompt.marker_count or not was_refused:
         for finding in flawed(turn, "invalid", "{}", "send it as the API defines it, or leave it out"):
             yield replace(finding, severity="warning") if was_refused else finding

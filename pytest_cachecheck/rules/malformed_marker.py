@@ -16,6 +16,4 @@ NEEDS = ("flaws",)
 
 
 def check(turn: Turn) -> Iterator[Finding]:
-    kind = turn.prompt.route.dialect.marker_type
-    fix = turn.prompt.route.cache.fixes.marker or f'send {{"type": "{kind}"}}, with "ttl": "1h" for an hour'
-    return flawed(turn, "malformed", "{}", fix)
+    return flawed(turn, "malformed", "{}", turn.prompt.route.vendor.fixes.marker(turn.prompt))

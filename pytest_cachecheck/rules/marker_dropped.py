@@ -10,29 +10,33 @@ Mark the final message on every path.
 
 from collections.abc import Iterator
 
+from ..costs.repairs.markers import MarkNewest
 from ..model import Finding, last_markable
-from ._turn import PendingFinding, Turn
+from ._markers import NEWEST_MARKER
+from ._raised import Grounds, Loss
+from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("unread",)
 TAGS = ("unmarked",)
-YIELDS_TO = ("misplaced-marker", "malformed-marker")
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    prompt, cached = turn.prompt, turn.cached
+def check(turn: Turn) -> Iterator[Loss]:
+    prompt, cached, mode = turn.prompt, turn.cached, turn.mode
     if turn.parent is None or cached <= max(turn.reached, prompt.last_marked):
         return
     if prompt.inherited or prompt.prewarm or turn.cache_unasked or not (entry := turn.cache.entry(prompt.keys[cached])):
         return
+    target = max(last_markable(prompt.blocks), cached)
     finding = Finding(
-        severity="error" if (turn.answered and not prompt.opts_out) or turn.mode.one_conversation else "warning",
-        pointer=prompt.pointer(max(last_markable(prompt.blocks), cached)),
+        pointer=prompt.pointer(target),
         message="no marker reaches what an earlier request marked",
-        fix=prompt.route.cache.fixes.mark_history
-        or "mark the last eligible block of the final message on every code path",
+        fix=prompt.route.vendor.fixes.mark_on_every_path,
         details=(f"request {entry.writer + 1} marked up to block {cached + 1} of {len(prompt.blocks)}",),
     )
-    account, is_parents = turn.account, cached == turn.parent.last_marked and not turn.change
-    loss = account.loss(account.size(turn.reached), turn.size_in_parent(cached) if is_parents else account.size(cached))
-    yield PendingFinding(finding, loss, breaks=loss.billed)
+    if (turn.answered and not prompt.opts_out) or mode.one_conversation:
+        grounds = Grounds.DEMANDED if mode.demands_prefix or mode.demands_marker else Grounds.CERTAIN
+    else:
+        grounds = Grounds.GUESS
+    repair = MarkNewest(turn.own.number, len(prompt.blocks) - 1 - target, opens=False)
+    yield Loss(finding, repair, grounds, mends=NEWEST_MARKER)

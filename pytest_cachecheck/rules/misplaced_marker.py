@@ -20,18 +20,20 @@ from msgspec.structs import replace
 
 from ..model import Finding
 from ._markers import flawed
-from ._turn import PendingFinding, Turn
+from ._raised import Grounds, Loss
+from ._turn import Turn
 
 EFFECT = "rejected"
 NEEDS = ("flaws",)
 
 
-def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
-    fix = turn.prompt.route.cache.fixes.marker_place or turn.prompt.route.dialect.marker_place
+def check(turn: Turn) -> Iterator[Finding | Loss]:
+    fix = turn.prompt.route.vendor.fixes.marker_place(turn.prompt)
     for finding in flawed(turn, "misplaced", "a marker is {}", fix):
         if finding.severity == "error":
             yield finding
         else:
-            yield PendingFinding(replace(finding, message=f"{finding.message}, where it may be ignored"), effect="miss")
+            yield Loss(replace(finding, message=f"{finding.message}, where it may be ignored"), None, Grounds.UNPROVEN)
     if not turn.cache_unasked:
-        yield from (PendingFinding(it, effect="miss") for it in flawed(turn, "dropped", "a marker is {}", fix))
+        for finding in flawed(turn, "dropped", "a marker is {}", fix):
+            yield Loss(finding, None, Grounds.CERTAIN if finding.severity == "error" else Grounds.UNPROVEN)

@@ -15,7 +15,6 @@ from ._turn import Turn
 
 EFFECT = "rejected"
 NEEDS = ("flaws",)
-YIELDS_TO = ("misplaced-marker",)
 
 
 def check(turn: Turn) -> Iterator[Finding]:

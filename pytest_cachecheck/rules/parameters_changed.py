@@ -19,32 +19,33 @@ from collections.abc import Iterator
 
 from ..facts import ModelFacts
 from ..model import Parameter, readable
-from ._changes import changed, changes_cache_key
-from ._turn import PendingFinding, Turn
+from ._changes import changes_cache_key, changes_in, loss_from
+from ._raised import Grounds, Loss
+from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("change",)
 TAGS = ("prefix",)
-YIELDS_TO = ("thread-changed",)
 
 # The others can hold a schema or instructions, which are the user's text.
 _SAFE_TO_SHOW = ("thinking", "effort", "speed", "verbosity", "service_tier")
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    if turn.change is None or turn.change.part != "parameters" or changes_cache_key(turn.change):
-        return
-    parameters = turn.change.parameters
-    name = next(parameter.name for parameter in parameters if parameter)
-    yield from changed(
-        turn,
-        "parameters",
-        f"`{readable(turn.change.diagnosis.pointer)}` changed",
-        f"keep {name} the same for the whole conversation",
-        severity="warning" if _is_disputed(name, parameters, turn.prompt.route.facts) else "error",
-        fault=name,
-        details=(" became ".join(map(_shown, parameters)),) if name in _SAFE_TO_SHOW else (),
-    )
+def check(turn: Turn) -> Iterator[Loss]:
+    for change, _ in changes_in(turn, "parameters"):
+        if changes_cache_key(change):
+            continue
+        name = next(parameter.name for parameter in change.parameters if parameter)
+        is_disputed = _is_disputed(name, change.parameters, turn.prompt.route.facts)
+        yield loss_from(
+            turn,
+            change,
+            f"`{readable(change.diagnosis.pointer)}` changed",
+            f"keep {name} the same for the whole conversation",
+            at_most=Grounds.UNPROVEN if is_disputed else Grounds.CERTAIN,
+            fault=name,
+            details=(" became ".join(map(_shown, change.parameters)),) if name in _SAFE_TO_SHOW else (),
+        )
 
 
 def _is_disputed(name: str, parameters: tuple[Parameter | None, Parameter | None], facts: ModelFacts) -> bool:

@@ -2,69 +2,93 @@
 
 A user's name, a date or a directory ahead of fixed text, or a tool list or output schema that is
 picked for each request, makes each conversation pay for its own copy of what follows. That must be
-over the model's minimum. It is a warning for two requests, and wherever the difference may be meant:
+over the model's minimum. It is a warning the first two times, and wherever the difference may be meant:
 other tools, parameters or instructions. A detail that goes on differing can be an error.
 
 Put the fixed text first in a block of its own, mark that, and let the details follow it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from ..cache.estimate import USUAL_MINIMUM, about
-from ..cache.models import CacheModel
-from ..conversations.changes import ACCIDENTS
-from ..model import Finding
-from ._changes import fix_for
-from ._sharing import overlap, unshared
-from ._turn import PendingFinding, Turn
+from ..conversations.changes import ACCIDENTS, Change
+from ..conversations.deployments import Switch
+from ..conversations.matching import system_text
+from ..conversations.past import PastRequest
+from ..conversations.text import same_words
+from ..costs.repairs import Repair
+from ..costs.repairs.sharing import PutSharedFirst
+from ..model import Finding, Route
+from ..model.estimate import USUAL_MINIMUM, about
+from ._changes import fix_for, holding_still, varying_part
+from ._raised import Grounds, Loss
+from ._sharing import overlap, sharer
+from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("opening",)
-YIELDS_TO = ("too-short-to-cache",)
-PART_OF = ("system-changed", "tools-changed", "parameters-changed", "final-message-unmarked")
+
+_ORDERS = ("list-order", "key-order")
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    if turn.prompt.opts_out:
+def check(turn: Turn) -> Iterator[Loss]:
+    if turn.prompt.opts_out or turn.cache_unasked or (shared := overlap(turn)) is None:
         return
-    shared, minimum = overlap(turn), turn.prompt.route.cache.minimum or USUAL_MINIMUM
-    if shared is None or shared.change.part == "messages" or shared.tokens < minimum or turn.cache_unasked:
-        return
-    other, change, diagnosis, account = shared.other, shared.change, shared.change.diagnosis, turn.account
-    is_detail = diagnosis.cause in ACCIDENTS or (change.part == "system" and other.agent is turn.own.agent)
-    is_repeat = other.has_shown("prefix-nearly-shared") or turn.own.agent.setups > 2
-    what, fix = _wording(change.part, turn.prompt.route.cache)
-    if other.prewarm:
-        fix = f"pre-warm with the same tools, system prompt and parameters; request {other.request + 1} did not"
-    agent = turn.own.agent
-    finding = Finding(
-        severity="error" if is_detail and is_repeat else "warning",
-        pointer=diagnosis.pointer,
-        message=f"{what} ahead of {about(shared.tokens)} that this conversation shares with an earlier one",
-        fix=fix_for(turn, diagnosis.cause, fix) if diagnosis.cause in ("list-order", "key-order") else fix,
-        fault=change.part,
-        cause=diagnosis.cause,
-        character=diagnosis.character,
-        quotes=diagnosis.quoted(f"request {other.request + 1}", f"request {turn.exchange.request + 1}"),
-    )
-    end = account.size(turn.place.sent_before) + shared.tokens
-    latest = turn.own.agent.time if other.agent is turn.own.agent else other.time
-    is_warm = latest is None or (turn.exchange.time or latest) - latest <= turn.prompt.route.cache.shortest_life
-    is_first = not is_repeat and other.last_marked < change.before
-    loss = unshared(turn, account.size(turn.reached), end, is_warm=is_warm, is_first=is_first)
-    yield PendingFinding(
-        finding,
-        loss,
+    other, cache = shared.other, turn.prompt.route.cache
+    for change in (change for change in shared.changes if change.part != "messages"):
+        tokens, diagnosis = shared.tokens_behind(turn, change), change.diagnosis
+        if tokens - turn.matched_within(other.prompt, change) < (cache.minimum or USUAL_MINIMUM):
+            continue
+        what, fix = _wording(change.part, turn.prompt.route)
+        if other.prompt.prewarm:
+            fix = f"pre-warm with the same tools, system prompt and parameters; request {other.request + 1} did not"
+        finding = Finding(
+            pointer=diagnosis.pointer,
+            message=f"{what} ahead of {about(tokens)} that this conversation shares with an earlier one",
+            fix=fix_for(turn, diagnosis.cause, fix) if diagnosis.cause in _ORDERS else fix,
+            fault=change.part,
+            cause=diagnosis.cause,
+            character=diagnosis.character,
+            quotes=diagnosis.quoted(f"request {other.request + 1}", f"request {turn.exchange.request + 1}"),
+        )
+        yield Loss(
+            finding,
+            _repair(turn, other, change, tokens),
+            _grounds(turn, other, change),
+            shares_with=other.agent,
+            scope=None if other.agent is turn.own.agent else "between agents",
+            mends=varying_part(change),
+        )
+
+
+def _repair(turn: Turn, other: PastRequest, change: Change, tokens: int) -> Repair:
+    ours, theirs = change.after - turn.prompt.messages_start, change.before - other.prompt.messages_start
+    is_stamp = change.diagnosis.cause in ACCIDENTS and same_words(system_text(other.prompt), system_text(turn.prompt))
+    if change.part != "system" or (is_stamp and turn.prompt.last_marked >= change.after) or max(ours, theirs) >= 0:
+        return holding_still(turn, other.prompt, change)
+    return PutSharedFirst((sharer(other, theirs), sharer(turn.own, ours)), tokens)
+
+
+def _grounds(turn: Turn, other: PastRequest, change: Change) -> Callable[[], Grounds]:
+    agent, deployments, is_accident = turn.own.agent, turn.deployments, change.diagnosis.cause in ACCIDENTS
+    is_detail = is_accident or (change.part == "system" and other.agent is agent)
+    switch = Switch.between(other.prompt, turn.prompt, change.part)
+
+    def in_hindsight() -> Grounds:
+        if deployments.is_deployed(switch, openings=2):
+            return Grounds.ONE_OFF
+        if is_accident and agent.setups > 2:
+            return Grounds.ACCIDENT
         # A few variants that each serve many conversations are an experiment, or a list of tenants.
-        may_be_meant=lambda: diagnosis.cause not in ACCIDENTS and 2 * agent.setups <= agent.conversations,
-        scope=None if other.agent is agent else "between agents",
-    )
+        has_few_variants = not is_accident and 2 * agent.setups <= agent.conversations
+        return Grounds.GUESS if is_detail and not has_few_variants else Grounds.UNPROVEN
+
+    return in_hindsight
 
 
-def _wording(part: str, cache: CacheModel) -> tuple[str, str]:
+def _wording(part: str, route: Route) -> tuple[str, str]:
     if part == "tools":
-        return "the tools differ", cache.fixes.same_tools
+        return "the tools differ", route.vendor.fixes.same_tools
     if part == "parameters":
         return "a parameter differs", "keep it the same for all of these requests"
-    first = "mark the fixed text in a block of its own" if cache.takes_markers else "put the fixed text first"
+    first = "mark the fixed text in a block of its own" if route.cache.takes_markers else "put the fixed text first"
     return "a detail differs", f"{first}, and put the details after it"

@@ -2,8 +2,8 @@
 
 Each of these can have a cache of its own. The kit sees the region in the URL, the upstream in a
 gateway's response, and the account and betas in a request's headers, of which it keeps only a digest
-of the credential. This is a warning. It is raised when recorded usage shows the miss or, without
-usage, when it happens more than once.
+of the credential. This is raised when recorded usage shows the miss. Without usage it is a warning
+with no price, from the second time.
 
 Keep a conversation on one route: pin the region or upstream, pick the account by session, and send
 the same betas on every turn.
@@ -11,10 +11,12 @@ the same betas on every turn.
 
 from collections.abc import Iterator
 
-from ..cache.account import Loss
-from ..conversations.changes import route_difference
+from ..conversations.routes import route_difference
+from ..costs.repairs.serving import StayOnRoute
 from ..model import Finding
-from ._turn import PendingFinding, Turn
+from ._raised import Grounds, Loss
+from ._serving import MISSES, grounds_from_usage
+from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("evidence",)
@@ -27,16 +29,15 @@ _FIXES = {
 }
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    earlier, account = turn.parent or turn.place.source, turn.account
+def check(turn: Turn) -> Iterator[Loss]:
+    earlier = turn.parent or turn.place.source
     if earlier is None or turn.is_another_tenant(earlier) or not (what := route_difference(earlier, turn.own)):
         return
-    loss = turn.unserved
-    if not account.counted and turn.parent:  # the bill is simulated with this read in it
-        size = account.size(turn.outcome.hit)
-        loss = Loss(size, size * (account.rates.input - account.rates.read), billed=False)
-    if loss.tokens:
-        effect = "missed" if account.counted else "may miss"
-        message = f"the {what} changed, so this request {effect} what request {earlier.request + 1} marked"
-        finding = Finding(severity="warning", message=message, fix=_FIXES[what], fault=what)
-        yield PendingFinding(finding, loss, least=1 if account.counted and turn.parent else 2)
+    effect = "missed" if turn.recorded else "may miss"
+    message = f"the {what} changed, so this request {effect} what request {earlier.request + 1} marked"
+    finding = Finding(message=message, fix=_FIXES[what], fault=what)
+    if turn.hit_unserved:
+        grounds = min(grounds_from_usage(turn), Grounds.GUESS)
+        yield Loss(finding, StayOnRoute(turn.own.number), grounds, mends=MISSES, least=1 if turn.parent else 2)
+    elif turn.parent and not turn.recorded and turn.outcome.hit >= 0:
+        yield Loss(finding, None, Grounds.UNPROVEN, least=2)  # the simulated bill has this read in it

@@ -10,16 +10,16 @@ an appended system message on models that take one.
 
 from collections.abc import Iterator
 
-from ._changes import changed, is_compacted_once
-from ._turn import PendingFinding, Turn
+from ._changes import changes_in, loss_from
+from ._raised import Loss
+from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("change",)
 TAGS = ("prefix",)
-YIELDS_TO = ("thinking-unbound",)
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    if not is_compacted_once(turn):
+def check(turn: Turn) -> Iterator[Loss]:
+    for change, _ in changes_in(turn, "system"):
         fix = "keep the system prompt fixed, and send what changes in the newest message"
-        yield from changed(turn, "system", "the system prompt changed", fix)
+        yield loss_from(turn, change, "the system prompt changed", fix)

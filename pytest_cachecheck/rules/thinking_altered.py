@@ -13,19 +13,20 @@ from ..conversations.changes import Diagnosis, diagnose_edit
 from ..conversations.matching import asked_until, last_reply
 from ..conversations.past import PastRequest
 from ..model import Block, Finding
-from ._turn import PendingFinding, Turn
+from ._raised import Refusal
+from ._turn import Turn
 
 EFFECT = "rejected"
 NEEDS = ("answer",)
 TAGS = ("prefix", "content")
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    change, parent, prompt = turn.change, turn.parent, turn.prompt
+def check(turn: Turn) -> Iterator[Refusal]:
+    parent, prompt = turn.parent, turn.prompt
     if parent is None or "thinking" not in prompt.traits:
         return
-    resent = change and change.part == "messages" and change.after < len(prompt.blocks)
-    if change and resent and _is_altered(parent.prompt.blocks[change.before], prompt.blocks[change.after]):
+    change = next((it for it in turn.changes if it.part == "messages" and it.after < len(prompt.blocks)), None)
+    if change and _is_altered(parent.prompt.blocks[change.before], prompt.blocks[change.after]):
         yield _finding(turn, f"request {parent.request + 1}", change.diagnosis, change.reason)
     elif turn.answered and (diagnosis := _against_the_answer(turn, parent)):
         yield _finding(turn, f"response {parent.request + 1}", diagnosis, None)
@@ -52,7 +53,7 @@ def _against_the_answer(turn: Turn, parent: PastRequest) -> Diagnosis | None:
     return None
 
 
-def _finding(turn: Turn, source: str, diagnosis: Diagnosis, reason: str | None) -> PendingFinding:
+def _finding(turn: Turn, source: str, diagnosis: Diagnosis, reason: str | None) -> Refusal:
     finding = Finding(
         reason=reason,
         pointer=diagnosis.pointer,
@@ -62,4 +63,4 @@ def _finding(turn: Turn, source: str, diagnosis: Diagnosis, reason: str | None) 
         character=diagnosis.character,
         quotes=diagnosis.quoted(source, f"request {turn.exchange.request + 1}"),
     )
-    return PendingFinding(finding, disputed=True)
+    return Refusal(finding)

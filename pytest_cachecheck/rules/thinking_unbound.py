@@ -15,19 +15,17 @@ Keep everything before replayed thinking as it was, and append instead.
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from ..model import Finding
 from ._changes import cleared_by, edit_before_thinking, fix_for, may_be_a_side_call
-from ._turn import PendingFinding, Turn
+from ._raised import Refusal
+from ._turn import Turn
 
 EFFECT = "rejected"
 NEEDS = ("change",)
 TAGS = ("prefix", "content")
-YIELDS_TO = ("thinking-altered",)
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
+def check(turn: Turn) -> Iterator[Refusal]:
     binding = turn.prompt.thinking_binding
     if turn.parent is None or binding == "never" or (change := edit_before_thinking(turn)) is None:
         return
@@ -45,6 +43,5 @@ def check(turn: Turn) -> Iterator[PendingFinding]:
         character=diagnosis.character,
         quotes=diagnosis.quoted(f"request {turn.parent.request + 1}", f"request {turn.exchange.request + 1}"),
     )
-    turn = replace(turn, change=change)
     if not may_be_a_side_call(turn):
-        yield PendingFinding(finding, unless=cleared_by(turn), disputed=True)
+        yield Refusal(finding, cleared_by(turn, change))

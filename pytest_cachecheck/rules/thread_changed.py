@@ -14,14 +14,15 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ._markers import flawed
-from ._turn import PendingFinding, Turn
+from ._raised import Refusal
+from ._turn import Turn
 
 EFFECT = "rejected"
 NEEDS = ("flaws",)
 TAGS = ("content",)
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
+def check(turn: Turn) -> Iterator[Refusal]:
     for finding in flawed(turn, "thread", "{} is not what the thread was created with", "send the same on every turn"):
         reason = "model_changed" if finding.pointer == "/model" else "parameters_changed"
-        yield PendingFinding(replace(finding, reason=reason), disputed=True)
+        yield Refusal(replace(finding, reason=reason))

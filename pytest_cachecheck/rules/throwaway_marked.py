@@ -10,23 +10,34 @@ history.
 
 from collections.abc import Iterator
 
-from ._changes import changed
-from ._turn import PendingFinding, Turn
+from msgspec.structs import replace
+
+from ..conversations.changes import Diagnosis
+from ..costs.repairs.markers import MarkNewest
+from ._changes import changes_in, loss_from
+from ._raised import Loss
+from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("change",)
 TAGS = ("prefix",)
-YIELDS_TO = ("thinking-unbound",)
+
+_FIX = "mark the last block that stays in the history, and put the throwaway after it"
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    change, parent = turn.change, turn.parent
-    if change is None or parent is None or change.diagnosis.cause != "throwaway":
-        return
-    if parent.has_shown("unmarkable-block"):
-        return  # it was refused, and cached nothing
-    marks = parent.prompt.breakpoints
-    if parent.prompt.route.cache.takes_markers and not any(point.index == change.before - 1 for point in marks):
-        fix = "mark the last block that stays in the history, and put the throwaway after it"
-        block = "marked block" if parent.prompt.marker_count else "block at the implicit breakpoint"
-        yield from changed(turn, "messages", f"the {block} was dropped", fix)
+def check(turn: Turn) -> Iterator[Loss]:
+    for change, parent in changes_in(turn, "messages"):
+        earlier = parent.prompt
+        first_passing = len(earlier.blocks) - change.passing_blocks
+        if change.passing_blocks:  # behind an edit further back, which has a rule of its own
+            change = replace(change, diagnosis=Diagnosis(earlier.pointer(first_passing), "throwaway"))
+        elif change.diagnosis.cause == "throwaway":
+            first_passing = change.before
+        if first_passing > earlier.last_marked or not earlier.route.cache.takes_markers:
+            continue
+        is_marked_ahead = any(point.index == first_passing - 1 for point in earlier.breakpoints)
+        was_refused = earlier.blocks[earlier.last_marked].unmarkable and not earlier.implicit
+        if not (is_marked_ahead or was_refused):
+            block = "marked block" if earlier.marker_count else "block at the implicit breakpoint"
+            repair = MarkNewest(parent.number, len(earlier.blocks) - first_passing, parent.opens)
+            yield loss_from(turn, change, f"the {block} was dropped", _FIX, repair=repair)

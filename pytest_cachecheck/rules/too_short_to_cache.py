@@ -12,44 +12,44 @@ Move the marker to the end of the stable text, or accept that a prompt this shor
 
 from collections.abc import Iterator
 
-from ..cache.estimate import at_most
 from ..model import Finding
-from ._turn import PendingFinding, Turn
+from ..model.estimate import at_most, may_be_cached
+from ._raised import Grounds, Loss
+from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("short",)
 ONCE_A_RUN = True
 
 
-def check(turn: Turn) -> Iterator[Finding | PendingFinding]:
-    prompt, conversation = turn.prompt, turn.own.conversation
+def check(turn: Turn) -> Iterator[Loss]:
+    prompt, conversation, marks = turn.prompt, turn.own.conversation, turn.outcome.marks
     minimum = prompt.route.cache.minimum
-    if not (turn.mode.sizes and minimum and turn.outcome.marks) or prompt.partial or not prompt.marker_count:
+    if not (turn.mode.sizes and minimum and marks) or prompt.partial or not prompt.marker_count:
         return
-    if conversation.cacheable:
+    if may_be_cached(prompt, marks[-1].index, turn.recorded):
         yield from _short_preamble(turn, minimum)
         return
     finding = Finding(
-        severity="warning",
-        pointer=turn.outcome.marks[-1].pointer or prompt.breakpoints[0].pointer,
+        pointer=marks[-1].pointer or prompt.breakpoints[0].pointer,
         message=f"the marked prefix is under the {minimum:,} tokens that {prompt.route.facts.id} needs to cache it",
         fix="mark a longer prefix, or accept that this one is not cached",
         fault=prompt.route.facts.id,
     )
-    yield PendingFinding(finding, unless=lambda: conversation.cacheable, scope="run")
+    yield Loss(finding, None, lambda: Grounds.CLEARED if conversation.cacheable else Grounds.UNPROVEN, scope="run")
 
 
-def _short_preamble(turn: Turn, minimum: int) -> Iterator[Finding]:
+def _short_preamble(turn: Turn, minimum: int) -> Iterator[Loss]:
     prompt = turn.prompt
     end = prompt.messages_start - 1
     points = [point for point in turn.outcome.marks if point.index <= end]
     if not points or not prompt.system_start <= points[-1].index < end:
         return
     if at_most(prompt, points[-1].index) < minimum <= prompt.size(end):
-        yield Finding(
-            severity="warning",
+        finding = Finding(
             pointer=points[-1].pointer,
             message=f"this prefix is under {minimum:,} tokens, so conversations cannot share the system prompt",
-            fix="move it to the last system block that all conversations share",
+            fix="move the marker to the last system block that all conversations share",
             fault="preamble",
         )
+        yield Loss(finding, None, Grounds.UNPROVEN)

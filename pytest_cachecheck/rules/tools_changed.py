@@ -10,14 +10,16 @@ comes, or add tools with `defer_loading` or a `tool_addition` block.
 
 from collections.abc import Iterator
 
-from ._changes import changed
-from ._turn import PendingFinding, Turn
+from ._changes import changes_in, loss_from
+from ._raised import Loss
+from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("change",)
 TAGS = ("prefix",)
-YIELDS_TO = ("thinking-unbound",)
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    return changed(turn, "tools", "the tools changed", turn.prompt.route.cache.fixes.same_tools)
+def check(turn: Turn) -> Iterator[Loss]:
+    for change, _ in changes_in(turn, "tools"):
+        fix = turn.prompt.route.vendor.fixes.same_tools
+        yield loss_from(turn, change, "the tools changed", fix)

@@ -13,7 +13,6 @@ from ._turn import Turn
 
 EFFECT = "rejected"
 NEEDS = ("markers",)
-YIELDS_TO = ("malformed-marker",)
 
 
 def check(turn: Turn) -> Iterator[Finding]:

@@ -16,11 +16,12 @@ from ._turn import Turn
 
 EFFECT = "rejected"
 NEEDS = ("markers",)
-YIELDS_TO = ("malformed-marker", "ttl-clash")
 
 
 def check(turn: Turn) -> Iterator[Finding]:
     lifetimes = turn.prompt.route.cache.lifetimes
+    if any(flaw.kind == "malformed" for flaw in turn.prompt.flaws):
+        return  # a marker's lifetime is not known
     for earlier, point in pairwise(turn.prompt.breakpoints):
         if lifetimes[point.ttl] > lifetimes[earlier.ttl]:
             yield Finding(

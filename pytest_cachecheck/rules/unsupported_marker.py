@@ -6,7 +6,7 @@
 | The top-level marker | Bedrock InvokeModel, on models before Opus 4.7 other than Opus 4.6 |
 | A cache point in the tool list | Amazon Nova |
 | `"ttl": "1h"` | Bedrock, on 3.7 Sonnet and 3.5 Sonnet (a warning: it may fail) |
-| `prompt_cache_breakpoint` | OpenAI's models before GPT-5.6, and the ChatGPT backend |
+| `prompt_cache_breakpoint` | Claude, OpenAI's models before GPT-5.6, and the ChatGPT backend |
 | `cache_control` in a Responses request | OpenAI's models |
 
 Anthropic's own OpenAI-compatible endpoint refuses nothing, but ignores every marker. OpenAI's
@@ -19,14 +19,17 @@ Choose markers for the route that the request takes.
 from collections.abc import Iterator
 
 from ..model import Finding, Severity
-from ._turn import PendingFinding, Turn
+from ._raised import Loss, Refusal
+from ._turn import Turn
 
 EFFECT = "rejected"
 NEEDS = ("markers", "flaws")
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    for it in turn.prompt.route.cache.unsupported(turn.prompt):
-        severity: Severity = "error" if it.certain else "warning"
-        finding = Finding(severity=severity, pointer=it.pointer, message=it.message, fix=it.fix, fault=it.name)
-        yield PendingFinding(finding, effect=it.effect, disputed=it.disputed)
+def check(turn: Turn) -> Iterator[Finding | Refusal | Loss]:
+    for limit in turn.prompt.route.vendor.unsupported(turn.prompt):
+        severity: Severity = "error" if limit.certain else "warning"
+        finding = Finding(
+            severity=severity, pointer=limit.pointer, message=limit.message, fix=limit.fix, fault=limit.name
+        )
+        yield Loss(finding, None) if limit.effect == "miss" else Refusal(finding) if limit.disputed else finding

@@ -2,8 +2,9 @@
 
 A write costs 1.25 times the input price, which only a later read wins back. Automatic caching, or a
 marker on the final message, pays that for every document that is judged or summarised once, and so
-does a job that runs less often than its entries last. This is a warning, raised from the third such write,
-and only if leaving them all unmarked would be cheaper.
+does a job that runs less often than its entries last. This is raised from the third such write, and
+only if leaving them all unmarked would be cheaper. It is at most a warning unless the recording
+goes on until one of them has expired.
 
 Mark the end of what the requests share, and leave the part that never recurs unmarked.
 """
@@ -11,56 +12,47 @@ Mark the end of what the requests share, and leave the part that never recurs un
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..cache.account import Loss
-from ..cache.estimate import USUAL_MINIMUM, about
+from ..costs.repairs.markers import Unmark
 from ..model import Finding
+from ..model.estimate import USUAL_MINIMUM, about
+from ._raised import Grounds, Loss
 from ._sharing import overlap
-from ._turn import PendingFinding, Turn
+from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("opening", "unread")
-YIELDS_TO = ("cache-expired", "prefix-nearly-shared")
-PART_OF = (
-    "shared-prefix-uncached",
-    "prefix-nearly-shared",
-    "throwaway-marked",
-    "history-changed",
-    "system-changed",
-    "tools-changed",
-)
+
+_FEWEST_WRITES = 3
 
 
-def check(turn: Turn) -> Iterator[PendingFinding]:
-    prompt, place, account, writes = turn.prompt, turn.place, turn.account, turn.outcome.writes
-    if turn.parent or place.has_new_reply or not (writes and turn.mode.by_loss) or prompt.prewarm:
+def check(turn: Turn) -> Iterator[Loss]:
+    """Every opening that writes much is proposed, since a builder cannot tell which of them will be followed up."""
+    prompt, place, cache = turn.prompt, turn.place, turn.prompt.route.cache
+    if turn.parent or place.has_new_reply or prompt.prewarm or turn.must_be_marked or not cache.takes_markers:
         return
-    if not account.rates.write_premium:
+    # What it shares with a request that some lifetime would reach could have been read.
+    is_in_reach = place.source and place.source.idle(turn.exchange.time) <= cache.longest_life
+    known, writes = turn.size(place.sent_before if is_in_reach else turn.outcome.hit), turn.outcome.writes
+    sizes = [end - start for start, end in pairwise([known, *(max(turn.size(it.index), known) for it in writes)])]
+    least = cache.minimum or USUAL_MINIMUM
+    if max(sizes, default=0) < least:
         return
-    # What it shares with a warm request could have been read, which is another rule's.
-    shared = overlap(turn)
-    known = place.sent_before if place.source and turn.is_warm(place.source) else turn.outcome.hit
-    floor = max(account.size(known), account.usage.cache_read)
-    ends = [floor, *[max(min(account.size(point.index), account.usage.cached), floor) for point in writes]]
-    sizes = [end - start - (shared.tokens if shared else 0) for start, end in pairwise(ends)]
-    large = [position for position, size in enumerate(sizes) if size >= (prompt.route.cache.minimum or USUAL_MINIMUM)]
-    if not large:
+    shared = found.tokens_behind(turn, found.change) if (found := overlap(turn)) else 0
+    if not (
+        large := [(point, size - shared) for point, size in zip(writes, sizes, strict=True) if size - shared >= least]
+    ):
         return
-    position = large[-1]
-    written, last = sizes[position], writes[position]
-    rates, key, cache, writer = account.rates, prompt.keys[last.index], turn.cache, turn.own.request
-    later_keys = [prompt.keys[point.index] for point in writes[position + 1 :]]
-    premium = rates.write_premium + rates.hour_premium * (last.ttl == prompt.route.cache.long_ttl)
-    what = "this marker" if last.pointer else "the implicit breakpoint"
+    point, written = large[-1]
+    what = "this marker" if point.pointer else "the implicit breakpoint"
     finding = Finding(
-        severity="warning",
-        pointer=last.pointer or prompt.pointer(last.index),
-        message=f"{what} writes {about(written)} that no later request reads",
-        fix=prompt.route.cache.fixes.write_less,
+        pointer=point.pointer or prompt.pointer(point.index),
+        message=f"{what} writes {about(written)} that too few later requests read",
+        fix=prompt.route.vendor.fixes.write_less(prompt),
     )
-    yield PendingFinding(
-        finding,
-        Loss(0, written * premium),
-        unless=lambda: not all(cache.went_unread(it, writer) for it in (key, *later_keys)),
-        least=3,
-        if_cleared=written * (rates.input - rates.read),
-    )
+    agent, own, life = turn.own.agent, turn.own, cache.lifetimes[point.ttl]
+
+    def in_hindsight() -> Grounds:
+        """Until an entry has expired, somebody may yet read it."""
+        return Grounds.CERTAIN if own.idle(agent.latest_time) > life else Grounds.UNPROVEN
+
+    yield Loss(finding, Unmark(own.number, len(prompt.blocks) - point.index), in_hindsight, least=_FEWEST_WRITES)

@@ -82,7 +82,7 @@ def test_what_cannot_be_read_is_counted_and_named_if_it_is_for_a_model():
     with watch() as traffic:
         for url in (URL, URL, "http://127.0.0.1:9/upload"):
             CLIENT.post(url, content=b"\x1b\x03", headers={"content-encoding": "br"})
-    [(what, number)] = audit_traffic(traffic, Settings(), any_size=False).not_judged.items()
+    [(what, number)] = audit_traffic(traffic, Settings(), demands_marker=False).not_judged.items()
     assert ("compressed" in what, number) == (True, 2)
 
 
@@ -97,7 +97,7 @@ def test_each_request_of_a_batch_is_judged():
     batch = {"requests": [{"custom_id": "a", "params": body} for body in (turn(), five_markers())]}
     with watch() as traffic:
         CLIENT.post(f"{URL}/batches?beta=true", json=batch)
-    [finding] = audit_traffic(traffic, Settings(), any_size=False).findings
+    [finding] = audit_traffic(traffic, Settings(), demands_marker=False).findings
     assert (finding.rule, finding.request) == ("too-many-breakpoints", 1)
 
 

@@ -25,7 +25,7 @@ def rules(*timed, settings=Settings()):
         for clock, body in timed:
             with at(clock):
                 mock.Mock()(**body)
-    return [(it.severity, it.rule) for it in audit_traffic(traffic, settings, any_size=False).findings]
+    return [(it.severity, it.rule) for it in audit_traffic(traffic, settings, demands_marker=False).findings]
 
 
 WARNING = [("warning", "clock-in-prefix")]

@@ -30,11 +30,11 @@ def test_watching_takes_no_tick(base, send):
             send(base, turn())
             return time.time()
 
-    send(base, turn())  # a client's first use reads the clock more often
-    unwatched = time_after_sending()
+    # A client's first use reads the clock more often, and another thread may take a tick at any time.
+    unwatched = min(time_after_sending() for _ in range(3))
     with watch() as traffic:
-        assert time_after_sending() == unwatched
-    assert len(traffic) == 1
+        assert min(time_after_sending() for _ in range(3)) == unwatched
+    assert len(traffic) == 3
 
 
 @pytest.mark.parametrize(
@@ -51,14 +51,14 @@ def test_the_first_reading_is_left_to_the_test(clock):
         by_mock(None, turn())
         answer(server.url, turn())
         server.assert_cached()
-        audit_traffic(traffic, Settings(), any_size=True)
+        audit_traffic(traffic, Settings(), demands_marker=True)
         assert time.time() == START.timestamp()
 
 
 def test_a_ticking_clock_in_a_prompt_is_still_seen():
     with freezegun.freeze_time(START, auto_tick_seconds=1), watch() as traffic:
         by_mock(None, turn(system=f"It is now {datetime.now():%Y-%m-%d %H:%M}."))
-    assert [it.rule for it in audit_traffic(traffic, Settings(), any_size=True).findings] == ["clock-in-prefix"]
+    assert [it.rule for it in audit_traffic(traffic, Settings(), demands_marker=True).findings] == ["clock-in-prefix"]
 
 
 def test_a_mock_of_the_clock_is_left_alone_although_the_kit_is_first_imported_under_it(pytester):

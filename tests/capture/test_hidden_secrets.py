@@ -9,8 +9,8 @@ import requests
 import vcr
 
 from pytest_cachecheck import check, vcr_config
-from pytest_cachecheck.capture.secrets import Secrets
 from pytest_cachecheck.readers.streams import events_in
+from pytest_cachecheck.recording.secrets import Secrets
 from tests.capture.bodies import turn
 from tests.capture.senders import serving
 from tests.capture.test_secrets import STREAMS, knowing, record_and_replay, stored

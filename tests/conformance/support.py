@@ -3,8 +3,8 @@ import sys
 import textwrap
 
 from pytest_cachecheck import Command
+from pytest_cachecheck.builders import open_builder
 from pytest_cachecheck.config import Settings
-from pytest_cachecheck.conformance.builders import open_builder
 from pytest_cachecheck.conformance.cases import load_suite, select
 from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 

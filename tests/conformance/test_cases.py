@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from pytest_cachecheck import InputError
+from pytest_cachecheck.builders.raw import decode_block, raw_blocks
 from pytest_cachecheck.bundled import ROOT, violation
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.conformance.cases import load_suite, named, select
-from pytest_cachecheck.conformance.raw import decode_block, raw_blocks
 from tests.conformance.support import SUITE, write_cases
 
 SAMPLES = Path(__file__).with_name("samples")

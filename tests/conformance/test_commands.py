@@ -10,8 +10,8 @@ import jsonschema
 import pytest
 
 from pytest_cachecheck import Command, InputError
+from pytest_cachecheck.builders import BuilderError, BuilderInput, open_builder
 from pytest_cachecheck.bundled import schema
-from pytest_cachecheck.conformance.builders import BuilderError, BuilderInput, open_builder
 from pytest_cachecheck.conformance.suite import SuiteOptions
 from tests.ci.wiring import tool
 from tests.conformance.support import command, not_passed, outcomes, run

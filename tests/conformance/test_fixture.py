@@ -2,8 +2,8 @@
 
 import pytest
 
-from pytest_cachecheck.conformance.builders import Declared
-from pytest_cachecheck.conformance.builders.pool import Pool
+from pytest_cachecheck.builders import Declared
+from pytest_cachecheck.builders.pool import Pool
 from tests.conformance.support import SUITE, command, write_cases
 
 DEFAULT = [case for case in SUITE if not case.strict]
@@ -75,7 +75,7 @@ def test_a_failure_shows_rule_input_output_rerun_and_fix(run):
             '*| messages[[]1[]] assistant: "Your parcel is"',
             "*output | *",
             "*rerun  | pytest 'test_it.py::test_builder[[]final-assistant-string[]]'",
-            "*fix: mark the last eligible block*",
+            "*fix: add * at the top level of every request",
         ]
     )
     result.stdout.no_fnmatch_line("*cache_case.py*")

@@ -15,7 +15,7 @@ import msgspec
 import pytest
 
 from pytest_cachecheck import InputError, place_breakpoints
-from pytest_cachecheck.conformance.builders import BuilderError, BuilderInput, Hung, Timeout, Unsupported, open_builder
+from pytest_cachecheck.builders import BuilderError, BuilderInput, Hung, Timeout, Unsupported, open_builder
 from pytest_cachecheck.conformance.suite import SuiteOptions
 from tests.conformance import builders
 from tests.conformance.support import command, not_passed, outcomes, run

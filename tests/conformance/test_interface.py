@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from pytest_cachecheck import Command, InputError, place_breakpoints
-from pytest_cachecheck.conformance.builders import Declared
+from pytest_cachecheck.builders import Declared
 from pytest_cachecheck.conformance.suite import SuiteOptions
 from pytest_cachecheck.dialects.chat import CHAT
 from tests.conformance import builders

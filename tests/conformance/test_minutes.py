@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from pytest_cachecheck import assert_replay, place_breakpoints
-from pytest_cachecheck.conformance import minutes
+from pytest_cachecheck.builders import minutes
 from pytest_cachecheck.conformance.suite import SuiteOptions
 from tests.conformance.support import command, outcomes, run
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 
 from pytest_cachecheck import assert_cacheable, place_breakpoints
+from pytest_cachecheck.builders import Unsupported, open_builder
+from pytest_cachecheck.builders.raw import raw_blocks
 from pytest_cachecheck.config import Settings
-from pytest_cachecheck.conformance.builders import Unsupported, open_builder
 from pytest_cachecheck.conformance.cases import load_suite
-from pytest_cachecheck.conformance.raw import raw_blocks
 from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 from pytest_cachecheck.strategies import assert_conforms_on_generated, requests
 from tests.conformance.builders import RIGHT

@@ -227,7 +227,7 @@ def test_only_what_may_be_a_new_models_default_is_a_guess(before, after, severit
 
 @pytest.mark.parametrize(
     ("later", "clock", "expected"),
-    [("09:04", False, ["error"]), ("09:20", False, []), ("09:20", True, ["warning"]), ("23:00", True, [])],
+    [("09:04", False, ["error"]), ("09:20", False, []), ("09:20", True, ["error"]), ("23:00", True, [])],
 )
 def test_a_change_under_an_expired_entry_loses_nothing(later, clock, expected):
     first, second = with_clock(conversation(2)) if clock else conversation(2)
@@ -274,14 +274,17 @@ def test_one_side_call_raises_nothing_even_for_a_moment():
     running = Audit(Settings())
     running.add(exchange_from(first))
     turn = running.add(exchange_from(side_call, request=1))
-    assert (turn.change.part, turn.findings) == ("tools", ())
+    assert (turn.changes[0].part, turn.findings, running.report().errors) == ("tools", (), [])
 
 
 def test_a_warning_never_hides_an_error():
     """A marker beside a chat message's content may be ignored, which would explain an unmarked final message."""
     body = request(user("Which berth?") | {"cache_control": MARKER}, assistant("The first."), user("And then?"))
     doubtful = {"url": "https://openrouter.ai/api/v1/chat/completions", "body": body}
-    found = {(it.rule, it.severity) for it in judge(doubtful, any_size=True, sizes=False).findings}
+    found = {
+        (it.rule, it.severity)
+        for it in judge(doubtful, demands_marker=True, demands_prefix=True, one_test=True, sizes=False).findings
+    }
     assert found == {("misplaced-marker", "warning"), ("final-message-unmarked", "error")}
 
 

@@ -3,11 +3,12 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from pytest_cachecheck import dialects
-from pytest_cachecheck.cache.simulator import Cache, usage
+from pytest_cachecheck.costs.simulator import Cache, usage
 from pytest_cachecheck.jsonio import slice_value
-from pytest_cachecheck.model import Usage
+from pytest_cachecheck.model import CacheRequest, Usage
 from tests.traffic import assistant, call, marked, request, result, text, thinking, tool, user
 
 ANTHROPIC = "https://api.anthropic.com/v1/messages"
@@ -25,10 +26,13 @@ def size(index):
     return (index + 1) * TOKENS_PER_BLOCK
 
 
-def serve(cache, prompt, time, size=None):
-    outcome = cache.peek(prompt, time, size)
-    cache.commit(prompt, time, outcome)
-    return outcome
+def sized(prompt, time=None):
+    sizes = list(map(size, range(len(prompt.blocks))))
+    return replace(CacheRequest.of(prompt, time), sizes=sizes, tokens=sizes[-1])
+
+
+def serve(cache, prompt, time, *, minimums=False):
+    return cache.serve(sized(prompt, time), minimums=minimums)
 
 
 class ObviousCache:
@@ -52,14 +56,16 @@ class ObviousCache:
         position, positions, previous = 0, {}, None
         for n in shown:
             kind = blocks[n][2].get("type")
-            position += not (url == ANTHROPIC and kind == previous and kind in ("tool_use", "tool_result"))
-            positions[n], previous = position, kind
+            is_skipped = url == BEDROCK and kind == "thinking"
+            position += not (is_skipped or (kind == previous and kind in ("tool_use", "tool_result")))
+            positions[n], previous = position + is_skipped, previous if is_skipped else kind
 
         def alive(end):
             return prefix(end) in self.entries and time - self.entries[prefix(end)][0] <= self.entries[prefix(end)][1]
 
         marks = [n for n in shown if "cache_control" in blocks[n][2] and size(n) >= MINIMUM[body["model"]]]
-        found = [n for mark in marks for n in shown if n <= mark and positions[mark] - positions[n] < 20 and alive(n)]
+        reach = 22 if url == BEDROCK else 20
+        found = [n for at in marks for n in shown if n <= at and positions[at] - positions[n] < reach and alive(n)]
         hit = max(found, default=-1)
         for n in marks + [hit] * (hit >= 0):
             asked = 3600 if blocks[n][2].get("cache_control", {}).get("ttl") == "1h" else 300
@@ -99,7 +105,7 @@ def traffic(draw):
 def test_agrees_with_the_obvious_version(sent):
     cache, obvious = Cache(), ObviousCache()
     for body, url, time in sent:
-        outcome = serve(cache, prompt_of(body, url), time, size=size)
+        outcome = serve(cache, prompt_of(body, url), time, minimums=True)
         assert (outcome.hit, [point.index for point in outcome.writes]) == obvious.serve(body, url, time)
 
 
@@ -124,7 +130,7 @@ def test_the_bill_splits_at_the_hit_and_at_each_lifetime():
     cache = Cache()
     serve(cache, prompt_of(request(user(marked(text("a"), "1h")))), None)
     prompt = prompt_of(request(user("a", marked(text("b"), "1h"), "c", marked(text("d")), "e")))
-    billed = usage(prompt, serve(cache, prompt, None), size, 1500)
+    billed = usage(sized(prompt), serve(cache, prompt, None))
     assert billed == Usage(input=300, cache_read=300, cache_write=900, cache_write_1h=300)
 
 

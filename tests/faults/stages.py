@@ -198,7 +198,7 @@ class Fault(NamedTuple):
     on: tuple[wires.Wire, ...] = wires.EVERY
     large: bool = False
     once: bool = False
-    """It happens on one turn, so in a tiny conversation it is at most a warning."""
+    """It happens on one turn. Where that is a tiny one, or one of many, only an assertion is sure to fail for it."""
 
     def conversation(self, stage, build, seed="ada"):
         # A tiny loss has to recur to matter.
@@ -218,10 +218,17 @@ class Fault(NamedTuple):
 
     def assert_caught(self, stage):
         own, everything = self.play(stage, self.build)
-        if self.once and stage.tiny:
+        if self.once and (stage.tiny or len(everything) > 10):
             report = stage.judge(everything)
-            assert [(it.rule, it.severity) for it in report.findings] in ([], [(self.rule, "warning")])
-            report = judge(*(stage.send(body).entry() for body in everything), sizes=False, any_size=True)
+            assert {it.rule for it in report.findings} <= {self.rule}
+            assert not (stage.tiny and report.errors)
+            report = judge(
+                *(stage.send(body).entry() for body in everything),
+                sizes=False,
+                demands_marker=True,
+                demands_prefix=True,
+                one_test=True,
+            )
             return assert_one(report, self.rule, self.severity)
         numbers = [number for number, body in enumerate(everything) if any(body is mine for mine in own)]
         place = stage.send(own[self.first]).place(self.at)

@@ -165,7 +165,7 @@ def test_a_summary_call_that_reads_nothing(wire, pasted):
     assert verdicts([*log, line(RULES, history, 9, marker=-3)], wire) == []
 
 
-@pytest.mark.parametrize(("turns", "expected"), [(2, []), (3, UNMARKED)])
+@pytest.mark.parametrize(("turns", "expected"), [(2, [("warning", "final-message-unmarked")]), (3, UNMARKED)])
 def test_a_tiny_history_matters_once_it_recurs(wire, turns, expected):
     log = [line(RULES, said("a", turn, 5), turn, marker=None) for turn in range(1, turns + 1)]
     assert verdicts(log, wire) == expected
@@ -228,7 +228,7 @@ def test_no_loss_is_claimed_for_what_was_read(wire):
 @pytest.mark.parametrize(("gap", "expected"), [(0.02, "cold-fan-out"), (30, "cache-missed")])
 def test_workers_that_all_write(wire, gap, expected):
     log = [line(RULES, said(n, 1), n * gap, marker=None, log=usage(100, 0, 2000)) for n in range(5)]
-    assert verdicts(log, wire) == [("warning", expected)]
+    assert verdicts(log, wire) == [("error", expected)]
 
 
 # Who is who
@@ -315,9 +315,9 @@ def test_what_a_whole_generation_goes_without_is_forgotten_and_counted(wire, mon
     assert (report.errors, list(report.not_judged)) == ([], ["a history whose earlier requests are too far back"])
 
 
-def test_an_hour_that_just_runs_out(wire):
+def test_an_hour_that_always_runs_out_is_wasted(wire):
     log = [line(RULES, said("a", turn), 4000 * turn, ttl="1h") for turn in (1, 2, 3)]
-    assert [(it.rule, "renew" in it.fix) for it in checked(log, wire).findings] == [("cache-expired", True)]
+    assert verdicts(log, wire) == [("warning", "lifetime-too-long")]
 
 
 # What may be meant
@@ -363,7 +363,8 @@ def test_children_that_take_the_history_under_personas_of_their_own(wire, sessio
     log += [
         line(words(n, 200), [*said("a", 4, 900)[:-1], words(n, 20)], 5, log=session(f"child {n}")) for n in range(3)
     ]
-    assert verdicts(log, wire) == [("warning", "history-resent")]
+    assert verdicts(log[:-1], wire) == [("warning", "history-resent")]
+    assert verdicts(log, wire) == [("error", "history-resent")]
 
 
 @pytest.mark.parametrize("paste", [json.dumps, lambda texts: "".join(f"<turn>{it}</turn>" for it in texts)])

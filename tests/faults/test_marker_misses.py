@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.faults import wires
+from tests.faults.logs import usage
 from tests.faults.stages import Faults, Stage, assert_one, assert_quiet, cached, final, interleave, mark, prose
 from tests.traffic import MARKER, assistant, call, judge, marked, request, result, text, user
 
@@ -29,13 +30,13 @@ def only_the_tools(body, turn):
     mark(body["tools"])
 
 
-@faults(*UNMARKED, needs=3)
+@faults(*UNMARKED, needs=4)
 def frozen_on_the_first_message(body, turn):
     mark(body["system"])
     mark(body["messages"][0]["content"])
 
 
-@faults(*UNMARKED, needs=3, base=Stage.agent)
+@faults(*UNMARKED, needs=4, base=Stage.agent)
 def tool_results_are_passed_over(body, turn):
     mark(body["system"])
     mark(body["messages"][0]["content"])
@@ -63,7 +64,7 @@ def first_block_of_the_final_message(body, turn):
     mark(final(body), 0)
 
 
-@faults(*UNMARKED, needs=3, base=Stage.agent)
+@faults(*UNMARKED, needs=4, base=Stage.agent)
 def budget_spent_on_the_oldest_blocks(body, turn):
     body["system"] = [marked(block) for block in [*body["system"], text("Be brief.")]]
     mark(body["tools"])
@@ -135,8 +136,10 @@ def fan_out(width):
 def test_lookback_reaches_nineteen_blocks_and_no_more(wire, tiny):
     stage = Stage(wire, tiny=tiny)
     assert_quiet(stage.judge(leap(stage, *attachments(19))))
-    finding = assert_one(stage.judge(leap(stage, *attachments(20))), "lookback-overrun", at="/messages")
-    assert finding.request == 1
+    is_bedrock = wire in (wires.invoke, wires.converse)  # which has been measured to look two blocks further
+    for count, severity in ((20, "warning" if is_bedrock else "error"), (22, "error")):
+        finding = assert_one(stage.judge(leap(stage, *attachments(count))), "lookback-overrun", severity, "/messages")
+        assert finding.request == 1
 
 
 @WITH_URLS
@@ -147,11 +150,19 @@ def test_a_second_marker_bridges_a_leap(wire):
     assert_quiet(stage.judge(bodies))
 
 
-@pytest.mark.parametrize("wire", [wires.invoke, *wires.CONVERSE])
-def test_bedrock_counts_every_parallel_call(wire):
+@pytest.mark.parametrize("wire", [wires.invoke, wires.converse])
+def test_whether_bedrock_counts_every_parallel_call_is_disputed(wire):
     stage = Stage(wire, turns=6)
     assert_quiet(stage.judge(leap(stage, *fan_out(9))))
-    assert_one(stage.judge(leap(stage, *fan_out(10))), "lookback-overrun", at="/messages/2")
+    bodies = leap(stage, *fan_out(10))
+    assert_one(stage.judge(bodies), "lookback-overrun", "warning", "/messages/2")
+
+    def recorded(read):
+        counts = [usage(3, 0, 3700), usage(3, read, 4200 - read)]
+        return judge(*(wire(body).entry(**it) for body, it in zip(bodies, counts, strict=True)))
+
+    assert_quiet(recorded(3700))
+    assert assert_one(recorded(0), "lookback-overrun").saves == pytest.approx(3700 * 3.45 / 1e6, rel=0.01)
 
 
 def test_an_overrun_on_every_turn_is_one_finding():
@@ -179,7 +190,7 @@ def judge_paced(wire, bodies, minutes):
 @pytest.mark.parametrize("turns", [2, 20])
 def test_slow_tools_outlast_five_minutes(wire, turns):
     bodies = [cached(body) for body in Stage(turns=turns).agent()]
-    assert assert_one(judge_paced(wire, bodies, 7), "cache-expired", "warning").request == 1
+    assert assert_one(judge_paced(wire, bodies, 7), "cache-expired").request == 1
 
 
 @WITH_URLS
@@ -187,7 +198,7 @@ def test_the_hour_is_asked_for_on_the_system_prompt_alone(wire):
     bodies = [cached(body) for body in Stage().agent()]
     for body in bodies:
         mark(body["system"], ttl="1h")
-    assert_one(judge_paced(wire, bodies, 12), "cache-expired", "warning", "/messages")
+    assert_one(judge_paced(wire, bodies, 12), "cache-expired", "error", "/messages")
 
 
 @WITH_URLS
@@ -221,7 +232,7 @@ def test_a_marker_on_a_short_greeting_ahead_of_the_long_rules(wire):
 
 def customers(stage, personalise):
     conversations = []
-    for name in ("Ada", "Bo", "Cy"):
+    for name in ("Ada", "Bo", "Cy", "Di"):
         conversations.append([cached(body) for body in stage.chat(name)])
         for body in conversations[-1]:
             personalise(body["system"], f"The customer is {name}.")
@@ -266,7 +277,9 @@ def test_large_one_shots_that_never_ask_for_caching(wire):
 @WITH_URLS
 def test_in_an_assertion_an_unmarked_final_message_fails_at_any_size(wire):
     entry = wire(request(user("Hello"))).entry()
-    assert_one(judge(entry, any_size=True), "final-message-unmarked", at="/messages")
+    assert_one(
+        judge(entry, demands_marker=True, demands_prefix=True, one_test=True), "final-message-unmarked", at="/messages"
+    )
     assert_quiet(judge(entry))
 
 
@@ -295,7 +308,9 @@ def test_a_clock_does_not_hide_that_nothing_is_marked(wire):
     bodies = Stage().chat()
     for turn, body in enumerate(bodies):
         body["system"][0]["text"] += f" Time: 10:{turn + 10}:00"
-    assert_one(Stage(wire).judge(bodies), "final-message-unmarked")
+    findings = Stage(wire).judge(bodies).errors
+    assert {finding.rule for finding in findings} == {"final-message-unmarked", "system-changed"}
+    assert all("pays only together" in finding.details[-1] for finding in findings)
 
 
 @pytest.mark.parametrize("wire", [wires.api, wires.vertex, wires.chat])
@@ -323,5 +338,8 @@ def test_the_hour_lost_from_later_requests(wire):
 def test_a_marker_that_may_be_ignored_is_a_warning_and_hides_no_error():
     entry = wires.converse(Stage().chat()[1]).entry()
     entry["body"]["cache_control"] = {"type": "ephemeral"}
-    found = [(finding.severity, finding.rule) for finding in judge(entry, any_size=True).findings]
+    found = [
+        (finding.severity, finding.rule)
+        for finding in judge(entry, demands_marker=True, demands_prefix=True, one_test=True).findings
+    ]
     assert found == [("error", "final-message-unmarked"), ("warning", "misplaced-marker")]

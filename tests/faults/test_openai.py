@@ -79,7 +79,7 @@ def clock(turn):
 @pytest.mark.parametrize("any_size", [False, True])
 def test_an_unmarked_conversation_is_healthy_whatever_its_tool_choice(api, model, any_size):
     bodies = talk(model, tool_choice=lambda turn: ["auto", "none", "required"][turn % 3], max_tokens=0)
-    report = judge(*api(bodies), any_size=any_size)
+    report = judge(*api(bodies), demands_marker=any_size, demands_prefix=any_size)
     assert_quiet(report)
     assert [record.breakpoints for record in report.requests] == [0] * 4
 
@@ -113,7 +113,7 @@ def test_a_changed_prefix_is_an_error(api, model, fields, rule):
 def test_a_short_prompt_beside_claudes_fails_only_when_judged_at_any_size(model):
     short = responses(talk(model, system=lambda turn: f"{clock(turn)} Be brief.", size=60))
     assert_one(judge(*interleave(short, claude_chat(4))), "system-changed", "warning")
-    assert_one(judge(*short, any_size=True), "system-changed")
+    assert_one(judge(*short, demands_marker=True, demands_prefix=True, one_test=True), "system-changed")
 
 
 def test_a_handoff_between_vendors_blames_neither():
@@ -128,8 +128,8 @@ def test_providers_turns_a_vendor_off():
         report = judge(*entries, settings=parse_settings({"providers": providers}))
         assert (len(report.requests), report.other_traffic) == (judged, 6 - judged)
     for providers in ([], ["gemini"]):
-        with pytest.raises(InputError, match="providers"):
-            parse_settings({"providers": providers})
+        with pytest.raises(InputError, match="provider"):
+            judge(*entries, settings=parse_settings({"providers": providers}))
 
 
 def test_an_earlier_model_reads_a_block_up_to_where_it_differs():
@@ -172,15 +172,16 @@ def test_a_message_that_grows_hides_its_old_ending():
         second["input"][-1]["content"].append(part("And on Sunday?"))
         return judge(*responses([first, second]))
 
-    assert "new message" in assert_one(asked_again(NEW), "lookback-overrun").fix
+    assert "new message" in assert_one(asked_again(NEW), "lookback-overrun", "warning").fix
     assert_quiet(asked_again(OLD))
 
 
-def test_explicit_mode_needs_markers_unless_it_opts_out():
+def test_explicit_mode_needs_markers_and_an_opt_out_only_warns():
     assert_one(judge(*responses(with_markers(talk(size=1200, **EXPLICIT), slice(1)))), "final-message-unmarked")
     opted_out = responses([*talk(**EXPLICIT), *talk(seed="bo", **EXPLICIT)])
-    assert_quiet(judge(*opted_out))
-    assert_one(judge(*opted_out, any_size=True), "final-message-unmarked")
+    assert assert_one(judge(*opted_out), "final-message-unmarked", "warning").saves > 0
+    assert_quiet(judge(*responses([*talk(turns=1, **EXPLICIT), *talk(turns=1, seed="bo", **EXPLICIT)])))
+    assert_one(judge(*opted_out, demands_marker=True, demands_prefix=True, one_test=True), "final-message-unmarked")
 
 
 def test_a_developer_message_that_strangers_share_is_disputed():
@@ -207,15 +208,15 @@ def test_instructions_are_cached_until_gpt_6_2():
     for instructions in (RULES, lambda turn: f"{RULES} {clock(turn)}"):
         report = judge(*responses(talk(LATEST, system="", instructions=instructions)))
         finding = assert_one(report, "instructions-uncached", at="/instructions")
-        # Three reads in place of fresh input, less the premium on one write.
-        assert finding.saves == pytest.approx(3000 * (3 * (2 - 0.1) - 0.5) / 1e6, rel=0.03)
+        # Three reads in place of fresh input, less the premium on one write; and the history is now over the minimum.
+        assert 1 < finding.saves / (3000 * (3 * (2 - 0.1) - 0.5) / 1e6) < 1.2
     for instructions in ("Be brief.", clock, lambda turn: words(turn, 2000)):
         assert_quiet(judge(*responses(talk(LATEST, instructions=instructions))))
     assert_one(judge(*responses(talk("gpt-6.1-sol", instructions=clock))), "system-changed", at="/instructions")
 
 
 def test_strangers_pay_for_their_instructions_too():
-    bodies = [{"model": LATEST, "instructions": RULES, "input": f"Is berth {number} free?"} for number in range(3)]
+    bodies = [{"model": LATEST, "instructions": RULES, "input": f"Is berth {number} free?"} for number in range(4)]
     assert_one(judge(*bodies), "instructions-uncached")
     assert_quiet(judge(*bodies[:2]))
 
@@ -226,12 +227,12 @@ def test_a_recorded_miss_blames_nobody_on_an_earlier_model():
         return [answered(it, 3300 + 600 * turn, 0, writes * (3297 + 600 * turn)) for turn, it in enumerate(entries)]
 
     assert_quiet(judge(*missed(OLD, writes=False)))
-    assert_one(judge(*missed(NEW, writes=True)), "cache-missed", "warning")
+    assert_one(judge(*missed(NEW, writes=True)), "cache-missed")
 
 
 def test_a_pause_is_priced_at_twelve_hours():
     entries = [it | {"time": START + 3600 * turn} for turn, it in enumerate(responses(talk(turns=6)))]
-    assert '"12h"' in assert_one(judge(*entries), "cache-expired", "warning").fix
+    assert '"12h"' in assert_one(judge(*entries), "cache-expired").fix
     for entry in entries:
         entry["body"]["prompt_cache_options"] = {"ttl": "12h"}
     assert_quiet(judge(*entries))
@@ -379,7 +380,12 @@ def test_usage_includes_the_cached_tokens_and_a_hosted_tool_inflates_it():
 @pytest.mark.parametrize("junk", [None, 7, "x", {"ttl": [], "id": []}, [None, 7, [], {}, {"type": [], "role": {}}]])
 @pytest.mark.parametrize("model", [LATEST, OLD, "claude-opus-5"])
 def test_a_misshapen_field_is_no_crash(model, field, junk):
-    report = judge(*responses([body | {field: junk} for body in talk(model, 2, size=20)]), any_size=True)
+    report = judge(
+        *responses([body | {field: junk} for body in talk(model, 2, size=20)]),
+        demands_marker=True,
+        demands_prefix=True,
+        one_test=True,
+    )
     assert (len(report.requests), report.problems) == (2, [])
 
 

@@ -53,7 +53,7 @@ def test_a_history_that_is_changed_in_two_ways_at_once(earlier, later):
 def test_a_window_of_one_turn_behind_a_notice():
     windows = (said("ada", turn, 400)[-3:] for turn in (2, 3, 4))
     bodies = (line(SYSTEM, [f"[Earlier turns are left out.] {first}", *rest])[0] for first, *rest in windows)
-    assert broken_rules(*bodies, any_size=True) == ["history-changed"]
+    assert broken_rules(*bodies, demands_marker=True, demands_prefix=True, one_test=True) == ["history-changed"]
 
 
 def test_a_fork_whose_short_question_differs_by_one_digit():
@@ -75,7 +75,7 @@ def test_a_canned_question_that_several_conversations_are_known_to_ask():
 def test_one_test_that_puts_the_same_question_to_unrelated_transcripts(earlier):
     question = words("rubric", 50)
     bodies = [line(None, [*history, question])[0] for history in (earlier, said("bo", 3)[:4])]
-    assert judge(*bodies, any_size=True, sizes=False).findings == []
+    assert judge(*bodies, demands_marker=True, demands_prefix=True, one_test=True, sizes=False).findings == []
 
 
 def loop(task, *ids):

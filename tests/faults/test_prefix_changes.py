@@ -63,9 +63,9 @@ def clock_in_japanese(body, turn):
     splice(body, f"現在の時刻は2027年3月4日 08:{turn + 10}:00です。", where=0)
 
 
-@varies("system-changed", "/system/0", "clock", severity=None, first=2)
-def midnight_passes(body, turn):
-    splice(body, f"Date: 2027-03-0{4 + (turn >= 2)}")
+@varies("system-changed", "/system/0", "clock", needs=4)
+def a_new_date_on_every_turn(body, turn):
+    splice(body, f"Date: 2027-03-{10 + turn}")
 
 
 @varies("system-changed", "/system/0", "uuid", base=Stage.agent)
@@ -173,9 +173,16 @@ def system_prompt_on_the_first_request_only(body, turn):
     cached(body)
 
 
-@faults("system-changed", "/system/0", "clock", on=AUTOMATIC)
+def automatic_beside_a_fixed_time(body, turn):
+    splice(body, "It is 08:00:00.")
+    mark(body["system"])
+    body["cache_control"] = {"type": "ephemeral"}
+
+
+@faults("system-changed", "/system/0", "clock", on=AUTOMATIC, twin=automatic_beside_a_fixed_time)
 def clock_under_automatic_caching(body, turn):
     splice(body, f"It is 09:{turn + 10}:00.")
+    mark(body["system"])
     body["cache_control"] = {"type": "ephemeral"}
 
 

@@ -217,7 +217,7 @@ def test_who_refuses_an_edit_ahead_of_thinking(model, wire, fields, answer, rule
 def test_clear_thinking_overrides_the_models_habit(model, keep, dropped, rules):
     fields = {"context_management": {"edits": [{"type": "clear_thinking_20251015", "keep": keep}]}}
     bodies = thoughtful(3, model, **fields), thoughtful(4, model, dropped, **fields)
-    assert broken_rules(*bodies, sizes=False, any_size=True) == rules
+    assert broken_rules(*bodies, sizes=False, demands_marker=True, demands_prefix=True, one_test=True) == rules
 
 
 @pytest.mark.parametrize(
@@ -313,7 +313,9 @@ def test_openais_marker_is_converted_by_some_gateways_and_is_never_content(url, 
     for entry in entries:
         part = entry["body"]["messages"][-1]["content"][-1]
         part["prompt_cache_breakpoint"] = part.pop("cache_control") and {"mode": "explicit"}
-    assert broken_rules(*entries, any_size=True) == ([] if is_marker else ["final-message-unmarked"])
+    assert broken_rules(*entries, demands_marker=True, demands_prefix=True, one_test=True) == (
+        [] if is_marker else ["final-message-unmarked"]
+    )
 
 
 @pytest.mark.parametrize("wire", [wires.api, *CHAT])

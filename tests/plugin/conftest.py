@@ -6,6 +6,7 @@ import httpx  # noqa: F401
 import pytest
 import vcr  # noqa: F401
 
+import pytest_cachecheck.plugin.asserting
 import pytest_cachecheck.plugin.cassettes
 import pytest_cachecheck.plugin.snapshot
 import pytest_cachecheck.plugin.watching  # noqa: F401

@@ -45,7 +45,7 @@ def test_entries_age_by_the_servers_clock_and_a_read_renews_them(cache_server, m
     for seconds, hit in zip(waits, hits, strict=True):
         cache_server.advance(seconds)
         assert bool(counts(answer(cache_server.url, body))[0]) == hit
-    assert [finding.rule for finding in cache_server.report().findings] == ["cache-expired"]
+    assert ("cache-expired" in [it.rule for it in cache_server.report().findings]) == ("ttl" not in marker)
 
 
 def test_the_date_header_shows_the_same_clock_so_that_cassettes_agree(cache_server):

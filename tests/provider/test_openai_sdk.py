@@ -106,5 +106,5 @@ def test_the_watcher_links_stored_responses(client, send):
     steps = iter(range(9))
     with watch() as traffic:
         run_agent(client, with_a_counter, stored=True, model="gpt-6-sol")
-    [finding] = audit_traffic(traffic, Settings(), any_size=False).errors
+    [finding] = audit_traffic(traffic, Settings(), demands_marker=False).errors
     assert (finding.rule, finding.pointer, finding.also) == ("system-changed", "/instructions", (2,))

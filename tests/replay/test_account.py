@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from pytest_cachecheck.replay.account import NECESSARY, UNEXPLAINED, account
+from pytest_cachecheck.replay.account import account
 from tests.faults import wires
 from tests.faults.logs import checked, clock, line, replayed, said, saved, usage, words
 from tests.replay.support import log
@@ -65,15 +65,20 @@ def service(fault, seed, *, fixed=False):
     return lines
 
 
+def in_rows(result, *kinds):
+    return sum(row.dollars for row in account(result) if row.kind in kinds)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fix_saves_what_it_promises(fault, seed):
     wire = (wires.api, wires.converse, wires.chat)[seed % 3]
     faulty, fixed = (replayed(service(fault, seed, fixed=fixed), wire) for fixed in (False, True))
-    finding = max(faulty.report.findings, key=lambda finding: finding.saves)
-    assert finding.rule == FAULTS[fault]
-    assert finding.saves == pytest.approx(faulty.total.cost - fixed.total.cost, rel=0.15)
-    assert not fixed.report.errors
+    assert max(faulty.report.findings, key=lambda finding: finding.saves).rule == FAULTS[fault]
+    # Where users come seldom, a longer life would pay in the fixed twin too.
+    promised = in_rows(faulty, "fix") - in_rows(fixed, "fix")
+    assert promised == pytest.approx(faulty.total.cost - fixed.total.cost, rel=0.05)
+    assert {finding.rule for finding in fixed.report.findings} <= {"cache-expired"}
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -82,11 +87,10 @@ def test_the_rows_add_up_and_what_is_left_is_the_bill_with_every_fix(seed):
     result, fixed = (
         replayed([it for fault in faults for it in service(fault, seed, fixed=fixed)]) for fixed in (False, True)
     )
-    *fixes, unexplained, necessary = rows = account(result)
-    assert (unexplained.name, necessary.name) == (UNEXPLAINED, NECESSARY)
-    assert sum(row.dollars for row in rows) == pytest.approx(result.total.cost)
-    assert [row.dollars for row in fixes] == sorted((row.dollars for row in fixes), reverse=True)
-    assert necessary.dollars == pytest.approx(fixed.total.cost, rel=0.15)
+    fixes = [row.dollars for row in account(result) if row.kind == "fix"]
+    assert fixes == sorted(fixes, reverse=True)
+    assert in_rows(result, "unexplained") == pytest.approx(0, abs=0.005 * result.total.cost)
+    assert in_rows(result, "necessary", "one-off") == pytest.approx(in_rows(fixed, "necessary", "one-off"), rel=0.05)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -105,17 +109,17 @@ def test_a_loss_that_no_rule_claims_still_shows():
     counts = [(3, 0, 5100), (3, 5100, 200), (3, 0, 5500)]
     result = replayed(line(words("rules", 5000), said("a", n), n, log=usage(*it)) for n, it in enumerate(counts, 1))
     assert not result.report.findings
-    assert account(result)[0][:2] == (UNEXPLAINED, pytest.approx(5300 * (3.75 - 0.3) / 1e6))
+    assert in_rows(result, "unexplained") == pytest.approx(5300 * (3.75 - 0.3) / 1e6, rel=0.01)
 
 
-@pytest.mark.parametrize(("pause", "is_wasted"), [(100, True), (900, False)])
+@pytest.mark.parametrize(("pause", "is_wasted"), [(200, True), (900, False)])
 def test_an_hour_that_no_pause_needs_is_wasted(pause, is_wasted):
     def chat(ttl):
-        return replayed(line(words("rules", 3000), said("a", turn), pause * turn, ttl=ttl) for turn in range(1, 9))
+        return replayed(line(words("rules", 3000), said("a", turn), pause * turn, ttl=ttl) for turn in range(1, 25))
 
     hour = chat("1h")
     expected = [pytest.approx(hour.total.cost - chat(None).total.cost)] if is_wasted else []
-    assert [row.dollars for row in account(hour)[:-2]] == expected
+    assert [row.dollars for row in account(hour) if row.kind == "fix"] == expected
 
 
 def test_the_text_leads_with_the_fixes_and_splits_by_a_field(cli):

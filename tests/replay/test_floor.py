@@ -6,12 +6,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from pytest_cachecheck import dialects
-from pytest_cachecheck.cache.simulator import Cache
+from pytest_cachecheck.costs.bill import Bill
+from pytest_cachecheck.costs.floor import Floor
+from pytest_cachecheck.costs.simulator import Cache, usage
 from pytest_cachecheck.jsonio import slice_value
-from pytest_cachecheck.model import Breakpoint
-from pytest_cachecheck.replay.floor import Floor
-from pytest_cachecheck.replay.money import Bill
-from pytest_cachecheck.replay.simulation import Sized
+from pytest_cachecheck.model import Breakpoint, CacheRequest
 from tests.replay.support import URL
 from tests.traffic import assistant, request, text, thinking, user
 
@@ -28,19 +27,19 @@ def sized(letters, model="claude-sonnet-4-6"):
     prompt = dialects.parse(dialects.route(URL, body), body)
     weights = (TOKENS.get(block.text, 50) * (index not in prompt.hidden) for index, block in enumerate(prompt.blocks))
     sizes = list(accumulate(weights))
-    return Sized(prompt, sizes, sizes[-1] + 3)
+    return replace(CacheRequest.of(prompt), sizes=sizes, tokens=sizes[-1] + 3)
 
 
 def floor_of(traffic):
     floor = Floor()
-    return sum(floor.add(sent.prompt, time, sent.sizes, sent.total) for sent, time in traffic)
+    return sum(floor.add(replace(sent, time=time)) for sent, time in traffic)
 
 
 def cost_of(traffic, placements):
     cache, cost = Cache(), 0
     for (sent, time), points in zip(traffic, placements, strict=True):
-        used = replace(sent, time=time).served_by(cache, tuple(Breakpoint(*point) for point in points))
-        cost += Bill.of(used, sent.prompt.route.tariff).cost
+        placed = replace(sent, time=time, breakpoints=tuple(Breakpoint(*point) for point in points))
+        cost += Bill.of(usage(placed, cache.serve(placed)), sent.route.tariff).cost
     return cost
 
 

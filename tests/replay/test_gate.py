@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from pytest_cachecheck import Command, InputError, assert_replay, place_breakpoints
-from pytest_cachecheck.conformance.builders import Unsupported
+from pytest_cachecheck.builders import Unsupported
+from pytest_cachecheck.costs.bill import percent_change
 from pytest_cachecheck.dialects import strip_markers
 from pytest_cachecheck.replay import Options
-from pytest_cachecheck.replay.money import percent_change
 from tests.replay.support import entry, log, mark_system, mark_system_and_final, replayed, with_clock
 from tests.traffic import MARKER, assistant, conversation, marked, prose, request, text, user, with_final_marker
 

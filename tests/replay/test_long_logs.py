@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from pytest_cachecheck import place_breakpoints
+from pytest_cachecheck import builders, place_breakpoints
 from pytest_cachecheck.config import Settings
-from pytest_cachecheck.conformance import builders
 from pytest_cachecheck.engine import lookahead
 from pytest_cachecheck.replay import Options, replay
 from pytest_cachecheck.replay.report import json_keys
@@ -21,7 +20,7 @@ RUN = 10
 BUILDER = """
 import os, pathlib
 from pytest_cachecheck import place_breakpoints
-from pytest_cachecheck.conformance.builders import Unsupported
+from pytest_cachecheck.builders import Unsupported
 
 def build(request):
     with open("asked", "a") as asked:

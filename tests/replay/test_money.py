@@ -1,10 +1,9 @@
 import genai_prices
 import pytest
 
-from pytest_cachecheck.cache.pricing import Tariff
+from pytest_cachecheck.costs.bill import Bill
 from pytest_cachecheck.facts import MODELS
-from pytest_cachecheck.model import Usage
-from pytest_cachecheck.replay.money import Bill
+from pytest_cachecheck.model import Tariff, Usage
 from tests.replay.support import entry, log, replayed
 from tests.traffic import conversation, request, user, with_final_marker
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from pytest_cachecheck.config import Settings
+from pytest_cachecheck.costs.policies import POLICIES
 from pytest_cachecheck.replay import Options, replay
-from pytest_cachecheck.replay.policies import POLICIES
 from tests.faults.test_openai import LATEST, NEW, OLD, RULES, clock, responses, talk
 
 

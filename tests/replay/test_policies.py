@@ -1,10 +1,10 @@
 import pytest
 
 from pytest_cachecheck.config import Settings
+from pytest_cachecheck.costs.policies import POLICIES
 from pytest_cachecheck.engine.audit import Audit
 from pytest_cachecheck.readers import exchange_from
 from pytest_cachecheck.replay import wording
-from pytest_cachecheck.replay.policies import POLICIES
 from tests.replay.support import entry, replayed
 from tests.traffic import assistant, conversation, marked, prose, request, text, thinking, tool, user
 

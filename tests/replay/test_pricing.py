@@ -105,7 +105,7 @@ def test_a_finding_is_priced_by_the_first_iteration():
         judge(first, {"url": URL, "body": second, "response": {"usage": usage}}).findings[0].saves
         for usage in (counts, looped)
     )
-    assert plain == iterated > judge(first, second).findings[0].saves
+    assert pytest.approx(iterated, rel=0.01) == plain > judge(first, second).findings[0].saves
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from pytest_cachecheck.config import Settings
+from pytest_cachecheck.costs.policies import POLICIES
 from pytest_cachecheck.engine.files import check_paths
 from pytest_cachecheck.replay import Options, arrivals, replay
-from pytest_cachecheck.replay.policies import POLICIES
 from tests.readers.test_several_files import CALL, SHORT, _exchange
 from tests.replay.support import URL, entry, log, replayed
 from tests.traffic import MODEL, conversation

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from ...capture.rewriting import aws_frame
 from ...jsonio import Body, dumps, thaw
 from ...model.exchange import FAKE_ID
+from ...recording.rewriting import aws_frame
 from ..terms import Answer, Refusal, RequestOptions, Response
 
 _Parameters = TypeVar("_Parameters", bound=Struct)

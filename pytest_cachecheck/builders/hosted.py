@@ -1,0 +1,64 @@
+"""A Python builder in a process of our making, where it can exit, block or print without taking us along."""
+
+import sys
+import time
+from collections.abc import Callable
+
+from msgspec.structs import asdict
+
+from ..errors import InputError
+from ..jsonio import Json, dumps, loads
+from . import BuilderError, BuilderInput, Built, Hung, Timeout, Unsupported
+from .command import Command
+from .interface import Interface
+from .process import OutOfProcess
+
+_HOST_SECONDS = 2.0
+
+
+class Hosted(OutOfProcess):
+    def __init__(self, spec: str, raw: str, timeout: Timeout, interface: Interface) -> None:
+        # -P: a stray json.py in the user's folder must not shadow what the host itself imports.
+        argv = [sys.executable, "-P", "-m", f"{__package__}.host", spec, raw, ",".join(interface.takes or ())]
+        super().__init__(Command(argv), timeout, interface)
+        self._is_loaded = False
+        self._read: Callable[[bytes], Json] = loads
+
+    def load(self, clock: float | None) -> Interface:
+        if not self._is_loaded:
+            started = time.monotonic()
+            with self.timeout.attempt() as seconds:
+                answer = self._ask(None, clock, seconds)
+            self.timeout.startup, self._is_loaded = time.monotonic() - started, True
+            self.source = answer["source"] and tuple(answer["source"])
+            takes = answer["takes"] and tuple(answer["takes"])
+            self.interface = Interface(takes, self.interface.input, answer["requires_system"])
+        return self.interface
+
+    def build_within(self, call: BuilderInput, seconds: float) -> Built:
+        answer = self._ask(call, call.clock, seconds)
+        if "error" in answer:
+            output = self._running().stderr() + answer["output"]
+            raise (Hung if answer["hung"] else BuilderError)(answer["error"], output, answer["fix"])
+        if "unsupported" in answer:
+            raise Unsupported(answer["unsupported"])
+        return Built(answer["body"], answer["url"], answer["only_messages"])
+
+    def _ask(self, call: BuilderInput | None, clock: float | None, seconds: float) -> Json:
+        self._running().stderr()  # what earlier calls wrote is not this call's
+        self._read = call.read if call else loads
+        self._send({"call": call and asdict(call), "clock": clock, "seconds": seconds})
+        # The host's own deadline comes first, since it can show where the builder was stuck.
+        answer = self._receive(seconds + _HOST_SECONDS)
+        if "unusable" in answer:
+            raise InputError(answer["unusable"])
+        return answer
+
+    def _encode(self, question: Json) -> bytes:
+        return dumps(question).replace(b"\n", b" ")  # sliced items keep the layout that they were stored in
+
+    def _decode(self, line: bytes) -> Json | None:
+        try:
+            return self._read(line)
+        except ValueError:
+            return None

@@ -1,0 +1,251 @@
+"""A builder in another process, spoken to in the protocol of schemas/builder-protocol.schema.json."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from abc import abstractmethod
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, Queue, SimpleQueue
+from typing import IO
+
+from ..bundled import violation
+from ..errors import InputError
+from ..jsonio import Json, dumps, thaw
+from ..processes import ProcessTree
+from . import Builder, BuilderError, BuilderInput, Built, Hung, Timeout, Unsupported
+from .command import Command
+from .interface import Interface
+from .raw import decode_block, decode_blocks
+
+_LONGEST_LINE = 64 * 2**20  # twice the largest request that the provider takes
+_BUFFER = 2**20
+_MOST_LINES_WAITING = 4
+_STDERR_TAIL = 4000
+_EXIT_SECONDS = 1.0
+
+
+class Child:
+    def __init__(self, command: Command, env: Mapping[str, str]) -> None:
+        # A file, unlike a pipe, never fills, and is complete by the time that an answer arrives.
+        self._stderr = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        self._stderr_start = 0
+        try:
+            self._tree = ProcessTree(
+                command.argv,
+                bufsize=_BUFFER,
+                cwd=command.cwd,
+                env=env,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._stderr,
+            )
+        except OSError as error:
+            self._stderr.close()
+            raise InputError(f"cannot start the builder {command.argv[0]!r}: {error.strerror}") from None
+        except InputError:
+            self._stderr.close()
+            raise
+        self._process = self._tree.process
+        _widen(self._process.stdin, self._process.stdout)
+        self._outgoing: SimpleQueue[bytes] = SimpleQueue()
+        self._incoming: Queue[bytes] = Queue(_MOST_LINES_WAITING)
+        self._stopped = False
+        threading.Thread(target=self._write, args=(self._process.stdin,), daemon=True).start()
+        threading.Thread(target=self._read, args=(self._process.stdout,), daemon=True).start()
+
+    def send(self, line: bytes) -> None:
+        self._outgoing.put(line)
+
+    def receive(self, seconds: float) -> bytes | None:
+        """The next line; empty once the output has ended, None if there is none in time."""
+        try:
+            line = self._incoming.get(timeout=seconds) if seconds > 0 else None
+        except Empty:
+            return None
+        if line == b"":
+            self._incoming.put(line)  # for whoever asks next
+        return line
+
+    def stderr(self) -> str:
+        """The end of what it has written there since this was last asked."""
+        end = self._stderr.seek(0, os.SEEK_END)
+        self._stderr.seek(max(self._stderr_start, end - _STDERR_TAIL))
+        self._stderr_start = end
+        return self._stderr.read(_STDERR_TAIL).decode(errors="replace")
+
+    def stop(self, *, gently: bool) -> tuple[int, str]:
+        """End it, and whatever it started. Gives its exit status and the rest of its stderr."""
+        self._stopped = True
+        self._outgoing.put(b"")
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_EXIT_SECONDS if gently else 0)
+        status = self._tree.kill()
+        with suppress(Empty):
+            while True:  # the reader may be waiting for room
+                self._incoming.get_nowait()
+        with self._stderr:
+            return status, self.stderr()
+
+    def _write(self, stdin: IO[bytes]) -> None:
+        with suppress(OSError), stdin:  # a child that has gone is noticed by the reader
+            while line := self._outgoing.get():
+                stdin.write(line)
+                stdin.flush()
+
+    def _read(self, stdout: IO[bytes]) -> None:
+        with stdout:
+            while line := stdout.readline(_LONGEST_LINE):
+                if not self._stopped:
+                    self._incoming.put(line)
+            self._incoming.put(b"")
+
+
+def _widen(*pipes: IO[bytes] | None) -> None:
+    """So that a long line passes in one step, and neither side waits for the other at every 64 KB."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # the system may allow less
+            for pipe in filter(None, pipes):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _BUFFER)
+
+
+_SECONDS_AFTER_NOISE = 1.0
+_SECONDS_FOR_TRAILING_NOISE = 0.05
+_LONGEST_QUOTE = 400
+_NOISE = "the builder wrote something other than its answer to stdout"
+_NOISE_FIX = "log to stderr; stdout takes one line for each request, with that request's `id`"
+_ANSWER_FIX = 'answer with {"id": ..., "body": {...}}, where the body is the request as an object, not as text'
+_GO_TEST_FIX = "compile the harness with `go test -c -o harness`, and run `./harness -test.run NAME` as the command"
+_GO_TEST_VERDICT = re.compile(r"stdout: ok\s+\S+\s+(\(cached\)|[\d.]+s)")
+
+
+class OutOfProcess(Builder):
+    """Starts on the first request, and again after a crash or a hang."""
+
+    def __init__(self, command: Command, timeout: Timeout, interface: Interface) -> None:
+        super().__init__(timeout, interface)
+        self._command = command
+        self._child: Child | None = None
+        self._hash_seed = 1
+        self._requests = 0
+
+    def restart(self, hash_seed: int) -> None:
+        self.close()
+        self._hash_seed = hash_seed
+
+    def close(self) -> None:
+        if self._child:
+            self._stop(self._child, gently=True)
+
+    def _running(self) -> Child:
+        if self._child is None:
+            seed = {"PYTHONHASHSEED": str(self._hash_seed)}
+            self._child = Child(self._command, os.environ | seed | self._command.env)
+        return self._child
+
+    def _send(self, fields: Json) -> None:
+        self._requests += 1
+        self._running().send(self._encode({"protocol": 1, "id": str(self._requests), **fields}) + b"\n")
+
+    def _receive(self, seconds: float) -> Json:
+        """The answer to what was sent last. Reads on past noise, so that the next request finds the process in step."""
+        child, request_id = self._running(), str(self._requests)
+        deadline = time.monotonic() + seconds
+        noise = ""
+        while line := child.receive(deadline - time.monotonic()):
+            answer = self._decode(line)
+            if answer is not None and answer.get("id") == request_id:
+                if noise:
+                    raise BuilderError(_NOISE, noise + child.stderr(), _NOISE_FIX)
+                return answer
+            if not noise and (noise := _quoted(line)):
+                deadline = min(deadline, time.monotonic() + _SECONDS_AFTER_NOISE)
+
+        status, stderr = self._stop(child, gently=line is not None)
+        if line is None and noise:
+            raise Hung(_NOISE, noise + stderr, _NOISE_FIX)
+        if line is None:
+            raise Hung("the builder did not answer in time", stderr)
+        fix = _GO_TEST_FIX if _GO_TEST_VERDICT.match(noise) else ""
+        raise BuilderError(f"the builder exited with status {status} before it answered", noise + stderr, fix)
+
+    @abstractmethod
+    def _encode(self, question: Json) -> bytes: ...
+
+    @abstractmethod
+    def _decode(self, line: bytes) -> Json | None:
+        """None for a line that is no JSON object."""
+
+    def _stop(self, child: Child, *, gently: bool) -> tuple[int, str]:
+        self._child = None
+        return child.stop(gently=gently)
+
+
+class Process(OutOfProcess):
+    """A user's program."""
+
+    follows_clock = False
+
+    def __init__(self, command: Command, timeout: Timeout, interface: Interface) -> None:
+        super().__init__(command, timeout, interface)
+        files = (Path(command.cwd or "", word) for word in reversed(command.argv))
+        self.source = next(((str(file.absolute()), 1) for file in files if _is_script(file)), None)
+
+    def load(self, clock: float | None) -> Interface:
+        program, *arguments = self._command.argv
+        if Path(program).stem == "go" and "test" in arguments[:3]:
+            raise BuilderError("`go test` does not connect a test to standard input", fix=_GO_TEST_FIX)
+        return self.interface
+
+    def build_within(self, call: BuilderInput, seconds: float) -> Built:
+        is_new, child = self._child is None, self._running()
+        self._send({"request": thaw(call.request) if call.sliced else call.request})
+        answer = self._receive(seconds)
+        # Noise after an answer fails the next request, but there may be none. What is printed at exit is harmless.
+        if is_new and (noise := _quoted(child.receive(_SECONDS_FOR_TRAILING_NOISE))):
+            raise BuilderError(_NOISE, noise + child.stderr(), _NOISE_FIX)
+        stderr = child.stderr()
+        is_usual = answer.keys() == {"id", "body"} and isinstance(answer["body"], dict)
+        if not is_usual and violation("builder-protocol", answer):
+            message = "the builder's answer needs one of `body` (object or list), `error` and `unsupported` (strings)"
+            raise BuilderError(message, _quoted(dumps(answer)) + stderr, _ANSWER_FIX)
+        if answer.get("error"):
+            raise BuilderError("the builder answered with an error", f"{stderr}{answer['error']}")
+        if answer.get("body") is None:
+            raise Unsupported(answer["unsupported"])
+        only_messages = isinstance(answer["body"], list)
+        body = {"messages": answer["body"]} if only_messages else answer["body"]
+        return Built(decode_blocks(body), answer.get("url") or "", only_messages)
+
+    def _encode(self, question: Json) -> bytes:
+        """In ASCII, so that no harness has to get its input's encoding or line separators right."""
+        line = dumps(question)
+        return line if line.isascii() else json.dumps(question).encode()
+
+    def _decode(self, line: bytes) -> Json | None:
+        return decode_block(line.decode("utf-8-sig", errors="replace"))
+
+
+def _is_script(file: Path) -> bool:
+    """A compiled program is no place for an annotation."""
+    try:
+        if not file.is_file():
+            return False
+        with file.open("rb") as content:
+            return b"\0" not in content.read(1024)
+    except OSError:  # an argument may be too long for a name
+        return False
+
+
+def _quoted(line: bytes | None) -> str:
+    """A line of stdout, as a failure shows it. Empty for a blank one, which is no noise."""
+    text = (line or b"").decode(errors="replace").strip()
+    return text and f"stdout: {text[:_LONGEST_QUOTE]}\n"
