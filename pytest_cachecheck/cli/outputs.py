@@ -25,24 +25,6 @@ _JSON_OR_SARIF = re.compile(
 )
 _SAMPLE_BYTES = 1 << 16
 
-# Version 0.1.0 signed nothing, so its reports are known by how they begin and end.
-_OLD_VERDICT = (
-    r"(?:(?:checked|replayed) [\d,]+ requests?(?: in [\d,]+ files?)?: |[\d,]+ cases?: \d|no verdict: "
-    r"|nothing was checked(?=\n|: found no | \(\d))"
-)
-_OLD_TEXT_START = re.compile(
-    rf"{_OLD_VERDICT}|(?:error|warning)(?:\[[a-z-]+\])?: |note: |::(?:error|warning|notice) |hit ratio \d"
-    r"|(?:passed|wrong|errored|skipped|known-failing) +\S+\n|.* calls  .*\n"
-)
-_OLD_TEXT_END = re.compile(
-    rf"(?:\A|\n){_OLD_VERDICT}.*\n"
-    r"(?: *(?:unusable|passed over|ignored|admitted by the baseline|not judged|skipped): .*\n)*\Z"
-)
-_OLD_MARKDOWN = re.compile(rf"### Prompt cache: {_OLD_VERDICT}")
-_OLD_PAGE = re.compile(
-    r'\s*<!doctype html>\n<html lang="en">\n<head>\n(?:<meta .*\n){3}<title>Prompt cache replay</title>'
-)
-
 
 def check(file: str, inputs: Iterable[str]) -> None:
     """Raises InputError unless `file` is new, empty, a device or an earlier report, and none of the `inputs`."""
@@ -118,9 +100,4 @@ def _is_empty_or_a_report(path: Path) -> bool:
         first = file.read(_SAMPLE_BYTES)
         file.seek(max(file.seek(0, os.SEEK_END) - _SAMPLE_BYTES, 0))
         start, end = (sample.decode("utf-8", "replace").replace("\r\n", "\n") for sample in (first, file.read()))
-    return bool(
-        not start
-        or end.rstrip().rpartition("\n")[2] in _LAST_LINES.values()
-        or any(opening.match(start) for opening in (_JSON_OR_SARIF, _OLD_MARKDOWN, _OLD_PAGE))
-        or (_OLD_TEXT_START.match(start) and _OLD_TEXT_END.search(end))
-    )
+    return not start or end.rstrip().rpartition("\n")[2] in _LAST_LINES.values() or bool(_JSON_OR_SARIF.match(start))

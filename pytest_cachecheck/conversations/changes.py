@@ -228,7 +228,7 @@ class Change(Struct, frozen=True, gc=False):
     is_at_end: bool = False
     """It is in the earlier request's newest turn, which came after the assistant's last reply."""
     passing_blocks: int = 0
-    """For a change further back: how many blocks ended that newest turn, and are not in the later history."""
+    """How many blocks behind the change ended that newest turn, and are not in the later history."""
 
     @property
     def may_be_deployed(self) -> bool:
@@ -271,7 +271,9 @@ def _changed_blocks(earlier: Prompt, later: Prompt, tier: Tier) -> Iterator[Chan
         if tier == Tier.MESSAGES:
             newest_turn = last_reply(earlier, asked_until(earlier)).stop
             if before.start >= newest_turn:
-                change = replace(change, is_at_end=True)
+                resent = last_reply(later, asked_until(later)).start - after.start
+                is_cut_short = diagnosis.cause in ACCIDENTS and 0 < resent < len(before)
+                change = replace(change, is_at_end=True, passing_blocks=len(before) - resent if is_cut_short else 0)
             else:
                 change = replace(change, passing_blocks=_passing_blocks(earlier.blocks[newest_turn:], later))
         yield change

@@ -153,7 +153,9 @@ class Parents:
                     if other and other.conversation is not past.conversation and block.tokens < LARGE:
                         self._common.add(block.gist)
                     index.keys[block.gist ^ BLOCK] = past
-                index.keys.update({key ^ BLOCK: past for key in _text_keys(prompt.blocks[asked])})
+                # The question may have a reminder behind it, which the next turn will not have.
+                for at in {min(max(past.reply_end + 1, prompt.messages_start), asked), asked}:
+                    index.keys.update({key ^ BLOCK: past for key in _text_keys(prompt.blocks[at])})
             if len(index.unsearched) > _MOST_CANDIDATES:
                 index.release()
 

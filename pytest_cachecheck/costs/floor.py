@@ -10,7 +10,6 @@ A request that has no time, or an earlier one than the last, may read entries th
 before it. To it, every block that was ever sent counts as cached.
 """
 
-from bisect import bisect_left
 from functools import lru_cache
 from math import inf
 from typing import TypeAlias
@@ -31,7 +30,7 @@ _PERHAPS_FORGOTTEN: _History = (-inf, 0, 0, True)
 class Floor:
     def __init__(self) -> None:
         self._histories: dict[int, _History] = {}
-        self._latest = self._latest_stamp = -inf
+        self._latest = -inf
         self._sweep_at = 1024
         self._has_forgotten = False
 
@@ -46,18 +45,12 @@ class Floor:
         goes_back = now < self._latest
         if not goes_back:
             self._latest = now
-        if is_latest := stamp >= self._latest_stamp:
-            self._latest_stamp = stamp
         unknown = _PERHAPS_FORGOTTEN if goes_back and self._has_forgotten else _NEVER_SENT
         cost, readable, histories, keys = (total - sizes[-1]) * fresh, False, self._histories, request.keys
         # From the end, because a block can be read only as part of a prefix that is large enough.
-        start = sizes[-1]
-        index = len(sizes)
-        while index:
-            index -= 1
-            end = start
-            start = sizes[index - 1] if index else 0
-            tokens = end - start
+        for index in reversed(range(len(sizes))):
+            end = sizes[index]
+            tokens = end - request.size(index - 1)
             if request.kinds[index] == HIDDEN:  # it shares the key of the block before it
                 cost += tokens * read
                 continue
@@ -67,20 +60,10 @@ class Floor:
             else:
                 alive = short if now <= last + shortest else long if now <= last + longest else inf
             readable = readable or (large_enough and alive < inf)
-            if readable and not alive and is_latest and tokens and end >= minimum:
-                # It is simply read. Every earlier block was sent whenever this one was, so they are too.
-                index, stop = bisect_left(sizes, minimum), index + 1
-                if last < stamp:
-                    histories.update(dict.fromkeys(keys[index:stop], (stamp, 0.0, 0.0, True)))
-                start = sizes[index - 1] if index else 0
-                cost += (end - start) * read
-                continue
-            long = alive + tokens * (read if readable else fresh)
-            long = long if long < tokens * write_1h else tokens * write_1h
-            short = long if long < tokens * write_5m else tokens * write_5m
-            cheapest = short if short < tokens * fresh else tokens * fresh
-            short, long = short - cheapest, long - cheapest
-            histories[keys[index]] = (last if last > stamp else stamp, short, long, large_enough or end >= minimum)
+            long = min(alive + tokens * (read if readable else fresh), tokens * write_1h)
+            short = min(long, tokens * write_5m)
+            cheapest = min(short, tokens * fresh)
+            histories[keys[index]] = max(last, stamp), short - cheapest, long - cheapest, large_enough or end >= minimum
             cost += cheapest
         if time is not None and len(histories) > self._sweep_at:
             self._forget_expired(now - longest)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,6 @@ import pytest
 from pytest_cachecheck.render import FORMATS, text
 from tests.cli import logs
 
-RELEASED = sorted((Path(__file__).parent / "samples/reports-0.1.0").iterdir())
 EVERY_OUTPUT = ["--html=out.html", *(f"--save={format}=out.{format}" for format in FORMATS)]
 
 
@@ -99,10 +97,3 @@ def test_every_output_can_be_saved_again_whatever_its_wording(cli, log, monkeypa
     assert "Other words." not in Path("out.text").read_text(encoding="utf-8")
     for path in Path().glob("out.*"):
         assert cli("check", log, f"--save=json={path}").code == 1
-
-
-@pytest.mark.parametrize("sample", RELEASED, ids=lambda path: path.name)
-def test_a_report_of_the_first_release_is_replaced(cli, log, sample):
-    shutil.copy(sample, "report")
-    assert cli("check", log, "--save=json=report").code == 1
-    assert json.loads(Path("report").read_bytes())["summary"]["errors"] == 1
