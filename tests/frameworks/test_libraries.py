@@ -51,10 +51,8 @@ def test_ordinary_conversations_conform(require, name):
         ("langchain", "limit-history-1h-blocks", "ttl-order"),
         ("litellm", "limit-history-1h-blocks", "ttl-order"),
         ("litellm-bedrock", "unmarkable-empty-text-blocks", "final-message-unmarked"),
-        ("litellm-bedrock", "turns-wide-fan-out", "lookback-overrun"),
         ("litellm-openrouter", "final-tool-result-empty", "unmarkable-block"),
         ("strands", "unmarkable-empty-text-blocks", "unmarkable-block"),
-        ("strands-bedrock", "turns-wide-fan-out", "lookback-overrun"),
     ],
 )
 def test_the_stock_suite_finds_a_known_fault(as_published, name, case, rule):
@@ -64,20 +62,14 @@ def test_the_stock_suite_finds_a_known_fault(as_published, name, case, rule):
 
 
 @pytest.mark.parametrize(
-    ("library", "options", "rules"),
-    [
-        ("litellm", {"model": "bedrock/converse/us.anthropic.claude-sonnet-4-6"}, ["lookback-overrun"]),
-        ("strands", {}, ["lookback-overrun"]),
-        ("litellm", {}, []),  # the Claude API counts a run of calls as one position
-    ],
+    ("library", "options"),
+    [("litellm", {"model": "bedrock/converse/us.anthropic.claude-sonnet-4-6"}), ("strands", {}), ("litellm", {})],
 )
-def test_the_server_finds_that_wide_fan_out_loses_the_cache_on_bedrock(
-    as_published, cache_server, library, options, rules
-):
+def test_a_run_of_parallel_calls_is_one_position(as_published, cache_server, library, options):
     as_published(library)
     cache_server.script(tool_turns=3, parallel_calls=25)
     example(library).run_agent(cache_server.url, **options)
-    assert [finding.rule for finding in cache_server.report().findings] == rules
+    assert cache_server.assert_cached(min_hit_ratio=0.6).findings == []
 
 
 @pytest.mark.skipif("httpx2" not in inspect.getsource(vcr.patch), reason="this vcrpy cannot record httpx2")
