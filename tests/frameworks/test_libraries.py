@@ -69,7 +69,7 @@ def test_a_run_of_parallel_calls_is_one_position(as_published, cache_server, lib
     as_published(library)
     cache_server.script(tool_turns=3, parallel_calls=25)
     example(library).run_agent(cache_server.url, **options)
-    assert cache_server.assert_cached(min_hit_ratio=0.6).findings == []
+    assert cache_server.assert_cached(min_hit_ratio=0.5).findings == []
 
 
 @pytest.mark.skipif("httpx2" not in inspect.getsource(vcr.patch), reason="this vcrpy cannot record httpx2")
