@@ -51,7 +51,7 @@ class Tracker:
             exchange.line,
             exchange.time,
             latest.url if latest and latest.url == exchange.url else exchange.url,  # one string for all
-            exchange.session,
+            exchange.certain_session,
             exchange.caller,
             exchange.origin,
             None if prompt.inherited else exchange.reread,  # a thread's history is not in its body
@@ -110,7 +110,7 @@ class Tracker:
             place.parent = index.latest
             place.answered = index.latest is not None and asked > asked_until(index.load(index.latest))
         elif asked >= prompt.messages_start and (place.reply or place.sent_before >= prompt.messages_start):
-            self._parents.find(place, prompt, exchange.session)
+            self._parents.find(place, prompt, exchange.certain_session)
         if prompt.trailing:
             place.same_instructions = index.get(_instructions_key(prompt))
         return place

@@ -102,6 +102,8 @@ class Reply(Struct, frozen=True):
     """The library by whose convention the input, as it was written, includes the cache."""
     breaks_convention: bool = False
     """The counts show that the input does not."""
+    miss_reason: str = ""
+    """The provider's own `diagnostics.cache_miss_reason.type`, such as `tools_changed`."""
 
 
 class Span(Struct, frozen=True, gc=False):
@@ -181,6 +183,10 @@ class Exchange(Struct, frozen=True):
     """The text of a 400. It may quote the prompt."""
     from_test: bool = False
     """A test recorder wrote it, so its timing and routing are a test's and not production's."""
+    events: tuple[str, ...] = ()
+    """What a session's log says happened since the conversation's previous call: `compaction`, `model`, `thinking`."""
+    session_may_be_fresh: bool = False
+    """The logger makes up a `session` for a call that names none. One that never recurs says nothing."""
 
     @property
     def failed(self) -> bool:
@@ -209,6 +215,11 @@ class Exchange(Struct, frozen=True):
     def ready(self) -> float | None:
         """When what it wrote became readable, if the recording's times are exact enough to tell."""
         return self.responded if self.time_is_start else None
+
+    @property
+    def certain_session(self) -> str | None:
+        """A session that may keep two requests apart, however alike their prompts are."""
+        return None if self.session_may_be_fresh else self.session
 
     @property
     def usage_only(self) -> bool:

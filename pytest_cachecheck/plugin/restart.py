@@ -21,10 +21,23 @@ _CHILD: "pytest.StashKey[_Child]" = pytest.StashKey()
 _LAST_LINES = 12
 # The options of the user's run that must not apply to its child, by the names that their plugins give them.
 _OVERRIDES = {
-    "numprocesses": 0, "dist": "no", "distload": False, "tx": [], "looponfail": False,
-    "lf": False, "stepwise": False, "stepwise_skip": False, "cacheclear": False,
-    "usepdb": False, "trace": False, "update_snapshots": False,
-    "xmlpath": None, "report_log": None, "htmlpath": None, "log_file": os.devnull, "debug": None,
+    "numprocesses": 0,
+    "dist": "no",
+    "distload": False,
+    "tx": [],
+    "looponfail": False,
+    "lf": False,
+    "stepwise": False,
+    "stepwise_skip": False,
+    "cacheclear": False,
+    "usepdb": False,
+    "trace": False,
+    "update_snapshots": False,
+    "xmlpath": None,
+    "report_log": None,
+    "htmlpath": None,
+    "log_file": os.devnull,
+    "debug": None,
 }
 
 

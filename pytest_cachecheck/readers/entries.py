@@ -17,6 +17,7 @@ from .bodies import as_bytes, request_body
 from .counts import dollars
 from .paths import Getter, opened
 from .responses import error_text, read_reply, status_code
+from .sessions import STATE
 from .stored import SideCar
 from .times import has_fraction, parse_duration, parse_time
 
@@ -42,6 +43,8 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
     """A call's ids, besides its response's. None where a test recorded it, so that no two entries are one call."""
     span: Callable[[Json], Span | None] | None = None
     batch_item: Getter | None = None
+    states: Callable[[Json], Json | None] | None = None
+    """What a line of an agent's log states for the calls from there on, which find it under `STATE`."""
 
     needs_body: bool = False
     """The user's own code writes it, so an entry with neither a body nor usage is a mistake."""
@@ -51,6 +54,7 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
     body: Getter | None = None
     headers: Getter | None = None
     session: Getter | None = None
+    session_may_be_fresh: Callable[[Json], bool] | None = None
     body_size: Getter | None = None
     """Shows that a body was sent, even if it was not kept."""
     unwrap: Callable[[Any], object] | None = None
@@ -146,6 +150,8 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
             identity=self._identity(entry, body, reply, time) if is_answered or self.batch_item else None,
             error=error_text(self.response_of(entry, file)) if status == 400 and body else "",
             from_test=self.ids is None,
+            events=entry[STATE].get("events", ()) if self.states and STATE in entry else (),
+            session_may_be_fresh=bool(session and self.session_may_be_fresh and self.session_may_be_fresh(entry)),
         )
 
     def _identity(self, entry: Json, body: Body | None, reply: Reply | None, time: float | None) -> Identity | None:

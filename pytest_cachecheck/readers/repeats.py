@@ -168,7 +168,7 @@ def _fullest(replies: list[Reply]) -> Reply:
     fullest = max(replies, key=fullness)
     unsaid = (field for field in ("stated_cost", "service_tier", "fast") if getattr(fullest, field) is None)
     said = {field: value for field in unsaid for it in replies if (value := getattr(it, field)) is not None}
-    return replace(fullest, **said) if said else fullest
+    return replace(fullest, **said, miss_reason=max(it.miss_reason for it in replies))
 
 
 class _Traced(Struct, eq=False):

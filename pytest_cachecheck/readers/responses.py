@@ -70,7 +70,13 @@ def _read_reply(response: object, keep_content: bool) -> Reply | None:
         iterations=_iterations(counts, usage) if usage and "iterations" in counts else (),
         service_tier=tier,
         model=model if isinstance(model, str) else "",
+        miss_reason=_miss_reason(response) if response.get("diagnostics") else "",
     )
+
+
+def _miss_reason(response: Json) -> str:
+    reason = object_at(object_at(response, "diagnostics"), "cache_miss_reason").get("type")
+    return reason if isinstance(reason, str) else ""
 
 
 def error_text(response: object) -> str:
@@ -108,7 +114,7 @@ def _merged(events: list[Json], keep_content: bool) -> Json:
         # boto3 hands over Converse's last event under `metadata`.
         event = object_at(event, "message") or object_at(event, "response") or object_at(event, "metadata") or event
         counts.update((key, count) for key, count in object_at(event, "usage").items() if count is not None)
-        merged.update({key: merged.get(key) or event.get(key) for key in ("id", "provider", "model")})
+        merged.update({key: merged.get(key) or event.get(key) for key in ("id", "provider", "model", "diagnostics")})
         merged["service_tier"] = event.get("service_tier") or merged.get("service_tier")
     if keep_content:
         from .streams import assemble_content

@@ -66,7 +66,9 @@ LITELLM = Layout(
     is_call=lambda entry: str(entry.get("cache_hit")).lower() != "true",  # answered from LiteLLM's own cache
     url=lambda entry: "http://litellm" + _litellm_call(entry)[0],
     body=_litellm_body,
-    session=at("session_id"),
+    # `trace_id` is the caller's session or trace, or else a new UUID. `session_id` is filled only on request.
+    session=lambda entry: entry.get("session_id") or entry.get("trace_id"),
+    session_may_be_fresh=lambda entry: entry.get("session_id") in (None, "", entry.get("trace_id")),
     status=_litellm_status,
     response=at("response"),
     ids=lambda entry: map(entry.get, ("id", "request_id", "litellm_call_id")),
@@ -77,8 +79,10 @@ LITELLM = Layout(
     started=at("startTime"),
     responded=at("completionStartTime"),
 )
-# A spend row may hold its request too, but with long texts cut short.
-LITELLM_SPEND = replace(LITELLM, fits=lambda entry: "startTime" in entry, body=None, response=None)
+# A spend row may hold its request too, but with long texts cut short. Its `session_id` is the payload's `trace_id`.
+LITELLM_SPEND = replace(
+    LITELLM, fits=lambda entry: "startTime" in entry, body=None, response=None, session_may_be_fresh=lambda _: True
+)
 
 _BEDROCK_OPERATIONS = {
     "InvokeModel": "invoke",

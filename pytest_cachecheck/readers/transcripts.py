@@ -13,22 +13,48 @@ from .paths import at
 
 _TOTAL, _SINCE_LAST_RESULT = "modelUsage", "model_usage_since_last_result"
 _message_model = at("message.model")
-_session, _subagent = at("sessionId", "session_id"), at("agentId", "parent_tool_use_id")
+_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
+_BOUNDARIES = ("compact_boundary", "microcompact_boundary")
+# A fork copies its parent's lines under its own `sessionId`.
+_session, _subagent = at("requestSessionId", "sessionId", "session_id"), at("agentId", "parent_tool_use_id")
 
 
-def _name(value: object) -> str:
-    return value if isinstance(value, str) else ""
+def _is_line(entry: Json) -> bool:
+    if entry.get("type") == "system":
+        return entry.get("subtype") in _BOUNDARIES
+    return entry.get("type") in ("assistant", "user") and isinstance(entry.get("message"), dict)
+
+
+def _is_call(line: Json) -> bool:
+    """A fork has a copy of each answer that a compaction kept, with its counts set to zero."""
+    message = object_at(line, "message")
+    if "usage" not in message or message.get("model") in (None, "<synthetic>"):
+        return False
+    return tuple(map(object_at(message, "usage").get, _COUNTS)) != (0, 0, 0, 0)
+
+
+def _conversation(line: Json) -> str:
+    """Old versions wrote sub-agents into their parent's file, without naming them."""
+    subagent = _subagent(line) or (line.get("isSidechain") is True and "sidechain")
+    return "/".join(name for name in (_session(line), subagent) if name and isinstance(name, str))
+
+
+def _states(line: Json) -> Json | None:
+    if line["type"] == "system":
+        return {"compaction": (line.get("uuid"), line.get("timestamp"))}
+    return {"model": _message_model(line), "thinking": line.get("effort")} if _is_call(line) else None
 
 
 # Each block of a response has a line of its own.
 TRANSCRIPT = Layout(
-    known_by=("message",),
-    fits=lambda entry: entry.get("type") in ("assistant", "user") and isinstance(entry.get("message"), dict),
-    is_call=lambda entry: _message_model(entry) not in (None, "<synthetic>") and "usage" in entry["message"],
+    known_by=("message", "subtype"),
+    fits=_is_line,
+    is_call=_is_call,
+    states=_states,
     among_others=True,
     repeats=True,
     ids=lambda entry: (entry.get("requestId"), entry.get("request_id")),
-    session=lambda entry: "/".join(filter(None, map(_name, (_session(entry), _subagent(entry))))),
+    session=_conversation,
     response=lambda entry: entry["message"] | {"content": None},  # which is most of the file
     model=_message_model,
     cost=at("costUSD"),

@@ -109,7 +109,7 @@ class Rebuilder:
         built = whole(built, request, turn, interface)
         body = slice_value(built.body)
         url = destination(Built(body, built.url), sent.url, turn.prompt.route, interface)
-        exchange = Exchange(body, url, sent.request, sent.line, sent.time, session=sent.session)
+        exchange = Exchange(body, url, sent.request, sent.line, sent.time, session=sent.certain_session)
         prompt = parsed_alone(exchange, self._settings)
         if prompt is None and dialects.route(url, body, self._settings) is None:
             raise BuilderError("the builder's request is not one for Claude")

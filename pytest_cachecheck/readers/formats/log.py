@@ -21,6 +21,7 @@ from ..jsontext import Splitter, split_behind_prefixes, split_lines
 from ..layouts import BARE_BODY, CARRIERS_TIME, LOG, USAGE_ROW, WIREMOCK
 from ..prefixes import LOGGERS_LINE
 from ..rows import exchange_of, layout_of
+from ..sessions import STATE, Sessions
 from ..times import parse_time
 from ..transcripts import RUN_TOTAL, TRANSCRIPT, with_untold_calls
 from .format import Format, Sample
@@ -123,6 +124,7 @@ class _Log:
         """Only in a file of JSON is a value that is no entry a mistake."""
         self._sample, self._damage, self._split, self._is_json = sample, damage, split, is_json
         self._kind = LOG
+        self._sessions = Sessions()
 
     def read(self, whole: bool) -> Iterable[Exchange]:
         """Each response once, in time order."""
@@ -213,7 +215,11 @@ class _Log:
                 raise ValueError(f"not a log entry: expected {expected}; {SETTING_HINT}")
             if kind is None or (among_others and self._is_aside(entry, kind)):
                 continue
+            if kind.states and (stated := kind.states(entry)):
+                self._sessions.note(kind.session and kind.session(entry), stated)
             if kind.is_call is None or kind.is_call(entry):
+                if kind.states:
+                    entry[STATE] = self._sessions.at_call(kind.session and kind.session(entry))
                 yield entry, kind
 
     def _is_aside(self, entry: Body, layout: Layout) -> bool:
