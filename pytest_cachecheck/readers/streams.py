@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from .. import aws_frames
 from ..jsonio import loads
 from . import limits
 
-_PRELUDE, _CHECKSUM = 12, 4
 _APPENDED = {"text_delta": "text", "thinking_delta": "thinking", "input_json_delta": "partial_json"}
 
 
@@ -35,15 +35,11 @@ def _data_fields(stream: bytes) -> Iterator[bytes]:
 
 def _frames(stream: bytes) -> Iterator[bytes]:
     """Checksums go unchecked, since recorders redact inside frames."""
-    start = 0
-    while (size := int.from_bytes(stream[start : start + 4])) >= _PRELUDE + _CHECKSUM:
-        headers = int.from_bytes(stream[start + 4 : start + 8])
-        payload = stream[start + _PRELUDE + headers : start + size - _CHECKSUM]
+    for _, payload in aws_frames.frames_in(stream, checked=False)[0]:
         if b'"bytes"' in payload:  # InvokeModel wraps each of the model's own events
             with suppress(ValueError, TypeError, KeyError):
                 payload = a2b_base64(loads(payload)["bytes"])
         yield payload
-        start += size
 
 
 def assemble_content(events: Iterable[dict[str, Any]]) -> list[Any] | None:

@@ -16,7 +16,6 @@ from ..readers.compression import GZIP_MAGIC, ZSTANDARD_MAGIC
 
 Keys = tuple[str, ...]
 
-_PRELUDE, _CHECKSUM = 12, 4
 _JSON_TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*:)?|[\[\]{}]')
 
 
@@ -66,28 +65,6 @@ def _codec(body: bytes) -> ModuleType:
     if body.startswith(ZSTANDARD_MAGIC):
         return import_module("zstandard")  # which vcrpy leaves as it is
     return gzip if body.startswith(GZIP_MAGIC) else zlib
-
-
-def aws_frames_in(stream: bytes) -> tuple[list[tuple[bytes, bytes]], bytes]:
-    """The headers and payload of each whole frame of an AWS event stream, and the bytes that follow the last."""
-    events, start = [], 0
-    while _with_checksum(stream[start : start + 8]) == stream[start : start + _PRELUDE]:
-        end = start + int.from_bytes(stream[start : start + 4])
-        payload = start + _PRELUDE + int.from_bytes(stream[start + 4 : start + 8])
-        if not payload + _CHECKSUM <= end <= len(stream):
-            break
-        events.append((stream[start + _PRELUDE : payload], stream[payload : end - _CHECKSUM]))
-        start = end
-    return events, stream[start:]
-
-
-def aws_frame(headers: bytes, payload: bytes) -> bytes:
-    size = _PRELUDE + len(headers) + len(payload) + _CHECKSUM
-    return _with_checksum(_with_checksum(size.to_bytes(4) + len(headers).to_bytes(4)) + headers + payload)
-
-
-def _with_checksum(data: bytes) -> bytes:
-    return data + zlib.crc32(data).to_bytes(4)
 
 
 def is_json(text: str) -> bool:

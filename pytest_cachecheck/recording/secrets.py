@@ -14,6 +14,7 @@ from urllib.parse import unquote, unquote_plus, urlsplit
 
 from xxhash import xxh3_128_intdigest
 
+from .. import aws_frames
 from ..jsonio import slice_text
 from . import credentials, rewriting, urls
 from .copies import Copies
@@ -123,9 +124,9 @@ class Secrets:
         if (recompressed := rewriting.inside_compression(body, self._body)) is not None:
             return recompressed
         # First, since an event by itself would lose the start of a secret and leave the rest.
-        events, rest = rewriting.aws_frames_in(body)
+        events, rest = aws_frames.frames_in(body)
         if events or b"\n" in rest.rstrip():
-            events, rest = rewriting.aws_frames_in(edit_across_events(body, self._streamed_edits))
+            events, rest = aws_frames.frames_in(edit_across_events(body, self._streamed_edits))
         frames = b"".join(self._aws_frame(headers, payload) for headers, payload in events)
         text = rest.decode("utf-8", "surrogateescape")
         of_model = of_model or '"messages"' in text or '"usage"' in text
@@ -139,7 +140,7 @@ class Secrets:
     def _aws_frame(self, headers: bytes, payload: bytes) -> bytes:
         for secret in sorted((it.encode("utf-8", "replace") for it in self._unmistakable.spellings), key=len)[::-1]:
             headers = headers.replace(secret, b"*" * len(secret))  # each header states its own length
-        return rewriting.aws_frame(headers, self._body(payload, of_model=b":event-type" in headers))
+        return aws_frames.frame(headers, self._body(payload, of_model=b":event-type" in headers))
 
     def _document(self, text: str, of_model: bool) -> str:
         if rewriting.is_json(text):

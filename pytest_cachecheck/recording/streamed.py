@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+from .. import aws_frames
 from . import rewriting
 from .rewriting import Edit, Keys
 
@@ -42,10 +43,10 @@ def edit_across_events(stream: bytes, edits_of: Callable[[str, Keys], Iterable[E
 
 def _inside_events(stream: bytes, change: _Change) -> bytes:
     """Of an AWS event stream, server-sent events or JSON Lines."""
-    frames, rest = rewriting.aws_frames_in(stream)
+    frames, rest = aws_frames.frames_in(stream)
     lines = rewriting.lines_of(rest.decode("utf-8", "surrogateescape"))
     text = "".join(prefix + _inside_event(line, change) for prefix, line in lines)
-    rewritten = (rewriting.aws_frame(headers, _inside_events(payload, change)) for headers, payload in frames)
+    rewritten = (aws_frames.frame(headers, _inside_events(payload, change)) for headers, payload in frames)
     return b"".join(rewritten) + text.encode("utf-8", "surrogateescape")
 
 

@@ -16,9 +16,9 @@ import zstandard
 from botocore.eventstream import EventStreamBuffer
 
 from pytest_cachecheck import check, vcr_config
+from pytest_cachecheck.aws_frames import frame as aws_frame
 from pytest_cachecheck.errors import InputError
 from pytest_cachecheck.readers.streams import events_in
-from pytest_cachecheck.recording.rewriting import aws_frame
 from pytest_cachecheck.recording.secrets import Secrets
 from tests.capture.bodies import reply, turn
 from tests.capture.senders import serving

@@ -1,19 +1,17 @@
 """What the APIs share: their outline, the checking of parameters, and the two ways to frame a stream."""
 
-import struct
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
+from ... import aws_frames
 from ...jsonio import Body, dumps, thaw
 from ...model.exchange import FAKE_ID
-from ...recording.rewriting import aws_frame
 from ..terms import Answer, Refusal, RequestOptions, Response
 
 _Parameters = TypeVar("_Parameters", bound=Struct)
-_STRING_HEADER = 7
 
 
 class Api(Struct, frozen=True, kw_only=True):
@@ -82,8 +80,4 @@ def aws_events(events: Iterable[tuple[str, object]]) -> Response:
 
 def _event_frame(name: str, payload: bytes) -> bytes:
     fields = {b":event-type": name.encode(), b":content-type": b"application/json", b":message-type": b"event"}
-    headers = b"".join(
-        bytes([len(key)]) + key + struct.pack(">BH", _STRING_HEADER, len(value)) + value
-        for key, value in fields.items()
-    )
-    return aws_frame(headers, payload)
+    return aws_frames.frame(aws_frames.string_headers(fields), payload)
