@@ -1,21 +1,23 @@
-"""HTTP on loopback: sockets, threads and the framing of bodies. It knows nothing of models."""
+"""HTTP on loopback: sockets and threads around h11. It knows nothing of models."""
 
 import gzip
-import re
 import selectors
 import socket
 import time
 import zlib
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from email.utils import formatdate
-from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler
-from io import BufferedReader, BytesIO
-from socketserver import ThreadingTCPServer
+from http.client import responses
+from io import BytesIO
+from socketserver import BaseRequestHandler, ThreadingTCPServer
 from sys import platform
 from threading import Thread
 from typing import Any, Protocol
+
+import h11
+from msgspec.structs import replace
 
 from .terms import Abandoned, Refusal, Response
 
@@ -23,10 +25,7 @@ HOST = "127.0.0.1"
 MAX_BODY = 32 * 1024 * 1024
 _STALL_SECONDS = 30
 _LINGER_SECONDS = 5
-_MAX_LINE = 1024
-_CUT_SHORT = "the request is cut short"
-_CHUNK_HEAD = re.compile(rb"([0-9a-fA-F]{1,16})[ \t]*(?:;[^\r\n]*)?\r\n")
-_LENGTH = re.compile(r"[0-9]{1,19}")
+_MAX_HEAD = _READ_SIZE = 1 << 16
 
 
 class Application(Protocol):
@@ -77,124 +76,100 @@ class Listener(ThreadingTCPServer):
                 connection.shutdown(socket.SHUT_RDWR)
 
 
-class _Input(BufferedReader):
-    """Notices when the client stops part-way. http.server takes a head that is cut short for a whole one."""
+class _Handler(BaseRequestHandler):
+    """One connection, with as many requests as its client sends."""
 
-    ended = False
-
-    def read(self, size: int | None = -1) -> bytes:
-        data = super().read(size)
-        self.ended |= len(data) != size
-        return data
-
-    def readline(self, size: int | None = -1) -> bytes:
-        line = super().readline(size)
-        self.ended |= len(line) != size and not line.endswith(b"\n")
-        return line
-
-
-class _Handler(BaseHTTPRequestHandler):
     server: Listener
-    rfile: _Input
-    protocol_version = default_request_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-    path = ""
-
-    def setup(self) -> None:
-        super().setup()
-        self.rfile = _Input(self.rfile.detach())
+    request: socket.socket
 
     def handle(self) -> None:
+        self._http = h11.Connection(h11.SERVER, _MAX_HEAD)
         with suppress(OSError):  # the client went away
-            super().handle()
+            self.request.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            while self._serve():
+                self._http.start_next_cycle()
 
-    def _serve(self) -> None:
+    def _serve(self) -> bool:
+        """Answer one request, and say whether the connection can take another."""
+        application, method, target = self.server.application, "", ""
         try:
-            body = self._body()
+            self.request.settimeout(None)
+            if not isinstance(head := self._next_event(), h11.Request):
+                return False
+            method, target, headers = head.method.decode(), head.target.decode(), _joined(head.headers)
+            self.request.settimeout(_STALL_SECONDS)
+            body = self._body(headers)
         except Refusal as refusal:
-            self._hang_up(refusal)
-        else:
-            headers = {name.lower(): ",".join(self.headers.get_all(name, ())) for name in self.headers}
-            self._send(self.server.application.respond(self.command, self.path, headers, body))
+            self._hang_up(method, application.refuse(target or self._unread_target(), refusal))
+            return False
+        self._send(method, application.respond(method, target, headers, body))
+        return self._http.our_state is h11.DONE
 
-    do_POST = do_GET = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _serve
-
-    def send_error(self, code: int, message: str | None = None, explain: str | None = None) -> None:
-        """The base class calls this for a head that it cannot take, which is always the client's fault."""
-        self._hang_up(Refusal(f"malformed HTTP request: {HTTPStatus(code).phrase}", code if code < 500 else 400))
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """Findings are the only output."""
-
-    def _body(self) -> bytes:
-        self.connection.settimeout(_STALL_SECONDS)
+    def _next_event(self) -> object:
         try:
-            return _decoded(self._framed(), self.headers.get("content-encoding", "identity").strip().lower())
+            while (event := self._http.next_event()) is h11.NEED_DATA:
+                self._http.receive_data(self.request.recv(_READ_SIZE))
         except TimeoutError:
             raise Abandoned("the request body stalled", 408) from None
-        finally:
-            self.connection.settimeout(None)
+        except h11.RemoteProtocolError as error:
+            _, client_has_closed = self._http.trailing_data
+            if client_has_closed:
+                raise Abandoned("the request is cut short") from None
+            # The error's own words may quote a credential.
+            raise Refusal("malformed HTTP request", 431 if error.error_status_hint == 431 else 400) from None
+        return event
 
-    def _framed(self) -> bytes:
-        lengths = {length.strip() for length in self.headers.get_all("content-length", ())}
-        if coding := self.headers.get("transfer-encoding"):
-            if lengths or coding.strip().lower() != "chunked":
-                raise Refusal("Transfer-Encoding must be chunked, with no Content-Length")
-            return self._chunks()
-        length = lengths.pop() if lengths else "0"
-        if lengths or not _LENGTH.fullmatch(length):
-            raise Refusal("Content-Length must be one whole number")
-        return self._exactly(_within_limit(int(length)))
+    def _unread_target(self) -> str:
+        """Of a request whose head never came whole."""
+        words = self._http.trailing_data[0].split(maxsplit=2)
+        return words[1].decode("latin-1") if len(words) > 1 else ""
 
-    def _chunks(self) -> bytes:
+    def _body(self, headers: Mapping[str, str]) -> bytes:
+        _within_limit(int(headers.get("content-length", 0)))
+        if self._http.they_are_waiting_for_100_continue:
+            self.request.sendall(self._http.send(h11.InformationalResponse(status_code=100, headers=[])))
         body = bytearray()
-        while head := _CHUNK_HEAD.fullmatch(self.rfile.readline(_MAX_LINE)):
-            size = int(head[1], 16)
-            if not size:
-                while self.rfile.readline(_MAX_LINE).strip():
-                    pass  # trailers
-                return bytes(body)
-            _within_limit(len(body) + size)
-            body += self._exactly(size)
-            if self._exactly(2) != b"\r\n":
-                break
-        raise Refusal("malformed chunk in the request body")
+        while isinstance(event := self._next_event(), h11.Data):
+            body += event.data
+            _within_limit(len(body))
+        return _decoded(bytes(body), headers.get("content-encoding", "identity").lower())
 
-    def _exactly(self, size: int) -> bytes:
-        data = self.rfile.read(size)
-        if self.rfile.ended:
-            raise Abandoned(_CUT_SHORT)
-        return data
-
-    def _hang_up(self, refusal: Refusal) -> None:
+    def _hang_up(self, method: str, response: Response) -> None:
         """Refuse and close, since there is no telling where the next request would start."""
-        self.close_connection = True
-        self._send(self.server.application.refuse(self.path, Abandoned(_CUT_SHORT) if self.rfile.ended else refusal))
+        self._send(method, replace(response, headers=(*response.headers, ("connection", "close"))))
         # Closing on unread data resets the connection, and a client that is still sending would never see why.
-        self.connection.shutdown(socket.SHUT_WR)
-        self.connection.settimeout(_LINGER_SECONDS)
+        self.request.shutdown(socket.SHUT_WR)
+        self.request.settimeout(_LINGER_SECONDS)
         deadline = time.monotonic() + _LINGER_SECONDS
-        while self.connection.recv(1 << 16) and time.monotonic() < deadline:
+        while self.request.recv(_READ_SIZE) and time.monotonic() < deadline:
             pass
 
-    def _send(self, response: Response) -> None:
-        head = [
-            f"HTTP/1.1 {response.status} {HTTPStatus(response.status).phrase}",
-            "server: pytest-cachecheck fake provider",  # so that a cassette says what answered it
-            f"date: {formatdate(self.server.application.now(), usegmt=True)}",
-            f"content-type: {response.content_type}",
-            f"content-length: {len(response.body)}",
-            *(f"{name}: {value}" for name, value in response.headers),
-            *(["connection: close"] if self.close_connection else []),
-            "\r\n",
+    def _send(self, method: str, response: Response) -> None:
+        headers = [
+            ("server", "pytest-cachecheck fake provider"),  # so that a cassette says what answered it
+            ("date", formatdate(self.server.application.now(), usegmt=True)),
+            ("content-type", response.content_type),
+            ("content-length", str(len(response.body))),
+            *response.headers,
         ]
-        self.wfile.write("\r\n".join(head).encode("ascii") + (b"" if self.command == "HEAD" else response.body))
+        reason = responses.get(response.status, "")
+        sent = self._http.send(h11.Response(status_code=response.status, reason=reason, headers=headers))
+        if method != "HEAD":
+            sent += self._http.send(h11.Data(response.body))
+        self.request.sendall(sent + self._http.send(h11.EndOfMessage()))
 
 
-def _within_limit(size: int) -> int:
+def _joined(headers: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
+    """A header that is repeated is one list."""
+    values = defaultdict(list)
+    for name, value in headers:
+        values[name.decode()].append(value.decode("latin-1"))
+    return {name: ",".join(listed) for name, listed in values.items()}
+
+
+def _within_limit(size: int) -> None:
     if size > MAX_BODY:
         raise Refusal(f"Request exceeds the maximum allowed number of bytes ({MAX_BODY >> 20} MB).", 413)
-    return size
 
 
 def _decoded(body: bytes, coding: str) -> bytes:

@@ -33,10 +33,10 @@ def exchange(server, data, *, finish=True):
 BAD_FRAMING = {
     "not-http": (b"hello\r\n\r\n", 400),
     "binary": (b"\x16\x03\x01\x02\x00\r\n\r\n", 400),
-    "http-2": (b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", 400),
+    "http-2": (b"PRI * HTTP/2.0\r\n\r\n", 404),
     "unknown-method": (b"BREW /v1/messages HTTP/1.1\r\n\r\n", 400),
-    "long-target": (b"GET /" + b"a" * 70_000 + b" HTTP/1.1\r\n\r\n", 414),
-    "many-headers": (HEAD + b"A: b\r\n" * 200 + b"\r\n", 431),
+    "long-target": (b"GET /" + b"a" * 200_000 + b" HTTP/1.1\r\n\r\n", 431),
+    "many-headers": (HEAD + b"A: b\r\n" * 50_000 + b"\r\n", 431),
     "no-body": (HEAD + b"\r\n", 400),
     "negative-length": (HEAD + b"Content-Length: -1\r\n\r\n", 400),
     "wordy-length": (HEAD + b"Content-Length: ten\r\n\r\n", 400),
@@ -47,7 +47,7 @@ BAD_FRAMING = {
     "bad-chunk-size": (CHUNKED + b"-2\r\n{}\r\n0\r\n\r\n", 400),
     "overlong-chunk": (CHUNKED + b"1\r\n{}\r\n0\r\n\r\n", 400),
     "no-last-chunk": (CHUNKED + b"2\r\n{}\r\n", 400),
-    "huge-chunk": (CHUNKED + b"ffffffffff\r\n", 413),
+    "huge-chunk": (CHUNKED + b"ffffffffff\r\n" + bytes(listener.MAX_BODY + 1), 413),
     "not-gzip": (HEAD + b"Content-Encoding: gzip\r\nContent-Length: 2\r\n\r\n{}", 400),
     "unknown-encoding": (HEAD + b"Content-Encoding: br\r\nContent-Length: 2\r\n\r\n{}", 415),
 }
@@ -59,6 +59,12 @@ def test_bad_framing_is_refused_and_the_server_goes_on(cache_server, capfd, data
     assert (status, reply["type"]) == (expected, "error")
     assert post(cache_server.url, BODY)[0] == 200
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_client_that_waits_for_leave_to_send_its_body_gets_it(cache_server):
+    with socket.create_connection(("127.0.0.1", cache_server.port), timeout=20) as connection:
+        connection.sendall(HEAD + b"Expect: 100-continue\r\nContent-Length: 2\r\n\r\n")
+        assert connection.recv(100).startswith(b"HTTP/1.1 100 ")
 
 
 def test_a_stalled_body_times_out(cache_server, monkeypatch):
