@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Event
 from typing import Any, TextIO
 
 from .errors import InputError
@@ -37,10 +38,10 @@ def batch_line(argv: Sequence[str]) -> str:
     return " ".join('"' + word + word[len(word.rstrip("\\")) :] + '"' for word in argv)
 
 
-def run_to_the_end(argv: Sequence[str], env: Mapping[str, str], stdout: TextIO | None = None) -> int:
-    """The command's exit code, as a shell gives it. Raises InputError if it cannot be started."""
+def run_to_the_end(argv: Sequence[str], env: Mapping[str, str], stdout: TextIO | None, must_end: Event) -> int:
+    """The command's exit code, as a shell gives it. Any thread can end it by `must_end`. Raises InputError."""
     try:
-        return _run(argv, env, stdout)
+        return _run(argv, env, stdout, must_end)
     except OSError as error:
         raise InputError(f"cannot run {argv[0]!r}: {error.strerror}") from None
 
@@ -88,14 +89,16 @@ if sys.platform == "win32":
             self._kernel.CloseHandle(self._job)
             return self.process.wait()
 
-    def _run(argv: Sequence[str], env: Mapping[str, str], stdout: TextIO | None) -> int:
+    def _run(argv: Sequence[str], env: Mapping[str, str], stdout: TextIO | None, must_end: Event) -> int:
         # The console gives Ctrl-C and Ctrl-Break to the command too.
         with _handling((signal.SIGINT, signal.SIGBREAK), lambda _: None):
             command = ProcessTree(argv, env=env, stdout=stdout)
             try:
-                return command.process.wait()
+                while command.process.poll() is None and not must_end.wait(_POLL_SECONDS):
+                    pass
             finally:
-                command.kill()
+                status = command.kill()
+        return status
 
 else:
     _PR_SET_CHILD_SUBREAPER = 36
@@ -130,7 +133,7 @@ else:
             with self.watchdog:
                 self.watchdog.kill()
 
-    def _run(argv: Sequence[str], env: Mapping[str, str], stdout: TextIO | None) -> int:
+    def _run(argv: Sequence[str], env: Mapping[str, str], stdout: TextIO | None, must_end: Event) -> int:
         signals: list[int] = []
         # Under nohup, the command must inherit that SIGHUP is ignored.
         passed_on = [it for it in _PASSED_ON if it != signal.SIGHUP or signal.getsignal(it) != signal.SIG_IGN]
@@ -141,13 +144,13 @@ else:
             # It gets each signal only once, from us, and can still read the terminal.
             command = ProcessTree(argv, env=env, stdout=stdout)
             try:
-                status = _wait(command.process, signals)
+                status = _wait(command.process, signals, must_end)
             finally:
                 _end_leftovers(command.process.pid, others | {command.watchdog.pid})
                 command.kill()
         return status if status >= 0 else 128 - status
 
-    def _wait(command: "subprocess.Popen[bytes]", signals: list[int]) -> int:
+    def _wait(command: "subprocess.Popen[bytes]", signals: list[int], must_end: Event) -> int:
         deadline = float("inf")
         while (status := command.poll()) is None:
             while signals:
@@ -159,7 +162,7 @@ else:
                 _signal(-command.pid, number)
                 if number in (signal.SIGTERM, signal.SIGHUP):  # a debugger may take Ctrl-C and go on
                     deadline = min(deadline, time.monotonic() + _SECONDS_TO_STOP)
-            if time.monotonic() > deadline:
+            if time.monotonic() > deadline or must_end.is_set():
                 _signal(-command.pid, signal.SIGKILL)
             _reap_orphans(command.pid)
             time.sleep(_POLL_SECONDS)

@@ -154,7 +154,7 @@ def check_outputs(args: argparse.Namespace, settings: Settings) -> None:
     """Refuse, before any work, a run that would replace a file of the user's."""
     given = vars(args)
     configured = filter(None, (*settings.cassettes, *settings.cases, settings.baseline))
-    inputs = [*given.get("paths", ()), *given.get("cases", ()), *filter(None, [given.get("baseline")])]
+    inputs = [*given.get("paths", ()), *given.get("cases", ()), *filter(None, map(given.get, ("baseline", "script")))]
     inputs += [str(settings.resolve(path)) for path in (*configured, "pyproject.toml")]
     with saving_nothing_if_refused(args):
         reports = list(filter(None, (given.get("html"), *(file for _, file in given.get("save", ())))))
@@ -162,7 +162,7 @@ def check_outputs(args: argparse.Namespace, settings: Settings) -> None:
             outputs.check(file, inputs)
         if given.get("record"):  # which may be among the `cassettes`, to be recorded again
             kept = (str(settings.resolve(path)) for path in (settings.baseline, "pyproject.toml") if path)
-            outputs.check_recording(args.record, [*reports, *kept])
+            outputs.check_recording(args.record, [*reports, *kept, *filter(None, [args.script])])
 
 
 @contextmanager

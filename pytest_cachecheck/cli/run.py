@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from threading import Event
 
 from ..config import Settings
 from ..errors import InputError
@@ -31,7 +32,10 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     with serve.Service(args, settings, RequestLog(), records_live=False) as service:
         # A program reads the other formats, and the command's output would spoil them.
         stdout = None if args.format in ("text", "github") else sys.stderr
-        status = run_to_the_end(argv, os.environ | client_variables(service.url), stdout)
+        runaway, must_end = service.provider.runaway, Event()
+        runaway.interrupt = must_end.set
+        status = run_to_the_end(argv, os.environ | client_variables(service.url), stdout, must_end)
+    status = 0 if must_end.is_set() else status  # its end was our doing, and the report says why
     report = service.report()
     failures = [f"the command exited with status {status}"] if status else []
     verdict = service.conclude(report, failures, [] if status or report.requests else [_NOTHING_CAME])

@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Self
 
+from msgspec.structs import asdict
+
 from ..config import Settings
 from ..errors import InputError
 from ..model import Finding, Problem, Report
@@ -36,13 +38,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     common.add_rule_options(parser)
     common.add_output_options(parser)
     script = parser.add_argument_group("script", "How each question is answered.")
-    script.add_argument("--tool-turns", type=int, default=0, metavar="N", help="turns of tool calls before the answer")
-    script.add_argument("--parallel-calls", type=int, default=1, metavar="N", help="calls in each of those turns")
-    script.add_argument("--thinking", action="store_true", help="start each turn with a signed thinking block")
+    script.add_argument("--script", metavar="FILE", help="a JSON file of steps and rules, which these options amend")
+    script.add_argument("--tool-turns", type=int, metavar="N", help="turns of tool calls before the answer")
+    script.add_argument("--parallel-calls", type=int, metavar="N", help="calls in each of those turns")
+    script.add_argument(
+        "--thinking", action="store_true", default=None, help="start each turn with a signed thinking block"
+    )
     script.add_argument(
         "--tool",
         action="append",
-        default=[],
         dest="tools",
         metavar="NAME",
         help="a tool to call; may be repeated (default: the request's first)",
@@ -50,10 +54,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     script.add_argument(
         "--latency",
         type=float,
-        default=LATENCY,
         metavar="SECONDS",
-        help="how long a cold request waits for others that started with it (default: %(default)s)",
+        help=f"how long a cold request waits for others that started with it (default: {LATENCY})",
     )
+
+
+def script_of(args: argparse.Namespace) -> Script:
+    script = Script.load(args.script) if args.script else Script()
+    names = ("tool_turns", "parallel_calls", "thinking", "tools", "latency")
+    return Script.parse(asdict(script) | {name: vars(args)[name] for name in names if vars(args)[name] is not None})
 
 
 class _PrintingLog(RequestLog):
@@ -96,11 +105,9 @@ class Service:
         self._strict = settings.strict
         self._log = request_log
         self._records_live = records_live
-        self._provider = Provider(settings, common.mode_of(args, sizes=not args.no_minimum_sizes), request_log)
-        self._provider.script = Script.parse(
-            {name: getattr(args, name) for name in ("tool_turns", "parallel_calls", "thinking", "tools", "latency")}
-        )
-        self._app = App(self._provider)
+        self.provider = Provider(settings, common.mode_of(args, sizes=not args.no_minimum_sizes), request_log)
+        self.provider.player.load(script_of(args))
+        self._app = App(self.provider)
 
     def __enter__(self) -> Self:
         with self._app.lock:  # the port comes first, so that a run that cannot start keeps the earlier recording
@@ -119,12 +126,12 @@ class Service:
 
     def report(self) -> Report:
         with self._app.lock:
-            return self._provider.complete(self._provider.audit.report())
+            return self.provider.complete(self.provider.audit.report())
 
     def conclude(self, report: Report, failures: Sequence[str] = (), notes: Sequence[str] = ()) -> int:
         """Print and save the report, and give the exit code."""
         shortfall = self._log.shortfall(self._args.min_hit_ratio) if report.requests else []
-        unplayed = self._provider.unplayed() if report.requests else []
+        unplayed = self.provider.shortfall() if report.requests else []
         notes = (*notes, *(_why_low(report) if shortfall else ()))
         extras = Extras(failures=(*failures, *shortfall, *unplayed), notes=notes, text=self._log.totals())
         common.emit(self._args, report, extras)

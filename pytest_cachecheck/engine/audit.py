@@ -80,13 +80,17 @@ class Audit:
 
     def add(self, exchange: Exchange, prompt: Prompt | None = None) -> Turn | None:
         """Judge the next exchange; None if it is not a request to a model. Raises InputError."""
-        try:
-            prompt = prompt or self._parse(exchange)
-        except UNUSABLE as error:
-            raise self._unusable(exchange, explain(error)) from None
+        prompt = prompt or self.parse(exchange)
         try:
             return None if prompt is None else self._take(exchange, prompt)
         except RecursionError as error:  # nesting that could just be parsed may be too deep to compare
+            raise self._unusable(exchange, explain(error)) from None
+
+    def parse(self, exchange: Exchange) -> Prompt | None:
+        """For a caller that needs the prompt ahead of `add`. None is counted here, and needs no `add`."""
+        try:
+            return self._parse(exchange)
+        except UNUSABLE as error:
             raise self._unusable(exchange, explain(error)) from None
 
     def answered(self, turn: Turn, reply: Reply) -> None:

@@ -14,6 +14,7 @@ def cache_server(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch
     """A fake provider on loopback that really caches. The clients' base-URL variables point at it for the test."""
     from ..provider.environment import cassette_bypass
     from .asserting import ServedTest
+    from .interrupting import Interrupter
     from .verdict import fail_with
 
     with ServedTest(request.node).server as server:
@@ -21,7 +22,10 @@ def cache_server(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch
             monkeypatch.setenv(name, value)
         bypass = cassette_bypass(server.url)
         bypass.install()
+        plugins, interrupter = request.config.pluginmanager, Interrupter(server.provider.runaway)
+        plugins.register(interrupter)
         yield server
+        plugins.unregister(interrupter)
         bypass.restore()
     if bypass.missing:
         fail_with(f"a cassette may have answered in cache_server's place: {bypass.missing[0]}")

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from ..errors import InputError
 from ..jsonio import Body, slice_text, thaw
 from ..model import Caller
+from . import utilities
 from .apis.messages import MESSAGES
+from .apis.responses import RESPONSES
 from .core import Provider
 from .endpoints import ServedEndpoint, endpoint_at, path_of
 from .script import Script
@@ -46,6 +48,8 @@ class App:
             if method == "POST" and path in (_SCRIPT, _ADVANCE):
                 return self._control(path, body)
             self._provider.request_log.other_traffic += 1
+            if utility := self._utility(method, path, headers, body):
+                return utility
         return endpoint.api.error(Refusal("Method Not Allowed", 405)) if endpoint else _NOT_FOUND
 
     def refuse(self, target: str, refusal: Refusal) -> Response:
@@ -63,6 +67,8 @@ class App:
             response = self._provider.serve(endpoint, _sliced(body), number, self.now(), Caller.of(headers))
         except Exception as error:
             response = self._unusable(endpoint, number, _as_refusal(error))
+        if stopped := self._provider.runaway.note_status(response.status):
+            response = endpoint.api.error(stopped)
         if response.on_start:
             self._wait_for_the_rest_of_a_burst()
             response.on_start()
@@ -72,7 +78,7 @@ class App:
         """Let go of the lock until requests stop coming. A client that waits for each answer is only delayed."""
         for _ in range(_MOST_WAITS):
             seen = self._requests
-            Condition(self.lock).wait(self._provider.script.latency)
+            Condition(self.lock).wait(self._provider.player.script.latency)
             if self._requests == seen:
                 break
 
@@ -84,12 +90,21 @@ class App:
         self._provider.request_log.refused(number, refusal)
         return endpoint.api.error(refusal)
 
+    def _utility(self, method: str, path: str, headers: Mapping[str, str], body: bytes) -> Response | None:
+        if method == "GET":
+            return utilities.answer_get(path, headers)
+        answer = next((answer for ending, answer in utilities.POSTED.items() if path.endswith(ending)), None)
+        try:
+            return answer and answer(_sliced(body), self._provider.request_log.other_traffic, self.now())
+        except Exception as error:
+            return RESPONSES.error(_as_refusal(error))
+
     def _control(self, path: str, body: bytes) -> Response:
         """What the fixture's methods do, for tests in other languages."""
         try:
             fields = thaw(_sliced(body))
             if path == _SCRIPT:
-                self._provider.script = Script.parse(fields)
+                self._provider.player.load(Script.parse(fields))
             else:
                 self.advance(fields.get("seconds"))
         except Exception as error:

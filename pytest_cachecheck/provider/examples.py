@@ -1,6 +1,7 @@
-"""Makes up a small value that fits a JSON Schema: a tool's arguments, or a structured answer."""
+"""Makes up what the model says: words, or a small value that fits a tool's or an answer's JSON Schema."""
 
 import math
+from random import Random
 from typing import Any
 
 from .apis.common import dig
@@ -21,6 +22,15 @@ _FORMATS = {
     "ipv6": "2001:db8::1",
     "uuid": "00000000-0000-4000-8000-000000000000",
 }
+_WORDS = """
+    account address basket branch carrier crate delivery deposit depot estimate garden harbour invoice journey ledger
+    listing market meadow notice order packet parcel payment receipt record return season shelf station ticket
+""".split()
+
+
+def sentence(serial: int, length: int = 9) -> str:
+    """Another for each `serial`: answers that are all alike make one turn of a conversation look like another."""
+    return f"Number {serial} concerns the {' '.join(Random(serial).choices(_WORDS, k=length))}."
 
 
 def example(schema: object, serial: int) -> Any:

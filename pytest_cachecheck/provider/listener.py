@@ -149,11 +149,15 @@ class _Handler(BaseRequestHandler):
             ("server", "pytest-cachecheck fake provider"),  # so that a cassette says what answered it
             ("date", formatdate(self.server.application.now(), usegmt=True)),
             ("content-type", response.content_type),
-            ("content-length", str(len(response.body))),
+            # Some clients notice a body that stops short only if it comes in chunks, as real streams do.
+            ("transfer-encoding", "chunked") if response.is_cut else ("content-length", str(len(response.body))),
             *response.headers,
         ]
         reason = responses.get(response.status, "")
         sent = self._http.send(h11.Response(status_code=response.status, reason=reason, headers=headers))
+        if response.is_cut:
+            self.request.sendall(sent + self._http.send(h11.Data(response.body[: len(response.body) // 2])))
+            return
         if method != "HEAD":
             sent += self._http.send(h11.Data(response.body))
         self.request.sendall(sent + self._http.send(h11.EndOfMessage()))

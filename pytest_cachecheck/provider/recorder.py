@@ -53,7 +53,7 @@ class Recorder:
     def write(self, exchange: Exchange) -> None:
         body, reply = self._scrubbed(exchange.body or {}), exchange.reply
         entry: dict[str, Any] = _SIGNATURE | {"url": self._secrets.scrub_url(exchange.url)}
-        entry |= {"time": exchange.time, "status": exchange.status or 200, "body": body}
+        entry |= {"time": exchange.time, "status": 200 if exchange.status is None else exchange.status, "body": body}
         if exchange.caller:
             entry["headers"] = self._headers(exchange.caller)
         if reply and reply.usage:

@@ -19,7 +19,7 @@ from .core import Provider
 from .environment import client_variables
 from .listener import Listener
 from .request_log import RequestLog, check_ratio
-from .script import LATENCY, Script
+from .script import LATENCY, MAX_TURNS, Script
 
 
 class Transcript(RequestLog):
@@ -60,9 +60,10 @@ class CacheServer:
         self.request_log = Transcript()
         self._app_clock = AppClock()
         mode = Mode(sizes=settings.check_minimum_size)
-        self._provider = Provider(settings, mode, self.request_log, self._app_clock.readings)
+        self.provider = Provider(settings, mode, self.request_log, self._app_clock.readings)
+        self.provider.runaway.is_one_test = True
         started = float(int(shown_time()))
-        self._app = App(self._provider, clock=lambda: started)
+        self._app = App(self.provider, clock=lambda: started)
         self._listener = Listener(self._app, port=0)
         self.port = self._listener.port
         self.url = self._listener.url
@@ -82,11 +83,11 @@ class CacheServer:
     @property
     def minimum_sizes(self) -> bool:
         """Whether a prefix under the model's minimum goes uncached. Test prompts are tiny, so it is off unless set."""
-        return self._provider.minimum_sizes
+        return self.provider.minimum_sizes
 
     @minimum_sizes.setter
     def minimum_sizes(self, applied: bool) -> None:
-        self._provider.minimum_sizes = applied
+        self.provider.minimum_sizes = applied
 
     def script(
         self,
@@ -94,19 +95,26 @@ class CacheServer:
         *,
         parallel_calls: int = 1,
         thinking: bool = False,
-        tools: Sequence[str] | Mapping[str, Mapping[str, Any] | None] = (),
-        text: str = "Done.",
+        tools: Sequence[str] | Mapping[str, Mapping[str, Any] | str | None] = (),
+        text: str | None = None,
         latency: float = LATENCY,
+        steps: Sequence[str | Mapping[str, Any]] = (),
+        rules: Sequence[Mapping[str, Any]] = (),
+        max_turns: int = MAX_TURNS,
     ) -> None:
-        """Answer each question with `tool_turns` turns of tool calls, and then with `text`.
+        """Answer each question with `tool_turns` turns of tool calls, and then with `text`, or made-up words.
 
         The request's first tool is called, with arguments made up from its schema. `tools` names others to call in
         rotation, or maps names to arguments. Cold requests within `latency` seconds of each other all write.
+        `steps` say what happens to the next requests, one by one, and `rules` what happens to every request of a kind.
+        A conversation is stopped once it has gone `max_turns` turns beyond its tool turns.
         """
-        self._provider.script = Script.parse(
-            {"tool_turns": tool_turns, "parallel_calls": parallel_calls, "thinking": thinking}
-            | {"tools": tools, "text": text, "latency": latency}
+        script = Script.parse(
+            {"tool_turns": tool_turns, "parallel_calls": parallel_calls, "thinking": thinking, "tools": tools}
+            | {"text": text, "latency": latency, "steps": steps, "rules": rules, "max_turns": max_turns}
         )
+        with self._app.lock:
+            self.provider.player.load(script)
 
     def advance(self, seconds: float, *, app_clock: bool = True) -> None:
         """Move the provider's clock on, so that entries age, and with it the one that code in this process reads."""
@@ -129,7 +137,7 @@ class CacheServer:
         rules = (ignore,) if isinstance(ignore, str) else tuple(ignore)
         with self._app.lock:
             report = self.request_log.report(self._settings, Mode(sizes=self.minimum_sizes, ignore=rules), one_shots)
-            return self._provider.complete(report, rules)
+            return self.provider.complete(report, rules)
 
     def assert_cached(
         self,
@@ -158,4 +166,4 @@ class CacheServer:
         """Why the run fails, other than for a finding."""
         if not any(exchange.reply and exchange.reply.usage for exchange in self.request_log.exchanges):
             return ("no request was answered, so nothing was cached",)
-        return *self.request_log.shortfall(min_hit_ratio), *self._provider.unplayed()
+        return *self.request_log.shortfall(min_hit_ratio), *self.provider.shortfall()

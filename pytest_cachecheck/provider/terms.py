@@ -35,10 +35,32 @@ class RequestOptions(Struct, frozen=True, kw_only=True):
     """The id of the answer whose request the diagnostics look back to."""
 
 
+class Tool(Struct, frozen=True):
+    """One that a request offers."""
+
+    name: str
+    schema: object = None
+    """None if the caller does not run it from a schema of its own."""
+    namespace: str | None = None
+    takes_text: bool = False
+    """Its input is free-form text, which a call holds under `input`."""
+
+    @property
+    def is_runnable(self) -> bool:
+        return self.takes_text or self.schema is not None
+
+    def is_named(self, name: str) -> bool:
+        return name in (self.name, f"{self.namespace}.{self.name}")
+
+
 class ToolCall(Struct, frozen=True):
     id: str
-    name: str
+    tool: Tool
     arguments: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.tool.name
 
 
 class Thought(Struct, frozen=True):
@@ -54,10 +76,14 @@ class Speech(Struct, frozen=True):
     calls: tuple[ToolCall, ...] = ()
     summary: Thought | None = None
     """The whole answer to a compaction request. It is signed, like thinking."""
+    stopped: Literal["refusal", "max_tokens"] | None = None
+    """Why the text is unfinished, if it is."""
 
     @property
-    def stop_reason(self) -> Literal["tool_use", "end_turn", "max_tokens", "compaction"]:
+    def stop_reason(self) -> Literal["tool_use", "end_turn", "max_tokens", "compaction", "refusal"]:
         """Only pre-warming, with its `max_tokens: 0`, gets no word at all."""
+        if self.stopped:
+            return self.stopped
         if self.summary:
             return "compaction"
         if self.calls:
@@ -96,6 +122,8 @@ class Response(Struct, frozen=True):
     headers: tuple[tuple[str, str], ...] = ()
     on_start: Callable[[], None] | None = None
     """Makes what a cold request wrote readable. Call it just before the response begins."""
+    is_cut: bool = False
+    """The connection drops half-way through the body."""
 
 
 def json_response(value: object, status: int = 200, *headers: tuple[str, str]) -> Response:

@@ -7,7 +7,7 @@ import pytest
 
 from pytest_cachecheck import InputError, assert_stable_prefix
 from pytest_cachecheck.config import Settings
-from pytest_cachecheck.provider import core
+from pytest_cachecheck.provider import memory
 from pytest_cachecheck.provider.server import CacheServer
 from tests.provider.support import (
     HANDBOOK,
@@ -102,7 +102,7 @@ def test_diagnostics_name_the_earliest_difference(cache_server, change, reason):
 
 
 def test_old_threads_are_forgotten_in_a_way_that_clients_recover_from(cache_server, monkeypatch):
-    monkeypatch.setattr(core, "_MOST_THREADS", 2)
+    monkeypatch.setattr(memory, "_MOST_THREADS", 2)
     ids = [answer(cache_server.url, request(thread={"type": "create"}))["id"] for _ in range(3)]
     body = {"model": MODEL, "max_tokens": 9, "messages": [user(text("And?", MARKER))]}
     statuses = [

@@ -87,6 +87,7 @@ def test_the_cassette_still_serves_everything_else(cache_server, tmp_path):
     tape = str(tmp_path / "tape.yaml")
     with CacheServer() as other, vcr.use_cassette(tape):
         other.script(text="Recorded.")
+        cache_server.script(text="Done.")
         answer(other.url, request())
     with vcr.use_cassette(tape, record_mode="none", match_on=["path"]):
         said = [answer(url, request())["content"][0]["text"] for url in (cache_server.url, other.url)]

@@ -101,7 +101,7 @@ def test_chunked_and_gzipped_bodies_are_the_same_request(cache_server):
 
 
 def test_other_traffic_is_counted_and_fails_nothing(cache_server):
-    assert post(cache_server.url, None, "/v1/models", method="GET")[0] == 404
+    assert post(cache_server.url, None, "/v1/files", method="GET")[0] == 404
     assert post(cache_server.url, None, method="GET")[0] == 405
     answer(cache_server.url, request())
     assert cache_server.assert_cached().other_traffic == 2

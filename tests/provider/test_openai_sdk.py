@@ -16,7 +16,7 @@ OPENING = [{"role": "developer", "content": HANDBOOK}, {"role": "user", "content
 
 @pytest.fixture
 def client(cache_server):
-    cache_server.script(tool_turns=2, thinking=True, latency=0)
+    cache_server.script(tool_turns=2, thinking=True, latency=0, text="Done.")
     options = {"api_key": "dummy", "max_retries": 0, "_strict_response_validation": True}
     with openai.OpenAI(base_url=f"{cache_server.url}/v1", **options) as client:
         yield client
@@ -108,3 +108,41 @@ def test_the_watcher_links_stored_responses(client, send):
         run_agent(client, with_a_counter, stored=True, model="gpt-6-sol")
     [finding] = audit_traffic(traffic, Settings(), demands_marker=False).errors
     assert (finding.rule, finding.pointer, finding.also) == ("system-changed", "/instructions", (2,))
+
+
+@pytest.mark.parametrize("send", [whole, streamed])
+def test_it_calls_the_tools_that_codex_declares(cache_server, client, send):
+    namespaces = [
+        {"type": "namespace", "name": "shell", "description": "", "tools": [{"type": "custom", "name": "exec"}]},
+        {"type": "namespace", "name": "books", "description": "", "tools": TOOLS},
+    ]
+    items = [{"type": "additional_tools", "role": "developer", "tools": namespaces}, *OPENING]
+    cache_server.script(tool_turns=2, tools={"exec": "1 + 1", "books.look_up": {"topic": "tides"}})
+    (first,) = send(client, model="gpt-6-sol", input=items).output
+    assert (first.type, first.namespace, first.name, first.input) == ("custom_tool_call", "shell", "exec", "1 + 1")
+    items += [first, {"type": "custom_tool_call_output", "call_id": first.call_id, "output": "2"}]
+    (second,) = send(client, model="gpt-6-sol", input=items).output
+    assert (second.namespace, second.name, second.arguments) == ("books", "look_up", '{"topic":"tides"}')
+    cache_server.assert_cached()
+
+
+def test_a_compaction_gives_items_that_the_conversation_goes_on_from(cache_server, client):
+    run_agent(client, model="gpt-6-sol")
+    # The SDK's own type for the output lacks the user's messages, which its documentation promises.
+    compacted = client.responses.with_raw_response.compact(model="gpt-6-sol", input=OPENING).http_response.json()
+    assert [item.get("role", item["type"]) for item in compacted["output"]] == ["user", "compaction"]
+    assert whole(client, model="gpt-6-sol", input=[OPENING[0], *compacted["output"]]).output_text == "Done."
+    triggered = streamed(client, model="gpt-6-sol", input=[*OPENING, {"type": "compaction_trigger"}])
+    assert [item.type for item in triggered.output] == ["compaction"]
+    assert not cache_server.report().errors
+
+
+def test_counting_tokens_is_near_the_usage(client):
+    counted = client.responses.input_tokens.count(model="gpt-6-sol", input=OPENING).input_tokens
+    assert counted == pytest.approx(whole(client, model="gpt-6-sol", input=OPENING).usage.input_tokens, rel=0.05)
+
+
+def test_each_vendors_sdk_lists_its_models(client, direct):
+    assert {"gpt-6-sol", "claude-sonnet-4-6"} <= {model.id for model in client.models.list()}
+    assert {model.id.partition("-")[0] for model in direct.models.list()} == {"claude"}
+    assert direct.models.retrieve("claude-sonnet-4-6").id == client.models.retrieve("claude-sonnet-4-6").id

@@ -148,3 +148,27 @@ def test_a_batch_files_arguments_stay_text():
     assert batch_line([r"C:\a b\npx.cmd", "a|b", "dir\\"]) == r'"C:\a b\npx.cmd" "a|b" "dir\\"'
     with pytest.raises(InputError, match=r"cmd\.exe"):
         batch_line(["npx.cmd", "%PATH%"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_script_comes_from_a_file_and_options_amend_it(encoding):
+    Path("script.json").write_text('{"steps": ["overload"], "tool_turns": 9, "text": "Né."}', encoding=encoding)
+    code = "assert post(url, request())[0] == 529; assert run_agent(url)[2]['content'][0]['text'] == 'Né.'"
+    assert kit("run", "--script=script.json", "--tool-turns=2", "--record=sent.jsonl", *python(code)).returncode == 0
+    assert [json.loads(line)["status"] for line in Path("sent.jsonl").read_bytes().splitlines()] == [529, 200, 200, 200]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [('{\n"steps": [,]}', "script.json:2: "), ('{"step": []}', "unknown field `step`"), (None, "cannot read")],
+)
+def test_a_bad_script_file_is_named(content, words):
+    if content:
+        Path("script.json").write_text(content)
+    done = kit("run", "--script=script.json", *python("pass"))
+    assert (done.returncode, words in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+
+
+def test_a_command_that_never_stops_is_ended():
+    done = kit("run", *python("while True: post(url, request(user(*[text('a', MARKER)] * 5)))"))
+    assert (done.returncode, "the agent was stopped" in done.stdout) == (1, True)

@@ -12,9 +12,10 @@ def names(replies):
     return [[call["name"] for call in calls_in(reply)] for reply in replies]
 
 
-def test_unscripted_the_model_just_answers(cache_server):
-    (reply,) = run_agent(cache_server.url)
-    assert reply["content"] == [{"type": "text", "text": "Done."}]
+def test_unscripted_the_model_answers_in_words_that_differ_from_turn_to_turn(cache_server):
+    history = []
+    replies = [reply for _ in range(20) for reply in run_agent(cache_server.url, history)]
+    assert len({block["text"] for reply in replies for block in reply["content"]}) == 20
 
 
 def test_each_question_gets_the_script_on_the_first_tool_that_the_caller_runs(cache_server):

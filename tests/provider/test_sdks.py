@@ -1,10 +1,8 @@
 """The real SDKs parse every kind of answer, and a stream adds up to the same as the whole."""
 
 import json
-from contextlib import closing
 
 import anthropic
-import boto3
 import openai
 import pytest
 from botocore.exceptions import ClientError
@@ -26,40 +24,6 @@ from tests.provider.support import (
 
 TOO_MANY = "A maximum of 4 blocks with cache_control may be provided. Found 5."
 FIVE_MARKED = user(*(text(str(number), MARKER) for number in range(5)))
-STRICT = {"max_retries": 0, "_strict_response_validation": True}
-AWS = {"aws_access_key": "dummy", "aws_secret_key": "dummy", "aws_region": "us-east-1"}
-CLIENTS = {
-    "direct": lambda url: anthropic.Anthropic(base_url=url, api_key="dummy", **STRICT),
-    "bedrock": lambda url: anthropic.AnthropicBedrock(base_url=url, **AWS, **STRICT),
-    "vertex": lambda url: anthropic.AnthropicVertex(
-        base_url=f"{url}/v1", region="global", project_id="dummy", access_token="dummy", **STRICT
-    ),
-}
-
-
-@pytest.fixture(params=CLIENTS)
-def claude(request, cache_server):
-    with CLIENTS[request.param](cache_server.url) as client:
-        yield client
-
-
-@pytest.fixture
-def direct(cache_server):
-    with CLIENTS["direct"](cache_server.url) as client:
-        yield client
-
-
-@pytest.fixture
-def bedrock(cache_server):
-    keys = {"aws_access_key_id": "dummy", "aws_secret_access_key": "dummy"}
-    with closing(boto3.client("bedrock-runtime", "us-east-1", endpoint_url=cache_server.url, **keys)) as client:
-        yield client
-
-
-@pytest.fixture
-def gateway(cache_server):
-    with openai.OpenAI(base_url=f"{cache_server.url}/v1", api_key="dummy", **STRICT) as client:
-        yield client
 
 
 @pytest.fixture(params=[0, 1], ids=["words", "calls"])
@@ -230,6 +194,6 @@ def test_chat_rejections(gateway):
 
 def test_another_vendors_model_is_answered_but_not_judged(cache_server, gateway):
     completion = gateway.chat.completions.create(model="qwen-3", messages=[{"role": "user", "content": "Hello"}])
-    assert completion.choices[0].message.content == "Done."
+    assert completion.choices[0].message.content.startswith("Number ")
     report = cache_server.report()
     assert (report.requests, report.other_traffic) == ([], 1)

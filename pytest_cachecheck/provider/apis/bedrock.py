@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from ...jsonio import Body, dumps, loads, slice_text, thaw
 from ...model import Usage
-from ..terms import Answer, Refusal, RequestOptions, Response, json_response
+from ..terms import Answer, Refusal, RequestOptions, Response, Speech, json_response
 from . import messages
-from .common import Api, aws_events, dig, json_text, parameters, pieces, require_messages
+from .common import Api, aws_events, dig, json_text, listed_tools, parameters, pieces, require_messages
 
-_ERROR_TYPES = {404: "ResourceNotFoundException", 500: "InternalServerException"}
+_ERROR_TYPES = {404: "ResourceNotFoundException", 500: "InternalServerException", 503: "ServiceUnavailableException"}
 
 
 class _Inference(Struct, rename="camel"):
@@ -73,6 +73,10 @@ def _metadata(usage: Usage) -> dict[str, Any]:
     return {"usage": counts, "metrics": {"latencyMs": 0}}
 
 
+def _stop_reason(speech: Speech) -> str:
+    return "content_filtered" if speech.stop_reason == "refusal" else speech.stop_reason
+
+
 def _whole(answer: Answer) -> Response:
     speech = answer.speech
     blocks: list[dict[str, Any]] = []
@@ -83,7 +87,7 @@ def _whole(answer: Answer) -> Response:
         blocks.append({"text": speech.text})
     blocks += [{"toolUse": {"toolUseId": call.id, "name": call.name, "input": call.arguments}} for call in speech.calls]
     output = {"message": {"role": "assistant", "content": blocks}}
-    return json_response({"output": output, "stopReason": speech.stop_reason} | _metadata(answer.usage))
+    return json_response({"output": output, "stopReason": _stop_reason(speech)} | _metadata(answer.usage))
 
 
 def _events(answer: Answer) -> Iterator[tuple[str, object]]:
@@ -105,7 +109,7 @@ def _events(answer: Answer) -> Iterator[tuple[str, object]]:
             yield "contentBlockStart", {"contentBlockIndex": index, "start": start}
         yield from (("contentBlockDelta", {"contentBlockIndex": index, "delta": delta}) for delta in deltas)
         yield "contentBlockStop", {"contentBlockIndex": index}
-    yield "messageStop", {"stopReason": speech.stop_reason}
+    yield "messageStop", {"stopReason": _stop_reason(speech)}
     yield "metadata", _metadata(answer.usage)
 
 
@@ -143,16 +147,18 @@ def _invoked_stream(answer: Answer) -> Response:
 
 CONVERSE = Api(
     options=_options,
-    input_schema=lambda tool: dig(tool, "toolSpec", "inputSchema", "json"),
+    tools=listed_tools(lambda tool: dig(tool, "toolSpec", "inputSchema", "json")),
     whole=_whole,
     stream=lambda answer: aws_events(_events(answer)),
     error=_error,
+    overload=Refusal("Bedrock is unable to process your request.", 503),
+    too_long=lambda *_: _error(Refusal("Input is too long for requested model.")),
     request_id="x-amzn-requestid",
 )
 INVOKE_MODEL = replace(
     CONVERSE,
     options=messages.options,
-    input_schema=messages.MESSAGES.input_schema,
+    tools=messages.MESSAGES.tools,
     whole=_invoked,
     stream=_invoked_stream,
 )

@@ -9,9 +9,9 @@ from ...facts import openai_version
 from ...jsonio import Body, dumps
 from ...model import Usage
 from ..terms import Answer, Refusal, RequestOptions, Response, ToolCall, json_response
-from .common import Api, dig, json_text, parameters, pieces, require_messages, server_sent
+from .common import Api, dig, json_text, listed_tools, parameters, pieces, require_messages, server_sent
 
-_FINISH_REASONS = {"tool_use": "tool_calls", "end_turn": "stop", "max_tokens": "length"}
+_FINISH_REASONS = {"tool_use": "tool_calls", "end_turn": "stop", "max_tokens": "length", "refusal": "content_filter"}
 TOOL_USE: dict[object, Literal["auto", "any", "none"]] = {"none": "none", "required": "any"}
 
 
@@ -123,6 +123,21 @@ def _error(refusal: Refusal) -> Response:
     return json_response({"error": error}, refusal.status)
 
 
+def _too_long(tokens: int, most: int, stream: bool) -> Response:
+    message = (
+        f"This model's maximum context length is {most} tokens. However, your messages resulted in {tokens} tokens. "
+        "Please reduce the length of the messages."
+    )
+    return _error(Refusal(message, code="context_length_exceeded"))
+
+
 CHAT = Api(
-    options=_options, input_schema=_input_schema, whole=_whole, stream=_stream, error=_error, request_id="x-request-id"
+    options=_options,
+    tools=listed_tools(_input_schema),
+    whole=_whole,
+    stream=_stream,
+    error=_error,
+    overload=Refusal("The server is overloaded. Please try again later.", 503, "server_is_overloaded"),
+    too_long=_too_long,
+    request_id="x-request-id",
 )

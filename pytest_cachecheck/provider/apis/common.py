@@ -8,20 +8,24 @@ from msgspec import Struct
 
 from ... import aws_frames
 from ...jsonio import Body, dumps, thaw
+from ...model import Prompt
 from ...model.exchange import FAKE_ID
-from ..terms import Answer, Refusal, RequestOptions, Response
+from ..terms import Answer, Refusal, RequestOptions, Response, Tool
 
 _Parameters = TypeVar("_Parameters", bound=Struct)
+_BYTES_PER_TOKEN = 4
 
 
 class Api(Struct, frozen=True, kw_only=True):
     options: Callable[[Body], RequestOptions]
     """Raises Refusal for parameters that the API would not take."""
-    input_schema: Callable[[Any], object]
-    """From a tool's definition; None for a tool that the caller does not run from a schema of its own."""
+    tools: Callable[[Prompt], list[Tool]]
     whole: Callable[[Answer], Response]
     stream: Callable[[Answer], Response]
     error: Callable[[Refusal], Response]
+    overload: Refusal
+    too_long: Callable[[int, int, bool], Response]
+    """From the prompt's tokens, the most that are allowed, and whether a stream was asked for."""
     request_id: str
     """The header that names a request."""
     answer_id: str = FAKE_ID
@@ -47,6 +51,16 @@ def require_messages(body: Body) -> None:
         raise Refusal("messages: Input should be a valid list")
     if not body["messages"]:
         raise Refusal("messages: at least one message is required")
+
+
+def listed_tools(schema_of: Callable[[Any], object]) -> Callable[[Prompt], list[Tool]]:
+    """For an API whose tools are one flat list. `schema_of` is given a tool's definition."""
+    return lambda prompt: [Tool(it.ref, schema_of(it.value)) for it in prompt.blocks[: prompt.system_start] if it.ref]
+
+
+def estimate(value: object) -> int:
+    """Tokens in what the engine does not measure."""
+    return len(dumps(thaw(value))) // _BYTES_PER_TOKEN
 
 
 def dig(value: object, *keys: str) -> Any:

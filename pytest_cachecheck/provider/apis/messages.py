@@ -8,9 +8,10 @@ from msgspec import Meta, Struct
 from ...jsonio import Body, dumps
 from ...model import Usage
 from ..terms import Answer, Refusal, RequestOptions, Response, Speech, json_response
-from .common import Api, dig, json_text, parameters, pieces, require_messages, server_sent
+from .common import Api, dig, json_text, listed_tools, parameters, pieces, require_messages, server_sent
 
-_ERROR_TYPES = {404: "not_found_error", 413: "request_too_large", 500: "api_error"}
+_ERROR_TYPES = {404: "not_found_error", 413: "request_too_large", 500: "api_error", 529: "overloaded_error"}
+_REFUSED = {"type": "refusal", "category": None, "explanation": None}
 
 
 class _ToolChoice(Struct):
@@ -106,6 +107,7 @@ def _message(answer: Answer) -> dict[str, Any]:
         "content": content(answer.speech),
         "stop_reason": answer.speech.stop_reason,
         "stop_sequence": None,
+        "stop_details": _REFUSED if answer.speech.stopped == "refusal" else None,
         "diagnostics": answer.cache_miss_reason and {"cache_miss_reason": answer.cache_miss_reason},
         "usage": _usage(answer),
     }
@@ -134,7 +136,12 @@ def usage_fields(usage: Usage) -> dict[str, Any]:
 
 def events(answer: Answer) -> Iterator[dict[str, Any]]:
     message = _message(answer)
-    opening = {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 1}}
+    opening = {
+        "content": [],
+        "stop_reason": None,
+        "stop_details": None,
+        "usage": message["usage"] | {"output_tokens": 1},
+    }
     yield {"type": "message_start", "message": message | opening}
     for index, block in enumerate(message["content"]):
         emptied, deltas = _in_deltas(block)
@@ -143,7 +150,7 @@ def events(answer: Answer) -> Iterator[dict[str, Any]]:
         yield {"type": "content_block_stop", "index": index}
     yield {
         "type": "message_delta",
-        "delta": {"stop_reason": message["stop_reason"], "stop_sequence": None},
+        "delta": {name: message[name] for name in ("stop_reason", "stop_sequence", "stop_details")},
         "usage": {name: count for name, count in message["usage"].items() if name != "cache_creation"},
     }
     yield {"type": "message_stop"}
@@ -174,9 +181,11 @@ def _error(refusal: Refusal) -> Response:
 
 MESSAGES = Api(
     options=options,
-    input_schema=lambda tool: None if dig(tool, "defer_loading") else dig(tool, "input_schema"),
+    tools=listed_tools(lambda tool: None if dig(tool, "defer_loading") else dig(tool, "input_schema")),
     whole=lambda answer: json_response(_message(answer)),
     stream=lambda answer: server_sent((event["type"], dumps(event)) for event in events(answer)),
     error=_error,
+    overload=Refusal("Overloaded", 529),
+    too_long=lambda tokens, most, _: _error(Refusal(f"prompt is too long: {tokens} tokens > {most} maximum")),
     request_id="request-id",
 )

@@ -1,17 +1,20 @@
 """The Responses API, as OpenAI speaks it. For Claude, reasoning is spelled as by OpenRouter."""
 
-from collections.abc import Iterator
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from ...facts import FACTS, openai_version
-from ...jsonio import Body, Json, dumps
-from ...model import Usage
+from ...jsonio import Body, Json, dumps, objects_in, thaw
+from ...model import Prompt, Usage
 from ...model.exchange import FAKE_RESPONSE_ID
-from ..terms import Answer, Refusal, RequestOptions, Response, json_response
+from ..terms import Answer, Refusal, RequestOptions, Response, Speech, Tool, json_response
 from .chat import CHAT, TOOL_USE
 from .common import Api, dig, json_text, parameters, pieces, server_sent
+
+_INCOMPLETE = {"max_tokens": "max_output_tokens", "refusal": "content_filter"}
 
 
 class _ToolChoice(Struct):
@@ -38,7 +41,7 @@ class _Parameters(Struct):
 
 def _options(body: Body) -> RequestOptions:
     given = parameters(body, _Parameters)
-    if not isinstance(body.get("input", []), str | list):
+    if not isinstance(items := body.get("input", []), str | list):
         raise Refusal("input: Input should be a string or a list")
     if not any(map(body.get, ("input", "previous_response_id", "prompt", "conversation"))):
         raise Refusal("input: Field required")
@@ -53,16 +56,37 @@ def _options(body: Body) -> RequestOptions:
         forced_tool=forced,
         parallel=given.parallel_tool_calls is not False,
         output_schema=dig(given.text, "format", "schema"),
+        compacts=isinstance(items, list) and dig(thaw(items[-1]) if items else None, "type") == "compaction_trigger",
         stores=given.store is not False,
         follows=given.previous_response_id,
     )
 
 
-def _input_schema(tool: object) -> object:
-    return (dig(tool, "parameters") or {}) if dig(tool, "type") == "function" else None
+def _tools(prompt: Prompt) -> list[Tool]:
+    """Codex declares its tools in the input, in `additional_tools` items."""
+    declared = [block.value for block in prompt.blocks[: prompt.system_start]]
+    for block in prompt.blocks[prompt.system_start :]:
+        if block.kind == "additional_tools":
+            declared += objects_in(block.value.get("tools"))
+    return list(_flattened(objects_in(declared)))
 
 
-def _usage(usage: Usage) -> Json:
+def _flattened(tools: list[Json], namespace: str | None = None) -> Iterator[Tool]:
+    for tool in tools:
+        kind, name = tool.get("type"), str(tool.get("name"))
+        if kind == "namespace":
+            yield from _flattened(objects_in(tool.get("tools")), name)
+        elif kind == "function":
+            yield Tool(name, None if tool.get("defer_loading") else tool.get("parameters") or {}, namespace)
+        elif kind == "custom":
+            yield Tool(name, None, namespace, takes_text=True)
+
+
+def compaction(serial: str, summary: str) -> Json:
+    return {"type": "compaction", "id": f"cmp_{serial}", "encrypted_content": b64encode(summary.encode()).decode()}
+
+
+def usage_fields(usage: Usage) -> Json:
     short, long = FACTS.openai.ttl_seconds
     lifetimes = {short: usage.cache_write - usage.cache_write_1h, long: usage.cache_write_1h}
     return {
@@ -80,6 +104,8 @@ def _usage(usage: Usage) -> Json:
 
 def _output(answer: Answer) -> Iterator[Json]:
     speech, serial = answer.speech, answer.id.removeprefix("resp_")
+    if speech.summary:
+        yield compaction(serial, speech.summary.text)
     if thought := speech.thought:
         reasoning: Json = {"type": "reasoning", "id": f"rs_{serial}", "summary": []}
         if openai_version(answer.model):
@@ -89,26 +115,36 @@ def _output(answer: Answer) -> Iterator[Json]:
             yield reasoning | {"content": content, "signature": thought.signature}
     if speech.text:
         part = {"type": "output_text", "text": speech.text, "annotations": [], "logprobs": []}
-        yield {"type": "message", "id": f"msg_{serial}", "status": "completed", "role": "assistant", "content": [part]}
+        status = "incomplete" if speech.stopped else "completed"
+        yield {"type": "message", "id": f"msg_{serial}", "status": status, "role": "assistant", "content": [part]}
     for number, call in enumerate(speech.calls):
-        item = {"type": "function_call", "id": f"fc_{serial}_{number}", "status": "completed"}
-        yield item | {"call_id": call.id, "name": call.name, "arguments": json_text(call.arguments)}
+        named = {"status": "completed", "call_id": call.id, "name": call.name}
+        named |= {"namespace": call.tool.namespace} if call.tool.namespace else {}
+        if call.tool.takes_text:
+            yield {"type": "custom_tool_call", "id": f"ctc_{serial}_{number}"} | named | call.arguments
+        else:
+            yield (
+                {"type": "function_call", "id": f"fc_{serial}_{number}"}
+                | named
+                | {"arguments": json_text(call.arguments)}
+            )
 
 
 def _response(answer: Answer) -> Json:
+    stopped = answer.speech.stopped
     return {
         "id": answer.id,
         "object": "response",
         "created_at": int(answer.time),
-        "status": "completed",
+        "status": "incomplete" if stopped else "completed",
         "error": None,
-        "incomplete_details": None,
+        "incomplete_details": stopped and {"reason": _INCOMPLETE[stopped]},
         "model": answer.model,
         "output": list(_output(answer)),
         "parallel_tool_calls": True,
         "tool_choice": "auto",
         "tools": [],
-        "usage": _usage(answer.usage),
+        "usage": usage_fields(answer.usage),
     }
 
 
@@ -125,6 +161,10 @@ def _item_events(item: Json, index: int) -> Iterator[tuple[str, Json]]:
         yield "output_item.added", at | {"item": item | {"status": "in_progress", "arguments": ""}}
         yield from (("function_call_arguments.delta", place | {"delta": it}) for it in pieces(item["arguments"]))
         yield "function_call_arguments.done", place | {"name": item["name"], "arguments": item["arguments"]}
+    elif item["type"] == "custom_tool_call":
+        yield "output_item.added", at | {"item": item | {"status": "in_progress", "input": ""}}
+        yield from (("custom_tool_call_input.delta", place | {"delta": it}) for it in pieces(item["input"]))
+        yield "custom_tool_call_input.done", place | {"input": item["input"]}
     else:
         yield "output_item.added", at | {"item": item}
     yield "output_item.done", at | {"item": item}
@@ -132,22 +172,46 @@ def _item_events(item: Json, index: int) -> Iterator[tuple[str, Json]]:
 
 def _stream(answer: Answer) -> Response:
     response = _response(answer)
-    begun: Json = {"response": response | {"status": "in_progress", "output": [], "usage": None}}
+    begun: Json = {
+        "response": response | {"status": "in_progress", "incomplete_details": None, "output": [], "usage": None}
+    }
     events = [("created", begun), ("in_progress", begun)]
     events += (event for index, item in enumerate(response["output"]) for event in _item_events(item, index))
-    events.append(("completed", {"response": response}))
+    events.append((response["status"], {"response": response}))
+    return _numbered((f"response.{name}", fields) for name, fields in events)
+
+
+def _numbered(events: Iterable[tuple[str, Json]]) -> Response:
     return server_sent(
-        (f"response.{name}", dumps({"type": f"response.{name}", "sequence_number": number} | fields))
+        (name, dumps({"type": name, "sequence_number": number} | fields))
         for number, (name, fields) in enumerate(events)
+    )
+
+
+def _too_long(tokens: int, most: int, stream: bool) -> Response:
+    """A stream has begun by the time that this is known, so it fails within a 200."""
+    message = "Your input exceeds the context window of this model. Please adjust your input and try again."
+    if not stream:
+        return CHAT.error(Refusal(message, code="context_length_exceeded"))
+    error = {"code": "context_length_exceeded", "message": message}
+    begun = _response(Answer(FAKE_RESPONSE_ID, "", 0, Speech(), Usage())) | {"status": "in_progress", "usage": None}
+    return _numbered(
+        [
+            ("response.created", {"response": begun}),
+            ("error", {"error": error | {"type": "invalid_request_error", "param": "input"}}),
+            ("response.failed", {"response": begun | {"status": "failed", "error": error}}),
+        ]
     )
 
 
 RESPONSES = Api(
     options=_options,
-    input_schema=_input_schema,
+    tools=_tools,
     whole=lambda answer: json_response(_response(answer)),
     stream=_stream,
     error=CHAT.error,
+    overload=CHAT.overload,
+    too_long=_too_long,
     request_id=CHAT.request_id,
     answer_id=FAKE_RESPONSE_ID,
 )
