@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -61,6 +61,8 @@ class Settings(RuleChoices, frozen=True, rename="kebab"):
     models: dict[str, dict[str, Any]] = {}
     cassettes: tuple[str, ...] = ()
     baseline: str | None = None
+    max_cost_increase: Annotated[float, msgspec.Meta(ge=0)] | None = None
+    """In percent of a test's or a command's cost in the baseline."""
     cases: tuple[str, ...] = ()
     """The user's own case files and folders."""
     known_failing: tuple[str, ...] = ()

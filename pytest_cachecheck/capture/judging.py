@@ -1,14 +1,16 @@
 """The report on a live run: the engine's, and the findings of the rules that need more than the requests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 from ..config import RuleChoices, Settings
 from ..engine.audit import Audit
 from ..engine.choices import choose
 from ..errors import InputError
-from ..model import Finding, Problem, Report
+from ..model import Finding, Problem, Prompt, Report
 from ..rules import Mode
+from .calls import WatchedCall
 from .clock import ClockCheck
 from .drift import drift
 from .watcher import Sent, Traffic
@@ -34,6 +36,18 @@ def audit_traffic(traffic: Traffic, settings: Settings, *, demands_marker: bool)
     if not any(record.breakpoints for record in report.requests) and (doubtful := traffic.doubtful()):
         add_findings(report, _markers_unseen(_audit(doubtful, settings, demands_marker)), settings)
     return report
+
+
+def billed_prompts(traffic: Traffic, calls: Container[WatchedCall], settings: Settings) -> Iterator[Prompt]:
+    """Of these calls. Only an audit knows the history that a thread or a stored response stands for."""
+    audit = None
+    for sent in traffic.sent():
+        if sent.call in calls:
+            audit = audit or Audit(settings)
+            with suppress(InputError):  # the provider bills no request that it cannot read
+                turn = audit.add(traffic.exchange(sent))
+                if turn and not (turn.exchange.failed or turn.prompt.stands_alone):
+                    yield turn.prompt
 
 
 def _markers_unseen(if_finished: Report) -> list[Finding]:

@@ -77,6 +77,10 @@ def mode_of(args: argparse.Namespace, *, sizes: bool = True) -> Mode:
     return Mode(sizes=sizes, select=args.select and tuple(args.select), ignore=tuple(args.ignore))
 
 
+def percentage(argument: str) -> float:
+    return float(argument.removesuffix("%"))
+
+
 def _rule_names(listed: str) -> list[str]:
     return [name.strip() for name in listed.split(",")]
 

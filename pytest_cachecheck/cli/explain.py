@@ -6,10 +6,6 @@ from ..config import Settings
 from ..rules import RULES, rule_named
 from . import console
 
-_COST_INCREASE = """cost-increase (miss)
-
-Not a rule: when `replay` misses a threshold, this names the first request that got worse than it was as recorded."""
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("rule", nargs="?", metavar="RULE", help="the name in brackets after `error` or `warning`")
@@ -19,8 +15,6 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if args.rule is None:
         width = max(map(len, RULES))
         console.write("\n".join(f"{slug:<{width}}  {rule.effect:<8}  {rule.summary}" for slug, rule in RULES.items()))
-    elif args.rule == "cost-increase":
-        console.write(_COST_INCREASE)
     else:
         rule = rule_named(args.rule)
         console.write(f"{rule.slug} ({rule.effect})\n\n{rule.doc}")

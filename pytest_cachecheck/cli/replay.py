@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--min-hit-ratio", type=float, metavar="R", help="fail below this share, from 0 to 1")
     parser.add_argument(
         "--max-cost-increase",
-        type=percentage,
+        type=common.percentage,
         metavar="PERCENT",
         help="fail if the builder or the policy costs more than this over the recording",
     )
@@ -44,10 +44,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def policy_name(argument: str) -> str:
     return argument.lower().replace("_", "-").replace(" ", "-")
-
-
-def percentage(argument: str) -> float:
-    return float(argument.removesuffix("%"))
 
 
 def run(args: argparse.Namespace, settings: Settings) -> int:

@@ -20,7 +20,7 @@ from ..provider.recorder import Recorder
 from ..provider.request_log import RequestLog, check_ratio
 from ..provider.script import LATENCY, Script
 from ..provider.terms import Refusal
-from ..render import Extras, text
+from ..render import NO_EXTRAS, Extras, text
 from . import common, console
 
 # Ctrl-Break is the one that a parent process can send on Windows.
@@ -128,14 +128,16 @@ class Service:
         with self._app.lock:
             return self.provider.complete(self.provider.audit.report())
 
-    def conclude(self, report: Report, failures: Sequence[str] = (), notes: Sequence[str] = ()) -> int:
-        """Print and save the report, and give the exit code."""
+    def conclude(
+        self, report: Report, failures: Sequence[str] = (), notes: Sequence[str] = (), more: Extras = NO_EXTRAS
+    ) -> int:
+        """Print and save the report, and give the exit code. The failures in `more` count too."""
         shortfall = self._log.shortfall(self._args.min_hit_ratio) if report.requests else []
         unplayed = self.provider.shortfall() if report.requests else []
         notes = (*notes, *(_why_low(report) if shortfall else ()))
         extras = Extras(failures=(*failures, *shortfall, *unplayed), notes=notes, text=self._log.totals())
-        common.emit(self._args, report, extras)
-        return report.exit_code(self._strict) or int(bool(shortfall or unplayed))
+        common.emit(self._args, report, extras + more)
+        return report.exit_code(self._strict) or int(bool(shortfall or unplayed or more.failures))
 
 
 def _why_low(report: Report) -> list[str]:

@@ -1,4 +1,4 @@
-"""Known findings that a project has admitted, so that only new ones fail a run.
+"""What a project has accepted, so that only new findings and higher costs fail a run.
 
 An entry counts the findings of one file, rule and fault. It has no line, request number or prompt, so it outlives a
 re-recording or a rewording, but does not admit a second agent with the same fault. Files are
@@ -8,7 +8,7 @@ spelled relative to the baseline's own folder, so it means the same from every w
 import json
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Final, Literal, Self
@@ -16,13 +16,17 @@ from typing import Annotated, Final, Literal, Self
 import msgspec
 from msgspec import Struct
 
+from ..costs.footprint import Footprint
 from ..drafts import draft_of
 from ..errors import InputError
 from ..model import Finding, Report, Severity
 from ..paths import relative
 from ..readers.sources import STANDARD_INPUT
 
-VERSION: Final = 2
+VERSION: Final = 3
+_VERSION_WITHOUT_COSTS: Final = 2
+COMMAND = "$ "
+"""Starts the name of a command, which stands in an entry where a file would."""
 
 # The rules under which version 1 filed what these find.
 _FORMERLY = {
@@ -47,23 +51,32 @@ class BaselineEntry(Struct, frozen=True, forbid_unknown_fields=True):
     def key(self) -> tuple[str, str, str]:
         return self.file, self.rule, self.fault
 
+    def says_the_same(self, other: "BaselineEntry") -> bool:
+        return (self.key, self.severity, self.count) == (other.key, other.severity, other.count)
+
     def as_stale_in(self, baseline: str | None) -> str:
         return f"stale entry in {baseline}: {self.file} no longer has this {self.rule} {self.severity}"
 
 
-class _Stored(Struct, forbid_unknown_fields=True):
-    version: Literal[1, 2]
+class _Stored(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    version: Literal[1, 2, 3]
     findings: list[BaselineEntry]
+    costs: dict[str, Footprint] = {}
 
 
 class Baseline:
-    def __init__(self, path: str | Path, entries: Iterable[BaselineEntry] = ()) -> None:
+    def __init__(
+        self, path: str | Path, entries: Iterable[BaselineEntry] = (), costs: Mapping[str, Footprint] = {}
+    ) -> None:
         self.path = Path(path)
+        self.costs = dict(sorted(costs.items()))
+        """By the name of a test or a command, as `spell` gives it."""
         self._by_key = {entry.key: entry for entry in entries}
         self.entries = [self._by_key[key] for key in sorted(self._by_key)]
         self._uncounted = {entry.key[:2] for entry in self.entries if entry.count is None}
         self._folder = self.path.parent.resolve()
-        self._spell = cache(self._spelling)
+        self.spell = cache(self._spelling)
+        """A file's name as the entries have it."""
 
     @classmethod
     def load(cls, path: str | Path, *, missing_ok: bool = False) -> Self:
@@ -73,10 +86,13 @@ class Baseline:
         except FileNotFoundError:
             if missing_ok:
                 return cls(path)
-            raise InputError("no such baseline; `check --update-baseline` creates it", str(path)) from None
+            raise InputError("no such baseline; `--update-baseline` creates it", str(path)) from None
         except OSError as error:
             raise InputError(f"cannot read the baseline: {error.strerror}", str(path)) from None
-        return cls(path) if missing_ok and not content else cls(path, _parse(content, str(path)))
+        if missing_ok and not content:
+            return cls(path)
+        stored = _parse(content, str(path))
+        return cls(path, stored.findings, stored.costs)
 
     def admit(self, report: Report) -> Report:
         """The report with only its new findings. Where there are more than were counted, all of them are new."""
@@ -88,11 +104,13 @@ class Baseline:
 
         Silence proves nothing about a file that was left out, passed over or read only in part.
         """
-        read = {self._spell(file) for file in {record.file for record in report.requests}}
+        read = {self.spell(file) for file in {record.file for record in report.requests}}
         unusable = {_locate(problem.file) for problem in report.problems if problem.file}
         searched = {_locate(path) for path in paths}
 
         def was_checked(entry: BaselineEntry) -> bool:
+            if entry.file.startswith(COMMAND):
+                return entry.file in read and applies("", entry.rule)
             path = Path(os.path.normpath(self._folder / entry.file))
             if not unusable.isdisjoint((path, *path.parents)):
                 return False
@@ -113,12 +131,20 @@ class Baseline:
     def updated(self, report: Report, stale: Iterable[BaselineEntry]) -> "Baseline":
         """This baseline with every finding of the report, and without the stale entries."""
         gone = set(stale)
-        kept = (entry for entry in self.entries if entry not in gone)
-        return Baseline(self.path, [*kept, *self._entries(report).values()])
+        kept = {entry.key: entry for entry in self.entries if entry not in gone}
+        # A message names requests, whose numbers differ from run to run under threads.
+        changed = (it for key, it in self._entries(report).items() if not (key in kept and kept[key].says_the_same(it)))
+        return Baseline(self.path, [*kept.values(), *changed], self.costs)
+
+    def with_costs(self, footprints: Mapping[str, Footprint]) -> "Baseline":
+        """An empty footprint removes its name."""
+        costs = {name: footprint for name, footprint in {**self.costs, **footprints}.items() if footprint.models}
+        return Baseline(self.path, self.entries, costs)
 
     def save(self) -> None:
         """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
-        content = json.dumps(msgspec.to_builtins(_Stored(VERSION, self.entries)), indent=2) + "\n"
+        stored = _Stored(VERSION if self.costs else _VERSION_WITHOUT_COSTS, self.entries, self.costs)
+        content = json.dumps(msgspec.to_builtins(stored), indent=2) + "\n"
         try:
             with draft_of(self.path) as draft:
                 draft.write_bytes(content.encode("ascii"))
@@ -126,7 +152,7 @@ class Baseline:
             raise InputError(f"cannot write the baseline: {error.strerror}", str(self.path)) from None
 
     def _key(self, finding: Finding) -> tuple[str, str, str]:
-        return self._spell(finding.file), finding.rule, finding.fault
+        return self.spell(finding.file), finding.rule, finding.fault
 
     def _entries(self, report: Report) -> dict[tuple[str, str, str], BaselineEntry]:
         counts = Counter(map(self._key, report.findings))
@@ -142,7 +168,9 @@ class Baseline:
         return known is not None or any((found.file, rule) in self._uncounted for rule in _FORMERLY.get(found.rule, ()))
 
     def _spelling(self, file: str) -> str:
-        return file if file == STANDARD_INPUT else relative(_locate(file), self._folder).as_posix()
+        if file == STANDARD_INPUT or file.startswith(COMMAND):
+            return file
+        return relative(_locate(file), self._folder).as_posix()
 
 
 def _locate(file: str) -> Path:
@@ -151,13 +179,13 @@ def _locate(file: str) -> Path:
     return Path(os.path.realpath(folder), name)
 
 
-def _parse(content: bytes, file: str) -> list[BaselineEntry]:
+def _parse(content: bytes, file: str) -> _Stored:
     try:
         stored = json.loads(content)
         version = stored.get("version") if isinstance(stored, dict) else None
         if isinstance(version, int) and version > VERSION:
             raise InputError(f"a baseline of version {version} needs a newer pytest-cachecheck", file)
-        return msgspec.convert(stored, _Stored).findings
+        return msgspec.convert(stored, _Stored)
     except json.JSONDecodeError as error:
         raise InputError(f"the baseline is not JSON: {error.msg}", file, error.lineno) from None
     except (ValueError, RecursionError, msgspec.ValidationError) as error:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Size: TypeAlias = Callable[[int], int]
 """Tokens in the prefix that ends with the block at an index."""
+USUAL_PRICES = Prices(input=1, write_5m=1.25, write_1h=2, read=0.1)
 
 
 class CacheModel(Struct, frozen=True, eq=False, kw_only=True):
@@ -44,7 +45,7 @@ class CacheModel(Struct, frozen=True, eq=False, kw_only=True):
     """If any prefix matches, marked or not and even within a block: the tokens that a read is a multiple of."""
     sure_minimum: int = 0
     """For a cache that works unasked: the size from which it surely does. A smaller prompt may not be meant for it."""
-    usual_prices: Prices = Prices(input=1, write_5m=1.25, write_1h=2, read=0.1)
+    usual_prices: Prices = USUAL_PRICES
     """Most models' ratios. Without a price they still show whether a fix pays, and the dollars are never shown."""
 
     @property

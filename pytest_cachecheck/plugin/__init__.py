@@ -34,7 +34,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--cachecheck-update-baseline",
         action="store_true",
-        help="watch each test, and write its findings to the file that the `baseline` setting names",
+        help="watch each test, and write its findings and costs to the file that the `baseline` setting names",
     )
     group.addoption(
         "--cachecheck-cassettes",
@@ -77,6 +77,10 @@ def pytest_configure(config: pytest.Config) -> None:
             from .watching import watch_every_test
 
             watch_every_test(config)
+        if settings_of(config).max_cost_increase is not None:
+            from .cost_summary import gate_costs
+
+            gate_costs(config)
         if settings_of(config).cassettes or config.option.cachecheck_cassettes:
             from .cassettes import Cassettes
 
@@ -100,7 +104,7 @@ def _may_be_turned_on(config: pytest.Config) -> bool:
     """A look at the text alone, since loading the settings costs more than an idle plugin may."""
     files = (folder / "pyproject.toml" for folder in (config.rootpath, *config.rootpath.parents))
     texts = (file.read_bytes() for file in files if os.path.isfile(file) and os.access(file, os.R_OK))  # noqa: PTH113
-    return any(b"cachecheck" in text and re.search(rb"(cassettes|watch)['\"]?\s*=", text) for text in texts)
+    return any(b"cachecheck" in text and re.search(rb"(cassettes|watch|increase)['\"]?\s*=", text) for text in texts)
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:

@@ -9,6 +9,7 @@ from ..model import Finding, Report
 from ..provider.server import CacheServer
 from ..render.failure import published_message
 from .baseline import Admissions
+from .metering import meter_server
 from .settings import settings_of
 from .totals import ItemTally
 from .verdict import fail_with, show_beside_failure
@@ -25,6 +26,7 @@ class ServedTest:
         self._asserted: Report | None = None
         self._has_failed = False
         self.server = CacheServer(settings_of(item.config), review=self._review)
+        meter_server(item, self.server)
         item.config.pluginmanager.register(self)
 
     def _review(self, report: Report) -> Report:

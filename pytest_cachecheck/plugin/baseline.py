@@ -44,6 +44,14 @@ def baseline_of(config: pytest.Config) -> Baseline | None:
     return config.stash[_BASELINE]
 
 
+def name_of(node: pytest.Item | pytest.Collector) -> str:
+    """Its path, classes and own name. Its id would not do, since xdist may add a group's name to that."""
+    names = (it.name for it in node.listchain() if isinstance(it, pytest.Class | pytest.Item))
+    # A parameter may hold slashes, which would be taken for folders.
+    escaped = [name.replace("/", "%2F").replace("\\", "%5C") for name in names]
+    return "::".join([str(node.path) if escaped or node.path.is_file() else f"{node.path}/.", *escaped])
+
+
 class Admissions:
     """What the baseline admits of one test's findings, and what it should remember of them."""
 
@@ -51,9 +59,7 @@ class Admissions:
         """`part` names a verdict within the test that is kept apart from the watcher's. Raises pytest.UsageError."""
         self._baseline = baseline_of(item.config)
         self._is_updating = item.config.option.cachecheck_update_baseline
-        # A parameter may hold slashes, which would be taken for folders.
-        test = item.nodeid.partition("::")[2].replace("/", "%2F").replace("\\", "%5C")
-        self._name = "::".join(filter(None, (str(item.path), test, part)))
+        self._name = "::".join(filter(None, (name_of(item), part)))
         self._found: dict[tuple[str, str, str], Finding] = {}
         self.count = 0
         """How many findings of the latest report it admitted."""

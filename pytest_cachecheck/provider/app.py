@@ -38,6 +38,8 @@ class App:
         if not isinstance(seconds, int | float) or not 0 <= seconds <= _YEAR:
             raise InputError("the clock advances by a number of seconds, from 0 up to a year")
         self._seconds_ahead += seconds
+        if meter := self._provider.request_log.meter:
+            meter.advance(seconds)
 
     def respond(self, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Response:
         path = path_of(target)

@@ -119,6 +119,8 @@ class Provider:
         if prompt is None:
             model, billed, miss_reason = options.model, Usage(estimate(exchange.body)), None
         else:
+            if self.request_log.meter:
+                self.request_log.meter.add(prompt)
             request = CacheRequest.of(prompt, time)
             outcome = self._cache.peek(request, request.size if self.minimum_sizes else None)
             if outcome.hit < 0 and outcome.writes and self.player.script.latency:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from ..engine.meter import Meter
 from ..errors import InputError
 from ..model import Exchange, Finding, Problem, Report, Usage
 from .recorder import Recorder
@@ -22,6 +23,7 @@ class RequestLog:
         self._problems: dict[str, Problem] = {}
         self._abandoned = 0
         self.recorder: Recorder | None = None
+        self.meter: Meter | None = None
 
     def arrived(self, target: str, headers: Mapping[str, str]) -> None:
         if self.recorder:

@@ -30,6 +30,22 @@ class Extras(Struct, frozen=True, kw_only=True):
     json: dict[str, Any] = {}
     """More top-level keys, as plain data."""
 
+    def __add__(self, other: "Extras") -> "Extras":
+        return Extras(
+            failures=self.failures + other.failures,
+            notes=self.notes + other.notes,
+            summary=self.summary or other.summary,
+            left_out=self.left_out + other.left_out,
+            lead=_paragraphs(self.lead, other.lead),
+            text=_paragraphs(self.text, other.text),
+            markdown=_paragraphs(self.markdown, other.markdown),
+            json=self.json | other.json,
+        )
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
 
 NO_EXTRAS = Extras()
 

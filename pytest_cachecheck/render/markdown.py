@@ -30,9 +30,9 @@ def code(text: str) -> str:
     return f"{ticks}{padding}{printable(text)}{padding}{ticks}"
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, text_columns: int = 1) -> str:
-    """A table of plain text, which is escaped here. Columns after the first `text_columns` align right."""
-    rule = ["---" if column < text_columns else "--:" for column in range(len(header))]
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: range = range(0)) -> str:
+    """A table of plain text, which is escaped here. The columns in `numbers` align right."""
+    rule = ["--:" if column in numbers else "---" for column in range(len(header))]
     lines = (map(escape, header), rule, *(map(escape, row) for row in rows))
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 

@@ -41,8 +41,6 @@ def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = 
 
 
 def _rule(slug: str) -> dict[str, Any]:
-    if slug not in RULES:  # replay's cost-increase
-        return {"id": slug, "shortDescription": {"text": slug}}
     rule = RULES[slug]
     return {
         "id": slug,

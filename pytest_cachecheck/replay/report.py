@@ -208,7 +208,7 @@ def extras(result: Result, formats: set[str]) -> Extras:
         lead=_aligned(lead) if lead else "",
         text="\n\n".join(map(_aligned, tables)),
         markdown="\n\n".join(
-            markdown.table(it.header, it.rows, text_columns=it.text_columns)
+            markdown.table(it.header, it.rows, numbers=range(it.text_columns, len(it.header)))
             for it in (lead, *tables)
             if it and "markdown" in formats
         ),

@@ -133,7 +133,7 @@ def test_a_failed_write_leaves_the_old_file_whole(cli, monkeypatch, repository):
     ("content", "complaint"),
     [
         ('{\n"version": 1,\n<<<<<<< HEAD', "known.json:3: the baseline is not JSON"),
-        ('{"version": 3, "entries": {}}', "needs a newer pytest-cachecheck"),
+        ('{"version": 4, "entries": {}}', "needs a newer pytest-cachecheck"),
         ('{"version": 0, "findings": []}', "not a baseline"),
         ('{"name": "app"}', "not a baseline"),
         ('{"version": 1, "findings": [{"file": 1}]}', "$.findings[0].file"),

@@ -8,6 +8,7 @@ import vcr  # noqa: F401
 
 import pytest_cachecheck.plugin.asserting
 import pytest_cachecheck.plugin.cassettes
+import pytest_cachecheck.plugin.cost_summary
 import pytest_cachecheck.plugin.snapshot
 import pytest_cachecheck.plugin.watching  # noqa: F401
 

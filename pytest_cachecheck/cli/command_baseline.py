@@ -1,0 +1,117 @@
+"""The baseline, for the command that `run` starts: its findings and its cost, named alike on every machine."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+from xxhash import xxh3_64_hexdigest
+
+from ..config import RuleChoices, Settings
+from ..costs.comparison import cost_change
+from ..engine.baseline import COMMAND, Baseline
+from ..engine.meter import Meter
+from ..engine.values import VALUE
+from ..errors import InputError
+from ..model import Problem, Report
+from ..paths import relative, shortened
+from ..recording.credentials import carries_credential
+from ..render import NO_EXTRAS, Extras
+from ..render.costs import cost_extras
+from . import baseline, common
+
+_PLAIN_ARGUMENT = re.compile(r"[\w@%+=:,./*#-]{1,80}", re.ASCII)
+_PORT_OR_LOGIN = re.compile(r"(?<=localhost:)\d+|(?<=127\.0\.0\.1:)\d+|(?<=://)[^/]*(?=@)")
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    baseline.add_options(parser)
+    parser.add_argument(
+        "--max-cost-increase",
+        type=common.percentage,
+        metavar="PERCENT",
+        help="fail if the command's prompts cost more than this over the baseline",
+    )
+
+
+class CommandBaseline:
+    def __init__(self, args: argparse.Namespace, settings: Settings) -> None:
+        """Raises InputError, so that no command is run in vain."""
+        baseline.prepare(args, settings, [args.record] if args.record else [])
+        self._args = args
+        self._settings = settings
+        self._limit = settings.max_cost_increase if args.max_cost_increase is None else args.max_cost_increase
+        if self._limit is not None and not self._limit >= 0:
+            raise InputError("--max-cost-increase is a percentage of 0 or more")
+        if self._limit is not None and not args.baseline:
+            raise InputError("max-cost-increase needs --baseline FILE, or `baseline` in [tool.cachecheck]")
+        if args.baseline:
+            Baseline.load(args.baseline, missing_ok=args.update_baseline)
+
+    def new_meter(self) -> Meter | None:
+        """For a provider's request log. None if nothing is to be priced."""
+        mode = common.mode_of(self._args)
+        is_priced = self._settings.then(RuleChoices(mode.select, mode.ignore)).allows("cost-increase")
+        return Meter() if self._args.baseline and is_priced else None
+
+    def review(self, report: Report, meter: Meter | None, *, whole: bool, part: str = "") -> tuple[Report, Extras]:
+        """The report without what the baseline admits, and what the cost came to.
+
+        `whole`: the command ran to its end. `part` names one of several runs of the command, such as a scenario.
+        """
+        if not self._args.baseline:
+            return report, NO_EXTRAS
+        name = name_of(self._args.command, Path(self._args.baseline).parent.resolve()) + (part and f" # {part}")
+        whole = whole and bool(report.requests) and not report.problems
+        named = [replace(finding, file=name) for finding in report.findings]
+        # Without its requests, a report neither updates the baseline nor shows that an entry is stale.
+        requests = [replace(record, file=name) for record in report.requests[:whole]]
+        new, extras = baseline.apply(self._args, self._settings, Report(named, requests, report.problems), [])
+        report.findings = [it for it, alias in zip(report.findings, named, strict=True) if alias in new.findings]
+        if self._args.update_baseline and not whole:
+            extras += Extras(notes=(f"{self._args.baseline} was not updated, since the run was not complete",))
+        try:
+            return report, extras + (self._costs(name, meter, whole) if meter else NO_EXTRAS)
+        except InputError as error:
+            report.problems += {Problem.of(error)} - {*report.problems}
+            return report, extras
+
+    def _costs(self, name: str, meter: Meter, whole: bool) -> Extras:
+        file, is_updating = self._args.baseline, self._args.update_baseline
+        stored = Baseline.load(
+            file, missing_ok=is_updating
+        )  # afresh, since the command may be a pytest that updates it
+        known = stored.costs.get(name)
+        footprint = meter.footprint(known, minimum_sizes=not self._args.no_minimum_sizes)
+        change = cost_change(name, known, footprint, self._settings) if known and whole else None
+        limit = None if is_updating else self._limit
+        extras = cost_extras(filter(None, [change]), limit, noun="command", update="run it with --update-baseline")
+        if whole and is_updating:
+            stored.with_costs({name: footprint}).save()
+        elif whole and known is None and limit is not None:
+            extras += Extras(notes=(f"{file} has no cost for `{name}` yet; --update-baseline adds it",))
+        return extras
+
+
+def name_of(command: Sequence[str], folder: Path) -> str:
+    """The command line as it would be typed in `folder`, less all that is a machine's own, or a run's, or private."""
+    program, *arguments = command
+    # A virtual environment, a version and Windows each spell one interpreter differently.
+    program = re.sub(r"(?i)(?:(?<=^python)[\d.]+)?(?:\.exe|\.cmd|\.bat)?$", "", Path(program).name, count=1)
+    here = relative(Path.cwd(), folder).as_posix()
+    words = [program, *map(_steady_argument, command, arguments)]
+    return COMMAND + " ".join(words if here == "." else ["cd", here, "&&", *words])
+
+
+def _steady_argument(previous: str, argument: str) -> str:
+    option, equals, value = argument.rpartition("=")
+    if carries_credential(option or (previous if previous.startswith("-") else "")):
+        return f"{option}{equals}*"
+    if Path(value).is_absolute():
+        value = shortened(Path(value), Path.cwd()).as_posix()
+    steady = _PORT_OR_LOGIN.sub("*", (option + equals + value).replace("\\", "/").removeprefix("./"))
+    steady = VALUE.sub(lambda found: "*" if found["path"] or found["id"] else found[0], steady)
+    if _PLAIN_ARGUMENT.fullmatch(steady):
+        return steady
+    return f"<{xxh3_64_hexdigest(steady.encode(errors='replace'))[:8]}>"  # it may be a prompt
