@@ -69,7 +69,7 @@ def read_counts(counts: Json) -> Reply:
         Usage(fresh, read, written, min(long, written), output + reasoning),
         fast=None if speed is None else speed == "fast",
         service_tier=names.tier if tier is None else tier,
-        splits_writes=bool(written and (short or long)),
+        splits_writes=bool(written and (short or long or (spelling.long and not spelling.short))),
         omits_cache=not (spelling.read or spelling.write or written),
         omits_writes=not (spelling.write or spelling.short or spelling.long),
         unknown_count=unknown[0][:100] if unknown else "",

@@ -17,7 +17,7 @@ from .bodies import as_bytes, request_body
 from .counts import dollars
 from .paths import Getter, opened
 from .responses import error_text, read_reply, status_code
-from .sessions import STATE
+from .sessions import NO_CONTEXT, Context, Follower
 from .stored import SideCar
 from .times import has_fraction, parse_duration, parse_time
 
@@ -43,8 +43,8 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
     """A call's ids, besides its response's. None where a test recorded it, so that no two entries are one call."""
     span: Callable[[Json], Span | None] | None = None
     batch_item: Getter | None = None
-    states: Callable[[Json], Json | None] | None = None
-    """What a line of an agent's log states for the calls from there on, which find it under `STATE`."""
+    follower: Callable[[], Follower] | None = None
+    """For an agent's session, whose calls cannot be read without the lines before them."""
 
     needs_body: bool = False
     """The user's own code writes it, so an entry with neither a body nor usage is a mistake."""
@@ -111,6 +111,7 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
         file: str = "",
         reread: Callable[[], Exchange] | None = None,
         size: int = 0,
+        context: Context = NO_CONTEXT,
     ) -> Exchange:
         """`file` is the recording's path, beside which its side-cars lie."""
         sent = self.body(entry) if self.body else None
@@ -119,15 +120,15 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
             unreadable, keys_sorted, model = None, False, ""
         else:
             body, unreadable, keys_sorted, model = self._body(sent, entry, file)
-        reply = self._reply(entry, body, file) if body or self.model else None
+        reply = self._reply(entry, body, file, context) if body or self.model else None
         if self.model and body is None and not unreadable and reply and reply.usage:
-            model = intern(_text(self.model(entry)) or reply.model)
+            model = intern(_text(self.model(entry) or context.model) or reply.model)
             reply = replace(reply, content=None) if reply.content else reply  # only a next request would need it
         time, time_is_start, responded = self._times(entry)
         is_answered = reply and (body or model)
         url = self.url(entry) if self.url else ""
         status = status_code(self.status(entry)) if self.status else None
-        session = self.session and self.session(entry)
+        session = self.session(entry) if self.session else context.session
         headers = self.headers and self.headers(entry)
         return Exchange(
             body,
@@ -147,17 +148,19 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
             model=model,
             time_is_start=time_is_start,
             responded=responded,
-            identity=self._identity(entry, body, reply, time) if is_answered or self.batch_item else None,
+            identity=self._identity(entry, body, reply, time, context) if is_answered or self.batch_item else None,
             error=error_text(self.response_of(entry, file)) if status == 400 and body else "",
             from_test=self.ids is None,
-            events=entry[STATE].get("events", ()) if self.states and STATE in entry else (),
+            events=context.events,
             session_may_be_fresh=bool(session and self.session_may_be_fresh and self.session_may_be_fresh(entry)),
         )
 
-    def _identity(self, entry: Json, body: Body | None, reply: Reply | None, time: float | None) -> Identity | None:
+    def _identity(
+        self, entry: Json, body: Body | None, reply: Reply | None, time: float | None, context: Context
+    ) -> Identity | None:
         if self.ids is None or (others := self.ids(entry)) is None:
             return None
-        ids = [reply.id] if reply and reply.id else []
+        ids = [reply.id, *context.ids] if reply and reply.id else [*context.ids]
         ids += [it for it in others if it and type(it) is str] if others else ()
         # Two calls can have the same counts in one second, but hardly in one millisecond.
         if not ids and reply and reply.usage and time and time % 1:
@@ -186,7 +189,7 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
         body, unreadable = request_body(sent)
         return body, unreadable, False, model_named_in(as_bytes(sent)) if sent and unreadable else ""
 
-    def _reply(self, entry: Json, body: Body | None, file: str) -> Reply | None:
+    def _reply(self, entry: Json, body: Body | None, file: str, context: Context) -> Reply | None:
         response = self.response_of(entry, file)
         reply = None if response is None else read_reply(response, body)
         if self.usage and not (reply and reply.usage) and (counts := self.usage(entry)):
@@ -195,7 +198,9 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
             return None
         if reply.stated_cost is None and self.cost and (cost := self.cost(entry)):
             reply = replace(reply, stated_cost=dollars(cost))
-        if reply.service_tier is None and self.service_tier and (tier := self.service_tier(entry)):
+        if reply.service_tier is None and (
+            tier := self.service_tier(entry) if self.service_tier else context.service_tier
+        ):
             reply = replace(reply, service_tier=service_tier_of(tier))
         if self.summed:
             reply = replace(reply, summed=True)

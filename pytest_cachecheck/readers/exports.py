@@ -8,9 +8,11 @@ from msgspec import Raw
 from ..jsonio import Body, Json, dumps, objects_in, thaw
 from .bodies import as_bytes, slice_within_limits
 from .prefixes import behind_prefix
+from .sessions.claude_code import is_result, totals_in
 from .spans import exported_spans
-from .transcripts import is_result, totals_in
 
+_LIST_KEYS = ("data", "mappings", "observations")
+"""Where a page of an API, WireMock and a trace of Langfuse list their entries."""
 _MESSAGE_KEYS = ("@message", "message", "log")
 """Where CloudWatch Logs Insights, CloudWatch and JSON loggers, and Docker keep the line that was logged."""
 _TIME_KEYS = ("@timestamp", "timestamp", "time", "ts", "asctime")
@@ -24,7 +26,7 @@ class Row(NamedTuple):
 
 def rows_in(export: Body) -> Iterable[Row] | None:
     """None if the value is no export. An export may well be empty, as a last page is."""
-    if isinstance(listed := export.get("data", export.get("mappings")), list):
+    if isinstance(listed := next((export[key] for key in _LIST_KEYS if key in export), None), list):
         return _listed(listed)
     if isinstance(events := export.get("events", export.get("logEvents")), list):
         return (row for event in objects_in(thaw(events)) for row in _message_in(event))

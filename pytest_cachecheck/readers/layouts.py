@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from ..config import LogPaths
+from ..dialects import is_bare_request
 from ..jsonio import Json, object_at
 from .entries import Layout
 from .paths import Getter, at, opened, value_at
@@ -188,6 +189,27 @@ CLAUDE_TRACE = replace(
 )
 TIMED_PAIR = replace(PAIR, fits=lambda entry: _logged(entry) and PAIR.fits(entry), keeps_order=False, ids=_own_ids)
 """A service's own log in that shape."""
+
+_sent = at("request_body", "requestBody", "request.body", "request")
+
+
+def _is_request_without_url(entry: Json) -> bool:
+    """Rows for evaluation have messages under `request` too, and so has a batch, which is not run as it is listed."""
+    sent = opened(_sent(entry))
+    return isinstance(sent, dict) and "custom_id" not in entry and is_bare_request(sent, expected=False)
+
+
+REQUEST_AND_RESPONSE = replace(
+    LOG,
+    known_by=("request", "request_body", "requestBody"),
+    fits=_is_request_without_url,
+    body=_sent,
+    sliced=False,
+    session=at("session", "session_id"),
+    status=at("status", "status_code", "response.status_code", "response.status"),
+    response=at("response_body", "responseBody", "response.body", "response"),
+)
+"""What a wrapper around an SDK logs, which never sees the URL."""
 
 _wiremock_response = _or_base64(at("response.body", "response.jsonBody"), at("response.base64Body"))
 _wiremock_file, _wiremock_patterns = at("response.bodyFileName"), at("request.bodyPatterns")

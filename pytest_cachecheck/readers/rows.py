@@ -16,19 +16,24 @@ from .layouts import (
     MODEL_KEYS,
     NOCK,
     PAIR,
+    REQUEST_AND_RESPONSE,
     TIMED_PAIR,
     USAGE_KEYS,
     USAGE_ROW,
     WIREMOCK,
 )
 from .services import BATCH_RESULT, BEDROCK, LITELLM, LITELLM_SPEND, MESSAGE_BATCH, OPENAI_BATCH
-from .spans import SPAN
+from .sessions import NO_CONTEXT, Context
+from .sessions.claude_code import RUN_TOTAL, TRANSCRIPT
+from .sessions.codex import CODEX
+from .sessions.pi import PI, PI_SUMMARY
+from .spans import LANGFUSE, SPAN
 from .spellings import INPUT_NAMES
-from .transcripts import RUN_TOTAL, TRANSCRIPT
 
 LAYOUTS = (
     *(WIREMOCK, CLAUDE_TRACE, TIMED_PAIR, PAIR, NOCK),
-    *(LITELLM, LITELLM_SPEND, BEDROCK, MESSAGE_BATCH, BATCH_RESULT, TRANSCRIPT, RUN_TOTAL, SPAN),
+    *(LITELLM, LITELLM_SPEND, BEDROCK, MESSAGE_BATCH, BATCH_RESULT, REQUEST_AND_RESPONSE),
+    *(TRANSCRIPT, RUN_TOTAL, PI_SUMMARY, PI, CODEX, LANGFUSE, SPAN),
 )
 """Those of other people's logs. The first that fits an entry reads it."""
 _KNOWN_BY = frozenset(key for layout in LAYOUTS for key in layout.known_by)
@@ -91,6 +96,7 @@ def exchange_of(
     file: str = "",
     reread: Callable[[], Exchange] | None = None,
     size: int = 0,
+    context: Context = NO_CONTEXT,
 ) -> Exchange:
     """Raises ValueError for an entry that says something which cannot be read, rather than go on without it."""
     if layout is LOG and len(entry) == 2:
@@ -99,7 +105,7 @@ def exchange_of(
             return Exchange(body, url, request, line, reread=reread, size=size, entry=entry)
     elif layout is BARE_BODY and _TIME_KEYS.isdisjoint(entry):
         return Exchange(entry, "", request, line, reread=reread, size=size, entry=entry)
-    exchange = layout.exchange(entry, request, line, file, reread, size)
+    exchange = layout.exchange(entry, request, line, file, reread, size, context)
     if layout is LOG or layout is USAGE_ROW:
         status_misspelt = layout is LOG and exchange.status is None and entry.get("status")
         if status_misspelt or (exchange.time is None and entry.get("time")) or type(entry.get("url") or "") is not str:

@@ -1,4 +1,7 @@
-"""OpenTelemetry's GenAI spans. They hold usage, and at most a retelling of the messages without their markers."""
+"""OpenTelemetry's GenAI spans and Langfuse's observations.
+
+They hold usage, and at most a retelling of the messages without their markers.
+"""
 
 from collections.abc import Iterator
 from sys import intern
@@ -33,7 +36,7 @@ _OTHER_OPERATIONS = ("invoke_agent", "create_agent", "invoke_workflow", "execute
 
 _SPAN_KEYS = ("context", "traceId", "traceID", "trace_id", "SpanContext", "timeUnixNano", "resource")
 _started = at("start_time", "startTimeUnixNano", "startTime", "StartTime", "timestamp")
-_ended = at("end_time", "endTimeUnixNano", "EndTime")
+_ended = at("end_time", "endTimeUnixNano", "endTime", "EndTime")
 _name = at("name", "operationName", "Name")
 _trace_id = at("traceId", "context.trace_id", "traceID", "trace_id", "SpanContext.TraceID")
 _span_id = at("spanId", "context.span_id", "spanID", "span_id", "SpanContext.SpanID", "id")
@@ -159,6 +162,28 @@ SPAN = Layout(
     started=_started,
     wait=lambda span: _attributes(span).get("gen_ai.response.time_to_first_chunk"),
     logged=lambda span: _attributes(span).get("event.timestamp") or span.get("timeUnixNano"),
+)
+
+OBSERVED_USAGE = ("usageDetails", "usage_details")
+"""Langfuse's API and the exports of its tables spell names in camel case, and its exports to storage in snake case."""
+_OTHER_OBSERVATIONS = ("SPAN", "EVENT", "AGENT", "TOOL", "CHAIN", "RETRIEVER", "EVALUATOR", "EMBEDDING", "GUARDRAIL")
+_observed_usage, _observed_session = at(*OBSERVED_USAGE), at("sessionId", "session_id")
+
+LANGFUSE = Layout(
+    known_by=OBSERVED_USAGE,
+    fits=lambda entry: "type" in entry and ("startTime" in entry or "start_time" in entry),
+    is_call=lambda observation: observation["type"] not in _OTHER_OBSERVATIONS and opened(_observed_usage(observation)),
+    among_others=True,
+    repeats=True,  # a framework's callback and a wrapper of the SDK may each write a generation
+    ids=lambda observation: (observation.get("id"),),
+    span=_span,
+    session=lambda observation: _observed_session(observation) or _trace_id(observation),
+    session_may_be_fresh=lambda observation: not _observed_session(observation),
+    usage=_observed_usage,
+    model=at("model", "providedModelName", "provided_model_name"),
+    cost=at("totalCost", "total_cost", "calculatedTotalCost"),
+    started=_started,
+    responded=at("completionStartTime", "completion_start_time"),
 )
 
 

@@ -1,5 +1,8 @@
 """One call, logged the way each service would."""
 
+import csv
+import io
+
 from pytest_cachecheck.model import Usage
 from tests.readers.recorders import body, lines, text
 
@@ -118,6 +121,72 @@ def _old_spend_row(turn):
     return spend_row(turn, prompt_tokens=2503, completion_tokens=9, metadata=text({"additional_usage_values": extra}))
 
 
+def observation(turn=0, **fields):
+    """Langfuse's, as its API gives it."""
+    counts = {"input": 3, "input_cache_read": 2000, "input_cache_creation": 500, "output": 9, "total": 2512}
+    return {
+        "id": f"o{turn}",
+        "traceId": "t",
+        "sessionId": "s",
+        "type": "GENERATION",
+        "name": "ChatAnthropic",
+        "startTime": f"2026-03-01T09:30:{turn:02}.250Z",
+        "endTime": f"2026-03-01T09:30:{turn:02}.750Z",
+        "tags": [],
+        "input": body(turn)["messages"],
+        "model": MODEL,
+        "modelId": "a row of Langfuse's prices",
+        "usageDetails": counts,
+    } | fields
+
+
+def _stored_observation(turn):
+    """As Langfuse exports it to storage, where ClickHouse puts large integers in quotes."""
+    counts = {name: str(count) for name, count in observation()["usageDetails"].items()}
+    names = {"id": f"o{turn}", "trace_id": "t", "session_id": "s", "type": "GENERATION", "model_id": "a row"}
+    start = f"2026-03-01 09:30:{turn:02}.250000"
+    return names | {"start_time": start, "tags": ["a"], "provided_model_name": MODEL, "usage_details": counts}
+
+
+def _table(*rows):
+    table = io.StringIO()
+    writer = csv.DictWriter(table, rows[0])
+    writer.writeheader()
+    writer.writerows({name: it if isinstance(it, str) else text(it) for name, it in row.items()} for row in rows)
+    return table.getvalue()
+
+
+def pi_line(kind, second=0, /, **fields):
+    return {"type": kind, "id": f"{kind}{second}", "timestamp": f"2026-03-01T09:30:{second:02}.900Z"} | fields
+
+
+def pi_answer(turn=0, **fields):
+    counts = {"input": 3, "output": 9, "cacheRead": 2000, "cacheWrite": 500, "cost": {"cacheRead": 0.1, "total": 0.5}}
+    message = {"role": "assistant", "content": [], "model": MODEL, "usage": counts, "timestamp": (START + turn) * 1000}
+    return pi_line("message", turn, message=message | fields)
+
+
+def codex_line(kind, second=0, **payload):
+    return {"timestamp": f"2026-03-01T09:30:{second:02}.250Z", "type": kind, "payload": payload}
+
+
+def codex_counts(calls=1):
+    counts = {"input_tokens": 2503, "cached_input_tokens": 2000, "cache_write_input_tokens": 500, "output_tokens": 9}
+    return {name: calls * count for name, count in counts.items()}
+
+
+def codex_count(turn=0, **info):
+    info = {"last_token_usage": codex_counts(), "total_token_usage": codex_counts(turn + 1)} | info
+    return codex_line("event_msg", turn, type="token_count", info=info)
+
+
+_OBSERVED = [
+    observation(1),
+    observation(2, type="AGENT"),
+    observation(3, level="ERROR", usageDetails={}),
+    observation(0),
+    observation(0, id="the SDK's own", name="Anthropic-generation"),
+]
 _ASKED = {"type": "user", "sessionId": "s", "message": {"role": "user", "content": "Hi"}}
 _AGENT = span(**{"gen_ai.operation.name": "invoke_agent", "gen_ai.response.id": "all"})
 
@@ -142,6 +211,31 @@ USAGE_LOGS = {
     "go.jsonl": lines(_go(0), _go(1)),
     "spend.json": text({"data": [spend_row(1), spend_row(2, cache_hit="True"), spend_row(0)], "total": 3}, indent=2),
     "old-spend.jsonl": lines(*map(_old_spend_row, (0, 1))),
+    "langfuse-page.json": text({"data": _OBSERVED, "meta": {"cursor": None}}, indent=2),
+    "langfuse-trace.json": text({"id": "t", "tags": [], "input": "Hi", "observations": _OBSERVED}),
+    "langfuse-export.jsonl": lines(*map(_stored_observation, (0, 1))),
+    "langfuse-export.csv": _table(*map(_stored_observation, (0, 1))),
+    "langfuse-table.csv": _table(
+        *(observation(n, type=kind) for n, kind in ((1, "GENERATION"), (2, "SPAN"), (0, "GENERATION")))
+    ),
+    "pi.jsonl": lines(
+        pi_line("session", id="s", cwd="/"),
+        pi_line("model_change", provider="anthropic", modelId=MODEL),
+        pi_line("message", message={"role": "user", "content": "Hi"}),
+        pi_answer(0),
+        pi_answer(2, stopReason="error", usage={"input": 0, "output": 0, "cacheRead": 0, "cacheWrite": 0}),
+        pi_answer(1),
+    ),
+    "codex.jsonl": lines(
+        codex_line("session_meta", id="s"),
+        codex_line("response_item", type="message", role="user", content=[]),
+        codex_line("turn_context", model=MODEL),
+        codex_line("event_msg", type="token_count", info=None),
+        codex_count(0),
+        codex_count(0),
+        codex_count(1),
+        codex_count(1, last_token_usage={"input_tokens": 0, "total_tokens": 700}),
+    ),
     "redacted.jsonl": lines(
         *(litellm(n, messages=[{"role": "user", "content": "redacted-by-litellm"}]) for n in (0, 1))
     ),

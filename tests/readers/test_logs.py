@@ -65,7 +65,7 @@ def test_spellings_of_one_time(time):
         (entry(status=42), "`status` must be an HTTP status code"),
         (entry(url=["secret"]), "`url` must be text"),
         ({"body": "secret"}, "it has no url"),
-        ({"request": body()}, "not a log entry"),
+        ({"sent": body()}, "not a log entry"),
         (["secret"], "not a JSON object"),
     ],
 )

@@ -10,7 +10,7 @@ from pytest_cachecheck.dialects import route
 from pytest_cachecheck.engine.files import check_paths
 from pytest_cachecheck.errors import InputError
 from pytest_cachecheck.jsonio import thaw
-from pytest_cachecheck.readers import value_at
+from pytest_cachecheck.readers import NotARecording, value_at
 from pytest_cachecheck.replay import replay
 from tests.readers.recorders import URL, answer, body, cassette, entry, interaction, lines, load, salvage, save, text
 from tests.readers.services import (
@@ -179,6 +179,26 @@ def test_a_mistake_in_ones_own_layout_is_no_pass(tmp_path):
 def test_an_export_with_the_newest_first_even_within_a_second(tmp_path, key, bare):
     rows = [(body(n) if bare else {"url": URL, "body": body(n)}) | {key: 1772357400 + n // 2} for n in (3, 2, 1, 0)]
     assert [len(e.body["messages"]) for e in load(save(tmp_path, "a.jsonl", lines(*rows)))] == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "logged",
+    [
+        {"request": body(), "response": answer()},
+        {"request": text(body()), "response": text(answer())},
+        {"request": {"method": "POST", "body": body()}, "response": {"status_code": 200, "body": answer()}},
+        {"request_body": body(), "response_body": answer(), "status": "success"},
+    ],
+)
+def test_a_request_beside_its_response_needs_no_url(tmp_path, logged):
+    [exchange] = load(save(tmp_path, "a.jsonl", lines(logged | {"timestamp": START})), named=False)
+    assert (thaw(exchange.body), exchange.reply.usage.cache_write, exchange.time) == (body(), 100, START)
+
+
+def test_a_row_for_evaluation_is_no_request(tmp_path):
+    row = {"request": {"messages": body()["messages"]}, "response": "Hello"}
+    with pytest.raises(NotARecording):
+        load(save(tmp_path, "a.jsonl", lines(row)), named=False)
 
 
 def test_other_keys_do_not_make_our_own_entry_another_formats(tmp_path):

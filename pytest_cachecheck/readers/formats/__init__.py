@@ -23,7 +23,7 @@ from ..deployments import with_deployments_resolved
 from .cassette import JSON_CASSETTE, TOML_CASSETTE, YAML_CASSETTE
 from .format import Format, Sample
 from .httprr import HTTPRR
-from .log import JSON_LOG, PROVEN_LOG, TABLE, TEXT_LOG, TEXT_LOG_WITH_BANNER
+from .log import JSON_LOG, OPENCLAW_DATABASE, PROVEN_LOG, TABLE, TEXT_LOG, TEXT_LOG_WITH_BANNER
 
 
 def _refuse_lfs_pointer(sample: Sample, damage: Damage, _: bool) -> tuple[()]:
@@ -57,7 +57,7 @@ def _name_archive(sample: Sample, *_: object) -> tuple[()]:
 _ARCHIVE = Format(_is_archive, _name_archive)
 
 FORMATS = (
-    *(_LFS_POINTER, _ARCHIVE, HTTPRR, TABLE, TEXT_LOG, TOML_CASSETTE, YAML_CASSETTE),
+    *(_LFS_POINTER, _ARCHIVE, OPENCLAW_DATABASE, HTTPRR, TABLE, TEXT_LOG, TOML_CASSETTE, YAML_CASSETTE),
     *(PROVEN_LOG, JSON_CASSETTE, JSON_LOG, TEXT_LOG_WITH_BANNER),
 )
 """The first that recognises a file reads it."""

@@ -21,9 +21,10 @@ from ..jsontext import Splitter, split_behind_prefixes, split_lines
 from ..layouts import BARE_BODY, CARRIERS_TIME, LOG, USAGE_ROW, WIREMOCK
 from ..prefixes import LOGGERS_LINE
 from ..rows import exchange_of, layout_of
-from ..sessions import STATE, Sessions
+from ..sessions import NO_CONTEXT, Context, Follower
+from ..sessions.claude_code import RUN_TOTAL, TRANSCRIPT, with_untold_calls
+from ..sessions.pi import PI
 from ..times import parse_time
-from ..transcripts import RUN_TOTAL, TRANSCRIPT, with_untold_calls
 from .format import Format, Sample
 from .ordering import Entry, Place, as_they_come, in_time_order
 
@@ -67,6 +68,8 @@ def _proof_in(value: Body, sample: Sample) -> Layout | None:
 def _proves_a_log(entry: Body, layout: Layout, sample: Sample) -> bool:
     if layout.is_call and not layout.is_call(entry):
         return False
+    if layout.follower:
+        return True
     source = sample.source
     exchange = layout.exchange(entry, file=source.name)
     if exchange.usage_only:  # but a saved response is a fixture, unless it is named
@@ -124,7 +127,7 @@ class _Log:
         """Only in a file of JSON is a value that is no entry a mistake."""
         self._sample, self._damage, self._split, self._is_json = sample, damage, split, is_json
         self._kind = LOG
-        self._sessions = Sessions()
+        self._followers: dict[object, Follower] = {}
 
     def read(self, whole: bool) -> Iterable[Exchange]:
         """Each response once, in time order."""
@@ -189,11 +192,12 @@ class _Log:
                         value[CARRIERS_TIME] = logged
                     layout = layout_of(value, users)
                     is_usual = layout is self._kind and layout.is_call is None and self._is_json
-                    for entry, kind in ((value, self._kind),) if is_usual else self._calls_in(value, layout, line):
+                    calls = ((value, self._kind, NO_CONTEXT),) if is_usual else self._calls_in(value, layout, line)
+                    for entry, kind, context in calls:
                         place = None
                         if entry is value and offset is not None:
-                            place = Place(content, offset, len(text), logged, kind, request, line)
-                        yield exchange_of(entry, kind, request, line, name, place, len(text)), kind, place
+                            place = Place(content, offset, len(text), logged, kind, request, line, context)
+                        yield exchange_of(entry, kind, request, line, name, place, len(text), context), kind, place
                         request += 1
                 except UNUSABLE as error:
                     request += 1
@@ -203,7 +207,7 @@ class _Log:
         except UNUSABLE as error:
             damage.note(error)
 
-    def _calls_in(self, value: Body, layout: Layout | None, line: int) -> Iterator[tuple[Body, Layout]]:
+    def _calls_in(self, value: Body, layout: Layout | None, line: int) -> Iterator[tuple[Body, Layout, Context]]:
         for found in [(value, layout)] if layout else _entries_in(value, self._sample.users_layout):
             if isinstance(found, Exception):
                 self._damage.note(found, line)
@@ -215,12 +219,13 @@ class _Log:
                 raise ValueError(f"not a log entry: expected {expected}; {SETTING_HINT}")
             if kind is None or (among_others and self._is_aside(entry, kind)):
                 continue
-            if kind.states and (stated := kind.states(entry)):
-                self._sessions.note(kind.session and kind.session(entry), stated)
-            if kind.is_call is None or kind.is_call(entry):
-                if kind.states:
-                    entry[STATE] = self._sessions.at_call(kind.session and kind.session(entry))
-                yield entry, kind
+            if kind.follower:
+                if kind.follower not in self._followers:
+                    self._followers[kind.follower] = kind.follower()
+                if context := self._followers[kind.follower].follow(entry):
+                    yield entry, kind, context
+            elif kind.is_call is None or kind.is_call(entry):
+                yield entry, kind, NO_CONTEXT
 
     def _is_aside(self, entry: Body, layout: Layout) -> bool:
         """A line about something else may well have a `model`, a `url` or a `body`."""
@@ -246,9 +251,23 @@ def _read_table(sample: Sample, damage: Damage, whole: bool) -> Iterable[Exchang
     raise NotARecording(f"not a recording: a table needs the columns {expected}", sample.source.name)
 
 
+def _is_openclaws_database(sample: Sample) -> bool:
+    """Opening a database takes a lock, so others in a folder are left alone."""
+    is_meant = sample.source.named or sample.source.name.endswith("openclaw-agent.sqlite")
+    return is_meant and sample.start.startswith(b"SQLite format 3\0")
+
+
+def _read_openclaw(sample: Sample, damage: Damage, _: bool) -> Iterable[Exchange]:
+    from .openclaw import split_events
+
+    sample.proven = PI
+    return _Log(sample, damage, partial(split_events, sample.source.name)).read(whole=True)
+
+
 PROVEN_LOG = Format(_opens_with_a_request, _read_json)
 """Known from its first line, which spares the usual log the search for a cassette's keys."""
 JSON_LOG = Format(_may_be_a_log, _read_json, _SIGNS, (*JSON_SUFFIXES, "", ".log"))
 TEXT_LOG = Format(_is_text_log, _read_text)
 TEXT_LOG_WITH_BANNER = Format(_may_be_a_text_log, _read_text)
 TABLE = Format(_is_table, _read_table)
+OPENCLAW_DATABASE = Format(_is_openclaws_database, _read_openclaw)

@@ -17,6 +17,7 @@ from ..entries import Layout
 from ..layouts import CARRIERS_TIME
 from ..repeats import Mention, corrected, corrections_for, responses_in
 from ..rows import exchange_of
+from ..sessions import Context
 from .format import NeedsWholeFile
 
 
@@ -30,11 +31,11 @@ class Place(Struct, frozen=True, gc=False):
     layout: Layout
     request: int
     line: int | None
+    context: Context
 
     def __call__(self) -> Exchange:
-        return exchange_of(
-            self.entry(), self.layout, self.request, self.line, self.content.source.name, self, self.size
-        )
+        name = self.content.source.name
+        return exchange_of(self.entry(), self.layout, self.request, self.line, name, self, self.size, self.context)
 
     def entry(self) -> Body:
         entry = slice_text(self.content.read_at(self.offset, self.size))

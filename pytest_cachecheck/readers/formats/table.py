@@ -13,6 +13,7 @@ from .. import limits
 from ..damage import Malformed
 from ..jsontext import Piece, split_lines
 from ..layouts import LOGGED_KEYS, MODEL_KEYS
+from ..spans import OBSERVED_USAGE
 from ..spellings import COUNT_NAMES, INPUT_NAMES
 from ..times import parse_time
 
@@ -37,6 +38,8 @@ _OTHER_COLUMNS = (
     "batch",
     "@message",
 )
+_WHOLE_ENTRIES = frozenset(("@message", *OBSERVED_USAGE))
+"""A row with one of these columns is read as the same entry in JSON would be."""
 _NOTHING = ("-", "null", "none", "nan", "n/a", "na", "\\n")
 """How databases and data frames export a missing value."""
 _WHOLE_NUMBER = r"(\d{1,3}(?:[,.'\u2019\s]\d{3})+|\d+)(?:[.,]0+)?"
@@ -56,7 +59,7 @@ def header_in(head: bytes) -> Header | None:
         for separator in _SEPARATORS if b"{" not in line else ():
             columns = list(map(_column, next(csv.reader([_text(line)], delimiter=separator), ())))
             has_usage = not INPUT_NAMES.isdisjoint(columns) and not set(MODEL_KEYS).isdisjoint(columns)
-            if has_usage or "@message" in columns or {"url", "body"} <= set(columns):
+            if has_usage or not _WHOLE_ENTRIES.isdisjoint(columns) or {"url", "body"} <= set(columns):
                 return Header(number, separator, columns)
     return None
 
@@ -131,7 +134,7 @@ def _entry(columns: list[str], cells: list[str]) -> Json | None:
     cells = [cell.strip() for cell in cells]
     entry: Json = {name: cell for name, cell in zip(columns, cells, strict=False) if name and cell}
     model = next(filter(None, map(entry.get, MODEL_KEYS)), "")
-    if not entry.keys().isdisjoint(("body", "@message")):
+    if "body" in entry or not _WHOLE_ENTRIES.isdisjoint(entry):
         return entry
     counts = [name for name in entry if name in _counts() or ("cach" in name.lower() and entry[name][0].isdigit())]
     is_sum = any(re.match(r"(?i)(?:grand |sub)?totals?\b|sum\b", cell) for cell in ([model] if model else cells))

@@ -5,18 +5,17 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import astuple, replace
 
-from ..facts import canonical_id
-from ..jsonio import Json, object_at, thaw
-from ..model import Exchange, Usage
-from .entries import Layout
-from .paths import at
+from ...facts import canonical_id
+from ...jsonio import Json, object_at, thaw
+from ...model import Exchange, Usage
+from ..entries import Layout
+from ..paths import at
+from . import Context, Conversation
 
 _TOTAL, _SINCE_LAST_RESULT = "modelUsage", "model_usage_since_last_result"
-_message_model = at("message.model")
 _COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
 _BOUNDARIES = ("compact_boundary", "microcompact_boundary")
-# A fork copies its parent's lines under its own `sessionId`.
-_session, _subagent = at("requestSessionId", "sessionId", "session_id"), at("agentId", "parent_tool_use_id")
+_session, _subagent = at("sessionId", "session_id"), at("agentId", "parent_tool_use_id")
 
 
 def _is_line(entry: Json) -> bool:
@@ -39,24 +38,36 @@ def _conversation(line: Json) -> str:
     return "/".join(name for name in (_session(line), subagent) if name and isinstance(name, str))
 
 
-def _states(line: Json) -> Json | None:
-    if line["type"] == "system":
-        return {"compaction": (line.get("uuid"), line.get("timestamp"))}
-    return {"model": _message_model(line), "thinking": line.get("effort")} if _is_call(line) else None
+class _ClaudeCode:
+    def __init__(self) -> None:
+        self._conversations: dict[str, Conversation] = {}
+
+    def follow(self, line: Json) -> Context | None:
+        if line["type"] != "system" and not _is_call(line):
+            return None
+        if (conversation := self._conversations.get(name := _conversation(line))) is None:
+            conversation = self._conversations[name] = Conversation(name)
+        if line["type"] == "system":
+            conversation.compacted = True
+            return None
+        conversation.model, conversation.thinking = line["message"]["model"], line.get("effort")
+        context = conversation.next_call()
+        # A fork copies its parent's lines under its own name.
+        is_copy = isinstance(parent := line.get("requestSessionId"), str) and not name.startswith(parent)
+        return replace(context, session=parent) if is_copy else context
 
 
 # Each block of a response has a line of its own.
 TRANSCRIPT = Layout(
-    known_by=("message", "subtype"),
+    known_by=("type",),
     fits=_is_line,
     is_call=_is_call,
-    states=_states,
+    follower=_ClaudeCode,
     among_others=True,
     repeats=True,
     ids=lambda entry: (entry.get("requestId"), entry.get("request_id")),
-    session=_conversation,
     response=lambda entry: entry["message"] | {"content": None},  # which is most of the file
-    model=_message_model,
+    model=at("message.model"),
     cost=at("costUSD"),
     logged=at("timestamp"),
 )
