@@ -21,7 +21,7 @@ from .loading import RAW_TYPES, load_raw
 from .raw import RawType
 
 if TYPE_CHECKING:
-    from ..model import Exchange
+    from ..model import Caller, Exchange
 
 DEFAULT_TIMEOUT = 10.0
 _FIRST_ANSWER_FACTOR = 3  # the first answer may wait for imports or a compiler
@@ -106,13 +106,15 @@ class Built(Struct, frozen=True):
     url: str = ""
     only_messages: bool = False
     """The builder returned a list, which `body` holds as its `messages`."""
+    caller: "Caller | None" = None
+    """If its headers were seen."""
 
     def completed(self, model: str, interface: Interface) -> "Built":
         """With the model, if choosing it was not the builder's part, and a URL that says if it is still chat."""
         chooses_model = not self.only_messages and (interface.takes is None or "model" in interface.takes)
         body = self.body if chooses_model or self.url or "modelId" in self.body else {"model": model} | self.body
         url = self.url or (interface.dialect.usual_path if interface.is_untranslated(body) else "")
-        return Built(body, url, self.only_messages)
+        return Built(body, url, self.only_messages, self.caller)
 
     def exchange(self, **fields: Any) -> "Exchange":
         from ..readers import exchange_from  # a hosted builder's process never needs the readers

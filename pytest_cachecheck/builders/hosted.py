@@ -38,14 +38,14 @@ class Hosted(OutOfProcess):
     def build_within(self, call: BuilderInput, seconds: float) -> Built:
         answer = self._ask(call, call.clock, seconds)
         if "error" in answer:
-            output = self._running().stderr() + answer["output"]
+            output = self._running().stderr.tail() + answer["output"]
             raise (Hung if answer["hung"] else BuilderError)(answer["error"], output, answer["fix"])
         if "unsupported" in answer:
             raise Unsupported(answer["unsupported"])
         return Built(answer["body"], answer["url"], answer["only_messages"])
 
     def _ask(self, call: BuilderInput | None, clock: float | None, seconds: float) -> Json:
-        self._running().stderr()  # what earlier calls wrote is not this call's
+        self._running().stderr.tail()  # what earlier calls wrote is not this call's
         self._read = call.read if call else loads
         self._send({"call": call and asdict(call), "clock": clock, "seconds": seconds})
         # The host's own deadline comes first, since it can show where the builder was stuck.

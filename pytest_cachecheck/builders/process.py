@@ -9,8 +9,8 @@ import tempfile
 import threading
 import time
 from abc import abstractmethod
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from queue import Empty, Queue, SimpleQueue
 from typing import IO
@@ -27,15 +27,31 @@ from .raw import decode_block, decode_blocks
 _LONGEST_LINE = 64 * 2**20  # twice the largest request that the provider takes
 _BUFFER = 2**20
 _MOST_LINES_WAITING = 4
-_STDERR_TAIL = 4000
+_LONGEST_TAIL = 4000
 _EXIT_SECONDS = 1.0
+
+
+class OutputFile:
+    """Where a process logs. A file, unlike a pipe, never fills, and is complete by the time that an answer arrives."""
+
+    def __init__(self) -> None:
+        self.file = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        self._start = 0
+
+    def tail(self) -> str:
+        """The end of what has been written since this was last asked."""
+        end = self.file.seek(0, os.SEEK_END)
+        self.file.seek(max(self._start, end - _LONGEST_TAIL))
+        self._start = end
+        return self.file.read(_LONGEST_TAIL).decode(errors="replace")
+
+    def close(self) -> None:
+        self.file.close()
 
 
 class Child:
     def __init__(self, command: Command, env: Mapping[str, str]) -> None:
-        # A file, unlike a pipe, never fills, and is complete by the time that an answer arrives.
-        self._stderr = tempfile.TemporaryFile("a+b")  # noqa: SIM115
-        self._stderr_start = 0
+        self.stderr = OutputFile()
         try:
             self._tree = ProcessTree(
                 command.argv,
@@ -44,13 +60,13 @@ class Child:
                 env=env,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=self._stderr,
+                stderr=self.stderr.file,
             )
         except OSError as error:
-            self._stderr.close()
+            self.stderr.close()
             raise InputError(f"cannot start the builder {command.argv[0]!r}: {error.strerror}") from None
         except InputError:
-            self._stderr.close()
+            self.stderr.close()
             raise
         self._process = self._tree.process
         _widen(self._process.stdin, self._process.stdout)
@@ -73,13 +89,6 @@ class Child:
             self._incoming.put(line)  # for whoever asks next
         return line
 
-    def stderr(self) -> str:
-        """The end of what it has written there since this was last asked."""
-        end = self._stderr.seek(0, os.SEEK_END)
-        self._stderr.seek(max(self._stderr_start, end - _STDERR_TAIL))
-        self._stderr_start = end
-        return self._stderr.read(_STDERR_TAIL).decode(errors="replace")
-
     def stop(self, *, gently: bool) -> tuple[int, str]:
         """End it, and whatever it started. Gives its exit status and the rest of its stderr."""
         self._stopped = True
@@ -90,8 +99,8 @@ class Child:
         with suppress(Empty):
             while True:  # the reader may be waiting for room
                 self._incoming.get_nowait()
-        with self._stderr:
-            return status, self.stderr()
+        with closing(self.stderr):
+            return status, self.stderr.tail()
 
     def _write(self, stdin: IO[bytes]) -> None:
         with suppress(OSError), stdin:  # a child that has gone is noticed by the reader
@@ -164,7 +173,7 @@ class OutOfProcess(Builder):
             answer = self._decode(line)
             if answer is not None and answer.get("id") == request_id:
                 if noise:
-                    raise BuilderError(_NOISE, noise + child.stderr(), _NOISE_FIX)
+                    raise BuilderError(_NOISE, noise + child.stderr.tail(), _NOISE_FIX)
                 return answer
             if not noise and (noise := _quoted(line)):
                 deadline = min(deadline, time.monotonic() + _SECONDS_AFTER_NOISE)
@@ -196,8 +205,7 @@ class Process(OutOfProcess):
 
     def __init__(self, command: Command, timeout: Timeout, interface: Interface) -> None:
         super().__init__(command, timeout, interface)
-        files = (Path(command.cwd or "", word) for word in reversed(command.argv))
-        self.source = next(((str(file.absolute()), 1) for file in files if _is_script(file)), None)
+        self.source = script_among(command.argv, command.cwd)
 
     def load(self, clock: float | None) -> Interface:
         program, *arguments = self._command.argv
@@ -211,8 +219,8 @@ class Process(OutOfProcess):
         answer = self._receive(seconds)
         # Noise after an answer fails the next request, but there may be none. What is printed at exit is harmless.
         if is_new and (noise := _quoted(child.receive(_SECONDS_FOR_TRAILING_NOISE))):
-            raise BuilderError(_NOISE, noise + child.stderr(), _NOISE_FIX)
-        stderr = child.stderr()
+            raise BuilderError(_NOISE, noise + child.stderr.tail(), _NOISE_FIX)
+        stderr = child.stderr.tail()
         is_usual = answer.keys() == {"id", "body"} and isinstance(answer["body"], dict)
         if not is_usual and violation("builder-protocol", answer):
             message = "the builder's answer needs one of `body` (object or list), `error` and `unsupported` (strings)"
@@ -232,6 +240,12 @@ class Process(OutOfProcess):
 
     def _decode(self, line: bytes) -> Json | None:
         return decode_block(line.decode("utf-8-sig", errors="replace"))
+
+
+def script_among(argv: Sequence[str], cwd: str | None = None) -> tuple[str, int] | None:
+    """The last text file that a command names, as a place for a failure to point at."""
+    files = (Path(cwd or "", word) for word in reversed(argv))
+    return next(((str(file.absolute()), 1) for file in files if _is_script(file)), None)
 
 
 def _is_script(file: Path) -> bool:

@@ -1,16 +1,17 @@
 """`conform`: run the conformance suite on a builder."""
 
 import argparse
+import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from ..builders import DEFAULT_TIMEOUT, open_builder
+from ..builders import DEFAULT_TIMEOUT, Builder, Timeout, open_builder
 from ..builders.interface import listed
 from ..config import Settings
 from ..conformance.cases import Case, load_suite, named, select
 from ..conformance.needs import NEEDS, needs_of
 from ..conformance.report import Summary, own_location
-from ..conformance.suite import SuiteOptions, ignoring, run_case
+from ..conformance.suite import CaseResult, SuiteOptions, ignoring, run_case
 from ..errors import InputError
 from ..render.text import printable
 from . import common, console
@@ -44,37 +45,35 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--list", action="store_true", help="list the cases instead of running them")
     add("-v", "--verbose", action="store_true", help="list each case with its outcome")
     common.add_output_options(parser)
+    gateway = parser.add_argument_group("gateway", "The command after `--` starts a server that passes requests on.")
+    add = gateway.add_argument
+    add("--gateway", metavar="URL", help="where it listens, up to /messages or /chat/completions")
+    add("--model", metavar="NAME", help="its name for a Claude model (default: the name in each case)")
+    add("--header", action="append", default=[], metavar="'NAME: VALUE'", help="send it this; may be repeated")
 
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
     suite = load_suite(settings, args.cases)
     known_failing = [*settings.known_failing, *args.known_failing]
     named(known_failing, suite)
-    cases = select(suite, strict=settings.strict, only=args.only)
+    cases = select(suite, strict=settings.strict, only=args.only, gateway=bool(args.gateway))
     if not cases:
         raise InputError("only strict cases match; add --strict")
     if args.list:
         console.write("\n".join(map(printable, _listing(cases))))
         return 0
 
-    target = common.builder_of(args)
-    if target is None:
-        raise InputError("name a builder: --builder MODULE:FUNCTION, or -- COMMAND...")
-    if args.command and args.raw not in ("str", "none"):
-        raise InputError("a command gets raw blocks as strings, so --raw can only be `none` here")
     never = listed([*args.never, *["raw"] * (args.raw == "none")])
     options = SuiteOptions(never=never, clock=args.clock, restart=args.restart)
     settings = ignoring(settings, args.ignore)
     results = []
-    with (
-        open_builder(target, raw=args.raw, timeout=args.timeout) as builder,
-        counting("running case", len(cases)) as progress,
-    ):
+    builder, run_one = _gateway(args) if args.gateway else (_builder(args), run_case)
+    with builder, counting("running case", len(cases)) as progress:
         for case in cases:
             if progress:
                 progress(1)
-            results.append(run_case(case, builder, settings, options))
-    names = [case.name for case in select(suite, strict=settings.strict)]
+            results.append(run_one(case, builder, settings, options))
+    names = [case.name for case in select(suite, strict=settings.strict, gateway=bool(args.gateway))]
     summary = Summary(results, list(dict.fromkeys([*settings.never, *never])), known_failing, names)
     report = summary.report(
         lambda case: own_location(builder.source, (case.file, case.line), (settings.source or "", 1)),
@@ -82,6 +81,34 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     )
     common.emit(args, report, summary.extras(verbose=args.verbose))
     return 2 if report.problems else summary.exit_code
+
+
+def _builder(args: argparse.Namespace) -> Builder:
+    target = common.builder_of(args)
+    if target is None:
+        raise InputError("name a builder: --builder MODULE:FUNCTION, or -- COMMAND...")
+    if args.command and args.raw not in ("str", "none"):
+        raise InputError("a command gets raw blocks as strings, so --raw can only be `none` here")
+    if args.model or args.header:
+        raise InputError("--model and --header are only for --gateway")
+    return open_builder(target, raw=args.raw, timeout=args.timeout)
+
+
+def _gateway(args: argparse.Namespace) -> tuple[Builder, Callable[..., CaseResult]]:
+    from ..conformance.gateway import Gateway, run_through  # no other builder needs the fake provider
+
+    if not args.command:
+        raise InputError("end the line with `-- COMMAND...`, which starts the gateway")
+    if args.takes or args.input:
+        raise InputError("a gateway gets whole requests in the dialect of its URL, so leave out --takes and --input")
+    headers, timeout = dict(map(_header, args.header)), Timeout(args.timeout or DEFAULT_TIMEOUT)
+    return Gateway(args.gateway, args.command, timeout, headers=headers, model=args.model), run_through
+
+
+def _header(argument: str) -> tuple[str, str]:
+    if not (header := re.fullmatch(r"([\w-]+): *([ -~]*)", argument, re.ASCII)):
+        raise InputError("--header takes 'NAME: VALUE', in ASCII")
+    return header[1].lower(), header[2]
 
 
 def _listing(cases: list[Case]) -> Iterator[str]:
@@ -105,4 +132,8 @@ def _rerun(case: Case, args: argparse.Namespace) -> str:
     words += [word for rules in args.ignore for word in ("--ignore", rules)]
     words += ["--no-clock"] * (not args.clock) + ["--no-restart"] * (not args.restart)
     words += ["--timeout", f"{args.timeout:g}"] if args.timeout else []
+    if args.gateway:  # `never` decides whether the case goes marked
+        words += ["--gateway", args.gateway] + ["--model", args.model] * bool(args.model)
+        words += [word for names in args.never for word in ("--never", names)]
+        words += [word for header in args.header for word in ("--header", header)]
     return shlex.join([*words, *(["--", *args.command] if args.command else ["--builder", args.builder])])

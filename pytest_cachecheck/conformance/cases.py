@@ -79,13 +79,15 @@ def _validate(document: Any, file: str, lines: dict[str, int]) -> None:
 
 BUNDLED = ROOT / "cassettes" / "cases"
 # Plainest first, so that the first failure shown is the easiest to understand.
-_TOPICS = ("final", "unmarkable", "malformed", "limit", "content", "turns")
+_TOPICS = ("final", "unmarkable", "malformed", "limit", "content", "turns", "gateway")
 
 
 class Case(Struct, frozen=True, omit_defaults=True, kw_only=True):
     name: str
     about: str = ""
     strict: bool = False
+    gateway: bool = False
+    """It is sent only to a gateway."""
     restart: bool = False
     pause: float = 97
     """Long enough to change a clock that shows minutes, and well within the shortest lifetime of an entry."""
@@ -132,8 +134,9 @@ def named(patterns: Iterable[str], cases: Sequence[Case]) -> set[str]:
     return found
 
 
-def select(cases: Sequence[Case], *, strict: bool, only: Sequence[str] = ()) -> list[Case]:
+def select(cases: Sequence[Case], *, strict: bool, only: Sequence[str] = (), gateway: bool = False) -> list[Case]:
     """`only` holds names, globs, or parts of names. A strict case that it names in full runs without `strict`."""
+    cases = [case for case in cases if gateway or not case.gateway]
     names = {case.name for case in cases}
     patterns = [word if word in names or not any(word in name for name in names) else f"*{word}*" for word in only]
     chosen = named(patterns, cases) if only else names

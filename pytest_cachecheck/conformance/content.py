@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from ..builders.raw import as_blocks, decode_block
 from ..jsonio import Json
-from ..model import Finding, Prompt, readable
+from ..model import Dialect, Finding, Prompt, readable
 from .blocks import (
     Input,
     InputBlock,
@@ -28,12 +28,13 @@ _SYSTEM_SEPARATORS = ("", "\n", "\n\n", " ")
 
 
 class ContentCheck:
-    def __init__(self, given: Input, body: Json, prompt: Prompt) -> None:
+    def __init__(self, given: Input, body: Json, prompt: Prompt, carried_in: Dialect | None = None) -> None:
+        """`carried_in` is a dialect that the input passed through, and which may have no form for some of it."""
         self._request = given.request
         self._given = given.blocks
         self._malformed = given.malformed
         self._has_blanks = given.has_blanks
-        self._dialect = prompt.route.dialect
+        self._dialect = carried_in if carried_in and carried_in.translated else prompt.route.dialect
         self._breakpoints = prompt.breakpoints
         self._arrived: set[int] = set()
         """The positions of the caller's blocks that were found."""

@@ -91,7 +91,7 @@ def _what_differs(finding: Finding, result: CaseResult) -> str:
         frames = re.findall(r'File "(.+)", line (\d+)', result.output)
         own = own_location(*((file, int(line)) for file, line in reversed(frames)))
         return f"{finding.message} {own or ''}"
-    if finding.rule in ("unmarkable-block", CONTENT_CHANGED):  # one fix, for mistakes in different places
+    if finding.rule in ("unmarkable-block", CONTENT_CHANGED, "marker-not-forwarded"):  # one fix, for several mistakes
         return re.sub(r"\[\d+\](\.content(\[\d+\])?)?", "", finding.message)
     return finding.fix
 
@@ -216,11 +216,16 @@ class Summary:
         tallies = ", ".join(f"{self._counts[name]} {name}" for name in _OUTCOMES if self._counts[name])
         verdict = f"{count(len(self._rows), 'case')}: {tallies}"
         skips = Counter(result.output for result, it in self._rows if it.outcome == "skipped")
+        gaps = Counter(result.output for result, it in self._rows if it.outcome == "passed" and result.output)
         listing = [f"{it.outcome:<14}{it.name}" for _, it in self._rows] if verbose else []
         return Extras(
             summary=f"nothing was checked ({verdict})" if self.exit_code == 3 else verdict,
             failures=tuple(map(now_passes, self._outgrown)),
-            left_out=tuple(f"skipped: {why} ({count(number, 'case')})" for why, number in skips.most_common()),
+            left_out=tuple(
+                f"{label}: {why} ({count(number, 'case')})"
+                for label, reasons in (("skipped", skips), ("not judged", gaps))
+                for why, number in reasons.most_common()
+            ),
             text="\n\n".join("\n".join(map(printable, lines)) for lines in (listing, self._advice) if lines),
             json={
                 "outcomes": {name: self._counts[name] for name in _OUTCOMES},

@@ -1,7 +1,7 @@
 """Runs one case through a builder, turn by turn, and says how it went."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from itertools import filterfalse
 from typing import Literal, TypeAlias
@@ -20,8 +20,8 @@ from ..engine.choices import choose
 from ..errors import InputError
 from ..facts import PLATFORMS, model_facts
 from ..jsonio import Json
-from ..model import Block, Finding, Prompt, Report
-from ..rules import Mode, rule_named, tagged
+from ..model import Block, Dialect, Finding, Prompt, Report
+from ..rules import Mode, Turn, rule_named, tagged
 from ..wall_clock import shown_time
 from .blocks import Input
 from .cases import Case
@@ -111,7 +111,8 @@ def _is_in_invalid_block(pointer: str, prompt: Prompt) -> bool:
 class CaseCheck:
     """Give it each turn of one case, in order."""
 
-    def __init__(self, case: Case, settings: Settings) -> None:
+    def __init__(self, case: Case, settings: Settings, carried_in: Dialect | None = None) -> None:
+        self._carried_in = carried_in
         self._input_faults = InputFaults(case, settings)
         self._settings = settings
         self._audit = Audit(settings, MODE)
@@ -124,25 +125,31 @@ class CaseCheck:
         if self._turn == 0 and (alias := _alias(built.body, self._settings)) is not None:
             models = self._settings.models | {alias: {"family": "claude"}}
             self._audit = Audit(replace(self._settings, models=models), MODE)
+        raised = self.raised(request, built.body, self._audited(built))
+        chosen, ignored = choose(self._settings, [replace(it, request=self._turn) for it in raised])
+        self._ignored += len(ignored)
+        return chosen
+
+    def _audited(self, built: Built) -> Turn:
         try:
-            turn = self._audit.add(built.exchange(request=self._turn))
+            turn = self._audit.add(built.exchange(request=self._turn, caller=built.caller))
         except InputError as error:
             raise BuilderError(f"the builder's request cannot be read: {error.message}") from None
         if turn is None or turn.prompt.route.facts.family in ("openai", "other") or turn.prompt.route.dialect.continues:
             raise BuilderError("the builder gave no request to Claude in a dialect that the kit reads")
+        return turn
 
+    def raised(self, request: Json, body: Json, turn: Turn) -> list[Finding]:
+        """Before the settings have had their say."""
         given = Input(request)
-        content = ContentCheck(given, built.body, turn.prompt)
+        content = ContentCheck(given, body, turn.prompt, self._carried_in)
         excused = partial(self._input_faults.cover, turn=self._turn, given=given, prompt=turn.prompt, kept=content.kept)
-        losses = [replace(finding, request=self._turn) for finding in content.findings()]
         # In recorded traffic a changed prefix may rest on a guess. A case only appends, so here it is certain.
         raised = [
             replace(it, severity="error") if it.rule in tagged("prefix") else it
             for it in filterfalse(excused, turn.findings)
         ]
-        chosen, ignored = choose(self._settings, [*losses, *raised])
-        self._ignored += len(ignored)
-        return chosen
+        return [*content.findings(), *raised]
 
     def report(self) -> Report:
         report = self._audit.report()
@@ -186,7 +193,7 @@ class CaseResult(Struct, frozen=True):
     body: Json | None = None
     """What came out for it, if anything did."""
     output: str = ""
-    """The builder's traceback or stderr, or its reason for a skip."""
+    """The builder's traceback or stderr, or its reason for a skip. If it passed: what could not be judged."""
     audited: Report | None = None
     needs: tuple[str, ...] = ()
     """The kinds of input in what the builder takes of the case."""
@@ -202,7 +209,13 @@ def ignoring(settings: Settings, rules: str | Iterable[str]) -> Settings:
     return replace(settings, ignore=settings.ignore + slugs)
 
 
-def run_case(case: Case, builder: Builder, settings: Settings, options: SuiteOptions) -> CaseResult:
+def run_case(
+    case: Case,
+    builder: Builder,
+    settings: Settings,
+    options: SuiteOptions,
+    checker: Callable[[Case, Settings], CaseCheck] = CaseCheck,
+) -> CaseResult:
     """Stops at the first turn that fails. Raises InputError if the builder cannot be started."""
     check_needs(settings.never, settings.source)
     start = _just_before_an_hour() if options.clock else None
@@ -215,16 +228,19 @@ def run_case(case: Case, builder: Builder, settings: Settings, options: SuiteOpt
     if ruled_out := next((name for name in needs if name in settings.never or name in options.never), None):
         result = CaseResult(case, "skipped", output=f"never {ruled_out}: the builder takes no {NEEDS[ruled_out].noun}")
     else:
-        result = _run_turns(taken, builder, settings, start, restart=case.restart and options.restart)
+        restart = case.restart and options.restart
+        result = _run_turns(taken, builder, checker(taken, settings), start, restart=restart, strict=settings.strict)
     return replace(result, case=case, needs=needs)
 
 
-def _run_turns(case: Case, builder: Builder, settings: Settings, start: float | None, *, restart: bool) -> CaseResult:
+def _run_turns(
+    case: Case, builder: Builder, check: CaseCheck, start: float | None, *, restart: bool, strict: bool
+) -> CaseResult:
     try:
         turns = [(request, builder.interface.given(request)) for request in case.requests()]
     except ValueError as reason:
         return CaseResult(case, "skipped", output=str(reason))
-    check, warnings = CaseCheck(case, settings), list[Finding]()
+    warnings = list[Finding]()
     # One request cannot show a clock, so it is worth no wait.
     build = partial(build_on_the_clock, builder) if case.turns else builder.build
     continues = 0
@@ -240,7 +256,7 @@ def _run_turns(case: Case, builder: Builder, settings: Settings, start: float | 
             return CaseResult(case, "skipped", output=str(reason) or "the builder does not support it")
         except BuilderError as error:
             return CaseResult(case, "errored", (_failure(error, turn),), given, body, error.output)
-        if failures := [finding for finding in findings if settings.strict or finding.severity == "error"]:
+        if failures := [finding for finding in findings if strict or finding.severity == "error"]:
             return CaseResult(case, "wrong", tuple(failures), given, body, audited=check.report())
         warnings += findings
         continues = len(given["messages"])

@@ -44,7 +44,7 @@ def _read_reply(response: object, keep_content: bool) -> Reply | None:
     parts = None
     if isinstance(response, list):
         events = objects_in(response)
-        response, parts = _merged(events, keep_content), [part for event in events for part in _parts(event)]
+        response, parts = merged_events(events, keep_content), [part for event in events for part in _parts(event)]
     if not isinstance(response, dict):
         return None
     counts, identifier, content = object_at(response, "usage"), response.get("id"), response.get("content")
@@ -105,7 +105,7 @@ def _decoded(body: bytes, keep_content: bool) -> object:
     return list(events_in(body, keep=() if keep_content else _TELLING_WORDS))
 
 
-def _merged(events: list[Json], keep_content: bool) -> Json:
+def merged_events(events: list[Json], keep_content: bool) -> Json:
     """A stream as one response. Counts are cumulative, so later ones replace earlier ones."""
     counts: Json = {}
     merged: Json = {"usage": counts}

@@ -46,18 +46,20 @@ _RESPONSES, _LANGCHAIN = "input_tokens_details.", "input_token_details."
 _LANGCHAIN_TIERS = ("", "priority_", "flex_")
 _GEN_AI, _OPENINFERENCE = "gen_ai.usage.", "llm.token_count."
 
+CHAT = Spelling(
+    writer="OpenAI's Chat Completions, OpenRouter, LiteLLM",
+    includes_cache=True,
+    is_providers=True,
+    input=("prompt_tokens",),
+    read=(_CHAT + "cached_tokens",),
+    write=(_CHAT + "cache_write_tokens", _CHAT + "cache_creation_tokens"),
+    short=(_LITELLM + "5m_input_tokens", _LITELLM + "30m_input_tokens"),
+    long=(_LITELLM + "1h_input_tokens", _LITELLM + "12h_input_tokens"),
+    output=("completion_tokens",),
+)
+
 SPELLINGS = (
-    Spelling(
-        writer="OpenAI's Chat Completions, OpenRouter, LiteLLM",
-        includes_cache=True,
-        is_providers=True,
-        input=("prompt_tokens",),
-        read=(_CHAT + "cached_tokens",),
-        write=(_CHAT + "cache_write_tokens", _CHAT + "cache_creation_tokens"),
-        short=(_LITELLM + "5m_input_tokens", _LITELLM + "30m_input_tokens"),
-        long=(_LITELLM + "1h_input_tokens", _LITELLM + "12h_input_tokens"),
-        output=("completion_tokens",),
-    ),
+    CHAT,
     ANTHROPIC,
     Spelling(
         writer="OpenAI's Responses",

@@ -8,7 +8,8 @@ from pytest_cachecheck.config import Settings
 from pytest_cachecheck.conformance.cases import load_suite, select
 from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 
-SUITE = load_suite(Settings())
+BUNDLED = load_suite(Settings())
+SUITE = select(BUNDLED, strict=True)
 
 # `answer(question)` is the part that a test replaces; `good(question)` is a right answer.
 HARNESS = """

@@ -10,7 +10,7 @@ from pytest_cachecheck.builders.raw import decode_block, raw_blocks
 from pytest_cachecheck.bundled import ROOT, violation
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.conformance.cases import load_suite, named, select
-from tests.conformance.support import SUITE, write_cases
+from tests.conformance.support import BUNDLED, write_cases
 
 SAMPLES = Path(__file__).with_name("samples")
 HELLO = {"messages": [{"role": "user", "content": "Hello"}]}
@@ -20,7 +20,7 @@ HELLO = {"messages": [{"role": "user", "content": "Hello"}]}
 def test_a_bundled_file_is_valid_and_wholly_loaded(path):
     text = path.read_text(encoding="utf-8")
     assert violation("case", json.loads(text)) is None
-    cases = [case for case in SUITE if case.file == str(path)]
+    cases = [case for case in BUNDLED if case.file == str(path)]
     assert len(cases) == len(json.loads(text)["cases"])
     for case in cases:
         assert case.name.startswith(f"{path.stem}-")
@@ -29,22 +29,22 @@ def test_a_bundled_file_is_valid_and_wholly_loaded(path):
 
 
 def test_cases_hold_what_their_names_say():
-    for case in SUITE:
+    for case in BUNDLED:
         *_, request = case.requests()
         blocks = [decode_block(text) for _, text in raw_blocks(request)]
         assert (None in blocks) == case.name.startswith("malformed-"), case.name
         assert bool(blocks) == (case.name.startswith("malformed-") or "raw" in case.name.split("-")), case.name
-        assert request.keys() <= {"model", "max_tokens", "system", "tools", "messages"}
+        assert case.gateway or request.keys() <= {"model", "max_tokens", "system", "tools", "messages"}
 
 
 def test_no_two_cases_are_the_same():
-    inputs = {json.dumps([case.request, case.turns, case.restart, case.pause]) for case in SUITE}
-    assert len(inputs) == len(SUITE)
+    inputs = {json.dumps([case.request, case.turns, case.restart, case.pause]) for case in BUNDLED}
+    assert len(inputs) == len(BUNDLED)
 
 
 def test_no_published_name_is_ever_withdrawn():
     """Users list them as known-failing."""
-    assert set((SAMPLES / "names.txt").read_text(encoding="utf-8").split()) <= {case.name for case in SUITE}
+    assert set((SAMPLES / "names.txt").read_text(encoding="utf-8").split()) <= {case.name for case in BUNDLED}
 
 
 def test_a_stored_file_of_version_1_still_loads():
@@ -60,7 +60,7 @@ def test_a_file_that_is_named_twice_loads_once(tmp_path):
     path = write_cases(tmp_path / "own.json", {"name": "own", "request": HELLO})
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
     settings = Settings(cases=(".",), source=str(tmp_path / "pyproject.toml"))
-    assert len(load_suite(settings, [str(path)])) == len(SUITE) + 1
+    assert len(load_suite(settings, [str(path)])) == len(BUNDLED) + 1
 
 
 @pytest.mark.parametrize(
@@ -100,11 +100,11 @@ def test_a_path_with_no_cases_is_refused(tmp_path, name):
 
 def test_selection_by_name_part_and_glob():
     def chosen(*only):
-        return [case.name for case in select(SUITE, strict=False, only=only)]
+        return [case.name for case in select(BUNDLED, strict=False, only=only)]
 
     assert chosen("final-user-string") == ["final-user-string"]
     assert chosen("null-l") == chosen("malformed-null-l*") == ["malformed-null-last"]
     assert chosen("lookback") == []
     assert chosen("turns-lookback-20") == ["turns-lookback-20"]
     with pytest.raises(InputError, match="did you mean 'turns-strings'"):
-        named(["turn-strings"], SUITE)
+        named(["turn-strings"], BUNDLED)
