@@ -12,7 +12,8 @@ from ..capture import watch
 from ..errors import InputError
 from ..jsonio import Json, dumps, loads
 from ..wall_clock import clock_at
-from . import BuilderError, BuilderInput, Hung, Timeout, Unsupported
+from . import BuilderError, BuilderInput, Timeout, Unsupported
+from .answers import answer_for
 from .function import Function
 from .interface import Interface
 from .loading import load_callable, load_raw
@@ -36,10 +37,8 @@ class _Host:
             body, url, only_messages = builder.encoded(BuilderInput(**question["call"]), question["seconds"])
         except InputError as error:
             return {"unusable": str(error)}
-        except Unsupported as reason:
-            return {"unsupported": str(reason)}
-        except BuilderError as error:
-            return {"error": error.message, "output": error.output, "fix": error.fix, "hung": isinstance(error, Hung)}
+        except (Unsupported, BuilderError) as failure:
+            return answer_for(failure)
         return {"body": Raw(body), "url": url, "only_messages": only_messages}
 
     def _load(self, clock: float | None) -> Function:

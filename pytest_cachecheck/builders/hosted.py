@@ -8,7 +8,8 @@ from msgspec.structs import asdict
 
 from ..errors import InputError
 from ..jsonio import Json, dumps, loads
-from . import BuilderError, BuilderInput, Built, Hung, Timeout, Unsupported
+from . import BuilderInput, Built, Timeout
+from .answers import built_from
 from .command import Command
 from .interface import Interface
 from .process import OutOfProcess
@@ -37,12 +38,7 @@ class Hosted(OutOfProcess):
 
     def build_within(self, call: BuilderInput, seconds: float) -> Built:
         answer = self._ask(call, call.clock, seconds)
-        if "error" in answer:
-            output = self._running().stderr.tail() + answer["output"]
-            raise (Hung if answer["hung"] else BuilderError)(answer["error"], output, answer["fix"])
-        if "unsupported" in answer:
-            raise Unsupported(answer["unsupported"])
-        return Built(answer["body"], answer["url"], answer["only_messages"])
+        return built_from(answer, self._running().stderr.tail() if "error" in answer else "")
 
     def _ask(self, call: BuilderInput | None, clock: float | None, seconds: float) -> Json:
         self._running().stderr.tail()  # what earlier calls wrote is not this call's

@@ -49,7 +49,13 @@ def _read(path: Path, *, validate: bool = True) -> Iterator[Json]:
     for fields in document["cases"]:
         request = REQUIRED_FIELDS | document.get("defaults", {}) | fields["request"]
         request = {key: value for key, value in request.items() if value is not None}
-        yield fields | {"request": request, "file": str(path), "line": lines.get(fields["name"])}
+        case = fields | {"request": request, "file": str(path), "line": lines.get(fields["name"])}
+        yield from [_for_model(case, model) for model in case.get("models", ())] or [case]
+
+
+def _for_model(case: Json, model: str) -> Json:
+    name = "-".join([case["name"], *re.findall(r"[A-Za-z0-9_.]+", model)])
+    return case | {"name": name, "models": [model], "request": case["request"] | {"model": model}}
 
 
 def _write(path: Path, case: Json) -> None:
@@ -79,7 +85,7 @@ def _validate(document: Any, file: str, lines: dict[str, int]) -> None:
 
 BUNDLED = ROOT / "cassettes" / "cases"
 # Plainest first, so that the first failure shown is the easiest to understand.
-_TOPICS = ("final", "unmarkable", "malformed", "limit", "content", "turns", "gateway")
+_TOPICS = ("final", "unmarkable", "malformed", "limit", "content", "turns", "model", "gateway")
 
 
 class Case(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -88,6 +94,8 @@ class Case(Struct, frozen=True, omit_defaults=True, kw_only=True):
     strict: bool = False
     gateway: bool = False
     """It is sent only to a gateway."""
+    models: list[str] = []
+    """The case is about the model's name. A file may list several, and each is loaded as a case of its own."""
     restart: bool = False
     pause: float = 97
     """Long enough to change a clock that shows minutes, and well within the shortest lifetime of an entry."""

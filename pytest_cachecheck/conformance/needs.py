@@ -112,6 +112,7 @@ NEEDS = {
     ),
     "whitespace": Need("whitespace at the edges of a text", _has_outer_whitespace),
     "big-integers": Need("integers above 2^53", _has_big_integers),
+    "other-models": Need("other model than its usual one", lambda it: bool(it.case.models)),
     "tool-calls": Need("tool calls", _has_calls, unusual=False),
     "blocks": Need("content that is a list", _has_lists, unusual=False),
 }

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..builders import Builder, BuilderError, BuilderInput, Built, Unsupported
-from ..builders.interface import Interface, listed
+from ..builders.interface import FIELDS, Interface, listed
 from ..builders.minutes import build_on_the_clock
 from ..builders.raw import decode_blocks
 from ..config import Settings
@@ -227,9 +227,13 @@ def run_case(
     needs = needs_of(taken, interface.input)
     if ruled_out := next((name for name in needs if name in settings.never or name in options.never), None):
         result = CaseResult(case, "skipped", output=f"never {ruled_out}: the builder takes no {NEEDS[ruled_out].noun}")
+    elif case.models and "model" not in (interface.takes or FIELDS):
+        result = CaseResult(case, "skipped", output="the builder takes no `model`")
     else:
         restart = case.restart and options.restart
         result = _run_turns(taken, builder, checker(taken, settings), start, restart=restart, strict=settings.strict)
+    if case.models and result.outcome == "errored":  # to refuse a model is no fault of caching
+        result = CaseResult(case, "skipped", output=f"with this model, {result.findings[0].message}")
     return replace(result, case=case, needs=needs)
 
 

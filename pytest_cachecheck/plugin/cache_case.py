@@ -1,20 +1,24 @@
 """What the `cache_case` fixture gives a test. Apart from the fixture, which the idle plugin imports."""
 
 from collections.abc import Iterable
+from itertools import count
 
 import pytest
 
-from ..builders import Declared, Target
+from ..builders import Builder, Declared, Target
 from ..builders.interface import listed
 from ..builders.pool import Pool
 from ..builders.raw import RawType
 from ..config import Settings
 from ..conformance.adoption import CaseOutcome, is_glob, now_passes
 from ..conformance.cases import Case, named, select
+from ..conformance.needs import needs_of
 from ..conformance.report import as_error, described, outcome_of, own_location
 from ..conformance.suite import SuiteOptions, ignoring, run_case
 from ..errors import InputError
 from .case_summary import CaseRun, note
+from .restart import question_for
+from .restarted_builder import RestartedBuilder, answer_the_parent
 
 
 class CacheCase:
@@ -30,6 +34,7 @@ class CacheCase:
         self._pool = pool
         self._item = item
         self._rerun = rerun
+        self._assertions = count()
 
     def assert_conforms(
         self,
@@ -51,7 +56,8 @@ class CacheCase:
         its parameters do not say. `input="chat"` gives it OpenAI-style chat. `raw` turns a raw block's text into the
         builder's own type; None skips the cases that have any. `never`, `ignore` and `known_failing` add to the
         settings of those names. `timeout` is in seconds, for each request. `clock=False` leaves the wall clock alone
-        between turns, and `restart=False` never restarts a Command.
+        between turns, and `restart=False` never restarts the builder, which for a function means running this test
+        again in a child pytest.
         """
         __tracebackhide__ = True
         test = _without_case(self._item.nodeid, self.name)
@@ -61,7 +67,9 @@ class CacheCase:
             patterns = [*self._settings.known_failing, *own_patterns]
             globs = self._cases_by_glob(patterns)
             opened = self._pool.builder(Declared(builder, takes, input), raw, timeout)
-            result = run_case(self._case, opened, ignoring(self._settings, ignore), options)
+            needs_children = callable(builder) and self._case.restart and options.restart
+            tested = self._in_children(opened, test, options) if needs_children else opened
+            result = run_case(self._case, tested, ignoring(self._settings, ignore), options)
         except InputError as error:
             note(self._item, CaseRun(test, CaseOutcome(self.name, "unusable", cause=str(error))))
             raise pytest.fail.Exception(str(error), pytrace=False) from None
@@ -81,6 +89,17 @@ class CacheCase:
             raise as_error(described(result, place, self._rerun))
         if self.name in patterns:
             raise AssertionError(now_passes(self.name))
+
+    def _in_children(self, function: Builder, test: str, options: SuiteOptions) -> Builder:
+        assertion = next(self._assertions)
+        answer_the_parent(function, self._item, assertion)
+        if question_for(self._item):  # a child, on its way to a later assertion
+            return function
+        never = {*self._settings.never, *options.never}
+        cases = [case for case in select(self._suite, strict=self._settings.strict) if case.restart]
+        # A child has one clock for all, and must give the builder nothing that its user has ruled out.
+        alike = [case for case in cases if case.pause == self._case.pause and never.isdisjoint(needs_of(case))]
+        return RestartedBuilder(function, self._item, test, assertion, alike)
 
     def _cases_by_glob(self, patterns: list[str]) -> dict[str, list[str]]:
         """For each glob that this case matches, all its cases in a full run. Raises for a mistyped pattern."""

@@ -45,7 +45,7 @@ def not_passed(*arguments, **options):
     return {
         result.case.name: [finding.message for finding in result.findings] or result.output
         for result in run(*arguments, **options)
-        if result.outcome != "passed"
+        if result.outcome != "passed" and result.output != "the builder takes no `model`"
     }
 
 

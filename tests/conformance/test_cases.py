@@ -2,7 +2,9 @@
 
 import json
 from pathlib import Path
+from typing import get_args
 
+import anthropic
 import pytest
 
 from pytest_cachecheck import InputError
@@ -21,11 +23,12 @@ def test_a_bundled_file_is_valid_and_wholly_loaded(path):
     text = path.read_text(encoding="utf-8")
     assert violation("case", json.loads(text)) is None
     cases = [case for case in BUNDLED if case.file == str(path)]
-    assert len(cases) == len(json.loads(text)["cases"])
+    assert len(cases) == sum(len(case.get("models", [None])) for case in json.loads(text)["cases"])
     for case in cases:
         assert case.name.startswith(f"{path.stem}-")
         assert case.about.endswith(".")
-        assert f'"{case.name}"' in text.split("\n")[case.line - 1]
+        written = text.split("\n")[case.line - 1].split('"')[3]
+        assert case.name.startswith(f"{written}-") if case.models else case.name == written
 
 
 def test_cases_hold_what_their_names_say():
@@ -35,6 +38,11 @@ def test_cases_hold_what_their_names_say():
         assert (None in blocks) == case.name.startswith("malformed-"), case.name
         assert bool(blocks) == (case.name.startswith("malformed-") or "raw" in case.name.split("-")), case.name
         assert case.gateway or request.keys() <= {"model", "max_tokens", "system", "tools", "messages"}
+
+
+def test_every_model_of_the_sdk_has_a_case():
+    listed = get_args(get_args(anthropic.types.Model)[0])
+    assert set(listed) <= {case.request["model"] for case in BUNDLED if case.models and not case.strict}
 
 
 def test_no_two_cases_are_the_same():

@@ -57,7 +57,7 @@ def test_a_changed_environment_gets_a_process_of_its_own(tmp_path, monkeypatch):
 
 
 def test_xdist_and_visible_skips(run):
-    result = run("place_breakpoints, raw=None", "-p", "xdist", "-n", "2", "-rs")
+    result = run("place_breakpoints, raw=None, restart=False", "-p", "xdist", "-n", "2", "-rs")
     skipped = sum(case.has_raw_blocks for case in DEFAULT)
     result.assert_outcomes(passed=len(DEFAULT) - skipped, skipped=skipped)
     result.stdout.fnmatch_lines(["SKIPPED*test_it.py*the builder takes no raw blocks"])
@@ -127,7 +127,9 @@ def test_settings_add_strict_cases_and_the_users_own(run, pytester):
     write_cases(
         pytester.path / "own.json", {"name": "own", "request": {"messages": [{"role": "user", "content": "Hi"}]}}
     )
-    run("place_breakpoints", settings='strict = true\ncases = ["own.json"]').assert_outcomes(passed=len(SUITE) + 1)
+    run("place_breakpoints, restart=False", settings='strict = true\ncases = ["own.json"]').assert_outcomes(
+        passed=len(SUITE) + 1
+    )
 
 
 def test_a_mistyped_case_stops_the_run_without_a_traceback(run):
@@ -144,7 +146,7 @@ def test_a_signature_that_fits_nothing_is_one_failure(run):
 
 
 def test_the_printed_settings_cover_every_failure(run):
-    builder = 'lambda messages: {"messages": messages, "cache_control": {"type": "ephemeral"}}'
+    builder = 'lambda messages: {"messages": messages, "cache_control": {"type": "ephemeral"}}, restart=False'
     result = run(builder, "-p", "xdist", "-n", "2")
     [never] = [line for line in result.outlines if line.startswith(("never = ", "known-failing = "))]
     assert (result.ret, "caller-markers" in never) == (1, True)
@@ -189,3 +191,42 @@ def test_a_failure_that_the_test_expects_excuses_no_other(pytester):
     )
     result = pytester.runpytest_subprocess("-p", "no:randomly", "-k", "final-user-string")
     assert (result.parseoutcomes()["failed"], result.parseoutcomes()["xfailed"]) == (3, 1)
+
+
+RESTARTED = """
+    import os
+    from pytest_cachecheck import place_breakpoints
+
+    def with_tools(names, system="Be brief."):
+        tools = [{"name": name, "input_schema": {"type": "object"}} for name in names]
+        return lambda messages: place_breakpoints({"system": system, "tools": tools, "messages": messages})
+
+    def test_sorted(cache_case, tmp_path):
+        cache_case.assert_conforms(with_tools(sorted(set("abcdefgh")), f"Work in {tmp_path}."))
+
+    def test_a_set_in_the_second_builder(cache_case):
+        cache_case.assert_conforms(with_tools("ab"))
+        cache_case.assert_conforms(with_tools(set("abcdefgh")))
+
+    def test_not_restarted(cache_case):
+        cache_case.assert_conforms(with_tools(set("abcdefgh")), restart=False)
+
+    def test_a_lock(cache_case):
+        os.mkdir("lock")
+        cache_case.assert_conforms(with_tools("ab"))
+"""
+
+
+def test_a_function_is_restarted_in_a_child_pytest(pytester):
+    pytester.makepyfile(RESTARTED)
+    result = pytester.runpytest_subprocess("-k", "turns-restart-strings", "-rfs")
+    result.assert_outcomes(passed=2, failed=1, skipped=1)
+    result.stdout.fnmatch_lines(
+        ["E*error[[]tools-changed[]]*", "FAILED *second_builder*", "SKIPPED*cannot be restarted*"]
+    )
+
+
+def test_the_cases_share_their_children(run, pytester):
+    pytester.makeconftest("import os; print(os.getpid(), file=(pids := open('pids', 'a'))); pids.close()")
+    run("place_breakpoints", "-k", "turns-restart").assert_outcomes(passed=2, deselected=len(DEFAULT) - 2)
+    assert len((pytester.path / "pids").read_text(encoding="utf-8").split()) == 1 + 4

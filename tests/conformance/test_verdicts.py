@@ -11,6 +11,7 @@ from pytest_cachecheck.builders import open_builder
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.conformance.cases import Case
 from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
+from pytest_cachecheck.facts import MODELS, canonical_id
 from pytest_cachecheck.rules import RULES
 from tests import traffic
 from tests.conformance import builders
@@ -181,7 +182,7 @@ def test_invalidity_that_the_input_brought_is_not_the_builders(block):
     ],
 )
 def test_nonsense_fails_every_case_without_a_crash(body):
-    assert set(outcomes(lambda request: body)) <= {"wrong", "errored"}
+    assert {result.outcome for result in run(lambda request: body) if not result.case.models} <= {"wrong", "errored"}
 
 
 @pytest.mark.parametrize(("given", "sent", "outcome"), [(True, 1, "wrong"), (0, False, "wrong"), (1, 1.0, "passed")])
@@ -193,3 +194,42 @@ def test_a_number_may_be_respelled_but_is_never_a_boolean(given, sent, outcome):
     with open_builder(lambda request: place_breakpoints(history(sent))) as builder:
         result = run_case(Case(name="own", request=history(given)), builder, Settings(), SuiteOptions())
     assert result.outcome == outcome
+
+
+def marking_if(is_cached):
+    def builder(messages, model):
+        body = {"model": model, "max_tokens": 9, "messages": messages}
+        return place_breakpoints(body) if is_cached(model) else body
+
+    return builder
+
+
+@pytest.mark.parametrize(
+    ("is_cached", "strict", "case"),
+    [
+        (lambda model: "fable" not in model, False, "model-claude-fable-5-2"),
+        (lambda model: model in MODELS, False, "model-claude-haiku-4-5-20251001"),
+        (lambda model: model.startswith("claude-"), True, "model-bedrock-us.anthropic.claude-sonnet-5"),
+        (lambda model: "@" not in model, True, "model-vertex-claude-haiku-4-5-20251001"),
+        (lambda model: "/" not in model, True, "model-openrouter-anthropic-claude-opus-5.6"),
+        (lambda model: canonical_id(model) in MODELS, True, "model-future-claude-opus-9-9"),
+    ],
+)
+def test_a_models_name_that_turns_caching_off(is_cached, strict, case):
+    assert not_passed(marking_if(is_cached), "model-*", strict=strict)[case] == ["the final message is not marked"]
+
+
+@pytest.mark.parametrize(
+    "builder",
+    [
+        marking_if(lambda model: "claude" in model),
+        lambda messages, model: place_breakpoints({"messages": messages})["messages"],
+    ],
+)
+def test_every_spelling_of_a_model_can_pass(builder):
+    assert not_passed(builder, "model-*", strict=True) == {}
+
+
+def test_only_a_builder_that_takes_a_model_is_given_others():
+    assert set(outcomes(lambda messages: messages, "model-*")) == {"skipped"}
+    assert set(outcomes(marking_if({"claude-sonnet-5": True}.__getitem__), "model-*")) == {"skipped", "passed"}

@@ -30,6 +30,8 @@ _FILLER = "This sentence makes the prompt long enough for any model to cache. " 
 
 def run_through(case: Case, gateway: Gateway, settings: Settings, options: SuiteOptions) -> CaseResult:
     """As `run_case`. A stream takes other code in a gateway, so a case that passes is sent again for a stream."""
+    if case.models and gateway.model:
+        return CaseResult(case, "skipped", output="--model names the only model to send")
     is_bare = "caller-markers" in (*settings.never, *options.never)
     manner = Manner("none" if is_bare else "the case's" if "caller-markers" in needs_of(case) else "placed")
     plain = _run_fairly(case, gateway, manner, settings, options)
