@@ -9,7 +9,7 @@ from time import gmtime, localtime
 from msgspec.structs import replace
 
 from ..jsonio import dumps
-from ..model import Block, Finding, Prompt, Tier
+from ..model import Block, Clue, Finding, Prompt, Tier
 from ..rules import Turn
 from .times import TIME, may_be_between
 
@@ -106,6 +106,7 @@ class ClockCheck:
 
 def _finding(turn: Turn, index: int, position: int) -> Finding:
     block, tier = turn.prompt.blocks[index], turn.prompt.tier(index)
+    text = _text_of(block)
     part = "a tool's definition" if tier == Tier.TOOLS else "the system prompt"
     finding = Finding(
         rule=RULE,
@@ -117,6 +118,7 @@ def _finding(turn: Turn, index: int, position: int) -> Finding:
         fix="give the date alone, or put the time in the newest user message and leave it there",
         fault=tier.name.lower(),
         cause="clock",
-        quotes=(("sent", _text_of(block)[max(position - _NEAR // 2, 0) : position + _NEAR // 2]),),
+        quotes=(("sent", text[max(position - _NEAR // 2, 0) : position + _NEAR // 2]),),
+        clue=replace(Clue.at(position, text, text), tool=block.ref or ""),
     )
     return finding if block.text is None else replace(finding, character=position)

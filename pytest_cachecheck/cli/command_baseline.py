@@ -89,6 +89,7 @@ class CommandBaseline:
         extras = cost_extras(filter(None, [change]), limit, noun="command", update="run it with --update-baseline")
         if whole and is_updating:
             stored.with_costs({name: footprint}).save()
+            extras += Extras(notes=(f"{file} has the cost of `{name}`",))
         elif whole and known is None and limit is not None:
             extras += Extras(notes=(f"{file} has no cost for `{name}` yet; --update-baseline adds it",))
         return extras
@@ -106,11 +107,11 @@ def name_of(command: Sequence[str], folder: Path) -> str:
 
 def _steady_argument(previous: str, argument: str) -> str:
     option, equals, value = argument.rpartition("=")
-    if carries_credential(option or (previous if previous.startswith("-") else "")):
+    if carries_credential(option or (previous if re.fullmatch(r"-[\w-]+", previous) else "")):
         return f"{option}{equals}*"
     if Path(value).is_absolute():
         value = shortened(Path(value), Path.cwd()).as_posix()
-    steady = _PORT_OR_LOGIN.sub("*", (option + equals + value).replace("\\", "/").removeprefix("./"))
+    steady = _PORT_OR_LOGIN.sub("*", (option + equals + value).replace("\\", "/"))
     steady = VALUE.sub(lambda found: "*" if found["path"] or found["id"] else found[0], steady)
     if _PLAIN_ARGUMENT.fullmatch(steady):
         return steady

@@ -133,6 +133,8 @@ def with_options(settings: Settings, args: argparse.Namespace) -> Settings:
 
 def emit(args: argparse.Namespace, report: Report, extras: Extras = NO_EXTRAS) -> None:
     """Print and save the report as the output options ask. It may gain a problem, so take the exit code after."""
+    if report.findings:
+        extras += _placed(args, report)
     for format, file in args.save:
         save(file, format, render(report, format, extras, quotes=bool(args.quotes)), report)
     if args.format != "github":  # where they are annotations, in the same log
@@ -144,6 +146,16 @@ def emit(args: argparse.Namespace, report: Report, extras: Extras = NO_EXTRAS) -
     else:
         console.prepare("utf-8")  # a program reads these, not the console
         console.write(render(report, args.format, extras, quotes=bool(args.quotes)))
+
+
+def _placed(args: argparse.Namespace, report: Report) -> Extras:
+    """Give the findings their sources, and SARIF a file for those that have no place at all."""
+    from ..engine.source import add_sources, anchor_for
+
+    add_sources(report, Path.cwd())
+    saves_sarif = "sarif" in (args.format, *(format for format, _ in args.save))
+    is_needed = saves_sarif and not all(finding.source or finding.file for finding in report.findings)
+    return Extras(anchor=anchor_for(vars(args).get("command", ()))) if is_needed else NO_EXTRAS
 
 
 def save(file: str, format: str, content: str, report: Report) -> None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..jsonio import dumps
-from ..model import Block, Parameter, Prompt, Tier, last_markable
+from ..model import Block, Clue, Parameter, Prompt, Tier, last_markable
 from ..model.pointer import keys, step
 from ..model.prompt import first_kept_thinking
 from .matching import asked_until, extends, keeps_its_ending, last_reply, prose
@@ -31,6 +31,7 @@ class Diagnosis(Struct, frozen=True, gc=False):
     character: int | None = None
     versions: tuple[str, str] | None = None
     """Short excerpts of the user's text, before and after."""
+    clue: Clue | None = None
 
     def quoted(self, before: str, after: str) -> tuple[tuple[str, str], ...]:
         return ((before, self.versions[0]), (after, self.versions[1])) if self.versions else ()
@@ -64,7 +65,15 @@ def diagnose(earlier: Prompt, later: Prompt, before: range, after: range) -> Dia
         ):
             return replace(diagnosis, cause=cause)
         return diagnosis
-    return Diagnosis(pointer, cause, versions=(_glimpse(old), _glimpse(new)))
+    return Diagnosis(pointer, cause, versions=(_glimpse(old), _glimpse(new)), clue=_whole_block_clue(cause, old, new))
+
+
+def _whole_block_clue(cause: str, old: list[Block], new: list[Block]) -> Clue | None:
+    """In a history, only a passing note is the application's own text. The rest is the user's or the model's."""
+    block = old[0] if cause in ("removed", "throwaway") or not new else new[0]
+    if block.kind == "tool":
+        return Clue(tool=block.ref or "")
+    return Clue.at(0, "", block.text) if block.text and (block.role == "system" or cause == "throwaway") else None
 
 
 def _purpose(earlier: Prompt, index: int, new: Block) -> str | None:
@@ -138,6 +147,15 @@ def _is_compaction(earlier: Prompt, later: Prompt, old: list[Block], new: list[B
 
 
 def diagnose_edit(old: Block, new: Block, pointer: str) -> Diagnosis:
+    diagnosis = _first_edit(old, new, pointer)
+    if new.kind == "tool":
+        return replace(diagnosis, clue=replace(diagnosis.clue or Clue(), tool=new.ref or ""))
+    if diagnosis.clue and new.role != "system":
+        return replace(diagnosis, clue=replace(diagnosis.clue, may_be_data=True))
+    return diagnosis
+
+
+def _first_edit(old: Block, new: Block, pointer: str) -> Diagnosis:
     if old.text is not None and new.text is not None and str in (type(old.value), type(new.value)):
         differences: Iterator[tuple[str, Any, Any]] = iter(
             [("" if isinstance(new.value, str) else "/text", old.text, new.text)]
@@ -155,7 +173,7 @@ def diagnose_edit(old: Block, new: Block, pointer: str) -> Diagnosis:
             at = common_start(was, now)
             is_id = keys(path)[-1:] in ([key] for key in _ID_KEYS) and new.ref == now
             cause = "regenerated-ids" if is_id else cause_of(was, now)
-            return Diagnosis(pointer + path, cause, at, (excerpt(was, at), excerpt(now, at)))
+            return Diagnosis(pointer + path, cause, at, (excerpt(was, at), excerpt(now, at)), Clue.at(at, was, now))
         place = path.rpartition("/")[0] if now is _ABSENT else path
         return Diagnosis(pointer + place, _cause_of_values(was, now), versions=(_shown(was), _shown(now)))
     return Diagnosis(pointer, versions=(f"{old.role}: {_glimpse([old])}", f"{new.role}: {_glimpse([new])}"))

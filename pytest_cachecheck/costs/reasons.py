@@ -164,8 +164,8 @@ def _resized(old: _Profile, new: _Profile, more_requests: float) -> _Profile:
 def _size_ratio(part: Part, old: _Profile, new: _Profile, more_requests: float) -> float:
     """By how much a part grew while the number of requests changed too.
 
-    More requests inflate a part's total and may dilute its average, so the ratio that moved less is the truer.
+    More requests inflate a part's total and may dilute its average, so only the growth that both show counts.
     """
     in_all = new.new / old.new if old.new else new.sent / old.sent
     on_average = (in_all if part == "messages" else new.sent / old.sent) / more_requests
-    return min(in_all, on_average, key=lambda ratio: abs(ratio - 1))
+    return median((in_all, 1, on_average))

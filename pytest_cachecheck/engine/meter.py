@@ -57,8 +57,9 @@ def _measure(block: Block) -> _MeasuredBlock:
         text = block.text if block.text is not None else "\n".join(scalars)
         (fixed, length), (timeless, decimals) = without_values(text), without_times(text)
         words = Counter(plain_words(f"{block.ref or ''} {fixed}") if block.role in ("tool", "system") else ())
+        escapes = text.count("\\") - fixed.count("\\")  # a block's size counts each backslash of a Windows path twice
         measured = _MeasuredBlock(
-            tokens=max(block.tokens + round((length - len(text)) / _CHARACTERS_PER_TOKEN), 0),
+            tokens=max(block.tokens + round((length - len(text) - escapes) / _CHARACTERS_PER_TOKEN), 0),
             digest=block.digest,
             shape=hash((block.role, fixed)),
             timeless=hash((block.role, block.ref, timeless)),

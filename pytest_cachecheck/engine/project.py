@@ -27,8 +27,12 @@ def leave() -> None:
     _roots.pop()
 
 
+def current_root() -> Path:
+    return _roots[-1] if _roots else Path.cwd()
+
+
 def current_settings() -> "Settings":
-    return settings_at(_roots[-1] if _roots else Path.cwd())
+    return settings_at(current_root())
 
 
 @cache

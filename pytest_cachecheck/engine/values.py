@@ -17,6 +17,7 @@ _ID = r"""
 _CALENDAR = r"""\b(?:
     (?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day
   | January|February|March|April|May|June|July|August|September|October|November|December
+  | Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sep|Oct|Nov|Dec
 )\b"""
 VALUE = re.compile(
     rf"(?P<path>{_PATH})|(?P<id>{_ID})|(?P<calendar>{_CALENDAR})|(?P<number>\d+(?:\.\d+)?)", re.VERBOSE | re.ASCII

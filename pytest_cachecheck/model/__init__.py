@@ -5,7 +5,7 @@ from .dialect import Dialect
 from .exchange import Caller, Exchange, Reply, Usage
 from .pointer import readable
 from .prompt import Block, Breakpoint, Flaw, Parameter, Prompt, Route, Segment, Tier, last_markable
-from .report import Effect, Finding, Problem, Report, RequestRecord, Severity, Share
+from .report import Clue, Effect, Finding, Problem, Report, RequestRecord, Severity, Share, Source
 from .request import CacheRequest
 from .tariff import Tariff
 from .vendor import Vendor
@@ -16,6 +16,7 @@ __all__ = [
     "CacheModel",
     "CacheRequest",
     "Caller",
+    "Clue",
     "Dialect",
     "Effect",
     "Exchange",
@@ -31,6 +32,7 @@ __all__ = [
     "Segment",
     "Severity",
     "Share",
+    "Source",
     "Tariff",
     "Tier",
     "Usage",

@@ -1,4 +1,4 @@
-"""What a check found. Only `Finding.quotes` may hold prompt text."""
+"""What a check found. Only `Finding.quotes` and `Finding.clue` may hold prompt text."""
 
 from collections import Counter
 from typing import Literal, TypeAlias
@@ -10,6 +10,31 @@ from .exchange import Usage
 
 Severity: TypeAlias = Literal["error", "warning"]
 Effect: TypeAlias = Literal["rejected", "miss"]
+
+_CLUE_REACH = 200
+
+
+class Clue(Struct, frozen=True, gc=False):
+    """What may lead to the line that wrote the text at fault. It is prompt text, and is never shown."""
+
+    before: str = ""
+    """The text just ahead of the change."""
+    was: str = ""
+    now: str = ""
+    """The two versions from the change on. Without `was`, all of `now` is at fault."""
+    may_be_data: bool = False
+    """The text is a message's, so source that merely holds it may be a test's input."""
+    tool: str = ""
+
+    @classmethod
+    def at(cls, position: int, was: str, now: str) -> "Clue":
+        end = position + _CLUE_REACH
+        return cls(now[max(position - _CLUE_REACH, 0) : position], was[position:end], now[position:end])
+
+
+class Source(Struct, frozen=True):
+    file: str
+    line: int
 
 
 class Finding(Struct, frozen=True, kw_only=True):
@@ -45,6 +70,9 @@ class Finding(Struct, frozen=True, kw_only=True):
     """(label, excerpt) pairs of the user's text, for terminals only."""
     origin: str | None = None
     """`file:line` of the code that sent the request, when it was watched live."""
+    source: Source | None = None
+    """Where the project's own source holds the text at fault. An entry point works it out from the `clue`."""
+    clue: Clue | None = None
 
     def rank(self) -> tuple[bool, bool, float, int]:
         """For sorting: errors before warnings, and of each the refusals and then the largest loss first."""

@@ -5,6 +5,7 @@ from collections.abc import Generator
 import pytest
 from msgspec.structs import replace
 
+from ..engine.source import add_sources
 from ..model import Finding, Report
 from ..provider.server import CacheServer
 from ..render.failure import published_message
@@ -36,6 +37,7 @@ class ServedTest:
             fail_with(str(error))
         located = replace(report, findings=list(map(self._with_origin, report.findings)))
         self._asserted = self._admissions.without_admitted(located)
+        add_sources(self._asserted)
         return self._asserted
 
     def _with_origin(self, finding: Finding) -> Finding:

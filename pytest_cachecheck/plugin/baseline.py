@@ -68,7 +68,7 @@ class Admissions:
         """An update admits every finding."""
         if self._baseline is None:
             return report
-        named = [replace(finding, file=self._name, quotes=(), details=()) for finding in report.findings]
+        named = [replace(finding, file=self._name, quotes=(), details=(), clue=None) for finding in report.findings]
         for finding in named:
             # A test may be judged more than once, and each of those verdicts has to pass.
             key = finding.rule, finding.fault, finding.agent

@@ -4,6 +4,7 @@ from typing import NoReturn
 
 import pytest
 
+from ..engine.source import add_sources
 from ..model import Report
 from ..render.failure import publishable
 from ..render.text import render_report
@@ -14,6 +15,7 @@ def fails(report: Report, strict: bool) -> bool:
 
 
 def fail_for(report: Report) -> NoReturn:
+    add_sources(report)
     error = pytest.fail.Exception(render_report(report), pytrace=False)
     raise publishable(error, render_report(report, quotes=False))
 

@@ -13,6 +13,7 @@ from ..capture import Traffic, mocks, watch
 from ..capture.judging import MARKERS_UNSEEN, audit_traffic
 from ..capture.sent import SentRequest
 from ..config import RuleChoices, Settings
+from ..engine.source import add_sources
 from ..errors import InputError
 from ..model import Report
 from ..render.text import render_report
@@ -105,6 +106,7 @@ class _Test:
             self.report = audit_traffic(self._traffic, self._settings, demands_marker=self.marked)
             if self._admissions:
                 self.report = self._admissions.without_admitted(self.report)
+            add_sources(self.report)
         return fails(self.report, self._strict)
 
     def tally(self) -> ItemTally:

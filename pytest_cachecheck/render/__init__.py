@@ -27,6 +27,8 @@ class Extras(Struct, frozen=True, kw_only=True):
     """Follows the findings in text and in a GitHub log. Whoever writes it escapes it."""
     markdown: str = ""
     """Follows the summary in Markdown. Whoever writes it escapes it."""
+    anchor: str = ""
+    """A file of the project, to which SARIF pins the findings that have none."""
     json: dict[str, Any] = {}
     """More top-level keys, as plain data."""
 
@@ -39,6 +41,7 @@ class Extras(Struct, frozen=True, kw_only=True):
             lead=_paragraphs(self.lead, other.lead),
             text=_paragraphs(self.text, other.text),
             markdown=_paragraphs(self.markdown, other.markdown),
+            anchor=self.anchor or other.anchor,
             json=self.json | other.json,
         )
 

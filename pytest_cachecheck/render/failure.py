@@ -2,6 +2,7 @@
 
 from typing import TypeVar
 
+from ..engine.source import add_sources
 from ..model import Report
 from . import NO_EXTRAS, Extras
 from .text import render_report
@@ -11,6 +12,7 @@ _UNQUOTED = "cachecheck_unquoted"
 
 
 def assertion_error(report: Report, extras: Extras = NO_EXTRAS) -> AssertionError:
+    add_sources(report)
     return publishable(AssertionError(render_report(report, extras)), render_report(report, extras, quotes=False))
 
 

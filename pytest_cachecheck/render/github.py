@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from ..model import Finding, Problem, Report
+from ..model import Finding, Problem, Report, Source
 from . import NO_EXTRAS, Extras
 from .text import complaint, explanation, printable, summary
 
@@ -15,14 +15,17 @@ def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = 
     lines = [
         *(_annotation("error", "unusable input", complaint(problem), problem) for problem in report.problems),
         *(_annotation("error", "cachecheck", printable(failure)) for failure in extras.failures),
-        *(_annotation(found.severity, found.rule, explanation(found, quotes), found) for found in report.findings),
+        *(
+            _annotation(found.severity, found.rule, explanation(found, quotes), found.source or found)
+            for found in report.findings
+        ),
         *(_annotation("notice", "cachecheck", printable(note)) for note in extras.notes),
         *map(_log_line, (*extras.lead.splitlines(), *extras.text.splitlines(), *summary(report, extras))),
     ]
     return "\n".join(lines)
 
 
-def _annotation(level: str, title: str, message: str, where: Finding | Problem | None = None) -> str:
+def _annotation(level: str, title: str, message: str, where: Finding | Problem | Source | None = None) -> str:
     properties = {}
     if where and where.file:
         # The runner matches forward slashes only; a leading `./` names the same file.

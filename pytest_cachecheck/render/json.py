@@ -34,7 +34,8 @@ def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = 
 
 
 def finding_data(finding: Finding, quotes: bool = False) -> dict[str, Any]:
-    data = asdict(finding)
+    data = asdict(finding) | {"source": finding.source and asdict(finding.source)}
+    del data["clue"]
     if not quotes:
         del data["quotes"]
     return data

@@ -61,6 +61,8 @@ def _finding(finding: Finding, quotes: bool, other_files: int) -> str:
         f"**{finding.severity}** {code(finding.rule)}: {escape(headline(finding))}",
         " at ".join(code(place) for place in places if place),
     ]
+    if finding.source:
+        paragraphs.append(f"Written at {code(file_and_line(finding.source))}")
     if lines := "\n".join(map(printable, evidence(finding, quotes))):
         fence = _longer_run_of_backticks(lines).ljust(3, "`")
         paragraphs.append(f"{fence}text\n{lines}\n{fence}")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ..model import Finding, Problem, Report
+from ..model import Finding, Problem, Report, Source
 from ..rules import RULES
 from . import NO_EXTRAS, Extras
 from .json import finding_data
@@ -35,7 +35,7 @@ def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = 
     run = {
         "tool": {"driver": {"name": _TOOL, "version": version(_TOOL), "rules": [_rule(slug) for slug in slugs]}},
         "invocations": [invocation],
-        "results": list(_results(report, slugs, quotes)),
+        "results": list(_results(report, slugs, extras.anchor, quotes)),
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
 
@@ -50,25 +50,29 @@ def _rule(slug: str) -> dict[str, Any]:
     }
 
 
-def _results(report: Report, slugs: list[str], quotes: bool) -> Iterator[dict[str, Any]]:
+def _results(report: Report, slugs: list[str], anchor: str, quotes: bool) -> Iterator[dict[str, Any]]:
     seen: Counter[tuple[str, ...]] = Counter()
     for finding in report.findings:
-        fault = finding.file, finding.rule, finding.fault
-        yield _result(finding, slugs.index(finding.rule), quotes, seen[fault])
+        # Code scanning refuses the whole upload for one result without a location.
+        place = finding.source or Source(finding.file or anchor or ".", finding.line or 1)
+        fault = place.file, finding.rule, finding.fault
+        yield _result(finding, place, slugs.index(finding.rule), quotes, seen[fault])
         seen[fault] += 1
 
 
-def _result(finding: Finding, rule_index: int, quotes: bool, twins: int) -> dict[str, Any]:
+def _result(finding: Finding, place: Source, rule_index: int, quotes: bool, twins: int) -> dict[str, Any]:
     data = finding_data(finding)
     # Counted, as in a baseline, so that a second agent with the same fault is a second alert.
     identity = json.dumps([finding.rule, finding.fault, *[twins] * bool(twins)]).encode("ascii")
+    # Code scanning reads no other key. A hash of the line itself would open a new alert whenever the line is edited.
+    line_hash = sha256(identity + os.fsencode(Path(place.file).as_posix())).hexdigest()[:16]
     return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": finding.severity,
         "message": _result_message(explanation(finding, quotes)),
-        **_locations(finding),
-        "partialFingerprints": {"fault/v1": sha256(identity).hexdigest()},
+        **_locations(place),
+        "partialFingerprints": {"fault/v1": sha256(identity).hexdigest(), "primaryLocationLineHash": f"{line_hash}:1"},
         "properties": {key: data[key] for key in _PROPERTIES},
     }
 
@@ -87,7 +91,7 @@ def _result_message(text: str) -> dict[str, str]:
     return _message(text.replace("](", "] ("))
 
 
-def _locations(where: Finding | Problem) -> dict[str, Any]:
+def _locations(where: Problem | Source) -> dict[str, Any]:
     if not where.file:
         return {}
     path = Path(where.file)

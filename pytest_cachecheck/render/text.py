@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from ..model import Finding, Problem, Report, readable
+from ..model import Finding, Problem, Report, Source, readable
 from ..model.estimate import about
 from . import NO_EXTRAS, Extras
 from .causes import Cause, causes
@@ -74,7 +74,7 @@ def headline(finding: Finding) -> str:
     return f"{finding.message} ({request}, {later})" if later else f"{finding.message} ({request})"
 
 
-def file_and_line(where: Finding | Problem) -> str:
+def file_and_line(where: Finding | Problem | Source) -> str:
     return f"{where.file}:{where.line}" if where.file and where.line else where.file or ""
 
 
@@ -96,6 +96,8 @@ def explanation(finding: Finding, quotes: bool, other_files: int = 0) -> str:
     lines = [headline(finding)]
     if places:
         lines.append(f"  --> {places}")
+    if finding.source:
+        lines.append(f"  --> {file_and_line(finding.source)}  written here")
     if finding.origin:
         lines.append(f"  --> {finding.origin}  sent from here")
     lines += (f"   {line}" for line in evidence(finding, quotes))

@@ -75,6 +75,7 @@ def loss_from(
         character=diagnosis.character,
         details=details,
         quotes=diagnosis.quoted(theirs, ours),
+        clue=diagnosis.clue,
     )
     # With nothing fixed in its system prompt, an agent is known by its tools alone.
     is_replaced = change.part == "system" and cause not in ACCIDENTS and replaces_system(parent.prompt, turn.prompt)

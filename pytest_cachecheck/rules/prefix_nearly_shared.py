@@ -49,6 +49,7 @@ def check(turn: Turn) -> Iterator[Loss]:
             cause=diagnosis.cause,
             character=diagnosis.character,
             quotes=diagnosis.quoted(f"request {other.request + 1}", f"request {turn.exchange.request + 1}"),
+            clue=diagnosis.clue,
         )
         yield Loss(
             finding,

@@ -42,6 +42,7 @@ def check(turn: Turn) -> Iterator[Refusal]:
         cause=diagnosis.cause,
         character=diagnosis.character,
         quotes=diagnosis.quoted(f"request {turn.parent.request + 1}", f"request {turn.exchange.request + 1}"),
+        clue=diagnosis.clue,
     )
     if not may_be_a_side_call(turn):
         yield Refusal(finding, cleared_by(turn, change))

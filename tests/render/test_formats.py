@@ -123,7 +123,7 @@ def test_sarif_places_a_result_and_describes_its_rule():
         "artifactLocation": {"uri": "my%20tapes/%C3%A9%231.yaml"},
         "region": {"startLine": 212},
     }
-    assert "locations" not in unplaced
+    assert unplaced["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "."}
     rules = run["tool"]["driver"]["rules"]
     assert [rules[result["ruleIndex"]]["id"] for result in run["results"]] == ["too-many-breakpoints", "cost-increase"]
     assert "breakpoints" in rules[placed["ruleIndex"]]["help"]["text"]
