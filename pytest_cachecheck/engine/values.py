@@ -19,13 +19,16 @@ _CALENDAR = r"""\b(?:
   | January|February|March|April|May|June|July|August|September|October|November|December
   | Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sep|Oct|Nov|Dec
 )\b"""
+_NOT_WITHIN_A_WORD = r"(?:(?<![a-z])|(?![a-z]))(?=[\w/-])"
+"""It changes no match, and spares the search most of the places in prose."""
 VALUE = re.compile(
-    rf"(?P<path>{_PATH})|(?P<id>{_ID})|(?P<calendar>{_CALENDAR})|(?P<number>\d+(?:\.\d+)?)", re.VERBOSE | re.ASCII
+    rf"{_NOT_WITHIN_A_WORD}(?:(?P<path>{_PATH})|(?P<id>{_ID})|(?P<calendar>{_CALENDAR})|(?P<number>\d+(?:\.\d+)?))",
+    re.VERBOSE | re.ASCII,
 )
 _USUAL_LENGTHS = {"path": 40, "calendar": 7, "number": 3}
 """An id keeps its own length, which is the same in every run."""
 
-_TIME = re.compile(r"(?:\d\d?:\d\d(?::\d\d)?|\b[12]\d{9}|\b\d{8}[T_-]\d{6})[.,]?(\d*)")
+_TIME = re.compile(r"(?=\d)(?:\d\d?:\d\d(?::\d\d)?|\b[12]\d{9}|\b\d{8}[T_-]\d{6})[.,]?(\d*)")
 _WORD_BREAK = re.compile(r"[\s\"]+")
 _NOT_PROSE = re.compile(r"[A-Z\d_/\\@]")
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...conversations.text import common_start
-from ...model import Clue, Source
-from .sides import fixed_sides, needles_in
+from ...model import Source
+from .sides import needles_in
 from .tracked import SourceFile
 
 _TELLING_LENGTH = 20
@@ -32,15 +32,22 @@ class _Place(NamedTuple):
     """The line puts a value where the change is."""
 
 
+class _Hit(NamedTuple):
+    file: SourceFile
+    number: int
+    line: str
+    column: int
+
+
 class TextSearch:
-    def __init__(self, clue: Clue) -> None:
-        self._needs_placeholder = clue.may_be_data
-        self._before, self._after = fixed_sides(clue)
-        self._ahead, self._behind = needles_in(self._before, from_end=True), needles_in(self._after, from_end=False)
-        self.needles = [*(self._before[at] for at in self._ahead), *(self._after[at] for at in self._behind)]
-        label = re.search(r"[^\W\d]\w*[^\w\n]*\Z", self._before)
-        self._label = label and re.compile(rf"(?<!\w){re.escape(label[0].rstrip())}{_PLACEHOLDER_FOLLOWS}")
-        """The last word ahead of the change on its own line, such as `Date:`, with a placeholder behind it."""
+    def __init__(self, before: str, after: str, *, needs_placeholder: bool) -> None:
+        """`before` and `after` are the fixed text on either side of a change."""
+        self._before, self._after = before, after
+        self._needs_placeholder = needs_placeholder
+        self._ahead, self._behind = needles_in(before, from_end=True), needles_in(after, from_end=False)
+        self.needles = [*(before[at] for at in self._ahead), *(after[at] for at in self._behind)]
+        self._label = "".join(re.findall(r"[^\W\d]\w*[^\w\n]*\Z", before)).rstrip()
+        """The last word ahead of the change on its own line, such as `Date:`."""
 
     def source_in(self, files: Sequence[SourceFile]) -> Source | None:
         sides = [self._best_places(files, is_before=True), self._best_places(files, is_before=False)]
@@ -52,20 +59,15 @@ class TextSearch:
         """Those that hold the most of this side, around the nearest needle that stands anywhere."""
         text, needles = (self._before, self._ahead) if is_before else (self._after, self._behind)
         for needle in needles:
-            found = (
-                self._place(file, number, text, needle, column, is_before)
-                for file, number, column in _occurrences(files, text[needle])
-            )
+            found = (self._place(hit, text, needle, is_before) for hit in _hits(files, text[needle]))
             if places := [it for it in found if it and (it.has_placeholder or not self._needs_placeholder)]:
                 longest = max(place.length for place in places)
                 return [place for place in places if place.length == longest]
         return []
 
-    def _place(
-        self, file: SourceFile, number: int, text: str, needle: slice, column: int, is_before: bool
-    ) -> _Place | None:
-        """What a needle at this column shows, if it is part of a whole literal of the prompt."""
-        line = file.lines[number - 1]
+    def _place(self, hit: _Hit, text: str, needle: slice, is_before: bool) -> _Place | None:
+        """What a hit shows, if it is part of a whole literal of the prompt."""
+        file, number, line, column = hit
         back = common_start(text[: needle.start][::-1], line[:column][::-1])
         onward = common_start(text[needle.start :], line[column:])
         start, stop = needle.start - back, needle.start + onward
@@ -90,7 +92,9 @@ class TextSearch:
         return here if is_beside and holds_label else None
 
     def _labelled_line(self, file: SourceFile, near: int) -> int | None:
-        numbers = [number for number, line in enumerate(file.lines, 1) if self._label and self._label.search(line)]
+        labelled = re.compile(rf"(?<!\w){re.escape(self._label)}{_PLACEHOLDER_FOLLOWS}")
+        lines = file.lines_with(self._label) if self._label else {}
+        numbers = [number for number, line in lines.items() if labelled.search(line)]
         nearby = [number for number in numbers if abs(number - near) <= _NEARBY_LINES] or numbers
         return nearby[0] if len(nearby) == 1 else None
 
@@ -112,18 +116,14 @@ class ToolSearch:
         """The name as a string or where it is declared. Prose, imports and calls only mention it."""
 
     def source_in(self, files: Sequence[SourceFile]) -> Source | None:
-        mentions = ((file, number) for name in self.needles for file, number, _ in _occurrences(files, name))
-        return _only(
-            Source(it.name, number) for it, number in mentions if self._definition.search(it.lines[number - 1])
-        )
+        hits = (hit for name in self.needles for hit in _hits(files, name))
+        return _only(Source(hit.file.name, hit.number) for hit in hits if self._definition.search(hit.line))
 
 
-def _occurrences(files: Sequence[SourceFile], needle: str) -> Iterator[tuple[SourceFile, int, int]]:
-    """The file, line and column of each."""
-    pattern = re.compile(re.escape(needle))
+def _hits(files: Sequence[SourceFile], needle: str) -> Iterator[_Hit]:
     for file in files:
-        for number, line in enumerate(file.lines if needle in file.text else (), 1):
-            yield from ((file, number, found.start()) for found in pattern.finditer(line))
+        for number, line in file.lines_with(needle).items():
+            yield from (_Hit(file, number, line, found.start()) for found in re.finditer(re.escape(needle), line))
 
 
 def _only(sources: Iterable[Source]) -> Source | None:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen  # bound now, since the test that is being judged may mock `subprocess`
 
@@ -25,12 +25,19 @@ class SourceFile:
     def __init__(self, name: str, text: str) -> None:
         self.name = name
         """From the repository's root, with forward slashes, which is how a pull request names it."""
-        self.text = text
+        self._text = text
+        self._lines_with: dict[str, dict[int, str]] = {}
 
-    @cached_property
-    def lines(self) -> list[str]:
-        """As a prompt would show them: escapes are undone, and every language's placeholder is in braces."""
-        return [_ESCAPE.sub(_unescaped, _PLACEHOLDER.sub("{}", line.rstrip("\r"))) for line in self.text.split("\n")]
+    def lines_with(self, needle: str) -> dict[int, str]:
+        """By number, and as a prompt would show them: escapes are undone, and every placeholder is in braces."""
+        if needle not in self._lines_with:
+            lines = enumerate(self._text.split("\n") if needle in self._text else (), 1)
+            self._lines_with[needle] = {
+                number: _ESCAPE.sub(_unescaped, _PLACEHOLDER.sub("{}", line.rstrip("\r")))
+                for number, line in lines
+                if needle in line
+            }
+        return self._lines_with[needle]
 
 
 def _unescaped(escape: re.Match[str]) -> str:
