@@ -3,6 +3,7 @@
 import json
 import tempfile
 import time
+import tracemalloc
 from collections import deque
 from pathlib import Path
 
@@ -17,6 +18,26 @@ QUESTION = "What does the handbook say about refunds? " * 20
 
 def _body(number):
     return recorders.body() | {"messages": [{"role": "user", "content": f"{number} {QUESTION}"}] * 9}
+
+
+def _entry(number, time):
+    return recorders.entry(time=time, body=_body(number), response=recorders.answer(number))
+
+
+def _litellm(number):
+    return services.litellm(number, messages=_body(number)["messages"], id=f"chatcmpl-{number}")
+
+
+def _transcript(number):
+    """A tool's result, and an answer of three blocks."""
+    result = {"type": "user", "sessionId": "s", "message": {"role": "user", "content": QUESTION}}
+    return [result, *[services.transcript_line(number, timestamp=services.START + number, cwd=QUESTION)] * 3]
+
+
+def _codex(number):
+    item = services.codex_line("response_item", type="function_call_output", output=QUESTION)
+    count = services.codex_count(number) | {"timestamp": services.START + number}
+    return [services.codex_line("turn_context", model="gpt-5.4"), item, count, count]
 
 
 def _mock(number):
@@ -46,19 +67,21 @@ def as_files(folder, entries):
         recorders.save(folder, f"{number}.json", json.dumps(entry, indent=2))
 
 
-# Name: how the entries are stored, and entry number n.
+# Name: how the entries are stored, and the entry or entries of call number n.
 WORKLOADS = {
     "log, tiny": (as_lines, lambda n: {"url": recorders.URL, "body": recorders.body(3)}),
-    "log": (as_lines, lambda n: recorders.entry(time=services.START + n, body=_body(n))),
-    "log, newest first": (as_lines, lambda n: recorders.entry(time=services.START - n, body=_body(n))),
+    "log": (as_lines, lambda n: _entry(n, services.START + n)),
+    "log, newest first": (as_lines, lambda n: _entry(n, services.START - n)),
     "claude-trace": (as_lines, _traced),
-    "LiteLLM": (as_lines, lambda n: services.litellm(0, messages=_body(n)["messages"])),
+    "LiteLLM": (as_lines, _litellm),
     "Bedrock": (as_lines, lambda n: services.bedrock(0, {"inputBodyJson": _body(n)})),
     "pairs": (as_array, lambda n: recorders.pair(0, _body(n))),
+    "a file each, timed": (as_files, lambda n: _entry(n, services.START + n)),
     "a file each": (as_files, lambda n: recorders.pair(0, json.dumps(_body(n)))),
     "httpmock": (as_yaml, _mock),
     "spend rows": (as_lines, services.spend_row),
-    "transcript": (as_lines, lambda n: services.transcript_line(n, timestamp=services.START + n, cwd=QUESTION)),
+    "Claude Code": (as_lines, _transcript),
+    "Codex": (as_lines, _codex),
     "OTLP": (as_lines, services.otlp),
 }
 
@@ -70,7 +93,8 @@ def cpu_seconds(action):
 
 
 def compare(folder, store, make, count):
-    entries = [make(number) for number in range(count)]
+    made = map(make, range(count))
+    entries = [entry for call in made for entry in (call if isinstance(call, list) else [call])]
     store(folder, entries)
     texts = list(map(json.dumps, entries))
 
@@ -78,13 +102,18 @@ def compare(folder, store, make, count):
         sources = (source for group in by_conversation(find_recordings([folder])) for source in group)
         assert sum(read(source, lambda exchanges: sum(1 for _ in exchanges)) for source in sources) == count
 
-    return min(cpu_seconds(read_all) for _ in range(2)), cpu_seconds(lambda: deque(map(json.loads, texts), 0))
+    tracemalloc.start()
+    read_all()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return min(cpu_seconds(read_all) for _ in range(2)), cpu_seconds(lambda: deque(map(json.loads, texts), 0)), peak
 
 
 if __name__ == "__main__":
-    print(f"{'recording':18} {'calls':>6} {'µs a call':>10} {'json.loads':>11} {'ratio':>6}")
+    print(f"{'recording':18} {'calls':>6} {'µs a call':>10} {'json.loads':>11} {'ratio':>6} {'peak MB':>8}")
     for name, workload in WORKLOADS.items():
         for count in (CALLS, 10 * CALLS):
             with tempfile.TemporaryDirectory() as scratch:
-                reading, parsing = (1e6 * seconds / count for seconds in compare(Path(scratch), *workload, count))
-            print(f"{name:18} {count:6} {reading:10.1f} {parsing:11.1f} {reading / parsing:6.1f}")
+                *seconds, peak = compare(Path(scratch), *workload, count)
+            reading, parsing = (1e6 * it / count for it in seconds)
+            print(f"{name:18} {count:6} {reading:10.1f} {parsing:11.1f} {reading / parsing:6.1f} {peak / 1e6:8.1f}")

@@ -43,8 +43,9 @@ class SourceText:
                 f"cannot be read: {error.strerror or error}", self.source.name
             ) from None
         is_file = self._pipe is None
-        self._compression = compression_of(next(self._stored(), b""))
-        self.head = self._read_head()
+        stored = next(self._stored(), b"")
+        self._compression = compression_of(stored)
+        self.head = stored if is_file and not self._compression else self._read_head()
         self._encoding = json.detect_encoding(self.head)
         if self._encoding != "utf-8":
             self.head = self._read_head()
@@ -53,6 +54,10 @@ class SourceText:
 
     def __exit__(self, *_: object) -> None:
         self._resources.close()
+
+    @property
+    def is_all_in_head(self) -> bool:
+        return len(self.head) < _HEAD
 
     def open(self) -> io.BufferedReader:
         """The text from its start. This ends the use of any stream opened before."""

@@ -114,12 +114,7 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
         context: Context = NO_CONTEXT,
     ) -> Exchange:
         """`file` is the recording's path, beside which its side-cars lie."""
-        sent = self.body(entry) if self.body else None
-        if self.sliced and type(sent) is dict:
-            body: Body | None = sent
-            unreadable, keys_sorted, model = None, False, ""
-        else:
-            body, unreadable, keys_sorted, model = self._body(sent, entry, file)
+        body, unreadable, keys_sorted, model = self.body_of(entry, file)
         reply = self._reply(entry, body, file, context) if body or self.model else None
         if self.model and body is None and not unreadable and reply and reply.usage:
             model = intern(_text(self.model(entry) or context.model) or reply.model)
@@ -168,8 +163,11 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
         batch_item = self.batch_item and f"batch item {self.batch_item(entry)}"
         return Identity(tuple(ids), self.span and self.span(entry), batch_item or "")
 
-    def _body(self, sent: object, entry: Json, file: str) -> tuple[Body | None, str | None, bool, str]:
+    def body_of(self, entry: Json, file: str) -> tuple[Body | None, str | None, bool, str]:
         """The sliced body or why there is none, whether its keys were sorted, and a damaged body's model."""
+        sent = self.body(entry) if self.body else None
+        if self.sliced and type(sent) is dict:
+            return sent, None, False, ""
         sent = self.unwrap(sent) if self.unwrap else sent
         if isinstance(sent, SideCar):
             try:

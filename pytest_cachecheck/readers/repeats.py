@@ -29,7 +29,7 @@ _MOST_COMPARED = 64
 """Of the responses that have one id or ran at one time, so that a constant id takes no quadratic time."""
 _CLOCKS_DIFFER = 1
 """Seconds by which two logs may disagree on when one request started."""
-_ROUNDING = 0.002
+ROUNDING = 0.002
 """Seconds. JavaScript starts its spans on whole milliseconds."""
 
 
@@ -216,7 +216,7 @@ def _spans_that_add_up_others(responses: list[Response]) -> Iterator[Response]:
     for trace in (trace for trace in traces.values() if len(trace) > 1):
         starts, sums = [it.span.start for it in trace], set[_Traced]()
         for outer in sorted(trace, key=lambda it: it.span.end - it.span.start):
-            start, end = outer.span.start - _ROUNDING, outer.span.end + _ROUNDING
+            start, end = outer.span.start - ROUNDING, outer.span.end + ROUNDING
             during = trace[bisect_left(starts, start) : bisect_right(starts, end)]
             inside = [it for it in during if it.names.isdisjoint(outer.names) and it.span.end <= end and it not in sums]
             if inside and sum(it.response[0].usage.prompt for it in inside) == outer.response[0].usage.prompt:

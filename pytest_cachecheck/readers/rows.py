@@ -1,6 +1,7 @@
 """From a value in a log to its exchange, by way of the layout that it has."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -66,6 +67,11 @@ def _is_log_record(entry: Body) -> bool:
     return "timeUnixNano" in entry or "observedTimeUnixNano" in entry or "observed_timestamp" in entry
 
 
+@lru_cache(maxsize=256)
+def _layouts_known_by(keys: frozenset[str]) -> list[Layout]:
+    return [layout for layout in LAYOUTS if not keys.isdisjoint(layout.known_by)]
+
+
 def layout_of(entry: Body, users: Layout | None = None) -> Layout | None:
     if users and users.fits(entry):
         return users
@@ -75,9 +81,8 @@ def layout_of(entry: Body, users: Layout | None = None) -> Layout | None:
     if _NOT_IN_A_BODY.isdisjoint(entry) and "model" in entry:
         return BARE_BODY
     if not _KNOWN_BY.isdisjoint(entry):
-        keys = _KNOWN_BY.intersection(entry)
-        for layout in LAYOUTS:
-            if not keys.isdisjoint(layout.known_by) and layout.fits(entry):
+        for layout in _layouts_known_by(_KNOWN_BY.intersection(entry)):
+            if layout.fits(entry):
                 return layout
     if not (_HOLDS_COUNTS.isdisjoint(entry) or entry.keys().isdisjoint(MODEL_KEYS) or is_model_request(entry)):
         return USAGE_ROW

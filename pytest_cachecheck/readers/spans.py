@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from sys import intern
 from typing import Any
 
+from msgspec import Raw
+
 from ..jsonio import Json, count_at, object_at, objects_in, thaw
 from ..model.exchange import Span
 from .counts import read_counts
@@ -50,12 +52,20 @@ def _attributes(holder: Json) -> Json:
     found = holder.get("attributes") or holder.get("tags") or holder.get("Attributes")
     if isinstance(found, dict):
         return found
-    pairs = ((it.get("key", it.get("Key")), it.get("value", it.get("Value"))) for it in objects_in(thaw(found)))
-    return {key: _untyped(value) for key, value in pairs if isinstance(key, str)}
+    attributes = {}
+    for pair in _objects_in(found):
+        key, value = (pair["key"], pair.get("value")) if "key" in pair else (pair.get("Key"), pair.get("Value"))
+        if type(value) is dict:  # OTLP names the type by the only key
+            value = value["Value"] if "Value" in value else next(iter(value.values()), None)
+        if type(key) is str:
+            attributes[key] = value
+    return attributes
 
 
-def _untyped(value: object) -> object:
-    return value.get("Value", next(iter(value.values()), None)) if isinstance(value, dict) else value
+def _objects_in(items: object) -> list[Json]:
+    """Of a list that is sliced or plain. Unlike `thaw`, this copies nothing."""
+    is_sliced = isinstance(items, list) and items and type(items[0]) is Raw
+    return objects_in(thaw(items) if is_sliced else items)
 
 
 def _first(attributes: Json, names: tuple[str, ...]) -> Any:
@@ -190,7 +200,7 @@ LANGFUSE = Layout(
 def exported_spans(export: Json) -> Iterator[Json]:
     """The spans or log records in OTLP's JSON or in a Jaeger trace, each with its attributes as a mapping."""
     for signal, key in (("Spans", "spans"), ("Logs", "logRecords")):
-        for group in objects_in(thaw(export.get(f"resource{signal}"))):
+        for group in _objects_in(export.get(f"resource{signal}")):
             for scope in objects_in(group.get(f"scope{signal}")):
                 yield from _with_resource(scope.get(key), object_at(group, "resource"))
     if "traceID" in export:

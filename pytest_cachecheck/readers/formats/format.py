@@ -1,9 +1,10 @@
 """What the kit must know of one kind of file, and the look at a file by which each kind knows its own."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from io import BufferedReader
 
 from msgspec import Struct
 
@@ -12,9 +13,9 @@ from ...model import Exchange
 from .. import limits
 from ..bodies import slice_within_limits
 from ..content import SourceText
-from ..damage import EXHAUSTED, JSON_SUFFIXES, Damage
+from ..damage import EXHAUSTED, JSON_SUFFIXES, UNUSABLE, Damage
 from ..entries import Layout
-from ..jsontext import Splitter, split_lines, split_values
+from ..jsontext import Piece, Splitter, split_lines, split_values
 from ..layouts import users_layout
 
 
@@ -40,19 +41,22 @@ class Sample:
         """How the text divides into values, and the object that is its first line or, if it is short, all of it."""
         if self.start.startswith(b"["):
             return split_values, {}
+        if self.content.is_all_in_head and (head := self.content.head).startswith(b"{") and b"\n{" not in head:
+            with suppress(*UNUSABLE):  # a file for each call, which needs no splitting
+                return _unsplit, slice_within_limits(head)
         lines = (text for text, *_ in split_lines(self.content.open()))
         try:
             first = next(lines, b"{}")
             with suppress(ValueError, *EXHAUSTED):
                 return split_lines, slice_within_limits(first)
             # Either one value spans several lines, or this line is damaged and the next starts afresh.
-            if next(lines, b"").startswith(b"{"):
-                return split_lines, {}
-            with suppress(ValueError, *EXHAUSTED):
-                return split_values, slice_within_limits(self.content.head)
-            return split_values, {}
+            return split_lines if next(lines, b"").startswith(b"{") else split_values, {}
         except limits.PastLimit:
             return split_values, {}  # a HAR file on one line may be that large
+
+
+def _unsplit(stream: BufferedReader) -> Iterator[Piece]:
+    yield stream.read(), 1, 0, None
 
 
 class Format(Struct, frozen=True):

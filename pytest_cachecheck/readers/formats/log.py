@@ -26,7 +26,8 @@ from ..sessions.claude_code import RUN_TOTAL, TRANSCRIPT, with_untold_calls
 from ..sessions.pi import PI
 from ..times import parse_time
 from .format import Format, Sample
-from .ordering import Entry, Place, as_they_come, in_time_order
+from .ordering import Entry, as_they_come, in_time_order
+from .places import Place
 
 _SIGNS = rb"""(?x)
     "messages"\s*:\s*\[\s*\{\s*"(?:role|content)" | "url"\s*:\s*"[^"]{0,200}/v1/responses"
@@ -70,18 +71,21 @@ def _proves_a_log(entry: Body, layout: Layout, sample: Sample) -> bool:
         return False
     if layout.follower:
         return True
-    source = sample.source
-    exchange = layout.exchange(entry, file=source.name)
-    if exchange.usage_only:  # but a saved response is a fixture, unless it is named
+    source, url = sample.source, layout.url_of(entry) or ""
+    body, unreadable, _, model = layout.body_of(entry, source.name)
+    if unreadable:
+        return layout is not LOG and names_model_endpoint(url, model)
+    if body is None:
+        exchange = layout.exchange(entry, file=source.name)
+        # A saved response is a fixture, unless it is named.
         is_response = layout is USAGE_ROW and not entry.keys().isdisjoint(("content", "choices", "output"))
         # So are the results of a benchmark, which count tokens beside each model but not the cache.
         is_benchmark = layout is USAGE_ROW and "usage" not in entry and exchange.reply and exchange.reply.omits_cache
-        return source.named or not (is_benchmark or (is_response and source.suffix == ".json"))
-    if (body := exchange.body) is None:
-        return layout is not LOG and bool(exchange.unreadable) and names_model_endpoint(exchange.url, exchange.model)
-    if is_batch(exchange.url) and any(requests_in(body)):
+        is_fixture = is_benchmark or (is_response and source.suffix == ".json")
+        return exchange.usage_only and (source.named or not is_fixture)
+    if is_batch(url) and any(requests_in(body)):
         return True
-    if exchange.url:  # a stub may match a part of a body
+    if url:  # a stub may match a part of a body
         return is_model_request(body) or ("model" in body and layout is not WIREMOCK)
     return is_bare_request(body, expected=source.named or layout is not BARE_BODY)
 
@@ -138,7 +142,7 @@ class _Log:
             return (exchange for exchange, _, _ in self._entries())
         if not (whole or kind.repeats):
             return as_they_come(self._entries())
-        exchanges = in_time_order(self._entries(), self._sample.content)
+        exchanges = in_time_order(self._entries(), self._sample.content, whole=whole)
         return with_untold_calls(exchanges) if kind in (TRANSCRIPT, RUN_TOTAL) else exchanges
 
     def _recognise(self) -> Layout | None:

@@ -1,66 +1,25 @@
 """From a log's entries in file order to its responses, each once and in time order."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from math import inf
-from operator import itemgetter
+from operator import attrgetter
 from typing import IO, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...jsonio import Body, dumps, slice_text
-from ...model import Exchange
+from ...model import Exchange, Reply
 from ..content import SourceText
 from ..counts import against_convention
 from ..entries import Layout
-from ..layouts import CARRIERS_TIME
-from ..repeats import Mention, corrected, corrections_for, responses_in
-from ..rows import exchange_of
-from ..sessions import Context
+from ..repeats import ROUNDING, Mention, Response, corrected, corrections_for, responses_in
 from .format import NeedsWholeFile
+from .places import Place, SetAside, set_aside
 
-
-class Place(Struct, frozen=True, gc=False):
-    """Where an entry is in its file. Calling it reads the entry again."""
-
-    content: SourceText
-    offset: int
-    size: int
-    logged: str | None
-    layout: Layout
-    request: int
-    line: int | None
-    context: Context
-
-    def __call__(self) -> Exchange:
-        name = self.content.source.name
-        return exchange_of(self.entry(), self.layout, self.request, self.line, name, self, self.size, self.context)
-
-    def entry(self) -> Body:
-        entry = slice_text(self.content.read_at(self.offset, self.size))
-        if self.logged:
-            entry[CARRIERS_TIME] = self.logged
-        return entry
-
-
-class _SetAside(Struct, frozen=True, gc=False):
-    """Where an entry that has no place of its own waits in a temporary file."""
-
-    file: IO[bytes]
-    offset: int
-    size: int
-    layout: Layout
-    request: int
-    line: int | None
-    name: str
-
-    def __call__(self) -> Exchange:
-        return exchange_of(self.entry(), self.layout, self.request, self.line, self.name)
-
-    def entry(self) -> Body:
-        self.file.seek(self.offset)
-        return slice_text(self.file.read(self.size))
+WINDOW = 2048
+"""By how many entries a log may be out of order before all of it must be indexed."""
 
 
 Entry: TypeAlias = tuple[Exchange, Layout, Place | None]
@@ -84,42 +43,106 @@ def as_they_come(entries: Iterable[Entry]) -> Iterator[Exchange]:
         yield exchange
 
 
-def in_time_order(entries: Iterable[Entry], content: SourceText) -> Iterator[Exchange]:
-    """Sort an index and read each entry again, since the log itself may not fit in memory."""
+class _Held(Struct, frozen=True, gc=False):
+    """What is kept of an entry while others may yet come before it, or repeat it."""
+
+    time: float
+    stored: Place | SetAside
+    usage_alone: Exchange | None
+    """Without its entry. It is small, and slow to work out again."""
+    mention: Mention | None
+
+    @property
+    def until(self) -> float:
+        """An entry that starts before then may be a part of this one."""
+        span = self.mention.identity.span if self.mention else None
+        return span.end + ROUNDING if span else self.time
+
+
+def in_time_order(entries: Iterable[Entry], content: SourceText, *, whole: bool) -> Iterator[Exchange]:
+    """Sort an index and read each entry again, since the log itself may not fit in memory.
+
+    A log is seldom far out of order, so unless `whole`, the index holds only the latest entries. NeedsWholeFile is then
+    raised at an entry that bears on those which have left it.
+    """
     unpacked: IO[bytes] | None = None
-    index: list[tuple[float, Place | _SetAside, Exchange | None]] = []
-    mentions, unconventional, time, all_timed = [], set(), -inf, True
+    index, time, all_timed = _Index(), -inf, True
     for exchange, layout, place in entries:
         all_timed &= exchange.time is not None
         time = time if exchange.time is None else exchange.time  # an untimed entry stays behind its neighbour
-        stored = place or _set_aside(exchange, layout, unpacked := unpacked or content.temporary_file(), content)
-        # Usage alone is small, and slow to work out again.
-        index.append((time, stored, replace(exchange, entry=None) if exchange.usage_only else None))
-        if exchange.identity:
-            mentions.append(Mention.of(exchange, stored))
-        if exchange.reply and exchange.reply.breaks_convention:
-            unconventional.add(_writer(exchange))
-    corrections = corrections_for(responses_in(mentions))[0]
-    del mentions
-    if all_timed and all(a[0] >= b[0] for a, b in pairwise(index)) and index and index[0][0] > time:
-        index.reverse()  # newest first, so within one second too
-    index.sort(key=itemgetter(0))
-    for _, stored, usage_alone in index:
-        if (reply := corrections.get(stored.request)) is None and stored.request in corrections:
-            continue
-        exchange = replace(usage_alone, entry=stored.entry()) if usage_alone else stored()
-        exchange = corrected(exchange, reply) if reply else exchange
-        if unconventional and exchange.reply and _writer(exchange) in unconventional:
-            exchange = replace(exchange, reply=against_convention(exchange.reply))
-        yield exchange
+        stored = place or set_aside(exchange, layout, unpacked := unpacked or content.temporary_file(), content)
+        index.add(exchange, time, stored)
+        if not whole and len(index.held) >= index.capacity:
+            yield from index.release(keep=WINDOW)
+    held = index.held
+    if all_timed and held and held[0].time > time and all(a.time >= b.time for a, b in pairwise(held)):
+        held.reverse()  # newest first, so within one second too
+    yield from index.release(keep=0)
+
+
+class _Index:
+    def __init__(self) -> None:
+        self.held: list[_Held] = []
+        self.capacity = 2 * WINDOW
+        self._unconventional: set[object] = set()
+        self._released_until: float | None = None
+        self._released_ids: set[int] = set()
+
+    def add(self, exchange: Exchange, time: float, stored: Place | SetAside) -> None:
+        reply, identity = exchange.reply, exchange.identity
+        is_news = reply is not None and reply.breaks_convention and _writer(exchange) not in self._unconventional
+        if self._released_until is not None:
+            is_repeat = identity is not None and not self._released_ids.isdisjoint(map(hash, identity.ids))
+            if is_news or is_repeat or time < self._released_until:
+                raise NeedsWholeFile
+        if is_news:
+            self._unconventional.add(_writer(exchange))
+        usage_alone = replace(exchange, entry=None) if exchange.usage_only else None
+        self.held.append(_Held(time, stored, usage_alone, Mention.of(exchange, stored) if identity else None))
+
+    def release(self, keep: int) -> Iterator[Exchange]:
+        """The earliest responses, leaving about `keep` entries."""
+        responses = responses_in(it.mention for it in self.held if it.mention)
+        corrections = corrections_for(responses)[0]
+        left_out = {request for request, reply in corrections.items() if reply is None}
+        held = sorted(self.held, key=attrgetter("time"))
+        ready = held[: _first_unfinished(held, keep)]
+        if keep and ready:
+            self._let_go(ready, responses, left_out)
+        self.capacity = 2 * max(WINDOW, len(self.held))
+        for it in ready:
+            if it.stored.request not in left_out:
+                yield self._exchange(it, corrections.get(it.stored.request))
+
+    def _let_go(self, ready: list[_Held], responses: list[Response], left_out: set[int]) -> None:
+        """All the entries of a response go with the one that is kept for it."""
+        gone = {it.stored.request for it in ready if not it.mention}
+        early = {it.stored.request for it in ready}
+        for response in responses:
+            requests = {mention.request for mention in response}
+            if (requests - left_out or requests) <= early:
+                gone |= requests
+                self._released_ids.update(hash(id) for mention in response for id in mention.identity.ids)
+        self.held = [it for it in self.held if it.stored.request not in gone]
+        self._released_until = max(self._released_until or -inf, *(it.until for it in ready))
+
+    def _exchange(self, held: _Held, fuller: Reply | None) -> Exchange:
+        exchange = replace(held.usage_alone, entry=held.stored.entry()) if held.usage_alone else held.stored()
+        exchange = corrected(exchange, fuller) if fuller else exchange
+        if self._unconventional and exchange.reply and _writer(exchange) in self._unconventional:
+            return replace(exchange, reply=against_convention(exchange.reply))
+        return exchange
+
+
+def _first_unfinished(held: list[_Held], keep: int) -> int:
+    """Its position. A span that is still running may prove to add up others, so those within it must stay too."""
+    if not keep:
+        return len(held)
+    running = next((it for it in held[:-keep] if it.until > held[-keep].time), None)
+    return bisect_left(held, running.time - ROUNDING, key=attrgetter("time")) if running else len(held) - keep
 
 
 def _writer(exchange: Exchange) -> tuple[object, ...]:
     """One entry that breaks a library's convention shows how its writer counts in the other entries too."""
     span = exchange.identity and exchange.identity.span
     return exchange.reply and exchange.reply.convention, exchange.model, span and span.name
-
-
-def _set_aside(exchange: Exchange, layout: Layout, file: IO[bytes], content: SourceText) -> _SetAside:
-    offset, size = file.tell(), file.write(dumps(exchange.entry))
-    return _SetAside(file, offset, size, layout, exchange.request, exchange.line, content.source.name)

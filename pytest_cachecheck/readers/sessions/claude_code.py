@@ -38,13 +38,23 @@ def _conversation(line: Json) -> str:
     return "/".join(name for name in (_session(line), subagent) if name and isinstance(name, str))
 
 
+def _answer(line: Json) -> Json:
+    """Without its content, which is most of the file."""
+    message = line["message"]
+    return {key: message.get(key) for key in ("id", "model", "usage", "diagnostics")}
+
+
 class _ClaudeCode:
     def __init__(self) -> None:
         self._conversations: dict[str, Conversation] = {}
+        self._last_answer: Json = {}
 
     def follow(self, line: Json) -> Context | None:
-        if line["type"] != "system" and not _is_call(line):
-            return None
+        if line["type"] != "system":
+            # Each block of a response has a line of its own. Most add nothing, and are not worth comparing later.
+            if not _is_call(line) or ((answer := _answer(line)) == self._last_answer and answer["id"]):
+                return None
+            self._last_answer = answer
         if (conversation := self._conversations.get(name := _conversation(line))) is None:
             conversation = self._conversations[name] = Conversation(name)
         if line["type"] == "system":
@@ -57,7 +67,6 @@ class _ClaudeCode:
         return replace(context, session=parent) if is_copy else context
 
 
-# Each block of a response has a line of its own.
 TRANSCRIPT = Layout(
     known_by=("type",),
     fits=_is_line,
@@ -66,7 +75,7 @@ TRANSCRIPT = Layout(
     among_others=True,
     repeats=True,
     ids=lambda entry: (entry.get("requestId"), entry.get("request_id")),
-    response=lambda entry: entry["message"] | {"content": None},  # which is most of the file
+    response=_answer,
     model=at("message.model"),
     cost=at("costUSD"),
     logged=at("timestamp"),

@@ -6,7 +6,7 @@ write a `token_usage_record` before it, and a fork or a sub-agent may begin with
 
 from msgspec.structs import replace
 
-from ...jsonio import Json, count_at, object_at, thaw
+from ...jsonio import Json, count_at, dumps, loads, object_at
 from ..entries import Layout
 from ..paths import at
 from . import Context, Conversation
@@ -21,8 +21,8 @@ def _counts(line: Json) -> tuple[Json, Json]:
     payload = line["payload"]
     if line["type"] == "token_usage_record":
         return object_at(payload, "usage"), object_at(payload, "thread_token_usage")
-    info = object_at(payload, "info")
-    return thaw(object_at(info, "last_token_usage")), thaw(object_at(info, "total_token_usage"))
+    info = loads(dumps(object_at(payload, "info")))  # it lies too deep to have been decoded
+    return object_at(info, "last_token_usage"), object_at(info, "total_token_usage")
 
 
 def _is_billed(usage: Json) -> bool:
