@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from .check import PARSE
 from .measure import apart, run, side_by_side
 from .traffic import write_log
 
@@ -12,6 +13,7 @@ LOOPS = {"long": 300, "interleaved": 800, "many-short": 3000, "volatile": 200, "
 SIZES = LOOPS | {"chats": 30_000, "answered": 30_000}
 SMALL_FILES = 10_000
 PLAIN_GOAL = 1.5
+BUILDER_GOAL = 8
 
 
 def against_check(folder):
@@ -24,14 +26,15 @@ def against_check(folder):
         "--builder": ("--builder", "pytest_cachecheck:place_breakpoints"),
     }
     print("CPU time and peak memory. A builder has a process of its own, so its wall time is given too.")
-    print_row("traffic", ["check", *variants, "by the wall"])
+    print(f"The last column is --builder against json.loads on each line; the goal is {BUILDER_GOAL}x.")
+    print_row("traffic", ["check", *variants, "by the wall", "json.loads"])
     for shape, count in SIZES.items():
         log = apart(write_log, folder / "log.jsonl", shape, count)
         replays = ([*COMMAND, "replay", log, *options] for options in variants.values())
-        check, *costs = side_by_side([*COMMAND, "check", log], *replays)
+        parse, check, *costs = side_by_side([*PARSE, log], [*COMMAND, "check", log], *replays)
         ratios = [f"{cost.cpu / check.cpu:.2f}x {cost.megabytes:3.0f} MB" for cost in costs]
-        wall = f"{costs[-1].wall / check.wall:.2f}x"
-        print_row(f"{shape} {count:,}", [f"{check.cpu:.2f} s {check.megabytes:3.0f} MB", *ratios, wall])
+        builder = f"{costs[-1].wall / check.wall:.2f}x", f"{costs[-1].cpu / parse.cpu:.1f}x"
+        print_row(f"{shape} {count:,}", [f"{check.cpu:.2f} s {check.megabytes:3.0f} MB", *ratios, *builder])
         worst = max(worst, costs[0].cpu / check.cpu)
     print(f"the last page has {(folder / 'page.html').stat().st_size / 1e6:.2f} MB")
     return worst

@@ -1,10 +1,10 @@
-"""Text that a builder adds, such as a reminder. A recording of that builder's requests has it already."""
+"""What a builder adds, such as a reminder or a tool. A recording of that builder's requests has it already."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
-from ..jsonio import Json
+from ..jsonio import Json, object_at, objects_in, thaw
 
 _HOLDERS = ("system", "messages", "content", "text")
 
@@ -39,6 +39,14 @@ def without_repeats(request: Json, built: Json, holding: Sequence[str]) -> Json 
     extended = zip(given - sent, (text for text in added if text not in given), strict=False)
     shortened = {old: short for old, new in extended if (short := _without_affixes(old, new, is_named)) != old}
     return _undone(request, repeated, shortened) if repeated or shortened else None
+
+
+def without_tools(request: Json, names: Collection[str]) -> Json:
+    """The request, as Messages or as chat, without the tools of these names."""
+    if "tools" not in request:
+        return request
+    tools = objects_in(thaw(request["tools"]))
+    return request | {"tools": [it for it in tools if (object_at(it, "function") or it).get("name") not in names]}
 
 
 def restores(request: Json, plain: Json, built: Json) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..capture import watch
-from ..capture.arguments import body_for
+from ..capture.arguments import body_for, sent_fields
 from ..jsonio import Json, dumps, loads, thaw
 from ..model import Exchange
 from ..wall_clock import clock_at
@@ -156,11 +156,12 @@ def _as_object(result: object) -> Json | None:
 
 
 def _as_clients_encode(arguments: Json) -> bytes:
-    # The history is nearly all of a request and is nearly always plain data, which needs no slow walk.
-    if isinstance(messages := arguments.get("messages"), list):
-        with suppress(TypeError):
-            body = body_for(arguments | {"messages": None})
-            return dumps(body | {"messages": body["messages"] or messages})
+    # Nearly every request is plain data, which needs no slow walk. msgspec also writes types that clients refuse,
+    # such as a Decimal, and those do not come back the same. The history is too long to be worth that check.
+    fields = sent_fields(arguments)
+    with suppress(TypeError):
+        if loads(dumps(setup := fields | {"messages": None})) == setup:
+            return dumps(fields)
     return dumps(decode_blocks(body_for(arguments)))
 
 

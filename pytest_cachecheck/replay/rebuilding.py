@@ -1,5 +1,6 @@
 """Recorded requests, through today's builder."""
 
+from collections import Counter
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from .. import dialects
 from ..builders import Builder, BuilderError, BuilderInput, Built, Unsupported
-from ..builders.additions import restores, without_repeats
+from ..builders.additions import restores, without_repeats, without_tools
 from ..builders.minutes import build_on_the_clock
 from ..config import Settings
 from ..costs.what_ifs import Sized
@@ -74,6 +75,7 @@ class Rebuilder:
         """Text that the builder adds and the recording already has came from the builder, or from the application.
 
         Nothing tells which. The first answer takes it all for the builder's, and the second only what the user named.
+        A tool is never in doubt: the provider refuses two of one name, so no application gives the builder its own.
         """
         if self.failure:
             raise Skipped("a request after the builder's failure")
@@ -84,6 +86,12 @@ class Rebuilder:
         call = BuilderInput(as_taken(request, interface), 0, clock, interface.input == "messages")
         built = build_on_the_clock(self._builder, call)
         as_given = self._answer(built, request, turn)
+        if own_tools := {name for name, count in _tools_of(as_given.prompt).items() if count > 1}:
+            with suppress(BuilderError, Unsupported):  # the input is a guess, so failing on it is no fault
+                fewer = replace(call, request=without_tools(call.request, own_tools))
+                again = build_on_the_clock(self._builder, fewer)
+                if own_tools <= _tools_of((answer := self._answer(again, request, turn)).prompt).keys():
+                    call, built, as_given = fewer, again, answer
         if as_given.prompt and as_given.prompt.keys == turn.prompt.keys:
             return as_given, as_given
         given, sent = thaw(call.request), thaw(built.body)
@@ -93,7 +101,7 @@ class Rebuilder:
         def answer_to(shortened: Json | None) -> _Answer:
             if shortened is None:
                 return as_given
-            with suppress(BuilderError, Unsupported):  # the input is a guess, so failing on it is no fault
+            with suppress(BuilderError, Unsupported):
                 again = build_on_the_clock(self._builder, BuilderInput(shortened, clock=call.clock))
                 if restores(given, shortened, again.body):
                     return self._answer(again, request, turn)
@@ -132,6 +140,10 @@ class Rebuilder:
         known = {finding.rule for finding in turn.findings + turn.losses}
         new = [finding for finding in rebuilt.findings + rebuilt.losses if finding.rule not in known]
         return Pair(recorded, after, is_rejected, new)
+
+
+def _tools_of(prompt: Prompt | None) -> Counter[str]:
+    return Counter(tool.ref for tool in prompt.blocks[: prompt.system_start] if tool.ref) if prompt else Counter()
 
 
 def _sized(prompt: Prompt, recorded: Sized) -> Sized:

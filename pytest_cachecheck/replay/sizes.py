@@ -100,6 +100,8 @@ def carry_over(recorded: Prompt, sizes: list[int], rebuilt: Prompt) -> list[int]
     """`sizes` and the result give the size of each prefix. A block weighs what its recorded twin does."""
     if (recorded.keys, recorded.hidden) == (rebuilt.keys, rebuilt.hidden):
         return sizes
+    overhead = _tool_overhead(recorded)
+    sizes = [max(size - overhead, 0) for size in sizes]
     identity = attrgetter("digest" if recorded.route.dialect == rebuilt.route.dialect else "across_dialects")
     unclaimed: dict[Hashable, deque[tuple[int, int]]] = defaultdict(deque)
     guesses = _estimates(recorded)
@@ -117,7 +119,14 @@ def carry_over(recorded: Prompt, sizes: list[int], rebuilt: Prompt) -> list[int]
     size, guess = map(sum, zip(*left, strict=True))
     density = size / guess if size and guess else 1.0
     pairs = zip(weights, _estimates(rebuilt), strict=True)
-    return list(accumulate(round(guess * density) if weight is None else weight for weight, guess in pairs))
+    carried = accumulate(round(guess * density) if weight is None else weight for weight, guess in pairs)
+    overhead = _tool_overhead(rebuilt)
+    return [size + overhead for size in carried]
+
+
+def _tool_overhead(prompt: Prompt) -> int:
+    """What the provider adds for having tools. As a part of the first tool's weight, it would grow with that tool."""
+    return prompt.route.facts.scale_prefixes([0], with_tools=prompt.system_start > 0)[0]
 
 
 def _estimates(prompt: Prompt) -> list[int]:

@@ -153,6 +153,33 @@ def test_the_command_says_what_it_cannot_tell_and_takes_the_way_out(cli):
     assert [cli(*replay, limit, *named).code for named in ((), ("--builder-adds", REMINDER[:40]))] == [3, 0]
 
 
+class TestABuilderThatAddsATool:
+    def builder(self, description="Keep a note.", *, first=False):
+        def build(request):
+            own, given = [{"name": "note", "description": description, "input_schema": {}}], request.get("tools", [])
+            return place_breakpoints(request | {"tools": own + given if first else given + own})
+
+        return build
+
+    def recording(self, builder):
+        return [builder(strip_markers(body)) for body in conversation(4)]
+
+    @pytest.mark.parametrize("first", [False, True])
+    def test_costs_the_same_on_its_own_recording(self, first):
+        result = gate(self.builder(first=first), self.recording(self.builder(first=first)))
+        assert (result.exit_code, result.comparison.after.usage) == (0, result.comparison.before.usage)
+
+    def test_pays_for_a_longer_description_once(self):
+        longer = self.builder("Keep a note. " * 400)
+        result = gate(longer, self.recording(self.builder()))
+        assert result.exit_code == 1
+        assert result.comparison.after.cost == pytest.approx(replayed(self.recording(longer)).total.cost, rel=0.01)
+
+    def test_pays_for_repeating_the_tools_that_it_is_given(self):
+        recording = self.recording(self.builder("Keep a note. " * 400))
+        assert gate(lambda it: place_breakpoints(it | {"tools": it["tools"] * 2}), recording).exit_code == 1
+
+
 def test_a_builder_that_repeats_what_it_is_given_fails():
     assert gate(lambda request: place_breakpoints(request | {"system": request["system"] * 2})).exit_code == 1
 
