@@ -105,7 +105,7 @@ def assert_replay(
     policy: str | None = None,
     min_hit_ratio: float | None = None,
     max_cost_increase: float | None = None,
-    shared_cache: bool = False,
+    shared_cache: bool | None = None,
     takes: str | list[str] | None = None,
     input: str | None = None,
     builder_adds: str | Iterable[str] = (),
@@ -113,7 +113,7 @@ def assert_replay(
     """Replay recordings as the `replay` command does, and fail where it would. `max_cost_increase` is a percentage."""
     from ..builders import Declared
     from ..replay import Options as ReplayOptions
-    from ..replay import replay
+    from ..replay import Reading, replay
     from ..replay.report import extras
 
     if builder is None and min_hit_ratio is None and max_cost_increase is None:
@@ -124,9 +124,8 @@ def assert_replay(
         policy=policy,
         min_hit_ratio=min_hit_ratio,
         max_cost_increase=max_cost_increase,
-        shared_cache=shared_cache,
     )
-    result = replay(paths, current_settings(), options)
+    result = replay(paths, current_settings(), options, reading=Reading(shared_cache=shared_cache))
     if result.exit_code:
         raise assertion_error(result.report, extras(result, {"text"}))
     return result

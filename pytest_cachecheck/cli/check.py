@@ -3,7 +3,7 @@
 import argparse
 
 from ..config import Settings
-from ..engine.files import check_paths
+from ..engine.files import Reading, check_paths
 from . import baseline, common
 from .progress import counting
 
@@ -26,9 +26,10 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     baseline.prepare(args, settings, paths)
     mode = common.mode_of(args)
     with counting("checking request") as progress:
-        report = check_paths(
-            paths, settings, mode, skip_unrelated=args.skip_unrelated, progress=progress, all_cores=True
+        reading = Reading(
+            shared_cache=args.shared_cache, skip_unrelated=args.skip_unrelated, progress=progress, all_cores=True
         )
+        report = check_paths(paths, settings, mode, reading)
     report, extras = baseline.apply(args, settings, report, paths)
     common.emit(args, report, extras)
     if args.skip_unrelated and not report.requests and not report.problems:

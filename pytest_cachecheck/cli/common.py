@@ -27,6 +27,11 @@ def add_paths(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="a cassette, a log, a folder of them, or - for standard input (default: the `cassettes` setting)",
     )
+    parser.add_argument(
+        "--shared-cache",
+        action=argparse.BooleanOptionalAction,
+        help="whether all files are one traffic, or each stands alone (default: logs with times are one)",
+    )
 
 
 def paths_of(args: argparse.Namespace, settings: Settings) -> list[str]:

@@ -4,7 +4,7 @@ import argparse
 
 from ..config import Settings
 from ..costs.policies import POLICIES
-from ..replay import Options, replay
+from ..replay import Options, Reading, replay
 from ..replay.report import extras
 from . import common
 from .progress import counting
@@ -34,9 +34,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="fail if the builder or the policy costs more than this over the recording",
     )
     parser.add_argument(
-        "--by", metavar="FIELD", help="split the bill by this dotted path into each entry, not by agent"
+        "--by",
+        action="append",
+        default=[],
+        metavar="FIELD",
+        help="split the bill by this dotted path into each entry, not by agent; may be repeated",
     )
-    parser.add_argument("--shared-cache", action="store_true", help="merge the files by time, under one cache")
+    parser.add_argument("--details", action="store_true", help="list conversations, and what was not as predicted")
     parser.add_argument("--html", metavar="FILE", help="also write a self-contained page")
     common.add_rule_options(parser)
     common.add_output_options(parser)
@@ -53,13 +57,14 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         policy=args.policy,
         min_hit_ratio=args.min_hit_ratio,
         max_cost_increase=args.max_cost_increase,
-        shared_cache=args.shared_cache,
-        by=args.by,
+        by=tuple(args.by),
+        details=args.details,
         page=args.html is not None,
     )
     paths = common.paths_of(args, settings)
     with counting("replaying request") as progress:
-        result = replay(paths, settings, options, mode=common.mode_of(args), progress=progress, all_cores=True)
+        reading = Reading(shared_cache=args.shared_cache, progress=progress, all_cores=True)
+        result = replay(paths, settings, options, mode=common.mode_of(args), reading=reading)
     if options.page:
         from ..replay.page import render_page
 

@@ -8,6 +8,8 @@ from msgspec import Struct, field
 from ..model import Block, Caller, Exchange, Prompt, Segment, Usage
 from .changes import Change
 
+_FEW_GAPS, _FEW_GAPS_PER_TURN = 2, 0.1
+
 
 class Agent(Struct, eq=False, gc=False):
     """A tool list and system prompt, but for what varies in them."""
@@ -25,6 +27,18 @@ class Agent(Struct, eq=False, gc=False):
     """How many different setups its conversations have opened with."""
     passing_endings: set[int] = field(default_factory=set)
     """The counts of blocks that its requests have had behind their last marker, for that one request."""
+    gaps: int = 0
+    """How many of its requests follow a turn that the recording lacks."""
+
+    def note_time(self, time: float | None) -> None:
+        if time is not None:
+            self.first_time = time if self.first_time is None else self.first_time
+            self.latest_time = time
+
+    @property
+    def is_sampled(self) -> bool:
+        """Any log opens in the middle of some conversations. This one lacks turns all along."""
+        return self.gaps > _FEW_GAPS + self.turns * _FEW_GAPS_PER_TURN
 
 
 class Conversation(Struct, eq=False, gc=False):
@@ -61,8 +75,9 @@ class PastRequest(Struct, eq=False, gc=False):
 
     number: int
     """Its position among the requests of its audit."""
+    file: str
     request: int
-    """Its position among the exchanges of its file."""
+    """Its position among the exchanges of its file, or of the files that are merged with it."""
     line: int | None
     time: float | None
     url: str
@@ -111,6 +126,10 @@ class PastRequest(Struct, eq=False, gc=False):
         return self.content.answer().blocks if self.content and self.content.answer else ()
 
     @property
+    def prompt_size(self) -> int:
+        return self.recorded.prompt if self.recorded else self.tokens
+
+    @property
     def can_load(self) -> bool:
         return bool(self.content or self.reread)
 
@@ -150,6 +169,11 @@ class Place(Struct, gc=False):
     new_setup: bool = False
     same_instructions: PastRequest | None = None
     """The latest request under the same setup that had the same text behind its breakpoints."""
+
+    @property
+    def follows_a_gap(self) -> bool:
+        """Its history holds a question that no request in the recording asked."""
+        return bool(self.reply) and not self.changes and self.sent_before < self.reply.start - 1
 
     @property
     def has_new_reply(self) -> bool:

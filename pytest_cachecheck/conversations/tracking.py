@@ -32,7 +32,7 @@ class Tracker:
         self._parents = Parents(self.index, one_test=one_test)
         self._shared = SharedText(self.index)
 
-    def place(self, exchange: Exchange, prompt: Prompt, number: int) -> tuple[Place, PastRequest]:
+    def place(self, exchange: Exchange, prompt: Prompt, number: int, file: str) -> tuple[Place, PastRequest]:
         """Where the request stands, and what `remember` will keep of it."""
         index, setup, place = self.index, prompt.setup, self._find(exchange, prompt)
         parent, latest = place.parent, index.latest
@@ -47,6 +47,7 @@ class Tracker:
             agent, conversation = self._agent_of(place, prompt), self._conversation_of(place)
         past = PastRequest(
             number,
+            file,
             exchange.request,
             exchange.line,
             exchange.time,
@@ -81,9 +82,8 @@ class Tracker:
 
     def remember(self, past: PastRequest, place: Place, prompt: Prompt) -> None:
         agent, conversation = past.agent, past.conversation
-        if past.time is not None:
-            agent.first_time = past.time if agent.first_time is None else agent.first_time
-            agent.latest_time = past.time
+        agent.note_time(past.time)
+        agent.gaps += place.follows_a_gap
         if past.last_marked >= 0 and not conversation.cacheable:
             conversation.marked, conversation.cacheable = True, may_be_cached(prompt, past.last_marked, past.recorded)
         self._parents.add(past, place, prompt)

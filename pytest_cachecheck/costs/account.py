@@ -12,4 +12,4 @@ def shares_of(pricing: Pricing, one_offs: Container[int]) -> Iterator[tuple[int,
     for number, simulated, cost in zip(after.numbers, before.costs, after.costs, strict=True):
         repaid = after.repaid.get(number, 0.0)
         is_one_off = number in one_offs or number in after.lapsed
-        yield number, Share(simulated, cost - repaid, repaid if is_one_off else 0.0)
+        yield number, Share(simulated, cost - repaid, repaid * is_one_off, repaid * (not is_one_off))

@@ -22,6 +22,13 @@ def prompt_cost(usage: Usage, prices: Prices) -> float:
     ) / MILLION
 
 
+def price_of_missing(tokens: int, used: Usage, tariff: Tariff) -> float:
+    """What a call paid for these tokens, over reading them; 0 without a price."""
+    prices = tariff.prices_for(used.prompt)
+    paid = Usage(cache_write=tokens) if used.cache_write else Usage(tokens)
+    return prompt_cost(paid, prices) - prompt_cost(Usage(cache_read=tokens), prices) if prices else 0.0
+
+
 class Bill(Struct, gc=False):
     """A running total. Its dollars cover the calls that have a price."""
 

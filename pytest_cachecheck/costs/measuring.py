@@ -13,7 +13,7 @@ def measured(traffic: Iterable[SentRequest]) -> Iterator[SentRequest]:
     """A count does not say where the setup ends, so that is worked out from the agent's earlier requests."""
     setup_density = history_density = 0.0
     for request in traffic:
-        if (used := request.recorded) is None or not request.sizes:
+        if (used := request.recorded) is None or request.is_row or not request.sizes:
             yield request
             continue
         setup_end = request.messages_start - 1

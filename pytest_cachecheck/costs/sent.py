@@ -40,6 +40,8 @@ class SentRequest(CacheRequest, gc=False):
     """The size of a simulated hit that the provider did not serve."""
     is_rerun: bool = False
     """It read all that it marked from outside the recording, as when a test is recorded twice."""
+    is_row: bool = False
+    """It was made up from a row of usage, so its sizes are the provider's own."""
 
     def with_breakpoints(self, points: Iterable[Breakpoint]) -> Self:
         return replace(self, breakpoints=tuple(sorted(points, key=attrgetter("index"))))

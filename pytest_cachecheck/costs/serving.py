@@ -19,6 +19,9 @@ class Served:
         self.numbers = array("q")
         self.costs = array("d")
         """The dollars for each request."""
+        self.times = array("d")
+        """Of the requests that have one."""
+        self._reads, self._tokens = array("q"), array("q")
         self.repaid: dict[int, float] = {}
         """By number, the dollars that a request pays to cache again what it could have read."""
         self.lapsed: set[int] = set()
@@ -38,6 +41,10 @@ class Served:
     def dollars(self) -> float:
         return sum(self.costs)
 
+    def hit_ratio(self, start: int, stop: int) -> float:
+        """Of the requests between these positions."""
+        return sum(self._reads[start:stop]) / max(sum(self._tokens[start:stop]), 1)
+
     def _bill(self, request: SentRequest, outcome: Outcome) -> None:
         used = self._usage(request, outcome)
         if (prices := request.route.tariff.prices_for(request.tokens)) is None:
@@ -45,6 +52,10 @@ class Served:
         cost = prompt_cost(used, prices)
         self.numbers.append(request.number)
         self.costs.append(cost)
+        self._reads.append(used.cache_read)
+        self._tokens.append(request.tokens)
+        if request.time is not None:
+            self.times.append(request.time)
         self.unread_tokens += request.tokens - used.cache_read
         unwritten = Usage(request.tokens - used.cache_read, used.cache_read)
         self.last_premium = cost - prompt_cost(unwritten, prices)

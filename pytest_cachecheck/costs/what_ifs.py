@@ -67,40 +67,43 @@ class WhatIfs(Struct):
 
 
 class SideBySide:
-    """The recorded placement, every policy and the floor."""
+    """The recorded placement, every policy and the floor, for each group of requests."""
 
     def __init__(self) -> None:
-        self._what_ifs = WhatIfs(policies={name: Bill() for name in POLICIES})
+        self._what_ifs = defaultdict[str, WhatIfs](lambda: WhatIfs(policies={name: Bill() for name in POLICIES}))
         self._caches: defaultdict[str | None, Cache] = defaultdict(Cache)
         self._floor = Floor()
-        self._routes: set[tuple[CacheModel, bool]] = set()
+        self._routes: set[tuple[str, CacheModel, bool]] = set()
 
-    def add(self, run: list[Sized]) -> None:
-        what_ifs, requests, places = self._what_ifs, [it.request for it in run], [places_in(it.prompt) for it in run]
-        what_ifs.recorded += self._bill(None, requests)
+    def add(self, run: list[tuple[str, Sized]]) -> None:
+        groups, requests = [group for group, _ in run], [sized.request for _, sized in run]
+        places = [places_in(sized.prompt) for _, sized in run]
+        for group, bill in self._bills(None, groups, requests):
+            self._what_ifs[group].recorded += bill
         for name, policy in POLICIES.items():
             marks = (policy.breakpoints(it.route.cache, own) for it, own in zip(requests, places, strict=True))
             marked = [
                 it if own is None else replace(it, breakpoints=own) for it, own in zip(requests, marks, strict=True)
             ]
-            what_ifs.policies[name] += self._bill(name, marked)
-        for sized in run:
-            what_ifs.floor += self._floor.add(sized.request)
-            self._note_route(sized.prompt)
+            for group, bill in self._bills(name, groups, marked):
+                self._what_ifs[group].policies[name] += bill
+        for group, sized in run:
+            self._what_ifs[group].floor += self._floor.add(sized.request)
+            self._note_route(group, sized.prompt)
 
-    def finish(self) -> WhatIfs:
-        return self._what_ifs
+    def finish(self) -> dict[str, WhatIfs]:
+        return dict(self._what_ifs)
 
-    def _bill(self, policy: str | None, requests: list[CacheRequest]) -> Bill:
-        serve, by_prices = self._caches[policy].serve, defaultdict(list)
-        for request in requests:
-            by_prices[request.route.tariff.prices_for(request.tokens)].append(usage(request, serve(request)))
-        return Bill.total(Bill.of_many(usages, prices) for prices, usages in by_prices.items())
+    def _bills(self, policy: str | None, groups: list[str], requests: list[CacheRequest]) -> list[tuple[str, Bill]]:
+        serve, usages = self._caches[policy].serve, defaultdict(list)
+        for group, request in zip(groups, requests, strict=True):
+            usages[group, request.route.tariff.prices_for(request.tokens)].append(usage(request, serve(request)))
+        return [(group, Bill.of_many(some, prices)) for (group, prices), some in usages.items()]
 
-    def _note_route(self, prompt: Prompt) -> None:
+    def _note_route(self, group: str, prompt: Prompt) -> None:
         """Whether a route takes a policy's markers depends only on which parts the prompt has."""
-        model = prompt.route.cache
-        if (route := (model, prompt.system_start > 0)) not in self._routes:
+        model, what_ifs = prompt.route.cache, self._what_ifs[group]
+        if (route := (group, model, prompt.system_start > 0)) not in self._routes:
             self._routes.add(route)
-            self._what_ifs.refused.update(name for name, policy in POLICIES.items() if not policy.offered(prompt))
-            self._what_ifs.meaningful.update(name for name, policy in POLICIES.items() if policy.applies_to(model))
+            what_ifs.refused.update(name for name, policy in POLICIES.items() if not policy.offered(prompt))
+            what_ifs.meaningful.update(name for name, policy in POLICIES.items() if policy.applies_to(model))

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..config import RuleChoices
 from ..conversations.past import Agent
 from ..costs.repairs import Repair, Stage
 from ..model import Finding
 from ..rules import Grounds
+from .choices import ChoicesByFile
 from .verdict import MAY_BE_MEANT
 
 
@@ -104,13 +104,13 @@ class SettledCause(Struct, frozen=True, eq=False):
     def struck_turns(self) -> int:
         return len({strike.number for strike in self.strikes if strike.counts_as_turn})
 
-    def finding(self, choices: RuleChoices) -> Finding:
+    def finding(self, choices: ChoicesByFile) -> Finding:
         """The first occurrence, with the later ones.
 
         A rule that is turned off takes with it what its cause does between conversations, but no fault within one.
         """
         within = [it for it in self.strikes if it.counts_as_turn or it.grounds is Grounds.DEMANDED] or self.strikes
-        allowed = [strike for strike in within if choices.allows(strike.finding.rule)] or within
+        allowed = [it for it in within if choices(it.finding.file).allows(it.finding.rule)] or within
         first = min(allowed, key=lambda strike: (strike.precedence, strike.number))
         later = {strike.request for strike in self.strikes if strike.number > first.number} - {first.request}
         counted = [it.finding.tokens_lost for it in self.strikes if it.finding.tokens_lost is not None]

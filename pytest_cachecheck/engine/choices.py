@@ -1,11 +1,14 @@
 """Applies the user's `select`, `ignore` and `severity` to findings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
 from ..config import RuleChoices
 from ..model import Finding
+
+ChoicesByFile: TypeAlias = Callable[[str], RuleChoices]
 
 
 def choose(choices: RuleChoices, findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:

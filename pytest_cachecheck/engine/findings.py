@@ -7,13 +7,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ..bounded import keep
-from ..config import RuleChoices
 from ..conversations.past import PastRequest
-from ..model import Effect, Finding
+from ..conversations.rows import PastRow
+from ..model import Effect, Finding, Route
 from ..model.pointer import keys, readable, split_at_user_data
-from ..rules import Grounds, Loss, Refusal, Rule, Turn
+from ..rules import ROW_RULES, Grounds, Loss, Refusal, Row, Rule, Turn
 from .causes import Cause, Strike
-from .choices import choose
+from .choices import ChoicesByFile, choose
+from .onset import iso_time
 
 _MOST_REFUSED_REQUESTS = 4096
 
@@ -31,12 +32,17 @@ class _FaultyPlace(NamedTuple):
         return bool(steps) and steps[: len(self.steps)] == self.steps[: len(steps)]
 
 
+class _Call(NamedTuple):
+    own: PastRequest | PastRow
+    parent: PastRequest | PastRow | None
+    route: Route
+
+
 class RuleRunner:
-    def __init__(self, choices: RuleChoices, file: str) -> None:
+    def __init__(self, choices: ChoicesByFile) -> None:
         self.causes: dict[tuple[Hashable, Hashable], Cause] = {}
         """By whose fault it is, and what there is to mend."""
         self._choices = choices
-        self._file = file
         self._faulty_places: dict[int, list[_FaultyPlace]] = {}
         """By a request's number."""
 
@@ -47,11 +53,17 @@ class RuleRunner:
         # What is certain whatever it costs comes first, since a loss in the same place is only its symptom.
         for rule, each in sorted(raised, key=lambda pair: _turn_in_line(pair[1])):
             if isinstance(each, Loss):
-                self._add_loss(turn, rule, each, struck)
+                self._add_loss(_Call(turn.own, turn.parent, turn.prompt.route), rule, each, struck)
             else:
                 self._add_refusal(turn, rule, each, struck)
         for strike in sorted(struck.values(), key=attrgetter("finding.rule")):
             self._show_at_once(turn, strike)
+
+    def run_on_row(self, row: Row) -> None:
+        call = _Call(row.place.own, row.place.parent, row.route)
+        for rule in ROW_RULES:
+            for loss in rule.check_row(row) if rule.check_row else ():
+                self._add_loss(call, rule, loss, {})
 
     def _add_refusal(self, turn: Turn, rule: Rule, raised: Finding | Refusal, struck: dict[Cause, Strike]) -> None:
         refusal, own = raised if isinstance(raised, Refusal) else Refusal(raised), turn.own
@@ -64,7 +76,7 @@ class RuleRunner:
         if is_certain and not (refusal.unless and refusal.unless()):
             turn.rejections += (finding,)
         # A refused request is not remembered, so its agent is known only by name.
-        cause = self._cause(turn, own.agent.name, (rule.slug, finding.fault))
+        cause = self._cause(_Call(own, turn.parent, turn.prompt.route), own.agent.name, (rule.slug, finding.fault))
         says_nothing_new = bool(struck) and not finding.pointer
         if cause in struck or says_nothing_new or self._has_fault_at(own, finding):
             return
@@ -74,17 +86,17 @@ class RuleRunner:
         if is_certain:
             self._note_fault(own, rule, finding)
 
-    def _add_loss(self, turn: Turn, rule: Rule, loss: Loss, struck: dict[Cause, Strike]) -> None:
-        past = loss.about or turn.own
+    def _add_loss(self, call: _Call, rule: Rule, loss: Loss, struck: dict[Cause, Strike]) -> None:
+        past = loss.about or call.own
         finding = self._placed(loss.finding, rule.slug, past, "miss", has_agent=loss.scope is None)
         if self._has_fault_at(past, finding):
             return
         owner = past.agent if loss.scope is None else loss.scope
-        cause = self._cause(turn, owner, loss.mends or (rule.slug, finding.fault))
-        cause.agents.update(dict.fromkeys([past.agent, turn.own.agent, *filter(None, [loss.shares_with])]))
+        cause = self._cause(call, owner, loss.mends or (rule.slug, finding.fault))
+        cause.agents.update(dict.fromkeys([past.agent, call.own.agent, *filter(None, [loss.shares_with])]))
         strike = Strike(finding, past.request, past.number, past.conversation.number, loss.grounds, loss.repair)
         strike.least, strike.is_trade_off = loss.least, loss.is_trade_off
-        strike.counts_as_turn = turn.parent is not None and loss.repair is not None
+        strike.counts_as_turn = call.parent is not None and loss.repair is not None
         cause.add(strike)
         if cause not in struck or loss.grounds is Grounds.DEMANDED:
             struck[cause] = strike
@@ -96,21 +108,20 @@ class RuleRunner:
         if grounds <= Grounds.ONE_OFF or strike.least > 1:
             return
         finding = replace(strike.finding, severity="error" if grounds >= Grounds.CERTAIN else "warning")
-        chosen = tuple(choose(self._choices, [finding])[0])
+        chosen = tuple(choose(self._choices(finding.file), [finding])[0])
         if strike.repair is None or grounds is Grounds.DEMANDED:
             turn.findings += chosen
         else:
             turn.losses += chosen
 
-    def _cause(self, turn: Turn, owner: Hashable, mends: Hashable) -> Cause:
+    def _cause(self, call: _Call, owner: Hashable, mends: Hashable) -> Cause:
         if (owner, mends) not in self.causes:
-            past = turn.parent or turn.own
-            tokens = past.recorded.prompt if past.recorded else past.tokens
-            self.causes[owner, mends] = Cause(is_under_minimum=tokens < (turn.prompt.route.cache.minimum or 0))
+            tokens = (call.parent or call.own).prompt_size
+            self.causes[owner, mends] = Cause(is_under_minimum=tokens < (call.route.cache.minimum or 0))
         return self.causes[owner, mends]
 
     def _placed(
-        self, finding: Finding, rule: str, past: PastRequest, effect: Effect, *, has_agent: bool = True
+        self, finding: Finding, rule: str, past: PastRequest | PastRow, effect: Effect, *, has_agent: bool = True
     ) -> Finding:
         """What its pointer says of the user's data moves to the quotes, which only terminals show."""
         public, private = split_at_user_data(finding.pointer)
@@ -121,20 +132,21 @@ class RuleRunner:
             finding,
             rule=rule,
             effect=effect,
-            file=self._file,
+            file=past.file,
             request=past.request,
             line=past.line,
             origin=past.origin,
+            began=iso_time(past.time),
             agent=past.agent.name if has_agent else "",
         )
 
-    def _note_fault(self, past: PastRequest, rule: Rule, finding: Finding) -> None:
-        if self._choices.allows(rule.slug) and finding.pointer:
+    def _note_fault(self, past: PastRequest | PastRow, rule: Rule, finding: Finding) -> None:
+        if self._choices(past.file).allows(rule.slug) and finding.pointer:
             place = _FaultyPlace(keys(finding.pointer), is_a_lost_marker=not rule.tags)
             places = [*self._faulty_places.get(past.number, ()), place]
             keep(self._faulty_places, past.number, places, _MOST_REFUSED_REQUESTS)
 
-    def _has_fault_at(self, past: PastRequest, finding: Finding) -> bool:
+    def _has_fault_at(self, past: PastRequest | PastRow, finding: Finding) -> bool:
         return any(place.explains(finding) for place in self._faulty_places.get(past.number, ()))
 
 

@@ -5,7 +5,6 @@ the stages does not.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Protocol, TypeVar
 
 from .. import dialects
 from ..config import Settings
@@ -17,22 +16,14 @@ _RUN_BYTES = 512 << 10
 _RUN_LENGTH = 96
 
 
-class _HasSize(Protocol):
-    @property
-    def size(self) -> int: ...
-
-
-_Item = TypeVar("_Item", bound=_HasSize)
-
-
 def parsed_ahead(exchanges: Iterable[Exchange], settings: Settings) -> Iterator[tuple[Exchange, Prompt | None]]:
     for run in in_runs(exchanges):
         yield from zip(run, [parsed_alone(exchange, settings) for exchange in run], strict=True)
 
 
-def in_runs(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+def in_runs(items: Iterable[Exchange]) -> Iterator[list[Exchange]]:
     """In lists of a bounded size. One whose size is unknown ends its list."""
-    run: list[_Item] = []
+    run: list[Exchange] = []
     size = 0
     try:
         for item in items:

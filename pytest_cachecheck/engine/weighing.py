@@ -1,11 +1,10 @@
 """From causes to a report: each fix is priced on its agent's traffic, and the verdict says what it comes to."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from ..config import RuleChoices
 from ..conversations.past import Agent
 from ..costs.account import shares_of
 from ..costs.ledger import Ledger
@@ -14,14 +13,19 @@ from ..groups import group_leaders
 from ..model import Finding, Report, RequestRecord
 from ..rules import Grounds
 from .causes import Cause, SettledCause
-from .choices import choose
+from .choices import ChoicesByFile, choose
+from .onset import onset
+from .profiles import Profile
 from .verdict import Weighed, verdict
 
 
 class Weighing:
-    def __init__(self, ledger: Ledger, choices: RuleChoices, *, lifted: bool) -> None:
+    def __init__(
+        self, ledger: Ledger, choices: ChoicesByFile, profiles: Mapping[str, Profile], *, lifted: bool
+    ) -> None:
         self._ledger = ledger
         self._choices = choices
+        self._profiles = profiles
         self._lifted = lifted
 
     def report(
@@ -38,17 +42,25 @@ class Weighing:
             for position, cause in enumerate(fixable):
                 if (saving := savings.get(position)) or cause.grounds is Grounds.DEMANDED:
                     partners = [fixable[at].finding(self._choices).rule for at in saving.needs] if saving else []
-                    findings.append(self._judged(cause, saving, turns, report, partners))
+                    finding = self._judged(cause, saving, turns, report, partners)
+                    findings.append(finding and self._with_onset(finding, cause, pricing))
             if to_account_for is not None:
                 unpaying = [cause for position, cause in enumerate(fixable) if position not in savings]
                 one_offs = {number for cause in own for number in cause.one_offs}
                 one_offs.update(strike.number for cause in unpaying for strike in cause.strikes)
                 for number, share in shares_of(pricing, one_offs):
                     records[number].share = share
-        report.findings, ignored = choose(self._choices, list(filter(None, findings)))
+        for finding in filter(None, findings):
+            chosen, ignored = choose(self._choices(finding.file), [finding])
+            report.findings += chosen
+            report.ignored += len(ignored)
         report.findings.sort(key=lambda finding: (finding.rank(), finding.request))
-        report.ignored = len(ignored)
         return report
+
+    def _with_onset(self, finding: Finding, cause: SettledCause, pricing: Pricing) -> Finding:
+        profile, struck = self._profiles.get(finding.agent), sorted({strike.number for strike in cause.strikes})
+        line = onset(struck, pricing.as_sent, profile, finding.saves) if profile else ""
+        return replace(finding, details=(line, *finding.details)) if line else finding
 
     def _judged(
         self, cause: SettledCause, saving: Saving | None, turns: int, report: Report, partners: Sequence[str] = ()
@@ -70,7 +82,7 @@ class Weighing:
         )
         if severity := verdict(weighed):
             return replace(finding, severity=severity)
-        if self._choices.allows(finding.rule):
+        if self._choices(finding.file).allows(finding.rule):
             report.small_fixes.append(replace(finding, severity="warning"))
         return None
 

@@ -7,19 +7,17 @@ process that may have threads, or run the caller's main script again; and its wo
 import os
 import pickle
 import sys
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
-from functools import partial
 from typing import IO, Any, TypeAlias, TypeVar
 
-from ..readers import Source, noting_ids, without_overlaps
+from ..readers import Source
 from ..readers.damage import YAML_SUFFIXES
 from ..readers.limits import MB
+from .file_groups import FileGroup, Progress
 
 T = TypeVar("T")
-Progress: TypeAlias = Callable[[int], None]
-"""Is told how many more requests have been read."""
-Job: TypeAlias = Callable[[list[Source], Progress | None], T]
+Job: TypeAlias = Callable[[FileGroup, Progress | None], T]
 
 # Work is weighed in the bytes of a plain log that take as long to check.
 _FOR_A_FILE = MB // 16
@@ -33,41 +31,19 @@ _START = f"import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); from
 
 
 def run_each(
-    job: Job[T], groups: list[list[Source]], progress: Progress | None, *, spread: bool
-) -> Generator[T, None, None]:
-    """`job` of each group, with each response in only one. With `spread` it must pickle, as must its result."""
-    if len(groups) < 2:
-        yield from _run_each(job, groups, progress, spread)
-        return
-    results, noted = zip(*_run_each(partial(_noting_ids, job), groups, progress, spread), strict=True)
-    again = without_overlaps(list(noted))
-    redone = dict(zip(again, _run_each(job, list(again.values()), None, spread), strict=True))
-    yield from (redone.get(position, result) for position, result in enumerate(results))
-
-
-def _noting_ids(job: Job[T], group: list[Source], progress: Progress | None) -> tuple[T, list[Source]]:
-    group = noting_ids(group)
-    return job(group, progress), group
-
-
-def _run_each(job: Job[T], groups: list[list[Source]], progress: Progress | None, spread: bool) -> Iterator[T]:
-    weights = _weights(groups) if spread and len(groups) > 1 else None
+    job: Job[T], groups: list[FileGroup], progress: Progress | None, *, spread: bool
+) -> Iterator[tuple[T, FileGroup]]:
+    """`job` of each group, with the group as its reading left it. With `spread` the job and its result must pickle."""
+    weights = [sum(map(_weight, group.sources)) for group in groups] if spread and len(groups) > 1 else []
     workers = min(_cores(), 1 + (sum(weights) - max(weights)) // _WORTH_A_WORKER, len(groups)) if weights else 1
-    if weights and workers > 1:
+    if workers > 1 and not any(source.is_stream for group in groups for source in group.sources):
         yield from _in_workers(job, list(_batches(groups, weights)), min(workers, _MOST_WORKERS), progress)
     else:
-        yield from (job(group, progress) for group in groups)
+        yield from ((job(group, progress), group) for group in groups)
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _weights(groups: list[list[Source]]) -> list[int] | None:
-    """None if only this process can read some source."""
-    if any(source.is_stream for group in groups for source in group):
-        return None
-    return [sum(map(_weight, group)) for group in groups]
 
 
 def _weight(source: Source) -> int:
@@ -75,7 +51,7 @@ def _weight(source: Source) -> int:
     return _FOR_A_FILE + source.size * (_SLOW_FORMAT_FACTOR if is_slow else 1)
 
 
-def _batches(groups: list[list[Source]], weights: list[int]) -> Iterator[list[list[Source]]]:
+def _batches(groups: list[FileGroup], weights: list[int]) -> Iterator[list[FileGroup]]:
     start = load = 0
     for index, weight in enumerate(weights):
         if load and load + weight > _BATCH:
@@ -85,7 +61,9 @@ def _batches(groups: list[list[Source]], weights: list[int]) -> Iterator[list[li
     yield groups[start:]
 
 
-def _in_workers(job: Job[T], batches: list[list[list[Source]]], count: int, progress: Progress | None) -> Iterator[T]:
+def _in_workers(
+    job: Job[T], batches: list[list[FileGroup]], count: int, progress: Progress | None
+) -> Iterator[tuple[T, FileGroup]]:
     import subprocess
     from concurrent.futures import ThreadPoolExecutor
     from queue import SimpleQueue
@@ -94,7 +72,7 @@ def _in_workers(job: Job[T], batches: list[list[list[Source]]], count: int, prog
 
     idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
 
-    def delegate(batch: list[list[Source]]) -> list[T] | None:
+    def delegate(batch: list[FileGroup]) -> list[tuple[T, FileGroup]] | None:
         worker = idle.get()
         try:
             _send((job, batch), worker.stdin)
@@ -116,7 +94,7 @@ def _in_workers(job: Job[T], batches: list[list[list[Source]]], count: int, prog
             idle.put(tree.process)
         for batch, results in zip(batches, threads.map(delegate, batches), strict=True):
             # What a worker died of is met again here, where it is reported as it would have been without workers.
-            yield from (job(group, progress) for group in batch) if results is None else results
+            yield from ((job(group, progress), group) for group in batch) if results is None else results
 
 
 def _close_pipes(worker: AbstractContextManager[object]) -> None:
@@ -151,4 +129,4 @@ def serve() -> None:
 
     while True:
         job, batch = pickle.load(sys.stdin.buffer)
-        _send([job(group, count) for group in batch], sys.stdout.buffer)
+        _send([(job(group, count), group) for group in batch], sys.stdout.buffer)

@@ -187,6 +187,8 @@ class Exchange(Struct, frozen=True):
     """What a session's log says happened since the conversation's previous call: `compaction`, `model`, `thinking`."""
     session_may_be_fresh: bool = False
     """The logger makes up a `session` for a call that names none. One that never recurs says nothing."""
+    file: str = ""
+    """Empty unless it is read among other files."""
 
     @property
     def failed(self) -> bool:

@@ -73,6 +73,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     source: Source | None = None
     """Where the project's own source holds the text at fault. An entry point works it out from the `clue`."""
     clue: Clue | None = None
+    began: str | None = None
+    """When its first request started, in ISO 8601."""
 
     def rank(self) -> tuple[bool, bool, float, int]:
         """For sorting: errors before warnings, and of each the refusals and then the largest loss first."""
@@ -91,6 +93,8 @@ class Share(Struct, frozen=True, gc=False):
     """What the simulator charges for the request as it was sent."""
     necessary: float
     one_off: float
+    unclaimed: float
+    """What it still pays again once every fix is made, for no known cause."""
 
 
 class RequestRecord(Struct, gc=False):
@@ -133,6 +137,10 @@ class Report(Struct):
     """Findings that settings or `ignore=` turned off."""
     small_fixes: list[Finding] = field(default_factory=list)
     """Fixes that save too little to be findings. They are only rows of the account."""
+    log_paths: dict[str, str] = field(default_factory=dict)
+    """For each log with times, the path that was given for it."""
+    agents: dict[str, str] = field(default_factory=dict)
+    """For `replay`: what to call each `Finding.agent`, in words that quote no prompt."""
 
     @property
     def errors(self) -> list[Finding]:
@@ -163,3 +171,5 @@ class Report(Struct):
         self.other_traffic += other.other_traffic
         self.ignored += other.ignored
         self.small_fixes += other.small_fixes
+        self.log_paths |= other.log_paths
+        self.agents |= other.agents

@@ -10,7 +10,7 @@ from ..model import Exchange
 from .bodies import request_body
 from .continuations import by_conversation
 from .damage import UNUSABLE, NotARecording, UnknownLayout, explain
-from .layouts import LOG
+from .layouts import LOG, is_timed_log
 from .overlaps import noting_ids, without_overlaps
 from .paths import value_at
 from .reading import read, read_together
@@ -24,6 +24,7 @@ __all__ = [
     "by_conversation",
     "exchange_from",
     "find_recordings",
+    "is_timed_log",
     "noting_ids",
     "read",
     "read_together",

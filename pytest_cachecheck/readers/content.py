@@ -69,7 +69,7 @@ class SourceText:
     def read_at(self, offset: int, size: int) -> bytes:
         """A part of the text that a stream has already passed. It does not disturb that stream."""
         if self._copy is None:  # unbuffered, since a buffer would be filled afresh at every jump
-            self._copy = self._resources.enter_context(Path(self.source.name).open("rb", buffering=0))  # noqa: SIM115
+            self._copy = self._resources.enter_context(Path(self.source.path).open("rb", buffering=0))  # noqa: SIM115
         self._copy.seek(offset)
         return self._copy.read(size)
 
@@ -96,13 +96,13 @@ class SourceText:
             yield chunk
 
     def _open_file(self) -> Any:
-        path = Path(self.source.name)
-        if self.source.name == STANDARD_INPUT:
+        path = Path(self.source.path)
+        if self.source.path == STANDARD_INPUT:
             if sys.stdin is None:
                 raise OSError("standard input is closed")
             self._pipe = sys.stdin.buffer
         elif path.is_file():
-            if path.stat().st_size < _CHUNK:  # a shared cache has every file open at once, and descriptors are few
+            if path.stat().st_size < _CHUNK:
                 self._copy = io.BytesIO(content := path.read_bytes())
                 return io.BufferedReader(io.BytesIO(content))
             return self._resources.enter_context(path.open("rb", buffering=_CHUNK))

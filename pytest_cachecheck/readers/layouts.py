@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 from ..config import LogPaths
 from ..dialects import is_bare_request
 from ..jsonio import Json, object_at
+from ..model import Exchange
 from .entries import Layout
 from .paths import Getter, at, opened, value_at
 from .stored import SideCar, braintrust_body, from_base64, har_body, nock_body, paired_body, vcr_body
@@ -19,6 +20,7 @@ MODEL_KEYS = ("model", "modelId")
 USAGE_KEYS = ("usageDetails", "usage_details", "usage", "usage_metadata")
 """Langfuse has an older `usage` too, which leaves out the cache."""
 _ID_KEYS = frozenset(("id", "response_id", "message_id", "request_id", "requestId"))
+_FAKE_PROVIDERS_KEY = "answered_by"
 _PROVIDERS_IDS = ("msg_", "resp_", "chatcmpl-", "gen-", "req_")
 
 
@@ -29,9 +31,14 @@ def _first_of(keys: tuple[str, ...]) -> Getter:
 _logged, _usage = _first_of(LOGGED_KEYS), _first_of(USAGE_KEYS)
 
 
+def is_timed_log(first: Exchange) -> bool:
+    """Whether the file that opens with this exchange is production's traffic, which other files may hold more of."""
+    return first.time is not None and not first.from_test and _FAKE_PROVIDERS_KEY not in (first.entry or ())
+
+
 def _own_ids(entry: Json) -> list[str] | None:
     """Only a provider's: a service's own may number its rows, or its users' requests."""
-    if "answered_by" in entry:  # the fake provider numbers its answers afresh in every recording
+    if _FAKE_PROVIDERS_KEY in entry:  # the fake provider numbers its answers afresh in every recording
         return None
     if _ID_KEYS.isdisjoint(entry):
         return []

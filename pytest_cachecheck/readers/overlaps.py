@@ -23,9 +23,9 @@ def noting_ids(sources: list[Source]) -> list[Source]:
     return [source if source.is_stream else replace(source, overlap=Overlap(array("Q"), {})) for source in sources]
 
 
-def without_overlaps(groups: list[list[Source]]) -> dict[int, list[Source]]:
-    """After groups from `noting_ids` were read: by position, those to read again, each response now in one file."""
-    noted = {file: group[0].overlap.ids for file, group in enumerate(groups) if group[0].overlap}
+def without_overlaps(sources: list[Source]) -> dict[str, Source]:
+    """After sources from `noting_ids` were read: by name, those to read again, each response now in one file."""
+    noted = {file: source.overlap.ids for file, source in enumerate(sources) if source.overlap}
     seen, shared = set[int](), set[int]()
     for ids in noted.values():
         shared |= seen.intersection(ids)
@@ -33,7 +33,7 @@ def without_overlaps(groups: list[list[Source]]) -> dict[int, list[Source]]:
     mentions: list[Mention] = []
     requests: dict[int, list[int]] = {}
     for file in (file for file, ids in noted.items() if not shared.isdisjoint(ids)):
-        found, requests[file] = _shared_in(replace(groups[file][0], overlap=None), file, shared)
+        found, requests[file] = _shared_in(replace(sources[file], overlap=None), file, shared)
         mentions += found
     responses = responses_in(mentions)
     apart = _with_made_up_ids(responses) | _runs_of_one_script(responses, requests)
@@ -41,7 +41,7 @@ def without_overlaps(groups: list[list[Source]]) -> dict[int, list[Source]]:
     # The longer file keeps a response, since it shows more of what came before and after.
     corrections = corrections_for(responses, lambda mention: len(requests[mention.file]))
     _answer_batches(responses, corrections)
-    return {file: [replace(groups[file][0], overlap=Overlap(array("Q"), it))] for file, it in corrections.items()}
+    return {sources[at].name: replace(sources[at], overlap=Overlap(array("Q"), it)) for at, it in corrections.items()}
 
 
 def _shared_in(source: Source, file: int, shared: set[int]) -> tuple[list[Mention], list[int]]:

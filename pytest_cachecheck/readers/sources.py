@@ -2,13 +2,16 @@
 
 import os
 import re
+import sys
 from array import array
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..config import LogPaths
 from ..model import Reply
@@ -45,6 +48,29 @@ class Source(Struct, frozen=True):
     log: LogPaths | None = None
     """The user's own layout, which it may have."""
     overlap: Overlap | None = None
+    given: str = ""
+    """The path that led to it, which tomorrow's logs will have too. Empty for a file that is known to stand alone."""
+    copy: str = ""
+    """The file that holds what a pipe gave."""
+
+    @property
+    def path(self) -> str:
+        return self.copy or self.name
+
+    def rereadable(self, copies: ExitStack) -> "Source":
+        """With a pipe's content in a temporary file, which lasts as long as `copies`."""
+        if not self.is_stream:
+            return self
+        from shutil import copyfileobj
+        from tempfile import TemporaryDirectory
+
+        copy = Path(copies.enter_context(TemporaryDirectory()), "piped")
+        with suppress(OSError, AttributeError), ExitStack() as files:  # or else reading it will say what is wrong
+            pipe = sys.stdin.buffer if self.name == STANDARD_INPUT else files.enter_context(Path(self.name).open("rb"))
+            copyfileobj(pipe, files.enter_context(copy.open("wb")))
+            files.close()
+            return replace(self, copy=str(copy))
+        return self
 
     @property
     def suffix(self) -> str:
@@ -55,15 +81,15 @@ class Source(Struct, frozen=True):
     def size(self) -> int:
         """In bytes, as stored; 0 if that cannot be told."""
         try:
-            return os.path.getsize(self.name)  # noqa: PTH202
+            return os.path.getsize(self.path)  # noqa: PTH202
         except OSError:
             return 0
 
     @property
     def is_stream(self) -> bool:
         """It can be read only once, or only by this process."""
-        is_ours = self.name == STANDARD_INPUT or self.name.startswith(("/dev/std", "/dev/fd/", "/proc/self/"))
-        return is_ours or (self.named and not os.path.isfile(self.name))  # noqa: PTH113
+        is_ours = self.path == STANDARD_INPUT or self.path.startswith(("/dev/std", "/dev/fd/", "/proc/self/"))
+        return is_ours or (self.named and not os.path.isfile(self.path))  # noqa: PTH113
 
 
 @lru_cache(maxsize=16)
@@ -83,8 +109,8 @@ def find_recordings(
     named = {os.path.realpath(name) for name in names}
     seen: set[str] = set()
 
-    def visit(name: str) -> Iterator[Source]:
-        pending = [name]
+    def visit(given: str) -> Iterator[Source]:
+        pending = [given]
         while pending:
             name = pending.pop()
             real = os.path.realpath(name)
@@ -99,7 +125,7 @@ def find_recordings(
                 owners = _owners_of_side_car(name)
                 # A shell's `**/*.gz` names side-cars along with their recordings.
                 if not owners or (expected and named.isdisjoint(map(os.path.realpath, owners))):
-                    yield Source(name, expected, log)
+                    yield Source(name, expected, log, given=given)
             else:
                 # Joined as text, because Path would respell `./tapes`.
                 pending += (os.path.join(name, child) for child in sorted(children, reverse=True))  # noqa: PTH118

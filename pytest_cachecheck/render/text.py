@@ -9,6 +9,8 @@ from collections.abc import Iterable
 
 from ..model import Finding, Problem, Report, Source, readable
 from ..model.estimate import about
+from ..words import count as count
+from ..words import dollars as dollars
 from . import NO_EXTRAS, Extras
 from .causes import Cause, causes
 
@@ -20,17 +22,6 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else char.encode("unicode_escape").decode("ascii") for char in text)
-
-
-def count(number: int, noun: str) -> str:
-    """`1 request`, `1,200 requests`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def dollars(amount: float, *, fine: bool = False) -> str:
-    size = round(abs(amount), 4)
-    sign = "-" if size and amount < 0 else ""
-    return f"{sign}${size:,.4f}" if fine or 0 < size < 0.1 else f"{sign}${size:,.2f}"
 
 
 def loss(finding: Finding, other_files: int = 0) -> str:

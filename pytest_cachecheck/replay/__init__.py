@@ -1,26 +1,29 @@
 """What recorded traffic costs, what it would cost otherwise, and a gate on the difference."""
 
 from collections.abc import Iterable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from ..config import Settings
 from ..engine.audit import check_rule_names
-from ..engine.workers import Progress, run_each
-from ..model import Finding, Problem
-from ..readers import Source, by_conversation, find_recordings, noting_ids, without_overlaps
+from ..engine.file_groups import FileGroup, Progress
+from ..engine.files import Reading, for_each_group
+from ..engine.spool import Spool
+from ..model import Exchange, Finding, Problem, Report
 from ..rules import Mode
-from .arrivals import replay_together
 from .gate import judge
 from .options import Options
 from .result import NO_VALUE, Result
+from .session import Session
 
 if TYPE_CHECKING:
     from .rebuilding import Rebuilder
 
-__all__ = ["Options", "replay"]
+__all__ = ["Options", "Reading", "replay"]
 
 
 def replay(
@@ -29,8 +32,7 @@ def replay(
     options: Options | None = None,
     *,
     mode: Mode = Mode(),
-    progress: Progress | None = None,
-    all_cores: bool = False,
+    reading: Reading = Reading(),
 ) -> Result:
     """Replay files, folders and `-`.
 
@@ -38,23 +40,16 @@ def replay(
     """
     check_rule_names(settings, mode)
     result = Result(options or Options())
-    groups = by_conversation(find_recordings(paths, settings.log))
     with ExitStack() as resources:
         rebuilder = _open_builder(settings, result.options, resources)
-        if result.options.shared_cache:
-            together = partial(replay_together, settings, mode, result.options, rebuilder)
-            part = together(groups := list(map(noting_ids, groups)), progress)
-            if again := without_overlaps(groups):
-                part = together([again.get(position, group) for position, group in enumerate(groups)], None)
+        # A builder is one process, which may keep state and is not asked again after a failure.
+        reading = replace(reading, all_cores=False) if rebuilder else reading
+        job = partial(_replay_group, settings, mode, result.options, rebuilder)
+        for part in for_each_group(job, paths, settings, reading):
             result.extend(part)
-        else:
-            # A builder is one process, which may keep state and is not asked again after a failure.
-            job, spread = partial(_replay_alone, settings, mode, result.options, rebuilder), all_cores and not rebuilder
-            for part in resources.enter_context(closing(run_each(job, groups, progress, spread=spread))):
-                result.extend(part)
-    result.report.requests = [call.record for call in result.calls]
-    if result.options.by and set(result.by_group) == {NO_VALUE}:
-        result.report.problems.append(Problem(f"--by: no entry has a field `{result.options.by}`"))
+    for position, field in enumerate(result.options.by):
+        if result.calls and all(group.split(", ")[position] == NO_VALUE for group in result.by_group):
+            result.report.problems.append(Problem(f"--by: no entry has a field `{field}`"))
     result.report.findings.sort(key=Finding.rank)
     result.comparison.failure = rebuilder.failure if rebuilder else None
     judge(result)
@@ -70,12 +65,19 @@ def _open_builder(settings: Settings, options: Options, resources: ExitStack) ->
     return Rebuilder(resources.enter_context(open_builder(options.builder)), settings, options)
 
 
-def _replay_alone(
+def _replay_group(
     settings: Settings,
     mode: Mode,
     options: Options,
     rebuilder: "Rebuilder | None",
-    group: list[Source],
+    group: FileGroup,
     progress: Progress | None,
 ) -> Result:
-    return replay_together(settings, mode, options, rebuilder, [group], progress)
+    def consume(exchanges: Iterable[Exchange]) -> Result:
+        with Spool() as spool:
+            return Session(group.sources[0].name, settings, mode, options, rebuilder, spool).replay(exchanges)
+
+    files = Report()
+    result = group.read(consume, files, progress) or Result(options)
+    result.report.extend(files)
+    return result

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from ..model import Finding
 from ..render.causes import causes
-from .result import Result
+from .result import BilledRequest, Result
 
 RowKind: TypeAlias = Literal["fix", "one-off", "unexplained", "not-judged", "necessary"]
 
@@ -24,6 +24,7 @@ class AccountRow(NamedTuple):
     group: str = ""
     file: str | None = None
     line: int | None = None
+    began: str | None = None
 
 
 def account(result: Result) -> list[AccountRow]:
@@ -41,9 +42,13 @@ def _fixes(result: Result) -> list[AccountRow]:
     findings = [*result.recorded_findings, *result.report.small_fixes]
     places = {(finding.file, finding.request) for finding in findings}
     calls = result.calls if places else ()
-    groups = {key: call.group for call in calls if (key := (call.record.file, call.record.request)) in places}
+    groups = {
+        key: result.name_of(call.group) for call in calls if (key := (call.record.file, call.record.request)) in places
+    }
     return [
-        AccountRow(_named(it), it.saves, "fix", it.rule, groups.get((it.file, it.request), ""), it.file, it.line)
+        AccountRow(
+            _named(it), it.saves, "fix", it.rule, groups.get((it.file, it.request), ""), it.file, it.line, it.began
+        )
         for it, _ in causes(findings)
         if it.saves
     ]
@@ -57,13 +62,27 @@ def _named(finding: Finding) -> str:
 def _by_kind(result: Result) -> dict[RowKind, float]:
     necessary = one_off = not_judged = 0.0
     for call in result.calls:
-        cost, share = call.bill.cost, call.record.share
-        if not call.is_judged:
-            not_judged += cost - (call.collapse.dollars if call.collapse else 0)
-        elif share is None or not cost:
-            necessary += cost
+        rest, once = _after_fixes(call)
+        one_off += once
+        if call.is_judged:
+            necessary += rest
         else:
-            # What the provider's own tools and compactions add to a call is no part of its prompt, and no fix's.
-            necessary += share.necessary + (cost - share.simulated if call.is_iterated else 0)
-            one_off += share.one_off
+            not_judged += rest
     return {"necessary": necessary, "one-off": one_off, "not-judged": not_judged}
+
+
+def _after_fixes(call: BilledRequest) -> tuple[float, float]:
+    """What the call had to cost, as far as can be told, and its one-off."""
+    cost, share = call.bill.cost, call.record.share
+    if share is None or not cost:
+        return cost, 0.0
+    if not call.is_judged:
+        return share.necessary + share.unclaimed + cost - share.simulated, share.one_off
+    # What the provider's own tools and compactions add to a call is no part of its prompt, and no fix's.
+    return share.necessary + (cost - share.simulated if call.is_iterated else 0), share.one_off
+
+
+def waste_of(call: BilledRequest) -> float:
+    """What the fixes take off this call. It is negative for a call that pays for a later one's read."""
+    share = call.record.share
+    return share.simulated - share.necessary - share.one_off - share.unclaimed if share and call.bill.cost else 0.0

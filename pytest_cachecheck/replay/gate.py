@@ -6,7 +6,7 @@ from ..costs.bill import Bill, change_range
 from ..facts import MODELS
 from ..render.text import count
 from .caveats import unknown_counts
-from .result import Result
+from .result import Result, summed
 
 _KNOWN_PRICES = [model.prices for model in MODELS.values() if model.prices]
 
@@ -53,13 +53,23 @@ def _judge_thresholds(result: Result) -> None:
         result.undecided = unknown
     elif options.min_hit_ratio and result.omits_cache:
         result.undecided = "no row counts cache reads or writes; have the exporter record them, or replay the requests"
-    elif options.min_hit_ratio is not None and judged.usage.hit_ratio < options.min_hit_ratio:
-        # Rounded down, so that a near miss does not read as the threshold itself.
-        ratio = floor(judged.usage.hit_ratio * 1000) / 10
-        subject = f"the hit ratio with {options.candidate}" if options.candidate else "the hit ratio"
-        result.failures.append(f"{subject} is {ratio:g}%, below the minimum of {options.min_hit_ratio * 100:g}%")
+    elif options.min_hit_ratio is not None:
+        for subject, bill in _held_to_the_minimum(result, judged):
+            if bill.calls and bill.usage.hit_ratio < options.min_hit_ratio:
+                # Rounded down, so that a near miss does not read as the threshold itself.
+                ratio, least = floor(bill.usage.hit_ratio * 1000) / 10, options.min_hit_ratio * 100
+                candidate = f" with {options.candidate}" if options.candidate else ""
+                result.failures.append(f"{subject}{candidate} is {ratio:g}%, below the minimum of {least:g}%")
     if options.max_cost_increase is not None:
         _judge_cost(result, comparison.gated_before, comparison.gated_after, options.max_cost_increase)
+
+
+def _held_to_the_minimum(result: Result, whole: Bill) -> list[tuple[str, Bill]]:
+    """With `--by`, a healthy group must not hide a broken one."""
+    if not (result.options.by and result.calls):
+        return [("the hit ratio", whole)]
+    bills = summed((call.group, call.rebuilt or Bill()) for call in result.calls) if result.options.candidate else None
+    return [(f"the hit ratio of {group}", bill) for group, bill in (bills or result.by_group).items()]
 
 
 def _judge_cost(result: Result, before: Bill, after: Bill, limit: float) -> None:

@@ -21,9 +21,10 @@ class Options(Struct, frozen=True, kw_only=True):
     min_hit_ratio: float | None = None
     max_cost_increase: float | None = None
     """In percent. A negative one demands a saving."""
-    shared_cache: bool = False
-    by: str | None = None
-    """A dotted path into each entry, by which to split the bill. Without one it is split by agent."""
+    by: tuple[str, ...] = ()
+    """Dotted paths into each entry, by which to split the bill. Without any it is split by agent."""
+    details: bool = False
+    """List the conversations, and why the provider did not do as predicted."""
     page: bool = False
     """Keep what the HTML page draws, and work out every policy."""
 

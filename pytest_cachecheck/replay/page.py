@@ -11,7 +11,9 @@ from ..costs.policies import POLICIES
 from ..facts import FACTS
 from ..model import Usage
 from ..render import text
+from ..words import moment
 from . import report, wording
+from .chart import Axis, columns_of
 from .outline import KINDS, Outline
 from .result import BilledRequest, Result
 from .selection import Selection
@@ -32,11 +34,13 @@ def render_page(result: Result, *, quotes: bool = False) -> str:
     environment.filters["printable"] = text.printable
     environment.globals.update(wording=wording, report=report, text=text)
     environment.globals.update(bar=_bar, columns=_columns, strips=_strips, percent=_percent)
+    environment.globals.update(columns_of=columns_of, moment=moment)
     selection = Selection(result)
     return environment.get_template("page.html").render(
         result=result,
         total=result.total,
         selection=selection,
+        axis=Axis.over(*result.period) if result.period and result.total.priced else None,
         kinds=KINDS,
         policies=POLICIES,
         prices_as_of=FACTS.as_of,

@@ -14,6 +14,7 @@ from ..builders.minutes import build_on_the_clock
 from ..config import Settings
 from ..costs.what_ifs import Sized
 from ..engine.lookahead import parsed_alone
+from ..engine.spool import Spool
 from ..jsonio import Json, slice_value, thaw
 from ..model import Exchange, Finding, Prompt
 from ..readers.damage import EXHAUSTED
@@ -23,7 +24,6 @@ from .options import Options
 from .outline import outline_of
 from .reshaping import Skipped, as_builder_input, as_taken, destination, whole
 from .sizes import carry_over
-from .spool import Spool
 
 _CLOCK_STEP, _CLOCK_STEPS = 61, 10
 _LINES_OF_OUTPUT = 12
@@ -117,7 +117,7 @@ class Rebuilder:
         built = whole(built, request, turn, interface)
         body = slice_value(built.body)
         url = destination(Built(body, built.url), sent.url, turn.prompt.route, interface)
-        exchange = Exchange(body, url, sent.request, sent.line, sent.time, session=sent.certain_session)
+        exchange = Exchange(body, url, sent.request, sent.line, sent.time, session=sent.certain_session, file=sent.file)
         prompt = parsed_alone(exchange, self._settings)
         if prompt is None and dialects.route(url, body, self._settings) is None:
             raise BuilderError("the builder's request is not one for Claude")
@@ -127,7 +127,7 @@ class Rebuilder:
         recording, turn, before, (exchange, prompt) = recorded.recording, recorded.turn, recorded.request, answer
         # An audit keeps in memory every prompt that it could not read again.
         rebuilt = recording.judge(recording.audits.rebuilt, replace(exchange, reread=spool.add(exchange)), prompt)
-        if rebuilt is None:
+        if not isinstance(rebuilt, Turn):
             raise BuilderError("the builder's request cannot be read")
         if self._options.max_cost_increase is not None:
             recording.audits.given.append(turn.exchange.reread or spool.add(turn.exchange))

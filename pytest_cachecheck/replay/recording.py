@@ -1,27 +1,21 @@
-"""One recording's part in a replay: its audits while its requests arrive, and then its report."""
+"""The audits of one group of files, as it was recorded and as a builder sends it, and what could not be used."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from ..config import Settings
 from ..engine.audit import Audit, audit
-from ..engine.files import count_unread, in_own_files
-from ..engine.lookahead import parsed_ahead
 from ..errors import InputError
-from ..model import Exchange, Finding, Prompt, Report
-from ..readers import Source
+from ..model import Exchange, Problem, Prompt, Report
 from ..readers.damage import EXHAUSTED, too_much
-from ..rules import Mode, Turn
-from .options import Options
-from .result import BilledRequest, Result
-from .usage_rows import UsageRows
+from ..rules import Mode, Row, Turn
 
 
 class Audits:
-    def __init__(self, settings: Settings, mode: Mode, name: str) -> None:
-        self.recorded = Audit(settings, mode, name)
+    def __init__(self, settings: Settings, mode: Mode, name: str, by: tuple[str, ...]) -> None:
+        self.recorded = Audit(settings, mode, name, account_by=by)
         self.given: list[Callable[[], Exchange]] = []
         """The recorded requests that the builder has answered."""
         self._blind = settings, Mode(sizes=False, select=mode.select, ignore=mode.ignore), name
@@ -39,41 +33,14 @@ class Audits:
 
 
 class Recording:
-    """A group from `by_conversation`: nearly always one file."""
-
-    def __init__(self, sources: list[Source], settings: Settings, mode: Mode, options: Options) -> None:
-        self.name = sources[0].name
-        self.calls: list[BilledRequest] = []
+    def __init__(self, name: str, settings: Settings, mode: Mode, by: tuple[str, ...]) -> None:
+        self.name = name
         self.report = Report()
-        self._sources, self._settings, self._mode, self._options = sources, settings, mode, options
-        self._recorded_findings: list[Finding] = []
-        self._new_errors: list[str] = []
+        self.audits = Audits(settings, mode, name, by)
 
-    @cached_property
-    def audits(self) -> Audits:
-        """Only from its first request until `close`, since thousands of recordings may share a cache."""
-        return Audits(self._settings, self._mode, self.name)
-
-    @cached_property
-    def usage_rows(self) -> UsageRows:
-        return UsageRows()
-
-    def file_of(self, exchange: Exchange) -> str:
-        return self._sources[exchange.request].name if len(self._sources) > 1 else self.name
-
-    def salvage(self, exchanges: Iterable[Exchange]) -> Iterator[tuple[Exchange, Prompt | None]]:
-        """The file's good exchanges, parsed ahead. What was wrong with the rest goes into the report."""
+    def judge(self, running: Audit, exchange: Exchange, prompt: Prompt | None = None) -> Turn | Row | None:
         try:
-            for parsed in parsed_ahead(exchanges, self._settings):
-                self.report.files = 1
-                yield parsed
-            self.report.files = 1
-        except InputError as error:
-            self.note(error)
-
-    def judge(self, running: Audit, exchange: Exchange, prompt: Prompt | None = None) -> Turn | None:
-        try:
-            return running.add(exchange, prompt)
+            return running.add_call(exchange, prompt)
         except InputError as error:
             self.note(error)
         except EXHAUSTED as error:
@@ -81,34 +48,13 @@ class Recording:
         return None
 
     def note_exhausted(self, error: BaseException, exchange: Exchange) -> None:
-        self.note(too_much(error, self.file_of(exchange), exchange.line))
+        self.note(too_much(error, exchange.file, exchange.line))
 
     def note(self, error: InputError) -> None:
-        count_unread(self._sources[0], error, self.report)
+        self.report.problems.append(Problem.of(error, self.name))
 
     def skip(self, kind_of_request: str) -> None:
         self.report.not_judged[kind_of_request] += 1
-
-    def close(self) -> None:
-        """After its last request. With a builder, the report's findings are about the builder's requests."""
-        audits = self.audits
-        del self.audits
-        report = audits.recorded.report(with_shares=True)
-        report.requests = []
-        report.findings = self._recorded_findings = in_own_files(report.findings, self._sources)
-        report.small_fixes = in_own_files(report.small_fixes, self._sources)
-        if self._options.builder is not None:
-            rebuilt = audits.rebuilt.report()
-            report.findings, report.ignored = in_own_files(rebuilt.findings, self._sources), rebuilt.ignored
-            if self._options.max_cost_increase is not None:
-                self._new_errors = audits.new_errors(rebuilt)
-        self.report.extend(report)
-
-    def add_to(self, result: Result) -> None:
-        result.report.extend(self.report)
-        result.calls += self.calls
-        result.recorded_findings += self._recorded_findings
-        result.comparison.new_errors += self._new_errors
 
 
 def _misses(report: Report) -> set[tuple[str, str]]:

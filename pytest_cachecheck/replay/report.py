@@ -1,6 +1,7 @@
 """A replay as tables and JSON keys, for the shared renderers and the page. Cells are unescaped."""
 
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from heapq import nlargest
 from math import isfinite
 from operator import call as apply
@@ -10,9 +11,11 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from ..costs.bill import Bill, percent_change
+from ..costs.what_ifs import WhatIfs
 from ..render import Extras, markdown
 from ..render.json import finding_data, request_data
 from ..render.text import printable
+from ..words import moment
 from . import wording
 from .account import AccountRow, account
 from .result import BilledRequest, Result
@@ -20,6 +23,7 @@ from .wording import about, change, conversation_name, money, share
 
 _COLUMNS = ("calls", "fresh input", "cache read", "cache write", "hit ratio", "cost")
 _MOST_ROWS = 20
+_MOST_POLICY_TABLES = 10
 _Key = TypeVar("_Key")
 
 
@@ -57,19 +61,29 @@ def account_table(result: Result) -> Table | None:
     cells: list[tuple[str, ...]] = [
         (
             row.name,
-            row.group.removeprefix("" if result.options.by else "agent "),
-            ":".join(str(part) for part in (row.file, row.line) if part),
+            row.group,
+            _first_seen(row, result),
             money(total, row.dollars),
             share(row.dollars / total.cost if total.cost else 0),
         )
         for row in (*rows, AccountRow("the bill", total.cost))
     ]
-    return Table(("fix", result.options.by or "agent", "first at", "saves", "of the bill"), cells, 3) if rows else None
+    return Table(("fix", group_noun(result), "first at", "saves", "of the bill"), cells, 3) if rows else None
+
+
+def _first_seen(row: AccountRow, result: Result) -> str:
+    if row.began and row.file in result.report.log_paths:
+        return moment(datetime.fromisoformat(row.began).timestamp())
+    return ":".join(str(part) for part in (row.file, row.line) if part)
+
+
+def group_noun(result: Result) -> str:
+    return ", ".join(result.options.by) or "agent"
 
 
 def groups_table(result: Result) -> Table | None:
     groups = result.by_group
-    return _bills(result.options.by or "agent", groups) if result.options.by or len(groups) > 1 else None
+    return _bills(group_noun(result), groups, name=result.name_of) if result.options.by or len(groups) > 1 else None
 
 
 def conversations_table(result: Result) -> Table:
@@ -92,12 +106,17 @@ def comparison_table(result: Result) -> Table | None:
     return _against("simulated", comparison.before, {candidate: comparison.after})
 
 
-def policies_table(result: Result) -> Table | None:
-    what_ifs, recorded = result.what_ifs, result.what_ifs.recorded
-    if not recorded.calls:
-        return None
+def policies_by_group(result: Result) -> list[tuple[str, WhatIfs]]:
+    """The dearest groups, each with its name. One policy for several agents would suit none of them."""
+    groups = result.what_ifs_by_group
+    dearest = nlargest(_MOST_POLICY_TABLES, groups, key=lambda group: groups[group].recorded.expense)
+    return [(result.name_of(group) if len(groups) > 1 else "", groups[group]) for group in dearest]
+
+
+def policies_table(group: str, what_ifs: WhatIfs) -> Table:
+    recorded = what_ifs.recorded
     named = {name + " (not offered)" * (name in what_ifs.not_offered): bill for name, bill in what_ifs.policies.items()}
-    table = _against("policy", recorded, named)
+    table = _against(f"policy for {group}" if group else "policy", recorded, named)
     if recorded.priced:
         blanks = [""] * (len(_COLUMNS) - 1)
         table.rows.append(("floor", *blanks, money(recorded, what_ifs.floor), change(recorded, what_ifs.floor)))
@@ -109,10 +128,10 @@ def all_tables(result: Result) -> list[Table]:
         return []
     found = (
         groups_table(result),
-        conversations_table(result),
+        conversations_table(result) if result.options.details else None,
         models_table(result),
         comparison_table(result),
-        policies_table(result),
+        *(policies_table(*group) for group in policies_by_group(result) if result.options.policy),
     )
     return [table for table in found if table]
 
@@ -125,14 +144,19 @@ def json_keys(result: Result) -> dict[str, Any]:
             for (file, number), bill in result.by_conversation.items()
         ],
         "models": [{"model": model, **_bill_data(bill)} for model, bill in result.by_model.items()],
-        "groups": [{"name": name, **_bill_data(bill)} for name, bill in result.by_group.items()],
+        "groups": [_group_data(result, group, bill) for group, bill in result.by_group.items()],
         "account": [row._asdict() | {"dollars": round(row.dollars, 9)} for row in account(result)],
         "collapses": list(map(asdict, result.collapses)),
         "total": _bill_data(result.total),
         "comparison": _comparison_data(result) if result.options.candidate else None,
-        "what_if": _what_if_data(result) if result.options.side_by_side else None,
+        "what_if": _whole_what_if_data(result) if result.options.side_by_side else None,
         "undecided": result.undecided,
     }
+
+
+def _group_data(result: Result, group: str, bill: Bill) -> dict[str, Any]:
+    what_ifs = result.what_ifs_by_group.get(group)
+    return {"name": result.name_of(group), **_bill_data(bill), "what_if": what_ifs and _what_if_data(what_ifs)}
 
 
 def _call_data(call: BilledRequest) -> dict[str, Any]:
@@ -179,8 +203,12 @@ def _increase(before: Bill, after: Bill) -> float | None:
     return increase if known else None
 
 
-def _what_if_data(result: Result) -> dict[str, Any]:
-    what_ifs, recorded = result.what_ifs, result.what_ifs.recorded
+def _whole_what_if_data(result: Result) -> dict[str, Any]:
+    return _what_if_data(result.what_ifs) | {"lost_to_faults": _amount(result.what_ifs.recorded, result.lost_to_faults)}
+
+
+def _what_if_data(what_ifs: WhatIfs) -> dict[str, Any]:
+    recorded = what_ifs.recorded
     return {
         "recorded": _bill_data(recorded),
         "policies": [
@@ -190,7 +218,6 @@ def _what_if_data(result: Result) -> dict[str, Any]:
         "cheapest": what_ifs.cheapest,
         "recommended": what_ifs.recommended,
         "floor": _amount(recorded, what_ifs.floor),
-        "lost_to_faults": _amount(recorded, result.lost_to_faults),
     }
 
 
@@ -201,9 +228,11 @@ def extras(result: Result, formats: set[str]) -> Extras:
     worse = result.comparison.first_worse
     # When it fails the gate, it is among the findings.
     passing = [f"{worse.file}: {worse.message}"] if worse and worse not in result.report.findings else []
+    differences = wording.differences(result) if result.options.details else []
+    advice = wording.advice(result, policies_by_group(result)) if result.options.policy else []
     return Extras(
         failures=tuple(result.failures),
-        notes=(*wording.notes(result), *passing, *wording.advice(result)),
+        notes=(*wording.notes(result), *differences, *passing, *advice),
         summary=wording.verdict(result),
         lead=_aligned(lead) if lead else "",
         text="\n\n".join(map(_aligned, tables)),

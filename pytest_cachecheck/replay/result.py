@@ -1,6 +1,6 @@
 """What a replay finds."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from operator import attrgetter, itemgetter
@@ -32,15 +32,19 @@ class BilledRequest(Struct, gc=False):
     """One recorded request."""
 
     record: RequestRecord
+    traffic: str
+    """The first of the files through which its requests are numbered."""
     recording: str
-    """The file among whose conversations it is counted: its own, or the first of a conversation that spans several."""
+    """The file in which its conversation opens."""
     conversation: int
+    """-1 for a row of usage that names no session."""
     model: str
     """One spelling for all platforms."""
     group: str
-    """Its agent, or its value of the field that the bill is split by."""
+    """The digest of its agent, or its values of the fields that the bill is split by."""
     bill: Bill
     """By recorded usage, or else by the prediction. Empty for a request that is not billed."""
+    time: float | None
     is_judged: bool = True
     """Enough of it was recorded to tell what it had to cost."""
     is_iterated: bool = False
@@ -51,8 +55,7 @@ class BilledRequest(Struct, gc=False):
     outline: Outline | None = None
     caveat: Caveat | None = None
     omits_cache: bool = False
-    """Of a row of usage alone, like the field below."""
-    collapse: "Collapse | None" = None
+    """Of a row of usage alone."""
 
 
 class Collapse(Struct, frozen=True):
@@ -65,6 +68,8 @@ class Collapse(Struct, frozen=True):
     dollars: float
     idle: float | None
     """Seconds since the conversation's previous row."""
+    reason: str | None
+    """What the provider or the log says had changed."""
 
 
 class Comparison(Struct):
@@ -104,7 +109,8 @@ class Result(Struct, dict=True):
     """With a builder, its findings are about the builder's requests."""
     recorded_findings: list[Finding] = field(default_factory=list)
     calls: list[BilledRequest] = field(default_factory=list)
-    what_ifs: WhatIfs = field(default_factory=WhatIfs)
+    collapses: list[Collapse] = field(default_factory=list)
+    what_ifs_by_group: dict[str, WhatIfs] = field(default_factory=dict)
     comparison: Comparison = field(default_factory=Comparison)
     at_worst: Comparison = field(default_factory=Comparison)
     """The comparison if recorded text that the builder adds again was the application's, and so is now sent twice."""
@@ -116,14 +122,34 @@ class Result(Struct, dict=True):
         self.report.extend(other.report)
         self.calls += other.calls
         self.recorded_findings += other.recorded_findings
-        if other.what_ifs.policies:
-            self.what_ifs.extend(other.what_ifs)
+        self.collapses += other.collapses
+        for group, what_ifs in other.what_ifs_by_group.items():
+            self.what_ifs_by_group.setdefault(group, WhatIfs()).extend(what_ifs)
         self.comparison.extend(other.comparison)
         self.at_worst.extend(other.at_worst)
 
-    @property
-    def collapses(self) -> list[Collapse]:
-        return [call.collapse for call in self.calls if call.collapse]
+    @cached_property
+    def what_ifs(self) -> WhatIfs:
+        whole = WhatIfs()
+        for part in self.what_ifs_by_group.values():
+            whole.extend(part)
+        return whole
+
+    def name_of(self, group: str) -> str:
+        """Agents that look alike from outside are told apart by their digests."""
+        if self.options.by or group not in self.report.agents:
+            return group
+        name = self.report.agents[group]
+        return f"{name} ({group})" if self._namesakes[name] > 1 else name
+
+    @cached_property
+    def _namesakes(self) -> Counter[str]:
+        return Counter(self.report.agents.values())
+
+    @cached_property
+    def period(self) -> tuple[float, float] | None:
+        times = [call.time for call in self.calls if call.time is not None]
+        return (min(times), max(times)) if times else None
 
     @property
     def caveats(self) -> list[Caveat]:
@@ -137,7 +163,7 @@ class Result(Struct, dict=True):
     @cached_property
     def _subtotals(self) -> dict[_Heading, Bill]:
         """The one pass over the calls, from which every table is summed."""
-        return _summed(map(_heading_of, self.calls), map(_bill_of, self.calls))
+        return summed(zip(map(_heading_of, self.calls), map(_bill_of, self.calls), strict=True))
 
     @cached_property
     def _by_model_and_group(self) -> dict[tuple[str, str], Bill]:
@@ -176,11 +202,11 @@ class Result(Struct, dict=True):
 
 def _regrouped(bills: Mapping[Any, Bill], key: Callable[[Any], _Key]) -> dict[_Key, Bill]:
     renamed = dict(zip(map(key, bills), bills.values(), strict=True))
-    return renamed if len(renamed) == len(bills) else _summed(map(key, bills), bills.values())
+    return renamed if len(renamed) == len(bills) else summed(zip(map(key, bills), bills.values(), strict=True))
 
 
-def _summed(keys: Iterable[_Key], bills: Iterable[Bill]) -> dict[_Key, Bill]:
+def summed(bills: Iterable[tuple[_Key, Bill]]) -> dict[_Key, Bill]:
     grouped = defaultdict(list)
-    for key, bill in zip(keys, bills, strict=True):
+    for key, bill in bills:
         grouped[key].append(bill)
     return {key: Bill.total(group) if len(group) > 1 else group[0] for key, group in grouped.items()}

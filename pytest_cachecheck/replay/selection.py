@@ -6,17 +6,18 @@ from typing import NamedTuple, TypeAlias
 
 from ..costs.bill import Bill
 from ..model import Finding
-from ..render.causes import causes
+from ..render.causes import Cause, causes
 from .result import BilledRequest, Result
 from .wording import conversation_name
 
 _MOST_FINDINGS = 40
+_MOST_GROUPS = 12
 _MOST_CONVERSATIONS = 60
 _MOST_ROWS = 900
 """Of all conversations together. A row takes up to 1.5 KB."""
 
 _Position: TypeAlias = tuple[str, int]
-"""A file and a request in it."""
+"""`BilledRequest.traffic`, and a request's number."""
 
 
 class LeftOut(NamedTuple):
@@ -32,6 +33,13 @@ class RequestRow(NamedTuple):
     """Faults that an earlier request had first."""
     left_out: LeftOut | None
     """The requests between this row and the next."""
+
+
+class ShownGroup(NamedTuple):
+    name: str
+    bill: Bill
+    calls: list[BilledRequest]
+    causes: list[Cause]
 
 
 class ShownConversation(NamedTuple):
@@ -50,12 +58,15 @@ class Selection:
         self.listed = self.causes[:_MOST_FINDINGS]
         self._firsts: dict[_Position, list[Finding]] = {}
         self._repeats: dict[_Position, list[Finding]] = {}
+        self._traffic_of = {call.record.file: call.traffic for call in result.calls}
         for finding in result.report.findings:
-            self._firsts.setdefault((finding.file, finding.request), []).append(finding)
+            traffic, first = self._position_of(finding)
+            self._firsts.setdefault((traffic, first), []).append(finding)
             for request in finding.also:
-                self._repeats.setdefault((finding.file, request), []).append(finding)
-        self._linked = {(finding.file, finding.request) for finding, _ in self.listed}
+                self._repeats.setdefault((traffic, request), []).append(finding)
+        self._linked = {self._position_of(finding) for finding, _ in self.listed}
         self._anchors: dict[_Position, str] = {}
+        self.groups = self._groups(result)
 
         bills = result.by_conversation
         urgency: dict[tuple[str, int], int] = {}
@@ -75,7 +86,25 @@ class Selection:
         self.rest = LeftOut(others, Bill.total([bills[key] for key in bills if key not in shown])) if others else None
 
     def anchor(self, finding: Finding) -> str:
-        return self._anchors.get((finding.file, finding.request), "findings")
+        return self._anchors.get(self._position_of(finding), "findings")
+
+    def _position_of(self, finding: Finding) -> _Position:
+        return self._traffic_of.get(finding.file, ""), finding.request
+
+    def _groups(self, result: Result) -> list[ShownGroup]:
+        """Those with a listed finding, in the order of their findings; then the dearest."""
+        group_at = {position: call.group for call in result.calls if (position := _position(call)) in self._linked}
+        findings: dict[str, list[Cause]] = {}
+        for cause in self.listed:
+            findings.setdefault(group_at.get(self._position_of(cause.finding), ""), []).append(cause)
+        bills = result.by_group
+        for group in nlargest(_MOST_GROUPS, bills, key=lambda group: bills[group].expense):
+            findings.setdefault(group, [])
+        calls: dict[str, list[BilledRequest]] = {group: [] for group in findings}
+        for call in result.calls:
+            if call.group in calls:
+                calls[call.group].append(call)
+        return [ShownGroup(result.name_of(it), bills.get(it, Bill()), calls[it], findings[it]) for it in findings]
 
     def _urgency(self, call: BilledRequest) -> int:
         position = _position(call)
@@ -108,7 +137,7 @@ class Selection:
 
 
 def _position(call: BilledRequest) -> _Position:
-    return call.record.file, call.record.request
+    return call.traffic, call.record.request
 
 
 def _fair_share(wants: list[int], supply: int) -> int:

@@ -1,31 +1,30 @@
-"""One cache's worth of traffic: a file, or several that share the cache. Each request passes through once."""
+"""Replays one cache's worth of traffic. Each request passes through once."""
 
+from collections.abc import Iterable
 from functools import lru_cache
-from sys import intern
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from .. import dialects
 from ..config import Settings
-from ..costs.bill import NOTHING, Bill
+from ..costs.bill import NOTHING, Bill, price_of_missing
 from ..costs.charges import charges
 from ..costs.policies import POLICIES
 from ..costs.what_ifs import SideBySide, Sized
-from ..jsonio import dumps, thaw
-from ..model import Exchange, RequestRecord
-from ..readers import value_at
+from ..engine.log_fields import values_at
+from ..engine.lookahead import in_runs, parsed_alone
+from ..engine.spool import Spool
+from ..errors import InputError
+from ..model import Exchange
 from ..readers.damage import EXHAUSTED
-from ..rules import Turn
+from ..rules import Mode, Row, Turn
 from .caveats import caveat_of
 from .comparing import Comparer, Pair, Recorded
 from .options import Options
 from .outline import outline_of
 from .prediction import Predictor
 from .recording import Recording
-from .result import NO_VALUE, BilledRequest, Result
-from .spool import Spool
+from .result import NO_VALUE, BilledRequest, Collapse, Result
 
 if TYPE_CHECKING:
     from .rebuilding import Rebuilder
@@ -33,72 +32,87 @@ if TYPE_CHECKING:
 _NOT_BILLED = Bill()
 
 
-class Arrival(Struct, gc=False):
-    """An exchange that has been judged."""
-
-    recording: Recording
-    exchange: Exchange | None = None
-    """None after the recording's last."""
-    turn: Turn | None = None
-    size: int = 1
-
-
 class Session:
-    def __init__(self, settings: Settings, options: Options, rebuilder: "Rebuilder | None", spool: Spool) -> None:
+    def __init__(
+        self, name: str, settings: Settings, mode: Mode, options: Options, rebuilder: "Rebuilder | None", spool: Spool
+    ) -> None:
         self._settings = settings
         self._options = options
         self._rebuilder = rebuilder
         self._spool = spool
+        self._recording = Recording(name, settings, mode, options.by)
+        self._result = Result(options)
         self._predictor = Predictor()
         self._side_by_side = SideBySide() if options.side_by_side else None
         self._comparer = Comparer(keep_minimums=settings.check_minimum_size) if options.candidate else None
         self._at_worst = Comparer(keep_minimums=settings.check_minimum_size) if rebuilder else None
         self._accepted_faults: set[tuple[str, str]] = set()
+        self._opening_files: dict[int, str] = {}
+        """By a conversation's number."""
 
-    def add(self, run: list[Arrival]) -> None:
+    def replay(self, exchanges: Iterable[Exchange]) -> Result:
+        """What cannot be read becomes a problem, and the rest is still replayed."""
+        try:
+            for run in in_runs(exchanges):
+                self._add(run)
+        except InputError as error:
+            self._recording.note(error)
+        return self._finish()
+
+    def _add(self, run: list[Exchange]) -> None:
         """Each stage takes the whole run before the next begins, for the reason in `engine.lookahead`."""
-        to_compare, ended = [], []
-        for arrival in run:
-            recording, exchange = arrival.recording, arrival.exchange
-            if exchange is None:
-                ended.append(recording)
-                continue
+        recording, to_compare = self._recording, []
+        prompts = [parsed_alone(exchange, self._settings) for exchange in run]
+        judged = [recording.judge(recording.audits.recorded, *pair) for pair in zip(run, prompts, strict=True)]
+        for call in filter(None, judged):
             try:
-                if arrival.turn and (recorded := self._bill(recording, arrival.turn)):
+                if isinstance(call, Row):
+                    self._bill_row(call)
+                elif recorded := self._bill(call):
                     to_compare.append(recorded)
-                elif exchange.usage_only:
-                    self._bill_usage_row(recording, exchange)
             except EXHAUSTED as error:
-                recording.note_exhausted(error, exchange)
+                recording.note_exhausted(error, call.exchange)
         if self._side_by_side:
-            self._side_by_side.add([recorded.request for recorded in to_compare])
+            self._side_by_side.add([(recorded.call.group, recorded.request) for recorded in to_compare])
         if self._comparer:
             for pair in self._pairs(to_compare):
                 self._comparer.add(pair)
                 if self._at_worst:
                     self._at_worst.add(replace(pair, after=pair.at_worst or pair.after))
-        for recording in ended:
-            recording.close()
 
-    def finish(self, recordings: list[Recording]) -> Result:
-        result, through_builder = Result(self._options), self._rebuilder is not None
+    def _finish(self) -> Result:
+        """With a builder, the report's findings are about the builder's requests."""
+        result, audits = self._result, self._recording.audits
         if self._side_by_side:
-            result.what_ifs = self._side_by_side.finish()
+            result.what_ifs_by_group = self._side_by_side.finish()
         if self._at_worst:  # first, since each call keeps the bill that it is given last
             result.at_worst = self._at_worst.finish(through_builder=True)
         if self._comparer:
-            result.comparison = self._comparer.finish(through_builder=through_builder)
-        for recording in recordings:
-            recording.add_to(result)
+            result.comparison = self._comparer.finish(through_builder=self._rebuilder is not None)
+        result.report = audits.recorded.report()
+        result.recorded_findings = list(result.report.findings)
+        if self._rebuilder:
+            rebuilt = audits.rebuilt.report()
+            result.report.findings, result.report.ignored = rebuilt.findings, rebuilt.ignored
+            if self._options.max_cost_increase is not None:
+                result.comparison.new_errors = audits.new_errors(rebuilt)
+        result.report.extend(self._recording.report)
         return result
 
-    def _bill(self, recording: Recording, turn: Turn) -> Recorded | None:
+    def _new_call(self, judged: Turn | Row, conversation: int, agent: str, model: str) -> BilledRequest:
+        exchange, record, by = judged.exchange, judged.record, self._options.by
+        group = _group_of(values_at(exchange.entry, by)) if by else agent
+        opening_file = self._opening_files.setdefault(conversation, record.file)
+        traffic = next(iter(self._opening_files.values()))
+        call = BilledRequest(record, traffic, opening_file, conversation, model, group, _NOT_BILLED, exchange.time)
+        self._result.calls.append(call)
+        return call
+
+    def _bill(self, turn: Turn) -> Recorded | None:
         """Gives the request if it is to be compared."""
         exchange, prompt, record, route = turn.exchange, turn.prompt, turn.record, turn.prompt.route
-        record.file, record.predicted = recording.file_of(exchange), NOTHING
-        model, group = route.facts.id or "(no model)", self._group(exchange, turn.own.agent.name)
-        call = BilledRequest(record, recording.name, turn.own.conversation.number, model, group, _NOT_BILLED)
-        recording.calls.append(call)
+        record.predicted = NOTHING
+        call = self._new_call(turn, turn.own.conversation.number, turn.own.agent.name, route.facts.id or "(no model)")
         if self._options.page:
             call.outline = outline_of(turn)
         if route.counts_tokens or exchange.failed:
@@ -116,29 +130,23 @@ class Session:
             return None
         sizes = ruler.table()
         total = sizes[-1] + ruler.tail if sizes else ruler.tail
-        return Recorded(recording, call, turn, Sized(prompt, replace(turn.request, sizes=sizes, tokens=total)))
+        return Recorded(self._recording, call, turn, Sized(prompt, replace(turn.request, sizes=sizes, tokens=total)))
 
-    def _bill_usage_row(self, recording: Recording, exchange: Exchange) -> None:
-        route = dialects.route_of_model(exchange.model, self._settings)
-        usage = exchange.reply.usage if exchange.reply else None
-        if route is None:
-            return
-        rows = recording.usage_rows
-        record = RequestRecord(recording.file_of(exchange), exchange.request, exchange.line, exchange.model, 0, usage)
-        conversation, group = rows.conversation_of(exchange), self._group(exchange, "unknown")
-        call = BilledRequest(record, recording.name, conversation, route.facts.id, group, _NOT_BILLED, is_judged=False)
-        recording.calls.append(call)
-        if exchange.reply and usage and not exchange.failed:
-            call.bill = Bill.recorded(charges(route.tariff, exchange.reply))
+    def _bill_row(self, row: Row) -> None:
+        exchange, route, own, parent = row.exchange, row.route, row.place.own, row.place.parent
+        # Each row without a session would otherwise be listed as a conversation of its own.
+        conversation = own.conversation.number if exchange.session else -1
+        call = self._new_call(row, conversation, own.agent.name, route.facts.id)
+        call.is_judged = False
+        if exchange.reply and not exchange.failed:
+            call.bill = Bill.recorded(charges(route.tariff, exchange.reply, row.prompt))
             call.caveat = caveat_of(exchange, route.facts, call.bill)
             call.omits_cache = exchange.reply.omits_cache
-            call.collapse = rows.add(exchange, route, record, usage)
-
-    def _group(self, exchange: Exchange, agent: str) -> str:
-        if self._options.by is None:
-            return _agent_group(agent)
-        value = thaw(value_at(exchange.entry or {}, self._options.by))
-        return NO_VALUE if value is None else intern(value if isinstance(value, str) else dumps(value).decode())
+        if parent and row.is_collapse:
+            idle = None if own.time is None or parent.time is None else own.time - parent.time
+            dollars = price_of_missing(row.lost, row.used, route.tariff)
+            collapse = Collapse(own.file, own.line, own.request, row.lost, dollars, idle, row.reason or None)
+            self._result.collapses.append(collapse)
 
     def _would_be_rejected(self, turn: Turn, *, accepted: bool) -> bool:
         """A provider that was seen to accept a fault outranks the rules."""
@@ -158,5 +166,5 @@ class Session:
 
 
 @lru_cache(maxsize=1024)
-def _agent_group(agent: str) -> str:
-    return f"agent {agent}"
+def _group_of(values: tuple[str | None, ...]) -> str:
+    return ", ".join(NO_VALUE if value is None else value for value in values)

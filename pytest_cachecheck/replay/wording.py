@@ -4,11 +4,11 @@ from collections import Counter
 
 from ..costs.bill import Bill, percent_change
 from ..costs.policies import POLICIES
-from ..render.text import count, dollars
+from ..costs.what_ifs import WhatIfs
+from ..engine.audit import SAMPLED
+from ..words import count, dollars
 from .caveats import caveat_notes
 from .result import Comparison, Difference, Result
-
-_MOST_COLLAPSES = 5
 
 DIFFERENCES: dict[Difference, str] = {
     "started-warm": "read more than predicted: the cache was warm from traffic outside the recording",
@@ -41,24 +41,27 @@ def change(before: Bill, cost: float) -> str:
 
 
 def conversation_name(file: str, number: int) -> str:
-    return f"{file} #{number + 1}"
+    return f"{file} #{number + 1}" if number >= 0 else f"{file}, without a session"
 
 
-def advice(result: Result) -> list[str]:
-    what_ifs, recorded = result.what_ifs, result.what_ifs.recorded
-    name = what_ifs.cheapest
-    if name is None:
-        return []
-    best = min(what_ifs.policies[name].cost, recorded.cost)
+def cheapest_policy(what_ifs: WhatIfs) -> str:
+    """Empty if no model has a price."""
+    if (name := what_ifs.cheapest) is None:
+        return ""
+    recorded, best = what_ifs.recorded.cost, min(what_ifs.policies[name].cost, what_ifs.recorded.cost)
     left = f"no placement can take more than another {dollars(max(best - what_ifs.floor, 0))} off"
     if not what_ifs.recommended:
-        lines = [f"keep the recorded placement: no policy is cheaper, and {left}"]
-    else:
-        saving = -percent_change(recorded.cost, best)
-        lines = [f"the cheapest policy is {name} ({POLICIES[name].summary}), {saving:.1f}% less than recorded; {left}"]
-    if what_ifs.recommended and any(call.difference == "started-warm" for call in result.calls):
+        return f"keep the recorded placement: no policy is cheaper, and {left}"
+    saving = -percent_change(recorded, best)
+    return f"the cheapest policy is {name} ({POLICIES[name].summary}), {saving:.1f}% less than recorded; {left}"
+
+
+def advice(result: Result, groups: list[tuple[str, WhatIfs]]) -> list[str]:
+    lines = [f"for {group}, " * bool(group) + line for group, it in groups if (line := cheapest_policy(it))]
+    savings = [it.recorded.cost - it.policies[it.recommended].cost for _, it in groups if it.recommended]
+    if savings and any(call.difference == "started-warm" for call in result.calls):
         lines.append("traffic outside the recording shares these prefixes, so their markers are worth more than shown")
-    if result.lost_to_faults > recorded.cost - best:
+    if lines and result.lost_to_faults > sum(savings):
         lines.append(
             f"prefixes that change cost about {dollars(result.lost_to_faults)}, more than any policy saves: "
             "fix those before moving markers"
@@ -76,6 +79,8 @@ def notes(result: Result) -> list[str]:
         reasons.append("comparisons simulate every version alike, from an empty cache")
     if reasons:
         lines.append(f"~ marks estimates: {'; '.join(reasons)}")
+    if SAMPLED in result.report.not_judged:
+        lines.append("the log seems to be sampled, so its prices are too low, and without usage so is its hit ratio")
     if result.omits_cache:
         lines.append("no row counts cache reads or writes, so all input is priced as fresh")
     if comparison.minimums_lifted:
@@ -95,19 +100,7 @@ def notes(result: Result) -> list[str]:
         lines.append(f"costs are for prompts; the recorded output adds {dollars(total.output_cost)}")
     if unbilled := len(result.calls) - total.calls:
         lines.append(f"left out: {count(unbilled, 'request')} that failed, would be rejected or only counted tokens")
-    return lines + caveat_notes(result.caveats, result.by_model) + _collapses(result) + _differences(result)
-
-
-def _collapses(result: Result) -> list[str]:
-    ranked = sorted(result.collapses, key=lambda it: (-it.dollars, -it.tokens))
-    lines = [
-        f"reads collapsed at {it.file}:{it.line}: {it.tokens:,} cached tokens were paid for again"
-        + (f" ({dollars(it.dollars)})" if it.dollars else "")
-        + ("" if it.idle is None else f", {it.idle / 60:.1f} minutes after the conversation's last request")
-        for it in ranked[:_MOST_COLLAPSES]
-    ]
-    rest = len(ranked) - len(lines)
-    return [*lines, f"and {count(rest, 'smaller collapse')}, which `--format json` lists"] if rest else lines
+    return lines + caveat_notes(result.caveats, result.by_model)
 
 
 def _left_out_of_the_gate(comparison: Comparison) -> list[str]:
@@ -121,7 +114,7 @@ def _left_out_of_the_gate(comparison: Comparison) -> list[str]:
     return []
 
 
-def _differences(result: Result) -> list[str]:
+def differences(result: Result) -> list[str]:
     calls = [call for call in result.calls if call.difference]
     tally = Counter(call.difference for call in calls)
     firsts = {call.difference: call.record for call in reversed(calls)}

@@ -5,6 +5,7 @@ A rule sees Prompts, never a file format or a dialect's spelling, and knows of n
 - `EFFECT`: `"rejected"` or `"miss"`;
 - `check(turn)`, which yields a Finding or a `Refusal` for what the provider refuses, and a `Loss` for what costs money;
 - `NEEDS`: the situations in which to call it. A healthy request is in none;
+- `check_row(row)`, optionally: the same for a call that the log shows only by its usage;
 - `TAGS`, optionally: the kinds of rule that it is among, of those in `Tag`;
 - `ONCE_A_RUN`, optionally: people see one entry for all of its findings.
 """
@@ -20,15 +21,18 @@ from msgspec import Struct
 from ..errors import InputError, unknown
 from ..model import Effect, Finding
 from ._raised import Grounds, Loss, Refusal
+from ._row import Row
 from ._situations import Situation, situations_of
 from ._turn import Mode, Turn
 
 __all__ = [
+    "ROW_RULES",
     "RULES",
     "Grounds",
     "Loss",
     "Mode",
     "Refusal",
+    "Row",
     "Rule",
     "Turn",
     "rule_named",
@@ -48,6 +52,7 @@ class Rule(Struct, frozen=True):
     doc: str
     check: Callable[[Turn], Iterable[Finding | Refusal | Loss]] | None
     """None for a rule that only an entry point can apply."""
+    check_row: Callable[[Row], Iterable[Loss]] | None
     needs: frozenset[Situation]
     tags: frozenset[Tag]
     once_a_run: bool
@@ -61,11 +66,13 @@ def _load(name: str) -> Rule:
     module = vars(import_module(f"{__name__}.{name}"))
     doc = (module["__doc__"] or "").strip()
     needs, tags = (frozenset(module.get(key, ())) for key in ("NEEDS", "TAGS"))
-    return Rule(name.replace("_", "-"), module["EFFECT"], doc, module.get("check"), needs, tags, "ONCE_A_RUN" in module)
+    checks = module.get("check"), module.get("check_row")
+    return Rule(name.replace("_", "-"), module["EFFECT"], doc, *checks, needs, tags, "ONCE_A_RUN" in module)
 
 
 _NAMES = sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*.py"))
 RULES = {rule.slug: rule for rule in map(_load, _NAMES)}
+ROW_RULES = [rule for rule in RULES.values() if rule.check_row]
 
 
 @cache

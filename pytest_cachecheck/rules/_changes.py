@@ -63,6 +63,8 @@ def loss_from(
     parent, diagnosis, cause = turn.parent, change.diagnosis, change.diagnosis.cause
     if turn.prompt.thinking_binding == "by-account" and not turn.exchange.accepted and edit_before_thinking(turn):
         details += ("thinking is replayed after this place, so some accounts get a 400 instead",)
+    if parent.file != turn.own.file:
+        details += (f"request {parent.request + 1} is in {parent.file}" + f", line {parent.line}" * bool(parent.line),)
     ours, theirs = f"request {turn.exchange.request + 1}", f"request {parent.request + 1}"
     verb = "sent" if not change.tokens_lost else "marked" if parent.prompt.marker_count else "cached"
     finding = Finding(
@@ -159,8 +161,7 @@ def _may_be_too_small_to_cache(turn: Turn) -> bool:
     """Some models cache unasked, from a size that varies. A loss under it may be no loss."""
     assert turn.parent is not None
     return not turn.mode.demands_prefix and any(
-        (past.recorded.prompt if past.recorded else past.tokens) < past.prompt.route.cache.sure_minimum
-        for past in (turn.parent, turn.own)
+        past.prompt_size < past.prompt.route.cache.sure_minimum for past in (turn.parent, turn.own)
     )
 
 

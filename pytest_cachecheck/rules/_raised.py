@@ -6,6 +6,7 @@ from enum import IntEnum, auto
 from msgspec import Struct
 
 from ..conversations.past import Agent, PastRequest
+from ..conversations.rows import PastRow
 from ..costs.repairs import Repair
 from ..model import Finding
 
@@ -45,7 +46,7 @@ class Loss(Struct, frozen=True):
     """None if the simulator cannot show the fix. The grounds alone then decide."""
     grounds: Grounds | Callable[[], Grounds] = Grounds.CERTAIN
     """A function is asked after the last request. It must hold no Turn, which would keep the prompt in memory."""
-    about: PastRequest | None = None
+    about: PastRequest | PastRow | None = None
     """The earlier request that is at fault, if it is not this one."""
     shares_with: Agent | None = None
     """Another agent whose entries the repair would read."""

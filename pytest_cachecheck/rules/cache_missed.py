@@ -4,7 +4,7 @@ Nothing in the requests explains it. If no response shows a write either, someth
 dropping the markers. Otherwise the prompt is changed after it is logged, or requests reach different
 caches. No provider promises every hit, so this is raised from the second miss and can be an error
 from the third. A batch promises none and nor do OpenAI's models before GPT-5.6, so they are never
-blamed.
+blamed. In a log without prompts it is raised where a conversation's reads collapse for no known reason.
 
 Log the request where it leaves the last proxy, and on the Claude API ask for cache diagnostics.
 """
@@ -13,7 +13,9 @@ from collections.abc import Iterator
 
 from ..costs.repairs.serving import ServeIntact
 from ..model import Finding
+from ..model.estimate import about
 from ._raised import Grounds, Loss
+from ._row import Row
 from ._serving import MISSES, grounds_from_usage
 from ._turn import Turn
 
@@ -40,3 +42,13 @@ def check(turn: Turn) -> Iterator[Loss]:
         if route.platform.takes_diagnostics and not (route.dialect.translated or has_asked):
             fix += ", and ask for cache diagnostics"
         yield Loss(Finding(message=message, fix=fix), repair, grounds, mends=MISSES, least=2)
+
+
+def check_row(row: Row) -> Iterator[Loss]:
+    if row.is_collapse and not row.reason:
+        finding = Finding(
+            message=f"a conversation grew, but did not read {about(row.lost)} that it had cached",
+            fix="usage alone does not show why; check a log with the requests' bodies, or ask for cache diagnostics",
+            fault="usage",
+        )
+        yield Loss(finding, ServeIntact(row.place.own.number), row.if_a_conversation(Grounds.GUESS))

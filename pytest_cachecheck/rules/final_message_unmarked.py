@@ -24,6 +24,7 @@ from ..model.estimate import FEW_DOZEN, MARGIN, USUAL_MINIMUM
 from ._changes import may_be_a_side_call
 from ._markers import NEWEST_MARKER, fix_for_unmarked
 from ._raised import Grounds, Loss
+from ._row import Row
 from ._turn import Turn
 
 EFFECT = "miss"
@@ -41,6 +42,20 @@ def check(turn: Turn) -> Iterator[Loss]:
             yield Loss(finding, None, _demand(turn), mends=NEWEST_MARKER)
     if parent and turn.answered and parent.last_marked < len(parent.prompt.blocks) - 1:
         yield from _sent_again(turn, parent)
+
+
+def check_row(row: Row) -> Iterator[Loss]:
+    """What the conversation has in the cache stays as it was, while what it sends fresh grows by a whole turn."""
+    if (parent := row.place.parent) is None or row.route.cache.works_unasked:
+        return
+    before, used = parent.recorded, row.used
+    if used.cached <= before.cached and used.input > before.input + before.output and before.prompt >= row.least_size:
+        finding = Finding(
+            message="a conversation's history is sent fresh, and is paid for again on every turn",
+            fix="add the top-level marker, or mark the last block of the final message",
+        )
+        repair = MarkNewest(parent.number, 0, parent.opens)
+        yield Loss(finding, repair, row.if_a_conversation(Grounds.GUESS), about=parent, mends=NEWEST_MARKER)
 
 
 def _demand(turn: Turn) -> Callable[[], Grounds]:

@@ -25,6 +25,7 @@ from ..costs.repairs.history import KeepHistory
 from ..model import Prompt
 from ._changes import changes_in, happened_last_turn, loss_from
 from ._raised import Grounds, Loss
+from ._row import Row, loss_for_reason
 from ._turn import Turn
 
 EFFECT = "miss"
@@ -81,6 +82,11 @@ def check(turn: Turn) -> Iterator[Loss]:
             fault=cause if cause in ("dropped-turns", "thinking-dropped") else "",
         )
         yield replace(loss, is_trade_off=is_large_step)
+
+
+def check_row(row: Row) -> Iterator[Loss]:
+    wording = _WORDING["compaction"] if "compaction" in row.exchange.events else _OTHERWISE
+    return loss_for_reason(row, "messages_changed", *wording)
 
 
 def _keeping(turn: Turn, parent: PastRequest, change: Change) -> KeepHistory:

@@ -29,4 +29,10 @@ def check(turn: Turn) -> Iterator[Loss]:
         fix=turn.prompt.route.vendor.fixes.shorter_life,
     )
     # One recording cannot show that the agent never has a quieter day.
-    yield Loss(finding, SetLifetime(long=False), Grounds.UNPROVEN, is_trade_off=True)
+    agent = turn.own.agent
+    yield Loss(
+        finding,
+        SetLifetime(long=False),
+        lambda: Grounds.CLEARED if agent.is_sampled else Grounds.UNPROVEN,
+        is_trade_off=True,
+    )

@@ -14,11 +14,14 @@ from msgspec.structs import replace
 from ..conversations.past import PastRequest
 from ._changes import changes_in, holding_still, loss_from
 from ._raised import Grounds, Loss
+from ._row import Row, loss_for_reason
 from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("change",)
 TAGS = ("prefix",)
+
+_ANOTHER_MODEL = "the model changed", "keep a conversation on one model; give side jobs their own"
 
 
 def check(turn: Turn) -> Iterator[Loss]:
@@ -31,6 +34,10 @@ def check(turn: Turn) -> Iterator[Loss]:
         for other in turn.changes:
             if other.part in ("tools", "system"):
                 yield replace(loss, repair=holding_still(turn, parent.prompt, other))
+
+
+def check_row(row: Row) -> Iterator[Loss]:
+    return loss_for_reason(row, "model_changed", *_ANOTHER_MODEL)
 
 
 def _is_same_model(turn: Turn, parent: PastRequest) -> bool:
@@ -49,4 +56,4 @@ def _wording(turn: Turn, parent: PastRequest) -> tuple[str, str]:
         return "a request that failed fell back to another model or platform", "retry on the same one first"
     if _is_same_model(turn, parent):
         return "the platform changed", "keep a conversation on one platform"
-    return "the model changed", "keep a conversation on one model; give side jobs their own"
+    return _ANOTHER_MODEL

@@ -21,6 +21,7 @@ from ..facts import ModelFacts
 from ..model import Parameter, readable
 from ._changes import changes_cache_key, changes_in, loss_from
 from ._raised import Grounds, Loss
+from ._row import Row, loss_for_reason
 from ._turn import Turn
 
 EFFECT = "miss"
@@ -46,6 +47,11 @@ def check(turn: Turn) -> Iterator[Loss]:
             fault=name,
             details=(" became ".join(map(_shown, change.parameters)),) if name in _SAFE_TO_SHOW else (),
         )
+
+
+def check_row(row: Row) -> Iterator[Loss]:
+    fix = "keep thinking the same for the whole conversation"
+    return loss_for_reason(row, "parameters_changed", "the level of thinking changed", fix)
 
 
 def _is_disputed(name: str, parameters: tuple[Parameter | None, Parameter | None], facts: ModelFacts) -> bool:

@@ -5,7 +5,8 @@ with automatic caching, every conversation pays 1.25 times for the system prompt
 document that it shares with the others, and none reads them. The shared start must be over the
 model's minimum. It is a warning the first two times, but pre-warming that marks only its
 placeholder is an error at once. In OpenAI's implicit mode it is a warning unless usage shows it,
-since reports disagree on whether a shared developer message is read.
+since reports disagree on whether a shared developer message is read. In a log without prompts it is a
+warning for large prompts that never use the cache.
 
 Put a marker on the last block of the shared start. Shared text that is joined to the question in one
 block has to be split from it first, and a shared document has to come before the question.
@@ -16,10 +17,12 @@ from collections.abc import Iterator
 from ..conversations.past import PastRequest
 from ..conversations.sharing import LARGE
 from ..conversations.text import common_start
+from ..costs.repairs.rows import MarkSmallestPrompt
 from ..costs.repairs.sharing import MarkShared, PutSharedFirst
 from ..model import Finding, last_markable, readable
 from ..model.estimate import about
 from ._raised import Grounds, Loss
+from ._row import Row
 from ._sharing import Overlap, overlap, sharer
 from ._turn import Turn
 
@@ -52,6 +55,19 @@ def check(turn: Turn) -> Iterator[Loss]:
         # Once the setups are made the same, they are still shared only if a marker ends them.
         yield from _uncovered(turn, shared.other, prompt.messages_start - 1, 0, minimum)
     yield from losses
+
+
+def check_row(row: Row) -> Iterator[Loss]:
+    """Counts cannot show that prompts start alike, so the price is the most that marking could save."""
+    for opening, grounds in () if row.route.cache.works_unasked else row.unread_openings(Grounds.UNPROVEN):
+        if not opening.recorded.cached and opening.recorded.prompt >= row.least_size:
+            finding = Finding(
+                message="large prompts never use the cache",
+                fix="if they start alike, put a marker at the end of what they share",
+                fault="usage",
+                details=("the price assumes that they share as much as the shortest of them holds",),
+            )
+            yield Loss(finding, MarkSmallestPrompt(opening.number, opening.recorded.prompt), grounds, about=opening)
 
 
 def _keeps_only_its_head(turn: Turn, parent: PastRequest) -> bool:

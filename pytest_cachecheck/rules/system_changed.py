@@ -12,14 +12,20 @@ from collections.abc import Iterator
 
 from ._changes import changes_in, loss_from
 from ._raised import Loss
+from ._row import Row, loss_for_reason
 from ._turn import Turn
 
 EFFECT = "miss"
 NEEDS = ("change",)
 TAGS = ("prefix",)
 
+_FIX = "keep the system prompt fixed, and send what changes in the newest message"
+
 
 def check(turn: Turn) -> Iterator[Loss]:
     for change, _ in changes_in(turn, "system"):
-        fix = "keep the system prompt fixed, and send what changes in the newest message"
-        yield loss_from(turn, change, "the system prompt changed", fix)
+        yield loss_from(turn, change, "the system prompt changed", _FIX)
+
+
+def check_row(row: Row) -> Iterator[Loss]:
+    return loss_for_reason(row, "system_changed", "the system prompt changed", _FIX)

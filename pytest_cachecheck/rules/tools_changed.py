@@ -12,6 +12,7 @@ from collections.abc import Iterator
 
 from ._changes import changes_in, loss_from
 from ._raised import Loss
+from ._row import Row, loss_for_reason
 from ._turn import Turn
 
 EFFECT = "miss"
@@ -23,3 +24,7 @@ def check(turn: Turn) -> Iterator[Loss]:
     for change, _ in changes_in(turn, "tools"):
         fix = turn.prompt.route.vendor.fixes.same_tools
         yield loss_from(turn, change, "the tools changed", fix)
+
+
+def check_row(row: Row) -> Iterator[Loss]:
+    return loss_for_reason(row, "tools_changed", "the tools changed", row.route.vendor.fixes.same_tools)

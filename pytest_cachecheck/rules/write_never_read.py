@@ -13,9 +13,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ..costs.repairs.markers import Unmark
+from ..costs.repairs.rows import WriteNothing
 from ..model import Finding
 from ..model.estimate import USUAL_MINIMUM, about
 from ._raised import Grounds, Loss
+from ._row import Row
 from ._sharing import overlap
 from ._turn import Turn
 
@@ -53,6 +55,20 @@ def check(turn: Turn) -> Iterator[Loss]:
 
     def in_hindsight() -> Grounds:
         """Until an entry has expired, somebody may yet read it."""
+        if agent.is_sampled:
+            return Grounds.CLEARED
         return Grounds.CERTAIN if own.idle(agent.latest_time) > life else Grounds.UNPROVEN
 
     yield Loss(finding, Unmark(own.number, len(prompt.blocks) - point.index), in_hindsight, least=_FEWEST_WRITES)
+
+
+def check_row(row: Row) -> Iterator[Loss]:
+    for opening, grounds in row.unread_openings(Grounds.GUESS):
+        if (written := opening.recorded.cache_write) >= row.least_size:
+            finding = Finding(
+                message=f"calls write {about(written)} that no later call reads",
+                fix="if they should share that text, look for what varies ahead of it; if not, leave it unmarked",
+                fault="usage",
+                details=("the price is that of not writing; a prefix that could be read would save far more",),
+            )
+            yield Loss(finding, WriteNothing(opening.number), grounds, about=opening)

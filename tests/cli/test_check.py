@@ -172,7 +172,7 @@ def test_running_out_of_memory_names_the_file(cli, repository, monkeypatch, comm
     def exhaust(*_):
         raise MemoryError
 
-    monkeypatch.setattr("pytest_cachecheck.engine.audit.Audit.add", exhaust)
+    monkeypatch.setattr("pytest_cachecheck.engine.audit.Audit.add_call", exhaust)
     (repository / "a.json").write_text('{"model": "claude-sonnet-4-6", "messages": []}', encoding="utf-8")
     done = cli(command, "a.json")
     assert done.code == 2
@@ -198,7 +198,8 @@ def test_one_cause_in_many_files_is_one_entry_with_the_loss_of_all(cli):
     for number in range(12):
         history = (chats.said(number, turn, 500) for turn in (1, 2, 3))
         chats.saved([chats.line(chats.words("rules", 2000), it, marker=None) for it in history], name=f"{number}.jsonl")
-    text, data = cli("check", ".").out, cli("check", ".", "--format", "json").json
+    apart = "check", ".", "--no-shared-cache"
+    text, data = cli(*apart).out, cli(*apart, "--format", "json").json
     assert (text.count("error["), len(data["findings"])) == (1, 12)
     assert "about 24,000 tokens paid for again" in text
     assert "here and in 11 other files" in text

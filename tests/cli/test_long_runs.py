@@ -14,6 +14,7 @@ import pytest
 
 from pytest_cachecheck.cli import progress
 from pytest_cachecheck.engine import workers
+from pytest_cachecheck.engine.file_groups import FileGroup
 from pytest_cachecheck.readers import Source
 from tests.replay.support import entry, log
 from tests.traffic import conversation
@@ -23,8 +24,7 @@ HANG = "import subprocess; p = open('alive', 'w'); subprocess.run(['sh', '-c', '
 HUNG_WORKERS = f"""
 from functools import partial
 from pytest_cachecheck.engine import workers
-workers._cores, workers._weights = lambda: 2, lambda groups: [1 << 40] * 2
-list(workers._run_each(partial(max, key=exec), [{HANG!r}] * 2, None, spread=True))
+list(workers._in_workers(partial(max, key=exec), [[{HANG!r}]] * 2, 2, None))
 """
 
 
@@ -44,7 +44,7 @@ def logs():
 
 @pytest.mark.parametrize("command", [["check"], ["replay", "--policy", "all"]])
 def test_workers_give_the_same_report(cli, request, monkeypatch, command):
-    arguments = *command, *logs(), "--format", "json"
+    arguments = *command, *logs(), "--no-shared-cache", "--format", "json"
     alone = cli(*arguments)
     request.getfixturevalue("eager")
     monkeypatch.setattr("pytest_cachecheck.readers.reading.SourceText", None)  # so only a worker can read
@@ -60,7 +60,7 @@ def test_a_few_small_files_start_no_worker(cli, monkeypatch):
 
 def test_what_a_worker_dies_of_is_met_again(cli, eager):
     with pytest.raises(TypeError, match="divmod"):
-        list(workers.run_each(divmod, [[Source(name)] for name in logs()], None, spread=True))
+        list(workers.run_each(divmod, [FileGroup([Source(name)]) for name in logs()], None, spread=True))
 
 
 @pytest.mark.parametrize("terminal", [True, False])

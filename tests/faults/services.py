@@ -40,7 +40,7 @@ def gpt(model, *, explicit):
     return wire
 
 
-def _claude_usage(counts):
+def claude_usage(counts):
     lives = {"ephemeral_5m_input_tokens": counts.written - counts.written_for_long}
     return {
         "input_tokens": counts.fresh,
@@ -128,7 +128,7 @@ class Service(NamedTuple):
         return sum(provider.dollars(counts) for *_, counts in served)
 
     def save(self, faults, name="log.jsonl"):
-        usage = _claude_usage if self.platform.provider is Claude else _openai_usage
+        usage = claude_usage if self.platform.provider is Claude else _openai_usage
         entries = [
             self.platform.wire(body).entry(time=START + at)
             | ({"status": 200, "response": {"usage": usage(counts) | {"output_tokens": 9}}} if self.with_usage else {})

@@ -101,7 +101,8 @@ def test_paths_stay_as_given_and_each_file_comes_once(tmp_path, monkeypatch):
     save(tmp_path, "tapes/a", ""), save(tmp_path, "tapes/b", "")
     monkeypatch.chdir(tmp_path)
     found = list(find_recordings(["./tapes/", "tapes/b", "missing", "-"]))
-    assert found == [Source("./tapes/a", False), Source("./tapes/b"), Source("missing"), Source("-")]
+    named = [Source(name, given=name) for name in ("missing", "-")]
+    assert found == [Source("./tapes/a", False, given="./tapes/"), Source("./tapes/b", given="./tapes/"), *named]
     assert "No such file" in salvage("missing")[1].message
 
 

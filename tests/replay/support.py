@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pytest_cachecheck import place_breakpoints
 from pytest_cachecheck.config import parse_settings
-from pytest_cachecheck.replay import Options, replay
+from pytest_cachecheck.replay import Options, Reading, replay
 from tests.traffic import MARKER
 
 URL = "https://api.anthropic.com/v1/messages"
@@ -28,10 +28,12 @@ def log(entries, name="log.jsonl"):
     return name
 
 
-def replayed(*logs, settings=None, **options):
+def replayed(*logs, settings=None, shared_cache=None, **options):
     """Each log is a list of entries."""
     paths = [log(entries, f"log{number}.jsonl") for number, entries in enumerate(logs)]
-    result = replay(paths, parse_settings(settings or {}), Options(**options))
+    result = replay(
+        paths, parse_settings(settings or {}), Options(**options), reading=Reading(shared_cache=shared_cache)
+    )
     assert not result.report.problems
     return result
 

@@ -7,7 +7,6 @@ import pytest
 from pytest_cachecheck.replay.account import account
 from tests.faults import wires
 from tests.faults.logs import checked, clock, line, replayed, said, saved, usage, words
-from tests.replay.support import log
 from tests.traffic import tool
 
 pytestmark = pytest.mark.usefixtures("repository")
@@ -131,16 +130,3 @@ def test_the_text_leads_with_the_fixes_and_splits_by_a_field(cli):
     assert {group["name"] for group in by_field["groups"]} == {"clock", "question"}
     assert [group["cost"] for group in by_agent["groups"]] == [group["cost"] for group in by_field["groups"]]
     assert cli("replay", path, "--by", "servise").code == 2
-
-
-def test_rows_of_usage_show_where_reads_collapsed(cli):
-    counts = [(0, 9000), (9000, 500), (0, 9900), (9900, 300)]
-    rows = [
-        {"time": 1_800_000_000 + 200 * n * n, "model": "claude-sonnet-4-6", "session": "s"} | usage(3, *it)["response"]
-        for n, it in enumerate(counts)
-    ]
-    result = cli("replay", log(rows), "--format", "json").json
-    assert [(it["line"], it["tokens"], it["idle"]) for it in result["collapses"]] == [(3, 9500, 600)]
-    assert result["total"]["cache_read"] == 18_900
-    assert "markers" in next(iter(result["summary"]["not_judged"]))
-    assert cli("check", log(rows)).code == 3

@@ -85,7 +85,7 @@ def test_a_model_s_name_stays_text(cli):
 
 
 def test_many_conversations_fold_into_one_row(cli):
-    out = cli("replay", log(conversation(1, seed)[0] for seed in range(30))).out
+    out = cli("replay", log(conversation(1, seed)[0] for seed in range(30)), "--details").out
     assert (out.count("log.jsonl #"), out.count("11 cheaper ones")) == (19, 1)
 
 

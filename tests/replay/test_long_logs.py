@@ -67,7 +67,7 @@ def test_runs_give_what_single_requests_do(monkeypatch, options):
 
 def test_knowing_what_was_sent_before_changes_no_policy_s_bill():
     alone = replay([log(chats())], Settings(), Options(policy="all"))
-    shared = replay([log(chats()), log([], "empty.jsonl")], Settings(), Options(policy="all", shared_cache=True))
+    shared = replay([log(chats()), log([], "empty.jsonl")], Settings(), Options(policy="all"))
     assert json_keys(alone)["what_if"] == json_keys(shared)["what_if"]
 
 

@@ -4,7 +4,7 @@ from pytest_cachecheck.config import Settings
 from pytest_cachecheck.costs.policies import POLICIES
 from pytest_cachecheck.engine.audit import Audit
 from pytest_cachecheck.readers import exchange_from
-from pytest_cachecheck.replay import wording
+from pytest_cachecheck.replay import report, wording
 from tests.replay.support import entry, replayed
 from tests.traffic import assistant, conversation, marked, prose, request, text, thinking, tool, user
 
@@ -70,8 +70,13 @@ def test_a_policy_that_the_platform_refuses_is_flagged_and_fails_a_gate():
     assert replayed(traffic, policy="automatic").exit_code == 1
 
 
+def advice_on(traffic):
+    result = replayed(traffic, policy="all")
+    return wording.advice(result, report.policies_by_group(result))
+
+
 def test_a_placement_that_cannot_be_bettered_is_kept():
-    [advice] = wording.advice(replayed(conversation(5), policy="all"))
+    [advice] = advice_on(conversation(5))
     assert advice.startswith("keep the recorded placement")
 
 
@@ -80,7 +85,7 @@ def test_a_prefix_fault_is_named_as_what_costs():
         body | {"system": [marked(text(f"It is 10:0{turn}:00. {prose('system', 8000)}"))]}
         for turn, body in enumerate(conversation(5))
     ]
-    assert "fix those before moving markers" in wording.advice(replayed(traffic, policy="all"))[-1]
+    assert "fix those before moving markers" in advice_on(traffic)[-1]
 
 
 def test_one_policy_can_be_gated():

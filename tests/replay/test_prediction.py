@@ -110,10 +110,10 @@ def test_a_provider_that_accepted_a_fault_is_believed():
     assert predicted_reads(replayed([entry(body, (3, 0, 2200)), body])) == [0, 2200]
 
 
-def test_files_have_their_own_caches_unless_they_share_one():
+def test_logs_share_a_cache_unless_they_are_kept_apart():
     logs = [entry(FIRST, (3, 0, 2777), at=0), entry(THIRD, at=400)], [entry(SECOND, (3, 2777, 250), at=200)]
-    assert predicted_reads(replayed(*logs)) == [0, 0, 0]
-    assert predicted_reads(replayed(*logs, shared_cache=True)) == [0, 3027, 2777]
+    assert predicted_reads(replayed(*logs, shared_cache=False)) == [0, 0, 0]
+    assert predicted_reads(replayed(*logs)) == [0, 2777, 3027]
 
 
 def test_a_log_out_of_time_order_is_replayed_in_order():

@@ -8,7 +8,7 @@ import pytest
 
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.engine import workers
-from pytest_cachecheck.engine.files import check_paths
+from pytest_cachecheck.engine.files import Reading, check_paths
 from pytest_cachecheck.model import Usage
 from pytest_cachecheck.replay import Options, replay
 from tests.readers.services import COUNTS, MODEL, START, bedrock, litellm, spend_row, transcript_line
@@ -30,7 +30,7 @@ def calls(turns=6, *, id="msg_{}", clock=False, at=0):
 
 
 @pytest.mark.parametrize("seed", range(8))
-@pytest.mark.parametrize("shared_cache", [False, True])
+@pytest.mark.parametrize("shared_cache", [None, False, True])
 def test_no_way_of_repeating_lines_changes_the_bill(seed, shared_cache):
     rng, entries = random.Random(seed), calls(id=None, at=0.125) if seed % 2 else calls()
     copies = [rng.sample(entries, rng.randint(1, 5)) for _ in range(3)]
@@ -50,7 +50,7 @@ def test_a_copy_of_a_log_repeats_no_finding(monkeypatch, all_cores):
         monkeypatch.setattr(workers, name, value)
     entries = calls(clock=True)
     Path("a.log").write_text("".join(f"INFO {json.dumps(it, separators=(',', ':'))}\n" for it in entries[:3]))
-    report = check_paths(["a.log", log(entries, "b.jsonl")], Settings(), all_cores=all_cores)
+    report = check_paths(["a.log", log(entries, "b.jsonl")], Settings(), reading=Reading(all_cores=all_cores))
     assert (len(report.requests), report.findings) == (6, check_paths(["b.jsonl"], Settings()).findings)
     assert report.findings
 

@@ -7,8 +7,9 @@ import pytest
 
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.costs.policies import POLICIES
+from pytest_cachecheck.engine import file_groups
 from pytest_cachecheck.engine.files import check_paths
-from pytest_cachecheck.replay import Options, arrivals, replay
+from pytest_cachecheck.replay import Reading, replay
 from tests.readers.test_several_files import CALL, SHORT, _exchange
 from tests.replay.support import URL, entry, log, replayed
 from tests.traffic import MODEL, conversation
@@ -20,7 +21,8 @@ pytestmark = pytest.mark.usefixtures("repository")
 def test_a_conversation_in_several_files_is_judged_as_check_does(repository, shared):
     _exchange(repository, "tapes/z.json", "It is 09:30:00. ", CALL)
     _exchange(repository, "tapes/a.json", "It is 09:30:05. ", SHORT, CALL, second=5)
-    result, report = replay(["tapes"], Settings(), Options(shared_cache=shared)), check_paths(["tapes"], Settings())
+    result = replay(["tapes"], Settings(), reading=Reading(shared_cache=shared))
+    report = check_paths(["tapes"], Settings())
     assert result.report.findings == report.findings != []
     assert [it.file for it in result.report.requests] == [it.file for it in report.requests]
     assert (len(result.by_conversation), result.report.files) == (1, 2)
@@ -41,9 +43,9 @@ def test_spooled_and_streamed_files_share_a_cache_alike(cli, monkeypatch):
     entries = [entry(body, at=turn) | {"team": turn % 2} for turn, body in enumerate(conversation(6))]
     paths = log(entries[4::-2], "even.jsonl"), log(entries[1::2], "odd.jsonl")
     Path("odd.jsonl").write_text(Path("odd.jsonl").read_text() + '{"url": ')
-    arguments = "replay", *paths, "--shared-cache", "--by", "team", "--format", "json"
+    arguments = "replay", *paths, "--by", "team", "--format", "json"
     spooled = cli(*arguments).out
-    monkeypatch.setattr(arrivals, "MB", 0)
+    monkeypatch.setattr(file_groups, "MB", 0)
     assert cli(*arguments).out == spooled
     assert [it["predicted"]["cache_read"] > 0 for it in json.loads(spooled)["requests"]] == [False] + [True] * 5
 
