@@ -52,21 +52,29 @@ def apply(args: argparse.Namespace, settings: Settings, report: Report, paths: l
 def _against_baseline(
     args: argparse.Namespace, settings: Settings, report: Report, paths: list[str]
 ) -> tuple[Report, Extras]:
-    from ..engine.baseline import Baseline
+    from ..engine.baseline import Baseline, under_lasting_names
 
     file, mode = args.baseline, common.mode_of(args)
     baseline = Baseline.load(file, missing_ok=args.update_baseline)
     chosen = RuleChoices(mode.select, mode.ignore)
-    stale = baseline.stale(report, paths, lambda path, rule: settings.choices_for(path).then(chosen).allows(rule))
-    if args.update_baseline and report.requests:
-        added = len(baseline.admit(report).findings)
-        baseline = baseline.updated(report, stale)
+    lasting = under_lasting_names(report)
+    stale = baseline.stale(lasting, paths, lambda path, rule: settings.choices_for(path).then(chosen).allows(rule))
+    if args.update_baseline and (report.requests or report.findings):
+        added = len(baseline.admit(lasting).findings)
+        baseline = baseline.updated(lasting, stale)
         baseline.save()
         notes = [f"updated {file}: {added:,} added, {len(stale):,} removed, {len(baseline.entries):,} in all"]
         stale = []
     else:
+        by_file = {
+            (baseline.spell(it.file), it.rule, it.fault) for it in report.findings if it.file in report.log_paths
+        }
+        stale = [entry for entry in stale if entry.key not in by_file]
         notes = [f"{entry.as_stale_in(file)}; --update-baseline removes it" for entry in stale]
-    remaining = baseline.admit(report)
+    new = {*baseline.admit(lasting).findings}
+    # An earlier version named a log's entry after its file.
+    still_new = [it for it, renamed in zip(report.findings, lasting.findings, strict=True) if renamed in new]
+    remaining = baseline.admit(msgspec.structs.replace(report, findings=still_new))
     admitted = len(report.findings) - len(remaining.findings)
     data = {"file": file, "admitted": admitted, "stale": msgspec.to_builtins(stale)}
     left_out = (f"admitted by the baseline: {count(admitted, 'finding')}",) if admitted else ()

@@ -6,7 +6,8 @@ from ..config import Settings
 from ..costs.policies import POLICIES
 from ..replay import Options, Reading, replay
 from ..replay.report import extras
-from . import common
+from ..words import count
+from . import baseline, common
 from .progress import counting
 
 
@@ -44,6 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--html", metavar="FILE", help="also write a self-contained page")
     common.add_rule_options(parser)
     common.add_output_options(parser)
+    baseline.add_options(parser)
 
 
 def policy_name(argument: str) -> str:
@@ -62,12 +64,18 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         page=args.html is not None,
     )
     paths = common.paths_of(args, settings)
+    if args.baseline or args.update_baseline or not options.builder:  # a builder is held to the recording instead
+        baseline.prepare(args, settings, paths)
     with counting("replaying request") as progress:
         reading = Reading(shared_cache=args.shared_cache, progress=progress, all_cores=True)
         result = replay(paths, settings, options, mode=common.mode_of(args), reading=reading)
+    result.report, admitted = baseline.apply(args, settings, result.report, paths)
+    if args.baseline and (new := result.report.failures(settings.strict)):
+        result.failures.append(f"the baseline does not admit {count(len(new), 'finding')}")
     if options.page:
         from ..replay.page import render_page
 
         common.save(args.html, "html", render_page(result, quotes=bool(args.quotes)), result.report)
-    common.emit(args, result.report, extras(result, {args.format, *(format for format, _ in args.save)}))
+    formats = {args.format, *(format for format, _ in args.save)}
+    common.emit(args, result.report, extras(result, formats) + admitted)
     return result.exit_code

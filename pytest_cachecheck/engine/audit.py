@@ -26,7 +26,7 @@ from .evidence import note_evidence, note_place
 from .findings import RuleRunner
 from .log_fields import service_in, values_at
 from .lookahead import parsed_ahead
-from .profiles import Profile, names_of
+from .profiles import Profile
 from .rows import request_of
 from .weighing import Weighing
 
@@ -145,7 +145,8 @@ class Audit:
         if gaps := sum(agent.gaps for agent in self._with_gaps if agent.is_sampled):
             report.not_judged[SAMPLED] = gaps
         report.other_traffic = self._other_traffic
-        report.agents = names_of(self._profiles) if is_account else {}
+        named = self._profiles.keys() if is_account else self._profiles.keys() & {it.agent for it in report.findings}
+        report.agents = {agent: self._profiles[agent].name for agent in named}
         return report
 
     def _is_productions(self, exchange: Exchange) -> bool:

@@ -15,6 +15,7 @@ from typing import Annotated, Final, Literal, Self
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..costs.footprint import Footprint
 from ..drafts import draft_of
@@ -97,7 +98,7 @@ class Baseline:
     def admit(self, report: Report) -> Report:
         """The report with only its new findings. Where there are more than were counted, all of them are new."""
         admitted = {key for key, found in self._entries(report).items() if self._admits(found)}
-        return msgspec.structs.replace(report, findings=[it for it in report.findings if self._key(it) not in admitted])
+        return replace(report, findings=[it for it in report.findings if self._key(it) not in admitted])
 
     def stale(self, report: Report, paths: Sequence[str], applies: Callable[[str, str], bool]) -> list[BaselineEntry]:
         """The entries that a check of `paths` has shown to be gone. `applies(file, rule)`: was it looked for?
@@ -171,6 +172,24 @@ class Baseline:
         if file == STANDARD_INPUT or file.startswith(COMMAND):
             return file
         return relative(_locate(file), self._folder).as_posix()
+
+
+def under_lasting_names(report: Report) -> Report:
+    """Tomorrow's logs are in other files, so a log's findings go by the path that was given, and by their agent."""
+    if not (given := report.log_paths):
+        return report
+
+    def renamed(finding: Finding) -> Finding:
+        agent = f"in {report.agents[finding.agent]}" if finding.agent in report.agents else ""
+        return replace(finding, file=given[finding.file], fault=" ".join(filter(None, (finding.fault, agent))))
+
+    records = {record.file: record for record in report.requests}.values()
+    return replace(
+        report,
+        findings=[renamed(it) if it.file in given else it for it in report.findings],
+        requests=[replace(it, file=given.get(it.file, it.file)) for it in records],
+        problems=[replace(it, file=given.get(it.file or "", it.file)) for it in report.problems],
+    )
 
 
 def _locate(file: str) -> Path:

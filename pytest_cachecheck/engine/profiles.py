@@ -1,11 +1,11 @@
 """What each agent's owner would call it, and a thin sample of its log entries."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from msgspec import Struct, field
 
 from ..model import Exchange
+from ..model.report import AgentName
 from ..words import count
 from .log_fields import Entry, service_in
 
@@ -45,18 +45,6 @@ class Profile(Struct, gc=False):
                 self.step *= 2
 
     @property
-    def name(self) -> str:
-        return self.service or self.description
-
-    @property
-    def description(self) -> str:
-        return self.model if self.tools is None else f"{self.model} with {count(self.tools, 'tool')}"
-
-
-def names_of(profiles: Mapping[str, Profile]) -> dict[str, str]:
-    """By each agent's digest. A service's agents are told apart by their descriptions."""
-    services = Counter(profile.service for profile in profiles.values())
-    return {
-        digest: f"{it.service}: {it.description}" if it.service and services[it.service] > 1 else it.name
-        for digest, it in profiles.items()
-    }
+    def name(self) -> AgentName:
+        tools = "" if self.tools is None else f" with {count(self.tools, 'tool')}"
+        return AgentName(self.service, self.model + tools)

@@ -122,6 +122,17 @@ class Problem(Struct, frozen=True):
         return cls(error.message, error.file or file, error.line)
 
 
+class AgentName(Struct, frozen=True, gc=False):
+    """What an agent's owner would know it by. It quotes no prompt."""
+
+    service: str
+    """The log's own word for it; empty if there is none."""
+    description: str
+
+    def __str__(self) -> str:
+        return self.service or self.description
+
+
 class Report(Struct):
     findings: list[Finding] = field(default_factory=list)
     requests: list[RequestRecord] = field(default_factory=list)
@@ -139,8 +150,8 @@ class Report(Struct):
     """Fixes that save too little to be findings. They are only rows of the account."""
     log_paths: dict[str, str] = field(default_factory=dict)
     """For each log with times, the path that was given for it."""
-    agents: dict[str, str] = field(default_factory=dict)
-    """For `replay`: what to call each `Finding.agent`, in words that quote no prompt."""
+    agents: dict[str, AgentName] = field(default_factory=dict)
+    """By `Finding.agent`. `replay` has every agent's, and `check` those of a log's findings."""
 
     @property
     def errors(self) -> list[Finding]:

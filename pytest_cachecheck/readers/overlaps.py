@@ -75,8 +75,12 @@ def _with_made_up_ids(responses: list[Response]) -> set[int]:
 
 
 def _runs_of_one_script(responses: list[Response], requests: dict[int, list[int]]) -> set[int]:
-    """Files that open alike and then part ways. A copy of a log only ends sooner than the log."""
+    """Files that open alike and then part ways. A copy of a log only ends sooner than the log.
+
+    A clock that a test has frozen shows whole seconds.
+    """
     repeated = [mentions for mentions in _with_bodies(responses) if len(mentions) > 1]
+    repeated = [mentions for mentions in repeated if not (mentions[0].time or 0) % 1]
     repeats = Counter(it.file for mentions in repeated for it in mentions)
     apart = set[int]()
     for mentions in repeated:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from ..dialects import is_model_request
-from ..jsonio import Body, Json, thaw
+from ..jsonio import Body, Json, object_at, thaw
 from ..model import Exchange
 from .entries import Layout
 from .layouts import (
@@ -39,7 +39,7 @@ LAYOUTS = (
 """Those of other people's logs. The first that fits an entry reads it."""
 _KNOWN_BY = frozenset(key for layout in LAYOUTS for key in layout.known_by)
 _HOLDS_COUNTS = INPUT_NAMES.union(USAGE_KEYS)
-_NOT_IN_A_BODY = _KNOWN_BY | _HOLDS_COUNTS | {"url"}
+_NOT_IN_A_BODY = _KNOWN_BY | _HOLDS_COUNTS | {"url", "response"}
 _TIME_KEYS = frozenset(("time", *LOGGED_KEYS))
 _SCHEMA_KEYS = ("url", "time", "status")
 
@@ -86,7 +86,7 @@ def layout_of(entry: Body, users: Layout | None = None) -> Layout | None:
                 return layout
     if not (_HOLDS_COUNTS.isdisjoint(entry) or entry.keys().isdisjoint(MODEL_KEYS) or is_model_request(entry)):
         return USAGE_ROW
-    if is_envelope(entry):
+    if is_envelope(entry) or ("usage" in object_at(entry, "response") and not is_model_request(entry)):
         return LOG
     if is_model_request(entry) or "model" in entry:
         return BARE_BODY

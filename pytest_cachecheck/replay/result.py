@@ -11,6 +11,7 @@ from msgspec import Struct, field
 from ..costs.bill import Bill
 from ..costs.what_ifs import WhatIfs
 from ..model import Finding, Report, RequestRecord
+from ..model.report import AgentName
 from .caveats import Caveat
 from .options import Options
 from .outline import Outline
@@ -136,15 +137,15 @@ class Result(Struct, dict=True):
         return whole
 
     def name_of(self, group: str) -> str:
-        """Agents that look alike from outside are told apart by their digests."""
-        if self.options.by or group not in self.report.agents:
+        """The shortest of an agent's names that tells it from the others."""
+        if self.options.by or (agent := self.report.agents.get(group)) is None:
             return group
-        name = self.report.agents[group]
-        return f"{name} ({group})" if self._namesakes[name] > 1 else name
+        brief, full = _spellings(agent)
+        return brief if self._namesakes[brief] == 1 else full if self._namesakes[full] == 1 else f"{full} ({group})"
 
     @cached_property
     def _namesakes(self) -> Counter[str]:
-        return Counter(self.report.agents.values())
+        return Counter(name for agent in self.report.agents.values() for name in set(_spellings(agent)))
 
     @cached_property
     def period(self) -> tuple[float, float] | None:
@@ -198,6 +199,10 @@ class Result(Struct, dict=True):
         if self.failures:
             return 1
         return 3 if self.undecided or not self.calls else 0
+
+
+def _spellings(agent: AgentName) -> tuple[str, str]:
+    return str(agent), ": ".join(filter(None, (agent.service, agent.description)))
 
 
 def _regrouped(bills: Mapping[Any, Bill], key: Callable[[Any], _Key]) -> dict[_Key, Bill]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
-from ..conversations.rows import FEWEST_IN_A_STREAK, PastRow, RowPlace
+from ..conversations.rows import FEWEST_IN_A_STREAK, PastRow, RowPlace, is_a_conversation
 from ..costs.repairs.serving import ServeIntact
 from ..costs.simulator import Outcome
 from ..model import Exchange, Finding, Prompt, RequestRecord, Route, Usage
@@ -64,8 +64,8 @@ class Row(Struct):
         return not (is_resent or self.outcome.lapse or self.place.streak.rows >= FEWEST_IN_A_STREAK)
 
     def if_a_conversation(self, grounds: Grounds) -> Callable[[], Grounds]:
-        rows = self.place.agents_rows
-        return lambda: grounds if rows.sessions_are_conversations else Grounds.CLEARED
+        growths = self.place.growth, self.place.agents_rows.growth
+        return lambda: grounds if is_a_conversation(*growths) else Grounds.CLEARED
 
     def unread_openings(self, grounds: Grounds) -> Iterator[tuple[PastRow, Callable[[], Grounds]]]:
         """The openings in a streak that has become long enough. A longer read within their lifetime clears them."""
@@ -79,7 +79,8 @@ class Row(Struct):
 
             return ask
 
-        if streak.rows >= FEWEST_IN_A_STREAK:
+        # A row that reads more than the shared start continues something, whether or not a session says what.
+        if streak.rows >= FEWEST_IN_A_STREAK and streak.read <= self.place.agents_rows.shared_start:
             rows = streak.latest if streak.rows == FEWEST_IN_A_STREAK else [self.place.own]
             yield from ((row, in_hindsight(row)) for row in rows if row.opens)
 

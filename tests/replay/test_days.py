@@ -81,11 +81,8 @@ def test_no_way_of_splitting_rotating_or_copying_a_log_changes_a_finding_or_a_pr
     rng = random.Random(seed)
     faults = rng.sample(sorted(RULE_OF), 2)
     lines = Service(PLATFORMS["api"], seed, frozenset(faults)).requests(frozenset(faults))
-    people = {}
-    entries, _ = answered(
-        (body, {"time": START + at, "session": people.setdefault(json.dumps(body["messages"][0])[-99:], str(at))})
-        for at, body in lines
-    )
+    # Each user keeps to a fraction of a second of their own.
+    entries, _ = answered((body, {"time": START + at, "session": f"{at % 1:.4f}"}) for at, body in lines)
     entries = entries if with_bodies else without_bodies(entries)
     split(entries, rng)
     monkeypatch.setattr(file_groups, "MB", rng.choice([0, 20_000, 1 << 20]))
@@ -267,8 +264,7 @@ def a_day(broken, *, until=86_400, fields=lambda is_new: {"version": "v2" if is_
         def log(user, at):
             return {"service": name, "session": f"{name}{user}", "pod": f"pod-{user % 3}"} | fields(at >= 7200)
 
-        lines = chats(users, apart=14_400 // users, turns=5, system=system, log=log, tools=[tool(name)])
-        return [(body | {"system": body["system"]}, entry) for body, entry in lines]
+        return chats(users, apart=14_400 // users, turns=5, system=system, log=log, tools=[tool(name)])
 
     return answered(service("sales", 60) + service("support", 72))
 
@@ -318,6 +314,28 @@ def test_policies_are_given_by_agent_and_details_only_when_asked_for(cli):
     slow = chats(pace=450, system=lambda _: words("slow", 3000), log=lambda *_: {"service": "slow", "session": None})
     path = write(answered(slow + chats(log=lambda *_: {"service": "quick"}))[0])
     groups = {it["name"]: it["what_if"]["recommended"] for it in replayed(cli, path, "--policy", "all")["groups"]}
-    assert ["1h" in (groups[name] or "") for name in ("slow", "quick")] == [True, False]
+    assert (groups["slow"], groups["quick"]) == ("one-hour", None)
     plain, detailed = (cli("replay", path, *more).out for more in (["--html", "page.html"], ["--details"]))
     assert ("policy" in plain, "log.jsonl #1" in plain, "log.jsonl #1" in detailed) == (False, False, True)
+
+
+@pytest.mark.parametrize("command", ["check", "replay"])
+def test_yesterdays_baseline_admits_yesterdays_fault_and_not_the_same_in_another_service(cli, command):
+    def verdict(day, broken, *more):
+        log = Path(write(a_day(broken)[0], f"logs/{day}.jsonl"))
+        done = cli(command, "logs", "--baseline", "known.json", *more)
+        log.unlink()
+        return done.code
+
+    assert verdict(1, ["sales"], "--update-baseline") == 0
+    assert [it["file"] for it in json.loads(Path("known.json").read_text())["findings"]] == ["logs"]
+    assert [verdict(2, broken) for broken in (["sales"], [], ["support"], ["sales", "support"])] == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize("path", ["logs", "logs/1.jsonl"])
+def test_an_entry_that_names_a_logs_file_still_admits_its_finding(cli, path):
+    write(a_day(["sales"])[0], "logs/1.jsonl")
+    known = {"file": "logs/1.jsonl", "rule": "system-changed", "fault": "clock", "severity": "error", "count": 1}
+    Path("known.json").write_text(json.dumps({"version": 2, "findings": [known]}))
+    done = cli("check", path, "--baseline", "known.json")
+    assert (done.code, "stale" in done.out) == (0, False)
