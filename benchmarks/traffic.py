@@ -15,7 +15,7 @@ from pathlib import Path
 
 URL = "https://api.anthropic.com/v1/messages"
 
-_MARKER = {"cache_control": {"type": "ephemeral"}}
+MARKER = {"cache_control": {"type": "ephemeral"}}
 _VOCABULARY = (
     "a by for is it on open close parse merge table column index query cursor batch retry socket buffer header "
     "schema record field token offset worker queue deploy release patch"
@@ -25,7 +25,7 @@ _VOCABULARY = (
 def requests(shape, count, seed=0):
     """`count` request bodies. Every shape but `volatile` is healthy."""
     rng = random.Random(seed)
-    setup = _setup(rng)
+    setup = setup_of(rng)
     if shape == "interleaved":
         agents = [_agent(rng, setup) for _ in range(8)]
         bodies = (next(agents[number % 8]) for number in counter())
@@ -36,10 +36,10 @@ def requests(shape, count, seed=0):
     elif shape in ("chats", "per-user"):
         bodies = (body for body, _ in _chats(rng, setup, personal=shape == "per-user"))
     elif shape == "retrieval":
-        bodies = (_toolless(setup, [_message("user", _words(rng, 6000))]) for _ in counter())
+        bodies = (_toolless(setup, [_message("user", words(rng, 6000))]) for _ in counter())
     elif shape == "tiny":
         classifier = {"model": "claude-haiku-4-5", "max_tokens": 16}
-        bodies = (classifier | {"messages": [_message("user", _words(rng, 200))]} for _ in counter())
+        bodies = (classifier | {"messages": [_message("user", words(rng, 200))]} for _ in counter())
     else:
         bodies = _agent(rng, setup, media=shape == "media")
     return islice(bodies, count)
@@ -57,7 +57,7 @@ def write_log(path, shape, count, seed=0):
 
 def _answered(rng):
     start = datetime(2027, 1, 2, tzinfo=UTC)
-    for number, (body, reply) in enumerate(_chats(rng, _setup(rng), personal=False)):
+    for number, (body, reply) in enumerate(_chats(rng, setup_of(rng), personal=False)):
         blocks = [*body["system"], *(message["content"][0] for message in body["messages"])]
         tokens = [len(block["text"]) // 4 + 4 for block in blocks]
         read = sum(tokens[:-2] or tokens[:1]) if number else 0
@@ -68,34 +68,34 @@ def _answered(rng):
         yield {"time": time.isoformat(), "url": URL, "body": body, "status": 200, "response": response}
 
 
-def _words(rng, characters):
+def words(rng, characters):
     return " ".join(rng.choices(_VOCABULARY, k=characters // 2))[:characters].strip()
 
 
-def _setup(rng):
+def setup_of(rng, tools=30, marker=MARKER):
     tools = [
         {
             "name": f"action_{number}",
-            "description": _words(rng, 300),
+            "description": words(rng, 300),
             "input_schema": {
                 "type": "object",
-                "properties": {key: {"type": "string", "description": _words(rng, 55)} for key in ("a", "b", "c")},
+                "properties": {key: {"type": "string", "description": words(rng, 55)} for key in ("a", "b", "c")},
                 "required": ["a"],
             },
         }
-        for number in range(30)
+        for number in range(tools)
     ]
-    tools[-1].update(_MARKER)
-    system = [{"type": "text", "text": _words(rng, 8200), **_MARKER}]
+    tools[-1].update(marker)
+    system = [{"type": "text", "text": words(rng, 8200), **marker}]
     return {"model": "claude-sonnet-4-6", "max_tokens": 2048, "tools": tools, "system": system}
 
 
 def _agent(rng, setup, media=False):
-    history, newest = [], {"type": "text", "text": _words(rng, 400)}
+    history, newest = [], {"type": "text", "text": words(rng, 400)}
     for turn in counter():
-        yield {**setup, "messages": [*history, {"role": "user", "content": [{**newest, **_MARKER}]}]}
+        yield {**setup, "messages": [*history, {"role": "user", "content": [{**newest, **MARKER}]}]}
         call_id = f"toolu_{rng.randbytes(8).hex()}"
-        call = {"type": "tool_use", "id": call_id, "name": f"action_{turn % 30}", "input": {"a": _words(rng, 80)}}
+        call = {"type": "tool_use", "id": call_id, "name": f"action_{turn % 30}", "input": {"a": words(rng, 80)}}
         history += [{"role": "user", "content": [newest]}, {"role": "assistant", "content": [call]}]
         output = _attachment(rng, turn) if media and turn % 5 == 0 else _source_code(rng)
         newest = {"type": "tool_result", "tool_use_id": call_id, "content": output}
@@ -106,13 +106,13 @@ def _chats(rng, setup, personal):
 
     def seat(number):
         for visit in counter():
-            profile = [{"type": "text", "text": f"Customer {number}-{visit}: {_words(rng, 90)}"}] if personal else []
-            history, question = [], _words(rng, 100)
+            profile = [{"type": "text", "text": f"Customer {number}-{visit}: {words(rng, 90)}"}] if personal else []
+            history, question = [], words(rng, 100)
             while not history or rng.random() < 0.75:
-                reply = _message("assistant", _words(rng, 300))
-                yield _toolless(setup, [*history, _message("user", question, **_MARKER)], profile), reply
+                reply = _message("assistant", words(rng, 300))
+                yield _toolless(setup, [*history, _message("user", question, **MARKER)], profile), reply
                 history += [_message("user", question), reply]
-                question = rng.choice(("yes", "go on", _words(rng, 60)))
+                question = rng.choice(("yes", "go on", words(rng, 60)))
 
     seats = [seat(number) for number in range(1000)]
     return (next(rng.choice(seats)) for _ in counter())
@@ -133,7 +133,7 @@ def _message(role, text, **marker):
 
 def _source_code(rng):
     """With the quotes, tabs and newlines that make real tool output slow to decode."""
-    return "".join(f'{line}\tlog("{_words(rng, 28)}")\n' for line in range(43))
+    return "".join(f'{line}\tlog("{words(rng, 28)}")\n' for line in range(43))
 
 
 def _attachment(rng, turn):

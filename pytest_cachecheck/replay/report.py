@@ -232,7 +232,7 @@ def extras(result: Result, formats: set[str]) -> Extras:
     advice = wording.advice(result, policies_by_group(result)) if result.options.policy else []
     return Extras(
         failures=tuple(result.failures),
-        notes=(*wording.notes(result), *differences, *passing, *advice),
+        notes=(*wording.notes(result, shows_policies=bool(result.options.policy)), *differences, *passing, *advice),
         summary=wording.verdict(result),
         lead=_aligned(lead) if lead else "",
         text="\n\n".join(map(_aligned, tables)),

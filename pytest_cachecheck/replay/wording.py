@@ -69,13 +69,13 @@ def advice(result: Result, groups: list[tuple[str, WhatIfs]]) -> list[str]:
     return lines
 
 
-def notes(result: Result) -> list[str]:
+def notes(result: Result, *, shows_policies: bool) -> list[str]:
     """What a reader needs to weigh the figures."""
     total, comparison, lines = result.total, result.comparison, []
     reasons = []
     if total.estimated_calls:
         reasons.append(f"{total.estimated_calls:,} of {count(total.calls, 'call')} recorded no usage")
-    if comparison.after.calls or result.what_ifs.recorded.calls:
+    if comparison.after.calls or (shows_policies and result.what_ifs.recorded.calls):
         reasons.append("comparisons simulate every version alike, from an empty cache")
     if reasons:
         lines.append(f"~ marks estimates: {'; '.join(reasons)}")
