@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.replay.support import entry, log
+from tests.replay.test_days import a_day, write
 from tests.traffic import assistant, conversation, marked, prose, request, text, user, with_final_marker
 
 FLAGS = (
@@ -58,8 +59,8 @@ def test_bars_maps_and_findings(cli, measure):
         read: all('.request .bar').map(bar => style(bar).getPropertyValue('--r')),
         pins: all('.map').map(map => map.querySelectorAll('.pin').length),
         diverged: all('.map .diverged').map(mark => mark.closest('.request').id),
-        findings: all('.finding').map(card => [card.previousElementSibling.id, card.querySelector('.tag').innerText]),
-        policies: all('.option b').map(name => name.innerText),
+        findings: all('#conversations .finding').map(card => [card.previousElementSibling.id, card.querySelector('.tag').textContent]),
+        policies: all('.option b').map(name => name.textContent),
         fetched: this.contentWindow.performance.getEntriesByType('resource').length,
     }""")
     assert seen.pop("bars") == pytest.approx([0.5, 0.625, 1], abs=0.01)
@@ -73,9 +74,22 @@ def test_bars_maps_and_findings(cli, measure):
     }
 
 
+def test_the_page_opens_with_the_account_and_a_chart_in_which_the_waste_stands_out(cli, measure):
+    cli("replay", write(a_day(["sales"])[0]), "--html", "page.html")
+    sections, open_details, agents, waste = measure("""[
+        all('section').map(section => section.id),
+        all('section > details[open]').length,
+        all('h3').map(name => name.textContent),
+        all('#over-time .chart i').map(column => parseFloat(style(column).getPropertyValue('--x'))),
+    ]""")
+    assert (sections[:3], open_details, agents) == (["account", "over-time", "findings"], 0, ["sales", "support"])
+    assert max(waste[:24]) == 0
+    assert min(waste[24:48]) > 25
+
+
 @pytest.mark.parametrize("dark", [False, True], ids=["light", "dark"])
 def test_both_themes_fit_a_phone(cli, measure, dark):
-    cli("replay", log(changing_at_the_third()), "--html", "page.html")
+    cli("replay", write(a_day(["sales"])[0]), "--html", "page.html")
     expression = "[style(page.body).backgroundColor, style(page.body).color, page.documentElement.scrollWidth]"
     *colours, scroll_width = measure(expression, dark=dark, width=400)
     paper, ink = (sum(map(int, re.findall(r"\d+", colour))) / 3 for colour in colours)
@@ -108,7 +122,7 @@ def test_users_text_stays_text(cli, measure):
     name = "<img src=x onerror=alert(1)>"
     path = log([body | {"system": f"{turn} {name}", "model": name} for turn, body in enumerate(conversation(3))])
     cli("replay", path, "--html", "page.html", "--quotes")
-    elements, words = measure("[all('img, script').length, page.querySelector('#models').innerText]")
+    elements, words = measure("[all('img, script').length, page.querySelector('#models').textContent]")
     assert elements == 0
     assert name in words
 
