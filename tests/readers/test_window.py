@@ -1,5 +1,6 @@
 """Spans and transcripts are put in order through a window, which must give what an index of the whole file gives."""
 
+import gzip
 import random
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from pytest_cachecheck.readers import Source, read
 from pytest_cachecheck.readers.formats import ordering
 from tests.readers.recorders import lines, save
-from tests.readers.services import START, span, transcript_line
+from tests.readers.services import START, otlp, span, transcript_line
 
 
 def a_span(name, trace, start, end, tokens, response):
@@ -63,6 +64,15 @@ def test_no_window_changes_a_result(tmp_path, monkeypatch, write, seed):
     log.insert(rng.randrange(len(log)), moved)
     path = save(tmp_path, "a.jsonl", lines(*log))
     assert read_with(path, monkeypatch, rng.choice((2, 8, 24)))[0] == read_with(path, monkeypatch, 10_000)[0]
+
+
+@pytest.mark.parametrize("stored", [bytes, gzip.compress])
+@pytest.mark.parametrize("export", [otlp, lambda n: a_span("chat", n, n, n + 0.5, 2, f"msg_{n}")])
+def test_entries_are_read_back_while_later_ones_still_arrive(tmp_path, monkeypatch, export, stored):
+    monkeypatch.setattr(ordering, "WINDOW", 2)
+    path = save(tmp_path, "a.jsonl", stored(lines(*map(export, range(30))).encode()))
+    ids = read(Source(path), lambda exchanges: [e.entry["attributes"]["gen_ai.response.id"] for e in exchanges])
+    assert ids == [f"msg_{n}" for n in range(30)]
 
 
 def test_a_late_span_can_still_show_how_its_writer_counts(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """Where an entry of a log can be read again, so that nobody need keep it in memory."""
 
+from io import SEEK_END
 from typing import IO
 
 from msgspec import Struct
@@ -56,5 +57,5 @@ class SetAside(Struct, frozen=True, gc=False):
 
 
 def set_aside(exchange: Exchange, layout: Layout, file: IO[bytes], content: SourceText) -> SetAside:
-    offset, size = file.tell(), file.write(dumps(exchange.entry))
+    offset, size = file.seek(0, SEEK_END), file.write(dumps(exchange.entry))
     return SetAside(file, offset, size, layout, exchange.request, exchange.line, content.source.name)
