@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
-from ..config import RuleChoices, Settings
+from ..config import Settings
 from ..costs.comparison import cost_change
 from ..engine.baseline import COMMAND, Baseline
 from ..engine.meter import Meter
@@ -51,9 +51,8 @@ class CommandBaseline:
 
     def new_meter(self) -> Meter | None:
         """For a provider's request log. None if nothing is to be priced."""
-        mode = common.mode_of(self._args)
-        is_priced = self._settings.then(RuleChoices(mode.select, mode.ignore)).allows("cost-increase")
-        return Meter() if self._args.baseline and is_priced else None
+        is_ignored = "cost-increase" in (*self._settings.ignore, *self._args.ignore)
+        return Meter() if self._args.baseline and not is_ignored else None
 
     def review(self, report: Report, meter: Meter | None, *, whole: bool, part: str = "") -> tuple[Report, Extras]:
         """The report without what the baseline admits, and what the cost came to.
@@ -110,7 +109,9 @@ def _steady_argument(previous: str, argument: str) -> str:
     if carries_credential(option or (previous if re.fullmatch(r"-[\w-]+", previous) else "")):
         return f"{option}{equals}*"
     if Path(value).is_absolute():
-        value = shortened(Path(value), Path.cwd()).as_posix()
+        path = shortened(Path(value), Path.cwd())
+        # A file's own name still tells two scripts apart.
+        value = f"*/{VALUE.sub('*', path.name)}" if path.is_absolute() and path.suffix else path.as_posix()
     steady = _PORT_OR_LOGIN.sub("*", (option + equals + value).replace("\\", "/"))
     steady = VALUE.sub(lambda found: "*" if found["path"] or found["id"] else found[0], steady)
     if _PLAIN_ARGUMENT.fullmatch(steady):

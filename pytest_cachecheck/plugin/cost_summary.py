@@ -63,6 +63,8 @@ class CostSummary:
         updated.save()
         changed = sum(stored.costs.get(name) != updated.costs.get(name) for name in stored.costs | updated.costs)
         self._notes.append(f"updated {count(changed, 'cost')}, of {len(updated.costs):,} in the baseline")
+        if random := sum(priced.is_random for priced in self._priced.values()):
+            self._notes.append(f"not priced, since Hypothesis sends other prompts in each run: {count(random, 'test')}")
 
     def _gone(self) -> list[str]:
         """The tests that no longer exist, as opposed to those that were left out of this run."""

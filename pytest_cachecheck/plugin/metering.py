@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from ..capture.calls import WatchedCall
 from ..capture.judging import billed_prompts
-from ..config import RuleChoices
 from ..costs.comparison import CostChange, cost_change
 from ..costs.footprint import Footprint
 from ..engine.meter import Meter
@@ -36,6 +35,12 @@ class Priced(Struct):
     footprint: Footprint | None
     """None if it was cut short, and so says nothing about what the baseline should hold."""
     change: CostChange | None
+    is_random: bool = False
+    """It sends Hypothesis's examples, which are others in each run, and so it has no cost."""
+
+    def cut_short(self) -> "Priced":
+        """A fall may be only the cut."""
+        return Priced(self.name, None, self.change if self.change and self.change.exceeds(0) else None)
 
 
 def meter_server(item: pytest.Item, server: "CacheServer") -> None:
@@ -96,7 +101,8 @@ class Metering:
         value = yield
         if calls := set(test.traffic.calls).difference(earlier, *test.shared_fixtures.values()):
             parameter = f"[{request.param_index}]" if hasattr(request, "param") else ""
-            test.shared_fixtures[f"{name_of(request.node)}{SHARED_FIXTURE}{request.fixturename}{parameter}"] = calls
+            name = f"{name_of(request.node)}{SHARED_FIXTURE}{request.fixturename}{parameter}"
+            test.shared_fixtures[self.baseline.spell(name)] = calls
         return value
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -106,45 +112,41 @@ class Metering:
             return (yield)
         try:
             result = yield
-        except (Exception, pytest.fail.Exception):
-            test.priced = self._price(item, test, whole=False)
-            raise
-        test.priced = self._price(item, test, whole=True)
+        finally:
+            test.priced = self._price(item, test)
         if over := [it.change for it in test.priced if it.change and it.change.exceeds(self.limit)]:
             extras = cost_extras(over, self.limit, noun="test", update=UPDATE)
             fail_with("\n".join((*extras.failures, "", extras.text)))
         return result
 
-    def _price(self, item: pytest.Item, test: _MeteredTest, *, whole: bool) -> list[Priced]:
-        choices = self._settings.choices_for(str(item.path)).then(RuleChoices(ignore=read_markers(item).ignore))
-        # Hypothesis sends other examples, and another number of them, in each run.
-        is_random = hasattr(getattr(item, "obj", None), "hypothesis") or any(it.example for it in test.traffic.calls)
-        if is_random or not choices.allows("cost-increase"):
-            return [Priced(self.baseline.spell(name_of(item)), Footprint(), None)]
-        minimums = self._settings.check_minimum_size or any(server.minimum_sizes for server in test.servers)
-        priced = [self._compared(name_of(item), test, test.meter, test.own_calls(), minimums, whole)]
-        for name, calls in test.shared_fixtures.items():
-            priced.append(self._compared(name, test, Meter(), calls, self._settings.check_minimum_size, True))
-        return priced
+    def _price(self, item: pytest.Item, test: _MeteredTest) -> list[Priced]:
+        calls, name = test.traffic.calls.copy(), self.baseline.spell(name_of(item))
+        is_ignored = "cost-increase" in (*self._settings.choices_for(str(item.path)).ignore, *read_markers(item).ignore)
+        is_random = hasattr(getattr(item, "obj", None), "hypothesis") or any(call.example for call in calls)
+        if is_ignored or is_random:
+            return [Priced(name, Footprint(), None, is_random=bool(calls or test.servers) and not is_ignored)]
+        minimums = self._settings.check_minimum_size
 
-    def _compared(
-        self, name: str, test: _MeteredTest, meter: Meter, calls: set[WatchedCall], minimums: bool, whole: bool
-    ) -> Priced:
-        for prompt in billed_prompts(test.traffic, calls, self._settings):
-            meter.add(prompt)
-        name = self.baseline.spell(name)
-        known = self.baseline.costs.get(name)
-        footprint = meter.footprint(known, minimum_sizes=minimums)
-        change = cost_change(name, known, footprint, self._settings) if known else None
-        if whole:
-            return Priced(name, footprint, change)
-        return Priced(name, None, change if change and change.exceeds(0) else None)  # a fall may be only the cut
+        def priced(name: str, meter: Meter, calls: set[WatchedCall], minimums: bool) -> Priced:
+            for prompt in billed_prompts(test.traffic, calls, self._settings):
+                meter.add(prompt)
+            known = self.baseline.costs.get(name)
+            footprint = meter.footprint(known, minimum_sizes=minimums)
+            return Priced(name, footprint, cost_change(name, known, footprint, self._settings) if known else None)
+
+        return [
+            priced(name, test.meter, test.own_calls(), minimums or any(it.minimum_sizes for it in test.servers)),
+            *(priced(name, Meter(), calls, minimums) for name, calls in test.shared_fixtures.items()),
+        ]
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        if report.when == "teardown" and (test := item.stash.get(_TEST, None)):
-            self._test = None
-            del item.stash[_TEST]
-            vars(report)["cachecheck_costs"] = msgspec.to_builtins(test.priced)
+        if test := item.stash.get(_TEST, None):
+            if report.when == "call" and not report.passed:
+                test.priced = [priced.cut_short() for priced in test.priced]
+            elif report.when == "teardown":
+                self._test = None
+                del item.stash[_TEST]
+                vars(report)["cachecheck_costs"] = msgspec.to_builtins(test.priced)
         return report

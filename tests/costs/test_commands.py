@@ -122,6 +122,7 @@ def test_the_action_shows_the_table(kit, project, monkeypatch):
     ("command", "name"),
     [
         (["/opt/venv/bin/python3.12", "app.py"], "python app.py"),
+        (["node", "/srv/build-7/a.mjs"], "node */a.mjs"),
         (["npm.cmd", "test", "--", "--shard=2"], "npm test -- --shard=2"),
         (["go", "test", "./..."], "go test ./..."),
         (["pytest", "{here}/tests/a.py", "--basetemp=/tmp/run-17/x"], "pytest tests/a.py --basetemp=*"),

@@ -155,6 +155,20 @@ def test_a_finding_names_the_line_that_wrote_the_text(run, pytester):
     )
 
 
+def test_a_unittest_that_fails_keeps_its_entry(gated, run):
+    case = "\n    import unittest\n    class TestIt(unittest.TestCase):\n        def test_it(self): "
+    file = gated(case + "talk()")
+    stored = file.read_bytes()
+    run(UPDATE, tests=APP + case + "self.fail()").assert_outcomes(failed=1)
+    assert file.read_bytes() == stored
+
+
+def test_selecting_rules_leaves_the_gate_on(gated, run, rules):
+    gated("\n    def test_it(): talk()")
+    rules(1100)
+    run(settings=f'{SETTINGS}\nselect = ["ttl-order"]').assert_outcomes(failed=1)
+
+
 def test_a_new_test_passes_with_a_note(gated, run):
     gated("\n    def test_it(): pass")
     result = run(tests=APP + "\n    def test_it(): talk()")
