@@ -174,6 +174,8 @@ class Facts(Struct, frozen=True, forbid_unknown_fields=True):
     tool_overhead: tuple[int, int]
     """The fewest and the most tokens that defining any tool adds to a prompt."""
     openai: OpenAIFacts
+    current_models: list[str]
+    """The Claude models that anybody can use, and that are not being retired."""
     platforms: list[PlatformFacts]
     models: list[ModelFacts]
 

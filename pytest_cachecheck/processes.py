@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event
-from typing import Any, TextIO
+from typing import Any
 
 from .errors import InputError
 
@@ -38,10 +38,20 @@ def batch_line(argv: Sequence[str]) -> str:
     return " ".join('"' + word + word[len(word.rstrip("\\")) :] + '"' for word in argv)
 
 
-def run_to_the_end(argv: Sequence[str], env: Mapping[str, str], stdout: TextIO | None, must_end: Event) -> int:
-    """The command's exit code, as a shell gives it. Any thread can end it by `must_end`. Raises InputError."""
+class Supervision:
+    """What passes between a running command and whoever started it."""
+
+    def __init__(self) -> None:
+        self.must_end = Event()
+        """Any thread can set it to have the command killed."""
+        self.was_told_to_end = False
+        """This process got a signal, such as Ctrl-C, that it left to the command."""
+
+
+def run_to_the_end(argv: Sequence[str], env: Mapping[str, str], supervision: Supervision, **streams: Any) -> int:
+    """The command's exit code, as a shell gives it. `streams` are Popen's. Raises InputError."""
     try:
-        return _run(argv, env, stdout, must_end)
+        return _run(argv, env, supervision, streams)
     except OSError as error:
         raise InputError(f"cannot run {argv[0]!r}: {error.strerror}") from None
 
@@ -89,12 +99,12 @@ if sys.platform == "win32":
             self._kernel.CloseHandle(self._job)
             return self.process.wait()
 
-    def _run(argv: Sequence[str], env: Mapping[str, str], stdout: TextIO | None, must_end: Event) -> int:
+    def _run(argv: Sequence[str], env: Mapping[str, str], supervision: Supervision, streams: dict[str, Any]) -> int:
         # The console gives Ctrl-C and Ctrl-Break to the command too.
-        with _handling((signal.SIGINT, signal.SIGBREAK), lambda _: None):
-            command = ProcessTree(argv, env=env, stdout=stdout)
+        with _handling((signal.SIGINT, signal.SIGBREAK), lambda _: setattr(supervision, "was_told_to_end", True)):
+            command = ProcessTree(argv, env=env, **streams)
             try:
-                while command.process.poll() is None and not must_end.wait(_POLL_SECONDS):
+                while command.process.poll() is None and not supervision.must_end.wait(_POLL_SECONDS):
                     pass
             finally:
                 status = command.kill()
@@ -133,7 +143,7 @@ else:
             with self.watchdog:
                 self.watchdog.kill()
 
-    def _run(argv: Sequence[str], env: Mapping[str, str], stdout: TextIO | None, must_end: Event) -> int:
+    def _run(argv: Sequence[str], env: Mapping[str, str], supervision: Supervision, streams: dict[str, Any]) -> int:
         signals: list[int] = []
         # Under nohup, the command must inherit that SIGHUP is ignored.
         passed_on = [it for it in _PASSED_ON if it != signal.SIGHUP or signal.getsignal(it) != signal.SIG_IGN]
@@ -142,15 +152,15 @@ else:
                 ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
             others = _children()
             # It gets each signal only once, from us, and can still read the terminal.
-            command = ProcessTree(argv, env=env, stdout=stdout)
+            command = ProcessTree(argv, env=env, **streams)
             try:
-                status = _wait(command.process, signals, must_end)
+                status = _wait(command.process, signals, supervision)
             finally:
                 _end_leftovers(command.process.pid, others | {command.watchdog.pid})
                 command.kill()
         return status if status >= 0 else 128 - status
 
-    def _wait(command: "subprocess.Popen[bytes]", signals: list[int], must_end: Event) -> int:
+    def _wait(command: "subprocess.Popen[bytes]", signals: list[int], supervision: Supervision) -> int:
         deadline = float("inf")
         while (status := command.poll()) is None:
             while signals:
@@ -160,9 +170,10 @@ else:
                     os.kill(os.getpid(), signal.SIGSTOP)
                     number = signal.SIGCONT
                 _signal(-command.pid, number)
+                supervision.was_told_to_end |= number not in (signal.SIGCONT, signal.SIGWINCH)
                 if number in (signal.SIGTERM, signal.SIGHUP):  # a debugger may take Ctrl-C and go on
                     deadline = min(deadline, time.monotonic() + _SECONDS_TO_STOP)
-            if time.monotonic() > deadline or must_end.is_set():
+            if time.monotonic() > deadline or supervision.must_end.is_set():
                 _signal(-command.pid, signal.SIGKILL)
             _reap_orphans(command.pid)
             time.sleep(_POLL_SECONDS)

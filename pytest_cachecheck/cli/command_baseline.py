@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
 from ..config import Settings
-from ..costs.comparison import cost_change
+from ..costs.comparison import CostChange, cost_change
 from ..engine.baseline import COMMAND, Baseline
 from ..engine.meter import Meter
 from ..engine.values import VALUE
@@ -19,6 +19,7 @@ from ..paths import relative, shortened
 from ..recording.credentials import carries_credential
 from ..render import NO_EXTRAS, Extras
 from ..render.costs import cost_extras
+from ..render.text import count
 from . import baseline, common
 
 _PLAIN_ARGUMENT = re.compile(r"[\w@%+=:,./*#-]{1,80}", re.ASCII)
@@ -40,6 +41,7 @@ class CommandBaseline:
         """Raises InputError, so that no command is run in vain."""
         baseline.prepare(args, settings, [args.record] if args.record else [])
         self._args = args
+        self._changes: list[CostChange] = []
         self._settings = settings
         self._limit = settings.max_cost_increase if args.max_cost_increase is None else args.max_cost_increase
         if self._limit is not None and not self._limit >= 0:
@@ -76,6 +78,23 @@ class CommandBaseline:
             report.problems += {Problem.of(error)} - {*report.problems}
             return report, extras
 
+    def combined(self, reviews: list[Extras]) -> Extras:
+        """What `review` said of each part, said once."""
+        parts = [it.json["baseline"] for it in reviews if "baseline" in it.json]
+        if not parts:
+            return NO_EXTRAS
+        file, admitted = self._args.baseline, sum(part["admitted"] for part in parts)
+        notes = [note for it in reviews for note in it.notes if not note.startswith((f"updated {file}", f"{file} has the cost"))]
+        return self._cost_extras(self._changes) + Extras(
+            notes=tuple(dict.fromkeys(notes + [f"updated {file}"] * self._args.update_baseline)),
+            left_out=(f"admitted by the baseline: {count(admitted, 'finding')}",) if admitted else (),
+            json={"baseline": {"file": file, "admitted": admitted, "stale": [it for p in parts for it in p["stale"]]}},
+        )
+
+    def _cost_extras(self, changes: list[CostChange]) -> Extras:
+        limit = None if self._args.update_baseline else self._limit
+        return cost_extras(changes, limit, noun="command", update="run it with --update-baseline")
+
     def _costs(self, name: str, meter: Meter, whole: bool) -> Extras:
         file, is_updating = self._args.baseline, self._args.update_baseline
         stored = Baseline.load(
@@ -84,12 +103,12 @@ class CommandBaseline:
         known = stored.costs.get(name)
         footprint = meter.footprint(known, minimum_sizes=not self._args.no_minimum_sizes)
         change = cost_change(name, known, footprint, self._settings) if known and whole else None
-        limit = None if is_updating else self._limit
-        extras = cost_extras(filter(None, [change]), limit, noun="command", update="run it with --update-baseline")
+        self._changes += filter(None, [change])
+        extras = self._cost_extras([change] if change else [])
         if whole and is_updating:
             stored.with_costs({name: footprint}).save()
             extras += Extras(notes=(f"{file} has the cost of `{name}`",))
-        elif whole and known is None and limit is not None:
+        elif whole and known is None and self._limit is not None:
             extras += Extras(notes=(f"{file} has no cost for `{name}` yet; --update-baseline adds it",))
         return extras
 

@@ -25,6 +25,10 @@ from . import common, console
 
 # Ctrl-Break is the one that a parent process can send on Windows.
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGBREAK") if hasattr(signal, name)]
+NOTHING_CAME = (
+    "no request reached the fake provider. The command's client must take its base URL from the environment, "
+    "such as ANTHROPIC_BASE_URL, and its tests must not be skipped or answered from a cache"
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -98,7 +102,7 @@ class Service:
     """The provider that the options describe. It listens until its `with` block ends. `run` uses it too."""
 
     def __init__(
-        self, args: argparse.Namespace, settings: Settings, request_log: RequestLog, *, records_live: bool
+        self, args: argparse.Namespace, settings: Settings, request_log: RequestLog, *, records_live: bool = False
     ) -> None:
         check_ratio(args.min_hit_ratio)
         self._args = args

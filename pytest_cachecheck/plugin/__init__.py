@@ -6,12 +6,15 @@ PYTEST_DONT_REWRITE: it has no asserts, and pytest would warn when a program has
 
 import os
 import re
+from collections.abc import Generator
 from typing import TYPE_CHECKING
 
 import pytest
 
 from ..engine import project
-from .cases import CaseListener, cache_case, pytest_generate_tests
+from . import cases, scenarios
+from .cases import CaseListener, cache_case
+from .scenarios import cache_scenario
 from .server import cache_server
 
 if TYPE_CHECKING:
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
 
     from .watching import Watched
 
-__all__ = ["cache_case", "cache_server", "cache_snapshot", "cachecheck", "pytest_generate_tests"]
+__all__ = ["cache_case", "cache_scenario", "cache_server", "cache_snapshot", "cachecheck"]
 
 _FIXTURES = frozenset({"cache_case", "cache_server", "cache_snapshot", "cachecheck"})
 
@@ -87,17 +90,28 @@ def pytest_configure(config: pytest.Config) -> None:
             config.pluginmanager.register(Cassettes(config), "cachecheck-cassettes")
 
 
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    cases.generate_tests(metafunc)
+    scenarios.generate_tests(metafunc)
+
+
 class _Tallies:
     """Under xdist, this process hears that a test was checked only from the test's report."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
 
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+    @pytest.hookimpl(wrapper=True)  # so that every other plugin sees a repeated failure as folded
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None, object, object]:
+        if hasattr(report, "cachecheck_scenario"):
+            from .scenario_summary import add_to_summary
+
+            add_to_summary(self._config, report)
         if tallies := getattr(report, "cachecheck", None):
             from .totals import add_to_totals
 
             add_to_totals(self._config, tallies)
+        return (yield)
 
 
 def _may_be_turned_on(config: pytest.Config) -> bool:

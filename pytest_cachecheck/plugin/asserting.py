@@ -20,13 +20,13 @@ from .watching import watch_test
 class ServedTest:
     """The hooks for one test. They stay registered until its last report, which carries the tally."""
 
-    def __init__(self, item: pytest.Item) -> None:
+    def __init__(self, item: pytest.Item, port: int = 0) -> None:
         self._item = item
         self._traffic = watch_test(item).traffic
         self._admissions: Admissions | None = None
         self._asserted: Report | None = None
         self._has_failed = False
-        self.server = CacheServer(settings_of(item.config), review=self._review)
+        self.server = CacheServer(settings_of(item.config), review=self._review, port=port)
         meter_server(item, self.server)
         item.config.pluginmanager.register(self)
 

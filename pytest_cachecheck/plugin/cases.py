@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _POOL: "pytest.StashKey[Pool]" = pytest.StashKey()
 
 
-def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+def generate_tests(metafunc: pytest.Metafunc) -> None:
     if "cache_case" not in metafunc.fixturenames:
         return
     from ..conformance.cases import load_suite, named, select

@@ -8,6 +8,8 @@ import pytest
 if TYPE_CHECKING:
     from ..provider.server import CacheServer
 
+_SCENARIOS_PORT = pytest.StashKey[list[int]]()
+
 
 @pytest.fixture
 def cache_server(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> Iterator["CacheServer"]:
@@ -17,7 +19,10 @@ def cache_server(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch
     from .interrupting import Interrupter
     from .verdict import fail_with
 
-    with ServedTest(request.node).server as server:
+    # An application may keep the client that it made in one scenario, so the next must find the provider there too.
+    ports = request.config.stash.setdefault(_SCENARIOS_PORT, [0]) if "cache_scenario" in request.fixturenames else [0]
+    with ServedTest(request.node, ports[0]).server as server:
+        ports[0] = server.port
         for name, value in server.env.items():
             monkeypatch.setenv(name, value)
         bypass = cassette_bypass(server.url)

@@ -27,6 +27,8 @@ class Player:
 
     def load(self, script: Script) -> None:
         self.script = script
+        self.turns = 0
+        """How many requests this script has met, less the side calls."""
         self.failures = 0
         """How many of this script's have been played."""
         self.refused_tokens: int | None = None
@@ -53,6 +55,7 @@ class Player:
     def played(self, step: Step, prompt: Prompt, tools: list[Tool], speech: Speech) -> None:
         is_aside = self._is_aside(prompt, tools)
         self._uses[id(step)] += 1
+        self.turns += not is_aside
         self.failures += step.fail is not None
         if step.fail != "too-long" and step is not _WORDS and not is_aside:
             self.refused_tokens = None

@@ -41,11 +41,6 @@ class Transcript(RequestLog):
         super().finished(exchange)
         self.exchanges.append(exchange)
 
-    def report(self, settings: Settings, mode: Mode, one_shots: bool) -> Report:
-        # A question may go unmarked behind a shared prefix, and only a read shows that one is shared.
-        one_shots = one_shots and bool(self.usage.cache_read)
-        return audit(self.exchanges, settings, replace(mode, demands_marker=True, one_shots=one_shots, one_test=True))
-
 
 _ONE_SHOTS = "if these questions are never followed up, pass one_shots=True"
 
@@ -53,10 +48,16 @@ _ONE_SHOTS = "if these questions are never followed up, pass one_shots=True"
 class CacheServer:
     """A provider on loopback, with an empty cache and a clock that stands still. Use it as a context manager."""
 
-    def __init__(self, settings: Settings = Settings(), *, review: Callable[[Report], Report] | None = None) -> None:
-        """`review` turns each report into the one that `assert_cached` goes by."""
+    def __init__(
+        self,
+        settings: Settings = Settings(),
+        *,
+        review: Callable[[Report], Report] = lambda report: report,
+        port: int = 0,
+    ) -> None:
+        """`review` turns each report into the one that an assertion goes by. `port` is used if it is free."""
         self._settings = settings
-        self._review = review
+        self.review = review
         self.request_log = Transcript()
         self._app_clock = AppClock()
         mode = Mode(sizes=settings.check_minimum_size)
@@ -64,7 +65,10 @@ class CacheServer:
         self.provider.runaway.is_one_test = True
         started = float(int(shown_time()))
         self._app = App(self.provider, clock=lambda: started)
-        self._listener = Listener(self._app, port=0)
+        try:
+            self._listener = Listener(self._app, port)
+        except OSError:
+            self._listener = Listener(self._app, port=0)
         self.port = self._listener.port
         self.url = self._listener.url
 
@@ -135,9 +139,18 @@ class CacheServer:
     def report(self, *, ignore: str | Iterable[str] = (), one_shots: bool = False) -> Report:
         """The findings so far. The arguments are those of `assert_cached`."""
         rules = (ignore,) if isinstance(ignore, str) else tuple(ignore)
+        # A question may go unmarked behind a shared prefix, and only a read shows that one is shared.
+        one_shots = one_shots and bool(self.usage.cache_read)
+        return self.judged(Mode(demands_marker=True, one_shots=one_shots, sizes=self.minimum_sizes, ignore=rules))
+
+    def judged(self, mode: Mode) -> Report:
         with self._app.lock:
-            report = self.request_log.report(self._settings, Mode(sizes=self.minimum_sizes, ignore=rules), one_shots)
-            return self.provider.complete(report, rules)
+            report = audit(self.request_log.exchanges, self._settings, replace(mode, one_test=True))
+            return self.provider.complete(report, mode.ignore)
+
+    def take(self, path: str, headers: Mapping[str, str], body: bytes) -> None:
+        """Serve a request that was sent to another process."""
+        self._app.respond("POST", path, headers, body)
 
     def assert_cached(
         self,
@@ -153,9 +166,7 @@ class CacheServer:
         """
         __tracebackhide__ = True
         check_ratio(min_hit_ratio)
-        report = self.report(ignore=ignore, one_shots=one_shots)
-        if self._review:
-            report = self._review(report)
+        report = self.review(self.report(ignore=ignore, one_shots=one_shots))
         failures = self._shortfalls(min_hit_ratio) if report.requests else ()
         if failures or report.exit_code(self._settings.strict if strict is None else strict):
             notes = (_ONE_SHOTS,) if report.errors and not self.report(ignore=ignore, one_shots=True).errors else ()

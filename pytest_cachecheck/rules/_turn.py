@@ -26,6 +26,10 @@ class Mode(Struct, frozen=True):
     """One application sent all of the requests, so there are no strangers to be alike by chance."""
     one_conversation: bool = False
     """Each request continues the one before, whatever it looks like."""
+    in_scenario: bool = False
+    """One release of an application is meant to cache, and its short prompts stand for long ones."""
+    restarted_at: int | None = None
+    """The first request of a new process that does just what the earlier one did."""
     sizes: bool = True
     """A prefix under the model's minimum is not cached."""
     refuses: bool = False

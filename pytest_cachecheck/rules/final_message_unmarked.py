@@ -77,7 +77,7 @@ def _sent_again(turn: Turn, parent: PastRequest) -> Iterator[Loss]:
         return
     if turn.cache_unasked or may_be_a_side_call(turn):
         return
-    minimum, has_asked = earlier.route.cache.minimum, parent.conversation.marked
+    minimum, has_asked = earlier.route.cache.minimum, parent.conversation.marked or turn.mode.in_scenario
     not_small = max(minimum, USUAL_MINIMUM) if minimum else USUAL_MINIMUM * MARGIN
     if not has_asked and _largest_size(turn, target) < not_small:
         return

@@ -14,11 +14,11 @@ from ..conversations.changes import ACCIDENTS, Change
 from ..conversations.deployments import Switch
 from ..conversations.matching import system_text
 from ..conversations.past import PastRequest
-from ..conversations.text import same_words
+from ..conversations.text import is_date_alone, same_words
 from ..costs.repairs import Repair
 from ..costs.repairs.sharing import PutSharedFirst
 from ..model import Finding, Route
-from ..model.estimate import USUAL_MINIMUM, about
+from ..model.estimate import FEW_DOZEN, USUAL_MINIMUM, about
 from ._changes import fix_for, holding_still, varying_part
 from ._raised import Grounds, Loss
 from ._sharing import overlap, sharer
@@ -34,9 +34,10 @@ def check(turn: Turn) -> Iterator[Loss]:
     if turn.prompt.opts_out or turn.cache_unasked or (shared := overlap(turn)) is None:
         return
     other, cache = shared.other, turn.prompt.route.cache
+    least = FEW_DOZEN if turn.mode.in_scenario and turn.prompt.breakpoints else cache.minimum or USUAL_MINIMUM
     for change in (change for change in shared.changes if change.part != "messages"):
         tokens, diagnosis = shared.tokens_behind(turn, change), change.diagnosis
-        if tokens - turn.matched_within(other.prompt, change) < (cache.minimum or USUAL_MINIMUM):
+        if tokens - turn.matched_within(other.prompt, change) < least:
             continue
         what, fix = _wording(change.part, turn.prompt.route)
         if other.prompt.prewarm:
@@ -54,11 +55,19 @@ def check(turn: Turn) -> Iterator[Loss]:
         yield Loss(
             finding,
             _repair(turn, other, change, tokens),
-            _grounds(turn, other, change),
+            Grounds.ACCIDENT if _is_surely_unmeant(turn, other, change) else _grounds(turn, other, change),
             shares_with=other.agent,
             scope=None if other.agent is turn.own.agent else "between agents",
             mends=varying_part(change),
         )
+
+
+def _is_surely_unmeant(turn: Turn, other: PastRequest, change: Change) -> bool:
+    """A scenario has no deployment or experiment that could explain an accident, or what a restart alone changes."""
+    diagnosis, restart = change.diagnosis, turn.mode.restarted_at
+    if not turn.mode.in_scenario or (diagnosis.cause == "clock" and all(map(is_date_alone, diagnosis.versions or ()))):
+        return False
+    return diagnosis.cause in ACCIDENTS or (restart is not None and other.request < restart <= turn.exchange.request)
 
 
 def _repair(turn: Turn, other: PastRequest, change: Change, tokens: int) -> Repair:
