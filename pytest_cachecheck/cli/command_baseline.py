@@ -84,7 +84,12 @@ class CommandBaseline:
         if not parts:
             return NO_EXTRAS
         file, admitted = self._args.baseline, sum(part["admitted"] for part in parts)
-        notes = [note for it in reviews for note in it.notes if not note.startswith((f"updated {file}", f"{file} has the cost"))]
+        notes = [
+            note
+            for it in reviews
+            for note in it.notes
+            if not note.startswith((f"updated {file}", f"{file} has the cost"))
+        ]
         return self._cost_extras(self._changes) + Extras(
             notes=tuple(dict.fromkeys(notes + [f"updated {file}"] * self._args.update_baseline)),
             left_out=(f"admitted by the baseline: {count(admitted, 'finding')}",) if admitted else (),
