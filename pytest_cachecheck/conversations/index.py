@@ -9,7 +9,7 @@ from .past import Content, PastRequest
 _GENERATION = 500_000
 """In keys, a request counting as `_KEYS_PER_REQUEST` more: some 70,000 requests."""
 _KEYS_PER_REQUEST = 4
-_LOADED = 16
+_LOADED = 128
 """Requests whose content stays at hand although it could be read again."""
 _MOST_HELD_BYTES = 48 << 20
 """Of content that cannot be read again: a cassette's, or a live client's."""

@@ -232,8 +232,6 @@ def _resembles(old: Run, new: Run, *, loosely: bool = False) -> bool:
 def _alike(old: Block, new: Block, *, loosely: bool = False) -> bool:
     if old.gist == new.gist or old.text is None or new.text is None:
         return old.gist == new.gist
-    if same_words(old.text, new.text):
-        return True
-    if loosely and new.text.strip() and (old.text.startswith(new.text) or old.text.endswith(new.text)):
-        return True
-    return loosely and len(old.text) >= _SHORTEST_COMPARABLE_TEXT and is_like(old.text, new.text, _NEARLY_SAME)
+    is_cut = loosely and new.text.strip() and (old.text.startswith(new.text) or old.text.endswith(new.text))
+    is_edited = loosely and len(old.text) >= _SHORTEST_COMPARABLE_TEXT and is_like(old.text, new.text, _NEARLY_SAME)
+    return bool(is_cut or is_edited) or same_words(old.text, new.text)

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from math import ceil
 
 # Compiled on first use, by `re`'s own cache.
 _DATE = (
@@ -58,6 +59,9 @@ def is_like(one: str, other: str, share: float) -> bool:
         return False
     if len(longer) < _SAMPLES * _SHORTEST_SAMPLE:
         return sum(common_ends(one, other)) >= share * len(longer)
+    needed = ceil(share * len(longer))
+    if shorter.endswith(longer[-needed:]) or shorter.startswith(longer[:needed]):
+        return True
     # Samples survive scattered edits, and unrelated texts fail after the first few. Each must be found near
     # its own place, since texts from one template have every phrase in common somewhere.
     stride, drift = len(longer) // _SAMPLES, round((1 - share) * len(longer))
@@ -77,6 +81,10 @@ def _unstamped(text: str) -> str:
 
 def same_words(one: str, other: str) -> bool:
     """Whether one text is the other, stamped, trimmed, respaced or wrapped in more."""
+    if min(len(one), len(other)) > 2 * _NEAR:  # then a stamp is looked for only where they differ, which is far quicker
+        start, end = (max(length - _NEAR, 0) for length in common_ends(one, other))
+        if (start or end) and len({_unstamped(text[start : len(text) - end]) for text in (one, other)}) == 1:
+            return True
     one, other = _unstamped(one[:_LONGEST_COMPARED_TEXT]), _unstamped(other[:_LONGEST_COMPARED_TEXT])
     shorter, longer = sorted((one, other), key=len)
     if len(shorter) >= _SHORTEST_TELLING_TEXT:

@@ -1,29 +1,38 @@
 """Every request of a run, by agent, for serving again. Past a bound they wait in a temporary file."""
 
-import pickle
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from heapq import merge
 from operator import attrgetter
-from typing import IO, NamedTuple
+from types import GenericAlias
+from typing import IO, Any, NamedTuple
 from weakref import finalize
 
-from msgspec.structs import astuple
+from msgspec import msgpack
+from msgspec.structs import astuple, fields
 
 from ..model import Route
 from .measuring import measured
 from .sent import SentRequest
 
-_MOST_HELD_BLOCKS = 100_000
+_MOST_HELD_BLOCKS = 200_000
 _BLOCKS_PER_REQUEST = 6
 """A request's own fields take about as much memory as this many blocks."""
 
 
 class _Batch(NamedTuple):
     offset: int
+    size: int
     routes: list[Route]
     """One for each request. A route holds functions, so it stays in memory."""
+
+
+@cache
+def _decoder() -> "msgpack.Decoder[list[tuple[Any, ...]]]":
+    """Of a batch's requests, each as its fields but for the route."""
+    row = GenericAlias(tuple, tuple(field.type for field in fields(SentRequest)[1:]))
+    return msgpack.Decoder(GenericAlias(list, row))
 
 
 class Ledger:
@@ -43,9 +52,10 @@ class Ledger:
         return Traffic(measured(merge(*map(self.requests_of, agents), key=attrgetter("number"))))
 
     def requests_of(self, agent: Hashable) -> Iterator[SentRequest]:
-        for offset, routes in self._stored.get(agent, ()):
+        for offset, size, routes in self._stored.get(agent, ()):
             self._file.seek(offset)
-            yield from (SentRequest(route, *row) for route, row in zip(routes, pickle.load(self._file), strict=True))
+            rows = _decoder().decode(self._file.read(size))
+            yield from (SentRequest(route, *row) for route, row in zip(routes, rows, strict=True))
         yield from self._held.get(agent, ())
 
     @cached_property
@@ -59,8 +69,8 @@ class Ledger:
     def _store_held(self) -> None:
         self._file.seek(0, 2)
         for agent, requests in self._held.items():
-            self._stored[agent].append(_Batch(self._file.tell(), [request.route for request in requests]))
-            pickle.dump([astuple(request)[1:] for request in requests], self._file, pickle.HIGHEST_PROTOCOL)
+            offset, size = self._file.tell(), self._file.write(msgpack.encode([astuple(it)[1:] for it in requests]))
+            self._stored[agent].append(_Batch(offset, size, [request.route for request in requests]))
         self._held.clear()
         self._held_blocks = 0
 
