@@ -11,11 +11,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .measure import apart, run, side_by_side
+from .measure import PARSE, apart, run, side_by_side
 from .traffic import URL, requests, write_log
 
 CHECK = (sys.executable, "-m", "pytest_cachecheck", "check")
-PARSE = (sys.executable, "-c", "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)")
 LOOPS = {"long": 550, "interleaved": 1200, "volatile": 350, "media": 150}
 CHATS = dict.fromkeys(("chats", "answered", "per-user"), 30_000)
 WORKLOADS = LOOPS | {"many-short": 6000} | CHATS | {"retrieval": 20_000, "tiny": 100_000}

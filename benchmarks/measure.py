@@ -7,6 +7,12 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
+PARSE = (
+    sys.executable,
+    "-c",
+    "import json, sys\nfor log in sys.argv[1:]:\n for line in open(log, 'rb'): json.loads(line)",
+)
+"""What the readers are held against: `json.loads` on each line of some files."""
 _MAXRSS_PER_MB = 1 << (20 if sys.platform == "darwin" else 10)
 
 

@@ -53,6 +53,7 @@ def policy_name(argument: str) -> str:
 
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
+    formats = {args.format, *(format for format, _ in args.save)}
     options = Options(
         builder=common.builder_of(args),
         builder_adds=tuple(args.builder_adds),
@@ -61,6 +62,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         max_cost_increase=args.max_cost_increase,
         by=tuple(args.by),
         details=args.details,
+        lists_predictions="json" in formats,
         page=args.html is not None,
     )
     paths = common.paths_of(args, settings)
@@ -76,6 +78,5 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         from ..replay.page import render_page
 
         common.save(args.html, "html", render_page(result, quotes=bool(args.quotes)), result.report)
-    formats = {args.format, *(format for format, _ in args.save)}
     common.emit(args, result.report, extras(result, formats) + admitted)
     return result.exit_code

@@ -13,6 +13,7 @@ _LOADED = 128
 """Requests whose content stays at hand although it could be read again."""
 _MOST_HELD_BYTES = 48 << 20
 """Of content that cannot be read again: a cassette's, or a live client's."""
+_FEWEST_HELD = 16
 _BYTES_PER_REQUEST, _BYTES_PER_BLOCK, _BYTES_PER_TOKEN = 2000, 64, 4
 
 HISTORY, BLOCK, LARGE_BLOCK, LAST_WORDS, SESSION = range(1, 6)
@@ -93,7 +94,7 @@ class Index:
         weight = _BYTES_PER_REQUEST + _BYTES_PER_BLOCK * len(prompt.blocks) + _BYTES_PER_TOKEN * own
         self._held.append((past, weight))
         self._held_bytes += weight
-        while self._held_bytes > _MOST_HELD_BYTES and len(self._held) > _LOADED:
+        while self._held_bytes > _MOST_HELD_BYTES and len(self._held) > _FEWEST_HELD:
             oldest, weight = self._held.popleft()
             oldest.content = None
             self._held_bytes -= weight

@@ -29,6 +29,9 @@ class Agent(Struct, eq=False, gc=False):
     """The counts of blocks that its requests have had behind their last marker, for that one request."""
     gaps: int = 0
     """How many of its requests follow a turn that the recording lacks."""
+    written_for_long: int = 0
+    read_after_pauses: int = 0
+    """Tokens, as far as its responses show them."""
 
     def note_time(self, time: float | None) -> None:
         if time is not None:

@@ -127,7 +127,8 @@ def is_date_alone(excerpt: str) -> bool:
 
 def _spans(pattern: str, text: str, position: int) -> bool:
     matches = re.compile(pattern).finditer(text, max(position - _NEAR, 0), position + _NEAR)
-    return any(match.start() <= position <= match.end() for match in matches)
+    reaching = next((match for match in matches if match.end() >= position), None)
+    return reaching is not None and reaching.start() <= position
 
 
 def excerpt(text: str, position: int = _REACH) -> str:

@@ -82,6 +82,10 @@ class Tracker:
 
     def remember(self, past: PastRequest, place: Place, prompt: Prompt) -> None:
         agent, conversation = past.agent, past.conversation
+        if past.recorded:
+            agent.written_for_long += past.recorded.cache_write_1h
+            if past.time and past.time - (agent.latest_time or past.time) > prompt.route.cache.shortest_life:
+                agent.read_after_pauses += past.recorded.cache_read
         agent.note_time(past.time)
         agent.gaps += place.follows_a_gap
         if past.last_marked >= 0 and not conversation.cacheable:

@@ -18,7 +18,7 @@ from ..rules import Mode
 from .gate import judge
 from .options import Options
 from .result import NO_VALUE, Result
-from .session import Session
+from .session import Session, UsageMissing
 
 if TYPE_CHECKING:
     from .rebuilding import Rebuilder
@@ -78,6 +78,11 @@ def _replay_group(
             return Session(group.sources[0].name, settings, mode, options, rebuilder, spool).replay(exchanges)
 
     files = Report()
-    result = group.read(consume, files, progress) or Result(options)
+    if any(source.is_stream for source in group.sources):  # which cannot be started afresh
+        options = replace(options, lists_predictions=True)
+    try:
+        result = group.read(consume, files, progress) or Result(options)
+    except UsageMissing:
+        return _replay_group(settings, mode, replace(options, lists_predictions=True), rebuilder, group, None)
     result.report.extend(files)
     return result

@@ -25,6 +25,8 @@ class Options(Struct, frozen=True, kw_only=True):
     """Dotted paths into each entry, by which to split the bill. Without any it is split by agent."""
     details: bool = False
     """List the conversations, and why the provider did not do as predicted."""
+    lists_predictions: bool = True
+    """Otherwise calls are predicted only if some call has no usage, or something is compared."""
     page: bool = False
     """Keep what the HTML page draws, and work out every policy."""
 
@@ -46,6 +48,10 @@ class Options(Struct, frozen=True, kw_only=True):
         if self.builder is not None:
             return "today's builder"
         return f"policy {self.policy}" if self.policy in POLICIES else None
+
+    @property
+    def needs_predictions(self) -> bool:
+        return self.lists_predictions or self.details or self.side_by_side or self.candidate is not None
 
     @property
     def gated(self) -> bool:

@@ -32,6 +32,10 @@ if TYPE_CHECKING:
 _NOT_BILLED = Bill()
 
 
+class UsageMissing(Exception):
+    """A call has to be predicted, and so do all before it, since its prediction builds on theirs."""
+
+
 class Session:
     def __init__(
         self, name: str, settings: Settings, mode: Mode, options: Options, rebuilder: "Rebuilder | None", spool: Spool
@@ -42,7 +46,7 @@ class Session:
         self._spool = spool
         self._recording = Recording(name, settings, mode, options.by)
         self._result = Result(options)
-        self._predictor = Predictor()
+        self._predictor = Predictor() if options.needs_predictions else None
         self._side_by_side = SideBySide() if options.side_by_side else None
         self._comparer = Comparer(keep_minimums=settings.check_minimum_size) if options.candidate else None
         self._at_worst = Comparer(keep_minimums=settings.check_minimum_size) if rebuilder else None
@@ -117,16 +121,20 @@ class Session:
             call.outline = outline_of(turn)
         if route.counts_tokens or exchange.failed:
             return None
+        predictor, ruler = self._predictor, None
         # The comparisons keep a request that would be rejected: mending it must not look like a new expense.
         if turn.rejections and self._would_be_rejected(turn, accepted=bool(exchange.status or record.recorded)):
-            ruler = self._predictor.ruler(turn)
+            ruler = predictor and predictor.ruler(turn)
         else:
-            record.predicted, call.difference, ruler = self._predictor.predict(turn)
             charged = charges(route.tariff, exchange.reply, prompt) if exchange.reply else None
+            if predictor:
+                record.predicted, call.difference, ruler = predictor.predict(turn)
+            elif not charged:
+                raise UsageMissing
             call.bill = Bill.recorded(charged) if charged else Bill.of(record.predicted, route.tariff)
             call.caveat = caveat_of(exchange, route.facts, call.bill)
             call.is_judged, call.is_iterated = not prompt.partial, bool(exchange.reply and exchange.reply.iterated)
-        if not (self._side_by_side or self._comparer) or prompt.partial:
+        if not (ruler and (self._side_by_side or self._comparer)) or prompt.partial:
             return None
         sizes = ruler.table()
         total = sizes[-1] + ruler.tail if sizes else ruler.tail

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..conversations.changes import Change, changes
+from ..conversations.changes import Change
 from ..conversations.matching import shared_tokens
 from ..conversations.past import PastRequest
 from ..costs.repairs.sharing import Sharer
@@ -30,7 +30,7 @@ class Overlap(NamedTuple):
 def overlap(turn: Turn) -> Overlap | None:
     """With the earlier request that has much of this one's text behind another start."""
     other = turn.place.similar
-    found = list(changes(other.prompt, turn.prompt)) if other else []
+    found = turn.changes_from_similar
     if other is None or not found or found[0].part == "model" or turn.is_another_tenant(other):
         return None
     return None if changes_cache_key(found[0]) else Overlap(other, found)  # a cache key is there to keep them apart

@@ -1,8 +1,10 @@
 """What a rule is given: one request, in the light of those before it. A rule only reads it."""
 
+from functools import cached_property
+
 from msgspec import Struct
 
-from ..conversations.changes import Change
+from ..conversations.changes import Change, changes
 from ..conversations.deployments import Deployments
 from ..conversations.matching import prose
 from ..conversations.past import PastRequest, Place
@@ -38,7 +40,7 @@ class Mode(Struct, frozen=True):
     ignore: tuple[str, ...] = ()
 
 
-class Turn(Struct):
+class Turn(Struct, dict=True):
     exchange: Exchange
     prompt: Prompt
     mode: Mode
@@ -70,6 +72,11 @@ class Turn(Struct):
     @property
     def changes(self) -> tuple[Change, ...]:
         return self.place.changes
+
+    @cached_property
+    def changes_from_similar(self) -> list[Change]:
+        """From the earlier request that has much of this one's text behind another start. Several rules ask."""
+        return list(changes(self.place.similar.prompt, self.prompt)) if self.place.similar else []
 
     @property
     def recorded(self) -> Usage | None:

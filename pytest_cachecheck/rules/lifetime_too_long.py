@@ -30,9 +30,10 @@ def check(turn: Turn) -> Iterator[Loss]:
     )
     # One recording cannot show that the agent never has a quieter day.
     agent = turn.own.agent
-    yield Loss(
-        finding,
-        SetLifetime(long=False),
-        lambda: Grounds.CLEARED if agent.is_sampled else Grounds.UNPROVEN,
-        is_trade_off=True,
-    )
+
+    def in_hindsight() -> Grounds:
+        """A token that is read after a pause wins back more than a long life adds to a token's write."""
+        has_paid = agent.read_after_pauses > agent.written_for_long
+        return Grounds.CLEARED if has_paid or agent.is_sampled else Grounds.UNPROVEN
+
+    yield Loss(finding, SetLifetime(long=False), in_hindsight, is_trade_off=True)

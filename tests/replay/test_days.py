@@ -339,3 +339,13 @@ def test_an_entry_that_names_a_logs_file_still_admits_its_finding(cli, path):
     Path("known.json").write_text(json.dumps({"version": 2, "findings": [known]}))
     done = cli("check", path, "--baseline", "known.json")
     assert (done.code, "stale" in done.out) == (0, False)
+
+
+@pytest.mark.parametrize("piped", [False, True])
+def test_a_late_call_without_usage_is_billed_alike_in_text_and_in_json(cli, monkeypatch, piped):
+    entries, _ = answered(chats(3))
+    entries[-1]["response"] = None
+    total = replayed(cli, write(entries))["total"]
+    with Path("log.jsonl").open() as pipe:
+        monkeypatch.setattr("sys.stdin", pipe)
+        assert f"~{total['cache_read']:,}" in cli("replay", "-" if piped else "log.jsonl").out

@@ -59,7 +59,8 @@ def test_bars_maps_and_findings(cli, measure):
         read: all('.request .bar').map(bar => style(bar).getPropertyValue('--r')),
         pins: all('.map').map(map => map.querySelectorAll('.pin').length),
         diverged: all('.map .diverged').map(mark => mark.closest('.request').id),
-        findings: all('#conversations .finding').map(card => [card.previousElementSibling.id, card.querySelector('.tag').textContent]),
+        findings: all('.requests .finding')
+            .map(card => [card.previousElementSibling.id, card.querySelector('.tag').textContent]),
         policies: all('.option b').map(name => name.textContent),
         fetched: this.contentWindow.performance.getEntriesByType('resource').length,
     }""")
