@@ -72,6 +72,13 @@ def test_a_version_1_baseline_still_admits_its_findings(cli):
     assert cli("check", "tapes", BASELINE, JSON).json["baseline"]["admitted"] == 2
 
 
+def test_a_version_2_baseline_admits_its_findings_and_an_update_leaves_it_as_it_was(cli):
+    sample = Path(__file__).parent / "samples/baseline-v2.json"
+    shutil.copy(sample, "known.json")
+    assert cli("check", "tapes", BASELINE, JSON).json["baseline"]["admitted"] == 2
+    assert (cli("check", "tapes", BASELINE, UPDATE).code, Path("known.json").read_bytes()) == (0, sample.read_bytes())
+
+
 @pytest.mark.parametrize(("known", "found", "is_new"), [("warning", "error", True), ("error", "warning", False)])
 def test_an_entry_admits_nothing_graver_than_itself(known, found, is_new):
     baseline = Baseline("b.json").updated(report(finding(severity=known)), [])

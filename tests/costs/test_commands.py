@@ -110,6 +110,13 @@ def test_an_older_baseline_keeps_its_entries_and_gains_the_cost(kit, project):
     assert ([entry["file"] for entry in stored["findings"]], list(stored["costs"])) == (files, ["$ node app.mjs"])
 
 
+def test_this_release_measures_as_the_one_that_stored_a_cost_did(kit, project):
+    """If this fails, so will users' unchanged code. Do not record the sample again."""
+    shutil.copy(Path(__file__).with_name("baseline-v3.json"), project / "known.json")
+    unchanged = kit(*GATE)
+    assert (unchanged["cost_changes"], unchanged["notes"]) == ([], [])
+
+
 def test_the_action_shows_the_table(kit, project, monkeypatch):
     kit(*UPDATE)
     monkeypatch.setenv("CHANGE", "longer")
