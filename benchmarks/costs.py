@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import subprocess
 import sysconfig
 import tempfile
@@ -52,10 +53,11 @@ def searching():
                 Clue(f"{count} You advise gardeners. The current time is 1", "0:04.", f"1:{n}.") for n in range(count)
             )
             report = Report([Finding(message="", fix="", clue=clue) for clue in clues])
-            start = perf_counter()
+            start, cpu = perf_counter(), sum(os.times()[:4])
             add_sources(report, root / f"package{count % 7}")
+            times = f"{sum(os.times()[:4]) - cpu:.2f} s of CPU, {perf_counter() - start:.2f} s by the wall clock"
             assert {finding.source for finding in report.findings} == {Source("prompts.py", 1)}
-            print(f"{count:,} findings in {_FILES:,} files of {size // 10**6} MB: {perf_counter() - start:.2f} s")
+            print(f"{count:,} findings in {_FILES:,} files of {size // 10**6} MB: {times}")
 
 
 if __name__ == "__main__":
