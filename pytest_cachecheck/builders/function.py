@@ -159,7 +159,7 @@ def _as_clients_encode(arguments: Json) -> bytes:
     # Nearly every request is plain data, which needs no slow walk. msgspec also writes types that clients refuse,
     # such as a Decimal, and those do not come back the same. The history is too long to be worth that check.
     fields = sent_fields(arguments)
-    with suppress(TypeError):
+    with suppress(TypeError, RecursionError):  # whoever reads the request names one that is too deep
         if loads(dumps(setup := fields | {"messages": None})) == setup:
             return dumps(fields)
     return dumps(decode_blocks(body_for(arguments)))
