@@ -15,8 +15,11 @@ from .paths import shortened
 
 class RuleChoices(Struct, frozen=True, rename="kebab"):
     select: tuple[str, ...] | None = None
+    """Apply only these rules."""
     ignore: tuple[str, ...] = ()
+    """Leave out these rules. The summary counts what they found."""
     severity: dict[str, Literal["error", "warning"]] = {}
+    """`"error"` or `"warning"`, by rule."""
 
     def __post_init__(self) -> None:
         if self.select == ():
@@ -54,23 +57,32 @@ class LogPaths(Struct, frozen=True):
 
 class Settings(RuleChoices, frozen=True, rename="kebab"):
     strict: bool = False
+    """As `--strict`: warnings fail too, and the strict conformance cases run."""
     watch: bool = False
+    """Watch every test, as `--cachecheck` does. A run that sends nothing passes."""
     check_minimum_size: bool = False
-    """Apply the minimum-size rule inside pytest too."""
+    """Apply the models' minimum sizes inside pytest too, where prompts are usually tiny."""
     per_path: dict[str, RuleChoices] = {}
+    """`select`, `ignore` and `severity` by file, folder or pattern, in which `*` matches `/` too. Each table that
+    matches applies, in the order written: `select` replaces, `ignore` adds and `severity` overrides."""
     models: dict[str, dict[str, Any]] = {}
+    """Facts about models, by name. One spelling of a model covers its others."""
     cassettes: tuple[str, ...] = ()
+    """Recordings and their folders. pytest collects them as tests; `check` and `replay` take them if given no path."""
     baseline: str | None = None
+    """The file of known findings and costs."""
     max_cost_increase: Annotated[float, msgspec.Meta(ge=0)] | None = None
-    """In percent of a test's or a command's cost in the baseline."""
+    """Fail a test or a `run` command that costs more than this many percent over the baseline."""
     cases: tuple[str, ...] = ()
-    """The user's own case files and folders."""
+    """Files and folders of your own conformance cases."""
     known_failing: tuple[str, ...] = ()
+    """Names and globs of the conformance cases that are expected to fail."""
     never: tuple[str, ...] = ()
     """Kinds of input that the application never has. The suite skips the cases that need one."""
     providers: tuple[str, ...] | None = None
-    """The vendors whose models' requests are judged; None for all. The rest are other traffic."""
+    """Whose models are judged: `"anthropic"`, `"openai"` or, if unset, both. The rest are other traffic."""
     log: LogPaths | None = None
+    """Where a log in your own layout keeps each part of an entry."""
     source: str | None = None
     """The pyproject.toml that these came from. Not a setting itself."""
 

@@ -43,34 +43,42 @@ class Prices(Struct, frozen=True, cache_hash=True, forbid_unknown_fields=True):
 class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
     id: str
     minimum: _Tokens | None = None
-    """The shortest prefix that is cached, in tokens; None if unknown."""
+    """The shortest prefix that is cached, in tokens."""
     bedrock_minimum: _Tokens | None = None
+    """The minimum on Bedrock, where it differs."""
     prices: Prices | None = None
+    """US dollars per million tokens: `input`, `write-5m`, `write-1h`, `read` and, optionally, `output`. On OpenAI the
+    writes are for 30 minutes and 12 hours, and equal `input` where writing is free."""
     long_prompt: _Tokens | None = None
-    """Prompts over this many tokens are billed at `long_prices`."""
+    """Prompts over this many tokens are billed at the long prices."""
     long_prices: Prices | None = None
+    """As `prices`, for a long prompt."""
     fast_factor: _Factor | None = None
-    """What fast mode, which OpenAI also calls the priority tier, multiplies every price by; None if unknown."""
+    """What fast mode, or OpenAI's priority tier, multiplies every price by. Without it, such calls get no price."""
     ultrafast_factor: _Factor | None = None
+    """What the ultrafast tier multiplies every price by."""
     dense_tokenizer: bool = False
+    """The model counts more tokens for the same text."""
     default_effort: Literal["low", "medium", "high", "xhigh", "max"] | None = None
-    """None if unknown, and `thinks_by_default` is then unknown too."""
+    """The effort of a request that names none. Without it, the default for thinking is unknown too."""
     thinks_by_default: bool = False
     """Leaving `thinking` out means adaptive thinking."""
     keeps_thinking: bool | None = None
-    """Whether earlier turns' thinking stays in the prompt; None if unknown."""
+    """Whether earlier turns' thinking stays in the prompt. Unset means unknown."""
     thinking_binding: Binding = "never"
-    """Whether an edit ahead of replayed thinking is refused."""
+    """Whether an edit ahead of replayed thinking is refused: `"never"`, `"by-account"` or `"always"`."""
     bedrock_thinking_binding: Binding | None = None
+    """The binding on Bedrock, where it differs."""
     legacy: bool = False
     """Older than Opus 4.7."""
     bedrock_automatic: bool = False
     """Bedrock's InvokeModel takes the top-level marker for it, although it is `legacy`."""
     bedrock_five_minutes_only: bool = False
+    """On Bedrock, the model takes no one-hour markers."""
     takes_prefill: bool = True
     """A request may end with an assistant message."""
     family: str = "claude"
-    """A vendor's own, or `nova`, `other` or `unknown`."""
+    """`"claude"`, `"openai"`, `"nova"`, `"other"` or `"unknown"`."""
     takes_breakpoints: bool = False
     """An OpenAI model that caches at breakpoints, and charges for writes."""
     instructions_last: bool = False

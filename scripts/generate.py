@@ -1,11 +1,28 @@
-"""Rewrite the files that are generated from the rules and the provider facts: python -m scripts.generate"""
+"""Rewrite the files that are generated from the code and the provider facts: python -m scripts.generate"""
 
+import argparse
+import ast
+import inspect
 import json
+from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import msgspec
 
-from pytest_cachecheck.facts import FACTS, Facts
+from pytest_cachecheck import cli, plugin
+from pytest_cachecheck.config import RuleChoices, Settings
+from pytest_cachecheck.conformance.needs import NEEDS
+from pytest_cachecheck.costs.policies import POLICIES
+from pytest_cachecheck.dialects.draft import MOST_ITEMS
+from pytest_cachecheck.facts import FACTS, Facts, ModelFacts
+from pytest_cachecheck.jsonio import MAX_DEPTH
+from pytest_cachecheck.provider.environment import client_variables
+from pytest_cachecheck.provider.script import Rule, Script, Step
+from pytest_cachecheck.readers import limits
+from pytest_cachecheck.readers.spellings import SPELLINGS, UNCACHED_IN_A_SPAN
+from pytest_cachecheck.replay import wording
 from pytest_cachecheck.rules import RULES
 
 ROOT = Path(__file__).parent.parent
@@ -22,7 +39,7 @@ def rules_page():
         "# Rules",
         NOTICE.format("the rules' docstrings"),
         "`rejected` means that the provider answers 400; `miss` means that the request silently costs more. "
-        "[Verdicts](verdicts.md) says what makes an error or a warning, and [Settings](ci.md#settings) how to turn a "
+        "[Verdicts](verdicts.md) says what makes an error or a warning, and [`ignore`](ci.md#ignore) how to turn a "
         "rule off. `pytest-cachecheck explain RULE` prints the text below.",
         table(("Rule", "Effect", "Summary"), index),
     ]
@@ -138,7 +155,7 @@ def providers_page():
         "# Provider facts",
         NOTICE.format("pytest_cachecheck/facts.json"),
         f"As of {FACTS.as_of}, from the sources below. None was checked against a live endpoint. "
-        "[Settings](ci.md#models) can override any model's row.",
+        "[Settings](reference.md#models) can override any model's row.",
         f"A request to Claude takes {FACTS.max_breakpoints} breakpoints. Each looks for an entry at "
         f"{FACTS.lookback} positions, its own included. "
         f"An entry lasts {' or '.join(FACTS.ttl_seconds)} from its last use.",
@@ -174,6 +191,128 @@ def providers_page():
     return "\n\n".join(parts) + "\n"
 
 
+def option_table(parser):
+    def spelled(action):
+        value = "" if action.nargs == 0 else action.metavar or "\\|".join(action.choices or [action.dest.upper()])
+        return ", ".join(f"`{f'{name} {value}'.strip()}`" for name in action.option_strings or [""])
+
+    actions = (action for action in parser._actions if action.help not in (None, argparse.SUPPRESS))
+    rows = ((spelled(action), action.help % {"choices": ", ".join(action.choices or ())}) for action in actions)
+    return table(("Option", "Meaning"), rows)
+
+
+def command_sections():
+    for name, purpose in cli._SUBCOMMANDS.items():
+        parser = argparse.ArgumentParser(add_help=False)
+        import_module(f".{name}", cli.__name__).configure(parser)
+        yield from (f"### {name}", f"{purpose.capitalize()}.", option_table(parser))
+
+
+def pytest_options():
+    parser = argparse.ArgumentParser(add_help=False)
+    plugin.pytest_addoption(SimpleNamespace(getgroup=lambda *_: SimpleNamespace(addoption=parser.add_argument)))
+    return option_table(parser)
+
+
+def field_table(*structs, separator="_", leave_out=()):
+    """Each field that these classes declare themselves, with its default and the docstring below it."""
+    rows = []
+    for struct in structs:
+        body = ast.parse(inspect.getsource(struct)).body[0].body
+        defaults = {field.name: field.default for field in msgspec.structs.fields(struct)}
+        for field, below in pairwise([*body, None]):
+            if isinstance(field, ast.AnnAssign) and (name := field.target.id) not in leave_out:
+                assert isinstance(below, ast.Expr), f"{struct.__name__}.{name} needs a docstring for the reference"
+                default = "" if defaults[name] in (None, (), msgspec.NODEFAULT) else f"`{json.dumps(defaults[name])}`"
+                rows.append((f"`{name.replace('_', separator)}`", default, " ".join(below.value.value.split())))
+    return table(("Key", "Default", "Meaning"), rows)
+
+
+def spelling_rows():
+    for it in SPELLINGS:
+        is_renamed = it.input == (UNCACHED_IN_A_SPAN,)
+        names = (", ".join(f"`{name}`" for name in group) for group in (it.input, it.read, it.write))
+        yield it.writer, *(["as OpenTelemetry"] * 3 if is_renamed else names), "yes" if it.includes_cache else "no"
+
+
+def limit_rows():
+    def megabytes(size):
+        return f"{size // limits.MB} MB"
+
+    ratios = (
+        f"{limits.GZIP_RATIO} times its size if that is more ({limits.LONG_RANGE_RATIO:,} for Zstandard, bzip2, xz)"
+    )
+    return {
+        "One log entry, interaction or decompressed body": megabytes(limits.ENTRY_BYTES),
+        "JSON values in one entry or body, or lines in a streamed response": f"{limits.ENTRY_VALUES:,}",
+        "Messages and blocks in one request": f"{MOST_ITEMS:,}",
+        "Nesting in JSON or YAML": f"{MAX_DEPTH} levels",
+        "A compressed file, decompressed": f"{megabytes(limits.INFLATED_BYTES)}, or {ratios}",
+        "Values in one YAML file": f"{limits.YAML_VALUES:,}",
+        "What one YAML file's aliases expand to": megabytes(limits.ALIAS_BYTES),
+        "A TOML cassette": megabytes(limits.TOML_BYTES),
+        "Keys at the top of a cassette": f"{limits.CASSETTE_KEYS:,}",
+        "One file's YAML documents, items that are not HTTP, or requests awaiting responses": f"{limits.OTHER_ITEMS:,}",
+        "Bad entries in one file": f"{limits.BAD_ENTRIES:,}",
+    }.items()
+
+
+def report_tables():
+    schema = json.loads((ROOT / "schemas/report.schema.json").read_bytes())
+    for title, part in {"report": schema, **schema["$defs"]}.items():
+        rows = [(f"`{key}`", it.get("description", "")) for key, it in part.get("properties", {}).items()]
+        if rows:
+            yield table((f"Key of a {title.replace('_', ' ')}", "Note"), rows)
+
+
+def reference_page():
+    url = "http://127.0.0.1:PORT"
+    variables = {name: value for name, value in client_variables(url).items() if name.lower() != "no_proxy"}
+    parts = [
+        "# Reference",
+        NOTICE.format("the options, the settings' docstrings and the package's tables"),
+        "[Settings](#settings) · [Models](#models) · [pytest](#pytest) · [Commands](#commands) · [Scripts](#scripts) · "
+        "[Variables](#variables) · [Kinds of input](#kinds-of-input) · [Policies](#policies) · "
+        "[Spellings of usage](#spellings-of-usage) · [Size limits](#size-limits) · [JSON](#json)",
+        "## Settings",
+        "The keys of [`[tool.cachecheck]`](ci.md#settings).",
+        field_table(RuleChoices, Settings, separator="-", leave_out=["source"]),
+        "## Models",
+        "The keys of `[tool.cachecheck.models.NAME]`. `like` starts from the facts of a [known model](providers.md).",
+        field_table(ModelFacts, separator="-", leave_out=["id"]),
+        "## pytest",
+        pytest_options(),
+        "## Commands",
+        *command_sections(),
+        "## Scripts",
+        "The arguments of [`script()`](agents.md#script-the-models-turns), and the keys of a `--script` file:",
+        field_table(Script),
+        "A step or a rule:",
+        field_table(Step),
+        "A rule's conditions, which must all hold:",
+        field_table(Rule),
+        "## Variables",
+        "These [point clients at the fake provider](agents.md#reaching-it). `NO_PROXY` and `no_proxy` gain its host.",
+        table(("Variable", "Value"), ((f"`{name}`", f"`{value}`") for name, value in variables.items())),
+        "## Kinds of input",
+        table(
+            ("In [`never`](builders.md#input-that-you-never-have)", "The application has no"),
+            ((f"`{name}`", need.noun) for name, need in NEEDS.items()),
+        ),
+        "## Policies",
+        table(("`replay --policy`", "Markers"), ((f"`{name}`", it.summary) for name, it in POLICIES.items())),
+        "## Spellings of usage",
+        table(("Writer", "Input", "Reads", "Writes", "Input includes the cache"), spelling_rows()),
+        "## Size limits",
+        table(("Reading stops, with exit code 2, at", "Limit"), limit_rows()),
+        "## JSON",
+        "From [report.schema.json](../schemas/report.schema.json). [`replay`](replay.md#json) adds keys of its own.",
+        *report_tables(),
+        table(("`difference`", "The request"), ((f"`{name}`", why) for name, why in wording.DIFFERENCES.items())),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
 def facts_schema():
     header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Provider facts"}
     schema = msgspec.json.schema(Facts)
@@ -186,6 +325,7 @@ def facts_schema():
 GENERATED = {
     "docs/rules.md": rules_page,
     "docs/providers.md": providers_page,
+    "docs/reference.md": reference_page,
     "schemas/facts.schema.json": facts_schema,
 }
 

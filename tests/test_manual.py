@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from examples.savings import example_log
+from pytest_cachecheck.scenarios import SCENARIOS
 
 ROOT = Path(__file__).parent.parent
 PAGES = {
@@ -53,6 +54,11 @@ def test_the_example_log_is_what_its_script_writes():
 def test_the_commands_that_follow_the_install_pass():
     commands = re.findall(r"\.venv/bin/pytest-cachecheck ([^&\n]+)", PAGES["README.md"])
     assert [run("pytest_cachecheck", *shlex.split(command)).returncode for command in commands] == [0, 0]
+
+
+def test_the_table_of_scenarios_is_complete():
+    first_cells = re.findall(r"(?m)^\| (`.*?) \|", PAGES["docs/scenarios.md"])
+    assert re.findall(r"`(.*?)`", " ".join(first_cells)) == list(SCENARIOS)
 
 
 def anchors(page):

@@ -29,11 +29,13 @@ class Step(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """What happens to one request. With no field set, it is what would have happened anyway."""
 
     text: _Words | bool = False
-    """True has the words made up."""
+    """Answer in these words. True has them made up."""
     calls: list[Call] | bool = False
-    """True stands for the calls of the script's own tool turns."""
+    """Make these calls, each a `name` with optional `arguments`. True stands for the script's usual calls."""
     fail: Failure | None = None
+    """`overload`, `outage`, `cut-stream`, `refusal`, `max-tokens` or `too-long`."""
     times: _Count | None = None
+    """For how many requests. By default a step is for one, and a rule for all."""
 
     def __post_init__(self) -> None:
         if self.calls and self.fail not in (None, "cut-stream"):
@@ -48,18 +50,28 @@ class Rule(Step, frozen=True, kw_only=True, forbid_unknown_fields=True):
     model: _Words | None = None
     """A part of the model's name."""
     over_tokens: _Count | None = None
+    """The prompt is longer than this."""
 
 
 class Script(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     tool_turns: Annotated[int, Meta(ge=0)] = 0
+    """Turns of tool calls before each answer."""
     parallel_calls: Annotated[int, Meta(ge=1, le=1000)] = 1
+    """Calls in each of those turns."""
     thinking: bool = False
+    """Start each turn with a signed thinking block."""
     tools: list[str] | dict[str, Arguments] = []
+    """Names to call in rotation, or a map from name to arguments. By default, the request's first tool is called."""
     text: _Words | None = None
+    """The answer. By default, words are made up for each turn."""
     latency: Annotated[float, Meta(ge=0, le=60)] = LATENCY
+    """Seconds of real time for which a cold request waits for others that started with it."""
     steps: list[Step | Failure] = []
+    """What happens to the next requests, one by one. A failure's name is a step too."""
     rules: list[Rule] = []
+    """What happens to every request of a kind. The first that applies outranks the steps."""
     max_turns: _Count = MAX_TURNS
+    """A conversation is stopped, and its run fails, after this many turns beyond its tool turns."""
 
     @classmethod
     def parse(cls, fields: object, file: str | None = None) -> Self:

@@ -1,4 +1,4 @@
-"""A repository set up from the README: its test, its action step, and a cassette of the real SDK that vcrpy records."""
+"""A repository set up from the manual: its tests, its action step, and vcrpy's cassette of the real SDK."""
 
 import re
 import subprocess
@@ -7,7 +7,7 @@ import sys
 import pytest
 import yaml
 
-from tests.ci.wiring import PLACEHOLDER, documented, run, run_action
+from tests.ci.wiring import PLACEHOLDER, ROOT, documented, git, run, run_action
 
 AGENT = """
 from datetime import datetime
@@ -27,6 +27,11 @@ def chat(client, questions):
     return history
 """
 BAD_CHANGE = ('"system": MANUAL', '"system": f"It is {datetime.now()}. {MANUAL}"')
+README_S_CHANGE = {
+    "import anthropic": "import time\n\nimport anthropic",
+    'f"Answer from': "f\"It is {time.strftime('%H:%M')}. Answer from",
+    "* 1000": "* 1400",
+}
 TEST = """
 import anthropic
 import vcr
@@ -50,26 +55,43 @@ def provider_url():
         process.kill()
 
 
-@pytest.mark.parametrize("test", ["test_loop", "test_builder"])
+@pytest.mark.parametrize(("opening", "page"), [("def build", "README.md"), ("import anthropic", "docs/agents.md")])
 @pytest.mark.parametrize(
     ("good", "bad", "rule"),
     [
-        (', "cache_control": {"type": "ephemeral"}', "", "final-message-unmarked"),
+        (r', "?cache_control.*?}', "", "final-message-unmarked"),
         ('"Be brief."', '__import__("datetime").datetime.now().strftime("It is %H:%M.")', "system-changed"),
     ],
 )
-def test_each_of_the_readme_s_tests_fails_a_bad_builder(workspace, test, good, bad, rule):
-    tests = documented("import anthropic", "README.md").replace(good, bad)
-    (workspace / "test_ask.py").write_text(tests, encoding="utf-8")
-    done = run(sys.executable, "-m", "pytest", "-qx", f"test_ask.py::{test}", cwd=workspace)
+def test_the_manual_s_first_tests_fail_a_bad_builder(workspace, opening, page, good, bad, rule):
+    (workspace / "test_ask.py").write_text(re.sub(good, bad, documented(opening, page)), encoding="utf-8")
+    done = run(sys.executable, "-m", "pytest", "-qx", cwd=workspace)
     assert done.returncode == 1
     assert f"error[{rule}]" in done.stdout
 
 
+def test_a_pull_request_sees_what_the_readme_opens_with(workspace):
+    agent = (ROOT / "examples/application/agent.py").read_text(encoding="utf-8")
+    (workspace / "agent.py").write_text(agent, encoding="utf-8")
+    (workspace / "test_agent.py").write_text(documented("from agent import", "README.md"), encoding="utf-8")
+    (workspace / "pyproject.toml").write_text(documented("[tool.cachecheck]", "README.md"), encoding="utf-8")
+    git("add", ".", cwd=workspace)
+    command = (sys.executable, "-B", "-m", "pytest", "-k", "chat or users")
+    assert run(*command, "--cachecheck-update-baseline", cwd=workspace).returncode == 0
+
+    for old, new in README_S_CHANGE.items():
+        agent = agent.replace(old, new)
+    (workspace / "agent.py").write_text(agent, encoding="utf-8")
+    done = run(*command, cwd=workspace)
+    assert done.returncode == 1
+    shown = documented("error[", "README.md").splitlines()
+    assert [line for line in shown if f"{line}\n" not in done.stdout] == [], done.stdout
+
+
 def test_green_then_red_at_the_right_line_then_green(workspace, provider_url):
     assert provider_url.startswith("http://127.0.0.1:")
-    steps = yaml.safe_load(documented("- uses:", "README.md"))
-    [inputs] = (step["with"] for step in steps if step["uses"] == PLACEHOLDER)
+    [job] = yaml.safe_load(documented("name: Prompt cache"))["jobs"].values()
+    [inputs] = (step["with"] for step in job["steps"] if step["uses"] == PLACEHOLDER)
     cassette = workspace / "tests/cassettes/chat.yaml"
     (workspace / "test_agent.py").write_text(TEST, encoding="utf-8")
 
