@@ -26,14 +26,15 @@ class Agents:
 
     def find(self, prompt: Prompt, sent_before: int, source: PastRequest | None) -> tuple[Agent, PastRequest | None]:
         """For a setup that is new: its agent, and an earlier request of that agent's if there is one."""
-        head = prompt.messages_start - 1
+        head, is_logged = prompt.messages_start - 1, "unlogged-system" not in prompt.traits
         self._keys, self._sample = [], ""
-        if source and sent_before >= prompt.system_start and 2 * prompt.size(sent_before) >= prompt.size(head):
+        shares_most = sent_before >= prompt.system_start and 2 * prompt.size(sent_before) >= prompt.size(head)
+        if source and shares_most and is_logged:
             return source.agent, source
         system, model = system_text(prompt), prompt.route.facts.id
         features = (
             [*text_keys(system), hash(_without_numbers(system[:_SAME_START]))]
-            if system
+            if system and is_logged
             else map(hash, tool_names(prompt) or {""})
         )
         self._keys = [hash((model, feature)) for feature in features]
@@ -42,7 +43,7 @@ class Agents:
             if _is_same_agent(self._index.load(past), prompt):
                 return past.agent, past
         self._sample = sample_of(system)
-        return Agent(_name(prompt, system)), None
+        return Agent(_name(prompt, system if is_logged else f"{system} {model}")), None
 
     def add(self, past: PastRequest) -> None:
         """Remember the request that `find` was last asked about."""

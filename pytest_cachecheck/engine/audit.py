@@ -28,6 +28,7 @@ from .log_fields import service_in, values_at
 from .lookahead import parsed_ahead
 from .profiles import Profile
 from .rows import request_of
+from .unlogged_system import UnloggedSystems
 from .weighing import Weighing
 
 USAGE_ONLY = "markers, since the log holds usage but no request bodies"
@@ -93,6 +94,7 @@ class Audit:
         self._profiles: dict[str, Profile] = {}
         self._cut_setups: set[int] = set()
         """Those of the bodies that a logger is known to have left something out of."""
+        self._unlogged_systems = UnloggedSystems()
         self._choices = cache(lambda file: settings.choices_for(file).then(RuleChoices(mode.select, mode.ignore)))
         self._rules = RuleRunner(self._choices)
         self._calls = count()
@@ -109,7 +111,9 @@ class Audit:
         if exchange.usage_only and (route := dialects.route_of_model(exchange.model, self._settings)):
             return self._take_row(exchange, route, None)
         prompt = prompt or self.parse(exchange)
-        if prompt and exchange.reply and self._was_cut(exchange, prompt):
+        if prompt and exchange.hides_system:
+            prompt = self._unlogged_systems.filled_in(prompt, (exchange.reply and exchange.reply.usage) or Usage())
+        elif prompt and exchange.reply and self._was_cut(exchange, prompt):
             return self._take_row(exchange, prompt.route, prompt)
         try:
             return None if prompt is None else self._take(exchange, prompt)
@@ -258,6 +262,8 @@ class Audit:
         exchange, prompt, route = turn.exchange, turn.prompt, turn.prompt.route
         if exchange.reply and exchange.reply.unknown_count:
             self._not_judged[f"usage, since the count `{exchange.reply.unknown_count}` is not known"] += 1
+        if exchange.hides_system:
+            self._not_judged["the system prompt, which LiteLLM does not log if it is a list"] += 1
         if prompt.partial:
             self._not_judged["a thread's unseen history"] += 1
         if prompt.inherited and prompt.hides_history:

@@ -20,7 +20,7 @@ _ANY_SERVICE_NAME = frozenset(_SERVICE_NAMES)
 _HOLDERS = ("metadata", "attributes", "requestMetadata")
 _NOT_SHOWN = re.compile(
     r"(?i)^(?:body|request|response|messages?|input|output|content|system|tools|prompt|headers)$|_(?:request|response)$"
-    r"|token|usage|cache|cost|spend|time|latency|duration|secret|password|auth|cookie|e_?mail|key(?!.*alias)"
+    r"|token|usage|cache|cost|spend(?!_logs_metadata)|time|latency|duration|secret|password|auth|cookie|e_?mail|key(?!.*alias)"
 )
 """Names of what quotes the prompt, measures the call, or may be a credential."""
 _A_NAME = re.compile(r"[\w.:/@+-]{1,64}")

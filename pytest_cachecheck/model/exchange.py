@@ -187,6 +187,8 @@ class Exchange(Struct, frozen=True):
     """What a session's log says happened since the conversation's previous call: `compaction`, `model`, `thinking`."""
     session_may_be_fresh: bool = False
     """The logger makes up a `session` for a call that names none. One that never recurs says nothing."""
+    hides_system: bool = False
+    """The logger may have left the system prompt out, so the body has one short block in its place."""
     file: str = ""
     """Empty unless it is read among other files."""
 

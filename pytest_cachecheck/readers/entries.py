@@ -55,6 +55,7 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
     headers: Getter | None = None
     session: Getter | None = None
     session_may_be_fresh: Callable[[Json], bool] | None = None
+    hides_system: Callable[[Json], bool] | None = None
     body_size: Getter | None = None
     """Shows that a body was sent, even if it was not kept."""
     unwrap: Callable[[Any], object] | None = None
@@ -148,6 +149,7 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
             from_test=self.ids is None,
             events=context.events,
             session_may_be_fresh=bool(session and self.session_may_be_fresh and self.session_may_be_fresh(entry)),
+            hides_system=bool(self.hides_system and body and self.hides_system(entry)),
         )
 
     def _identity(

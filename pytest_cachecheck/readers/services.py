@@ -21,7 +21,7 @@ _LITELLM_CALLS = {
 }
 _litellm_text, _litellm_role = at("messages.0.content"), at("messages.0.role")
 _litellm_error = at("error_information.error_code", "metadata.error_information.error_code")
-_litellm_answerer = at("response.model")
+_litellm_answerer, _litellm_alias = at("response.model"), at("metadata.user_api_key_alias")
 
 
 def _litellm_model(entry: Json) -> object:
@@ -40,9 +40,16 @@ def _litellm_body(entry: Json) -> Json | None:
     if not (key and messages and isinstance(messages, list)) or _litellm_text(entry) == "redacted-by-litellm":
         return None
     body = {**object_at(entry, "model_parameters"), "model": _litellm_model(entry), key: messages}
-    if entry["call_type"] == "anthropic_messages" and _litellm_role(entry) == "system":
-        body |= {"system": _litellm_text(entry), key: messages[1:]}  # it logs `system` as a first message
+    if _litellm_hides_system(entry):
+        body["system"] = str(_litellm_alias(entry) or "unlogged")  # each caller has a system prompt of its own
+    elif entry["call_type"] == "anthropic_messages":
+        body |= {"system": _litellm_text(entry), key: messages[1:]}
     return body
+
+
+def _litellm_hides_system(entry: Json) -> bool:
+    """LiteLLM logs a `system` that is a string as a first message, and leaves out one that is a list."""
+    return bool(entry["call_type"] == "anthropic_messages" and _litellm_role(entry) != "system")
 
 
 def _litellm_usage(entry: Json) -> object:
@@ -66,6 +73,7 @@ LITELLM = Layout(
     is_call=lambda entry: str(entry.get("cache_hit")).lower() != "true",  # answered from LiteLLM's own cache
     url=lambda entry: "http://litellm" + _litellm_call(entry)[0],
     body=_litellm_body,
+    hides_system=_litellm_hides_system,
     # `trace_id` is the caller's session or trace, or else a new UUID. `session_id` is filled only on request.
     session=lambda entry: entry.get("session_id") or entry.get("trace_id"),
     session_may_be_fresh=lambda entry: entry.get("session_id") in (None, "", entry.get("trace_id")),

@@ -121,7 +121,7 @@ class Session:
             call.outline = outline_of(turn)
         if route.counts_tokens or exchange.failed:
             return None
-        predictor, ruler = self._predictor, None
+        predictor, ruler, is_whole = self._predictor, None, not (prompt.partial or exchange.hides_system)
         # The comparisons keep a request that would be rejected: mending it must not look like a new expense.
         if turn.rejections and self._would_be_rejected(turn, accepted=bool(exchange.status or record.recorded)):
             ruler = predictor and predictor.ruler(turn)
@@ -133,8 +133,8 @@ class Session:
                 raise UsageMissing
             call.bill = Bill.recorded(charged) if charged else Bill.of(record.predicted, route.tariff)
             call.caveat = caveat_of(exchange, route.facts, call.bill)
-            call.is_judged, call.is_iterated = not prompt.partial, bool(exchange.reply and exchange.reply.iterated)
-        if not (ruler and (self._side_by_side or self._comparer)) or prompt.partial:
+            call.is_judged, call.is_iterated = is_whole, bool(exchange.reply and exchange.reply.iterated)
+        if not (ruler and (self._side_by_side or self._comparer) and is_whole):
             return None
         sizes = ruler.table()
         total = sizes[-1] + ruler.tail if sizes else ruler.tail

@@ -35,13 +35,29 @@ def check(turn: Turn) -> Iterator[Loss]:
             message = "LiteLLM is asked to inject markers, but the response shows no write and no read"
             fix = "the gateway ignores `cache_control_injection_points` on this route; upgrade it, or use another route"
         yield Loss(Finding(message=message, fix=fix, fault="markers"), repair, grounds, least=2)
-    elif turn.hit_unserved and not (earlier and earlier.recorded and not earlier.recorded.cached):
+    elif not turn.hit_unserved or (earlier and earlier.recorded and not earlier.recorded.cached):
+        return
+    elif turn.exchange.hides_system:
+        yield _behind_unlogged_system(turn, repair, grounds)
+    else:
         message = "the prefix is intact and marked, but the response shows that it was not read"
         fix = "log the request where it leaves the last proxy"
         has_asked = any(flaw.kind == "diagnostics" for flaw in turn.prompt.flaws)
         if route.platform.takes_diagnostics and not (route.dialect.translated or has_asked):
             fix += ", and ask for cache diagnostics"
         yield Loss(Finding(message=message, fix=fix), repair, grounds, mends=MISSES, least=2)
+
+
+def _behind_unlogged_system(turn: Turn, repair: ServeIntact, grounds: Grounds) -> Loss:
+    """Separate conversations may have separate system prompts, which costs little if each goes on to read its own."""
+    finding = Finding(
+        message="an intact prefix was not read, so the system prompt, which the log leaves out, may have changed",
+        fix="look for what varies in the system prompt, or log the request where it leaves the last proxy",
+    )
+    if turn.parent:
+        return Loss(finding, repair, grounds, mends=MISSES, least=2)
+    own = turn.own
+    return Loss(finding, repair, lambda: Grounds.CLEARED if own.next_turn else Grounds.UNPROVEN, mends=MISSES, least=2)
 
 
 def check_row(row: Row) -> Iterator[Loss]:
