@@ -11,6 +11,7 @@ from uuid import uuid4
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
+from ..builders.seeds import seed_that_reorders
 from ..config import Settings
 from ..engine.audit import audit
 from ..errors import InputError
@@ -23,7 +24,6 @@ from ..render import Extras
 from ..scenarios import MODE, SCENARIOS, Scenario
 from ..scenarios.application import USUAL_MODEL
 from ..scenarios.outcomes import NO_TOOLS, Outcome, by_cause, cause_of, outcome_of
-from ..scenarios.seeds import seed_that_reorders
 from . import common, console, serve
 from .command_baseline import CommandBaseline
 

@@ -13,6 +13,7 @@ from ..builders import Builder, BuilderError, BuilderInput, Built, Unsupported
 from ..builders.interface import FIELDS, Interface, listed
 from ..builders.minutes import build_on_the_clock
 from ..builders.raw import decode_blocks
+from ..builders.seeds import seed_that_reorders
 from ..config import Settings
 from ..dialects import strip_markers
 from ..engine.audit import Audit
@@ -247,10 +248,10 @@ def _run_turns(
     warnings = list[Finding]()
     # One request cannot show a clock, so it is worth no wait.
     build = partial(build_on_the_clock, builder) if case.turns else builder.build
-    continues = 0
+    continues, first_seed = 0, 0
     for turn, (request, given) in enumerate(turns):
         if turn and restart:
-            builder.restart(hash_seed=turn + 1)
+            builder.restart(hash_seed=first_seed + turn - 1)
         body = None
         try:
             built = build(BuilderInput(given, continues, start and start + turn * case.pause))
@@ -264,6 +265,8 @@ def _run_turns(
             return CaseResult(case, "wrong", tuple(failures), given, body, audited=check.report())
         warnings += findings
         continues = len(given["messages"])
+        if restart and turn == 0:
+            first_seed = seed_that_reorders([built.exchange()])
     return CaseResult(case, "passed", tuple(warnings), audited=check.report())
 
 

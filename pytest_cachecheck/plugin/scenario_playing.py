@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from msgspec.structs import asdict, replace
 
+from ..builders.seeds import seed_that_reorders
 from ..errors import InputError
 from ..jsonio import dumps
 from ..model import Report
@@ -21,7 +22,6 @@ from ..scenarios import MODE, SCENARIOS
 from ..scenarios.application import Application
 from ..scenarios.conversing import Conversing, Unreached
 from ..scenarios.outcomes import NO_TOOLS, by_cause, cause_of, outcome_of
-from ..scenarios.seeds import seed_that_reorders
 from . import restart
 from .markers import read_markers
 from .scenario_summary import ScenarioNotes

@@ -155,3 +155,12 @@ def test_the_go_example_conforms_and_its_naive_mode_does_not(tmp_path):
         "content-big-integer-last-raw",
         "turns-unsorted-input-raw",
     }
+
+
+def test_a_set_of_two_tools_fails_even_if_the_first_four_hash_seeds_keep_its_order(tmp_path):
+    answer = """
+    tools = [{"name": name, "input_schema": {"type": "object"}} for name in {"fetch", "lookup"}]
+    question["request"] |= {"model": "claude-sonnet-4-6", "max_tokens": 64, "tools": tools}
+    return good(question)
+    """
+    assert outcomes(command(tmp_path, answer, takes="messages"), "turns-restart*") == ["wrong", "wrong"]
