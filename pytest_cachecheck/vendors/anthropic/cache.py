@@ -6,7 +6,8 @@ from ...facts import FACTS, ModelFacts, PlatformFacts
 from ...model import CacheModel, CacheRequest, Dialect, kinds
 
 _RUNS = {letter: kind + kind.upper() for kind in (kinds.CALL, kinds.RESULT) for letter in (kind, kind.upper())}
-"""A run of tool calls is one position in a marker's window, and so is a run of their results."""
+"""A run of tool calls is one position in a marker's window, and so is a run of their results.
+Vertex and Foundry do not document this, so they get the same reading, which raises no alarm."""
 
 
 class ClaudeCache(CacheModel, frozen=True, kw_only=True):
