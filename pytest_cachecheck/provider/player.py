@@ -31,8 +31,12 @@ class Player:
         """How many requests this script has met, less the side calls."""
         self.failures = 0
         """How many of this script's have been played."""
-        self.refused_tokens: int | None = None
-        """The size of the prompt that a step refused as too long, until a shorter one comes."""
+        self.follow_ups = 0
+        """How many requests held an earlier answer."""
+        self.most_calls = 0
+        """In one answer."""
+        self.refused: Prompt | None = None
+        """The prompt that a step refused as too long, until a shorter one comes."""
         self._steps = [Step(fail=step) if isinstance(step, str) else step for step in reversed(script.steps)]
         self._uses: Counter[int] = Counter()
         """By the identity of a step or a rule, since two may be alike."""
@@ -41,7 +45,7 @@ class Player:
         """It is used up only by `played`, since the request may yet be rejected."""
         if prompt.prewarm or prompt.route.counts_tokens:
             return _USUAL
-        if self.refused_tokens is not None and prompt.tokens >= self.refused_tokens:
+        if self.refused and not _is_shorter(prompt, self.refused):
             return _TOO_LONG
         for rule in self.script.rules:
             if self._uses[id(rule)] != rule.times and _applies(rule, prompt):
@@ -57,11 +61,13 @@ class Player:
         self._uses[id(step)] += 1
         self.turns += not is_aside
         self.failures += step.fail is not None
+        self.follow_ups += _continues(prompt)
+        self.most_calls = max(self.most_calls, len(speech.calls))
         if step.fail != "too-long" and step is not _WORDS and not is_aside:
-            self.refused_tokens = None
+            self.refused = None
         if self._steps and step is self._steps[-1]:
             if step.fail == "too-long":
-                self.refused_tokens = prompt.tokens
+                self.refused = prompt
             if self._uses[id(step)] == (step.times or 1):
                 self._steps.pop()
         if tools or _continues(prompt):
@@ -94,6 +100,12 @@ class Player:
 
 def _continues(prompt: Prompt) -> bool:
     return bool(last_reply(prompt, asked_until(prompt)))
+
+
+def _is_shorter(prompt: Prompt, refused: Prompt) -> bool:
+    """Dropping messages counts too: a test's history is so small that the request to summarise it may outweigh it."""
+    blocks, refused_blocks = (len(it.blocks) - it.messages_start for it in (prompt, refused))
+    return prompt.tokens < refused.tokens or blocks < refused_blocks
 
 
 def _can_make(step: Step, tools: list[Tool]) -> bool:

@@ -80,11 +80,13 @@ def turns_played(prompt: Prompt) -> int:
     for role, segments in groupby(reversed(prompt.segments), key=lambda segment: segment.role):
         if role != "assistant":
             continue
-        ids = [block.ref or "" for segment in segments for block in segment.blocks if block.kind == "tool_use"]
+        blocks = [block for segment in segments for block in segment.blocks]
+        ids = [block.ref or "" for block in blocks if block.kind == "tool_use"]
+        # Some agents send the model's calls back as text, ids and all.
+        if ours := _CALL_ID.search(ids[0] if ids else " ".join(block.text or "" for block in blocks)):
+            return turns + int(ours[1])
         if not ids:
             break
-        if ours := _CALL_ID.match(ids[0]):
-            return turns + int(ours[1])
         turns += 1
     return turns
 

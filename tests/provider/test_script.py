@@ -48,7 +48,11 @@ def with_other_ids(history):
     return json.loads(json.dumps(history).replace("toolu_", "call_"))
 
 
-@pytest.mark.parametrize("rewrite", [trimmed, with_other_ids])
+def as_text(history):
+    return [{"role": message["role"], "content": json.dumps(message["content"])} for message in history]
+
+
+@pytest.mark.parametrize("rewrite", [trimmed, with_other_ids, as_text])
 def test_an_agent_that_rewrites_its_history_still_reaches_the_end(cache_server, rewrite):
     cache_server.script(tool_turns=5)
     replies = run_agent(cache_server.url, build=lambda history: request(*rewrite(history), tools=[TOOL]))

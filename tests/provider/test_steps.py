@@ -56,6 +56,14 @@ def test_a_prompt_is_too_long_until_a_shorter_one_comes(cache_server):
     assert statuses == [400, 400, 400, 200, 200]
 
 
+def test_fewer_messages_are_shorter_however_long_the_request_for_their_summary(cache_server):
+    cache_server.script(steps=["too-long"])
+    history = [user(text("Refunds?")), assistant(text("A week."))] * 3
+    summarise = user(text("Summarise the conversation. " * 200))
+    sent = [[*history, user(text("Returns?"))], [*history, summarise], [*history[:2], summarise]]
+    assert [post(cache_server.url, request(*messages))[0] for messages in sent] == [400, 400, 200]
+
+
 def test_the_first_rule_that_a_request_meets_applies(cache_server):
     rules = [
         {"contains": "a title", "model": "haiku", "text": "Small title."},
