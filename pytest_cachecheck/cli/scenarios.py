@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import shlex
 import subprocess
 from collections.abc import Iterator
@@ -29,6 +30,7 @@ from .command_baseline import CommandBaseline
 
 _DECIDED_BY_SCENARIOS = ("tool_turns", "parallel_calls", "thinking", "latency", "min_hit_ratio")
 _LAST_LINES = 30
+_PLAIN_WORD = re.compile(r"(?:[\w.:/@=-]|\{\w+\})+")
 
 
 class _Ending(Struct):
@@ -187,9 +189,6 @@ def _starts(scenario: Scenario, log: Transcript) -> Iterator[tuple[str, int]]:
 
 
 def _filled(argv: list[str], name: str, value: str) -> list[str]:
-    """Only a whole argument or an option's value is a placeholder, since braces are common in programs and JSON."""
+    """Braces are common in programs and JSON, so only a plain word, such as `vendor/{model}`, holds a placeholder."""
     placeholder = f"{{{name}}}"
-    return [
-        word.replace(placeholder, value) if word == placeholder or word.endswith(f"={placeholder}") else word
-        for word in argv
-    ]
+    return [word.replace(placeholder, value) if _PLAIN_WORD.fullmatch(word) else word for word in argv]

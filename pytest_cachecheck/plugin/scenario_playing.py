@@ -53,8 +53,8 @@ class CacheScenario:
         """Put the application through this scenario, and fail if it loses the cache. Its tools really run.
 
         `start` is called for each conversation, with `user` and `model` if it has those parameters, and returns a
-        function that takes what the user says. Either may be async. `tools` names the harmless ones to call, or maps
-        them to arguments; by default the first is called, and with `[]` none is.
+        function that takes what the user says, or yields it and then cleans up. Either may be async. `tools` names the
+        harmless ones to call, or maps them to arguments; by default the first is called, and with `[]` none is.
         """
         __tracebackhide__ = True
         try:

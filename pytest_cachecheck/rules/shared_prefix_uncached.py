@@ -122,7 +122,7 @@ def _displaced(turn: Turn, shared: Overlap, inside: int, minimum: int) -> Iterat
         return
     finding = Finding(
         pointer=change.diagnosis.pointer,
-        message=f"requests share {about(tokens - inside)}, but this differs ahead of them",
+        message=f"requests share {about(tokens - inside)}, but they come after text that differs",
         fix=_REORDER,
         fault="order",
     )

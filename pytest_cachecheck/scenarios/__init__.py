@@ -42,7 +42,9 @@ class Scenario(Struct, frozen=True, kw_only=True):
 
         Where the kit cannot ask questions, as of a command, tool rounds make the conversation as long as it must be.
         """
-        tool_turns = self.tool_turns if has_tools else 0
+        # Conversations of one request each would be told, wrongly, that what they write is never read.
+        compares_commands = not asks_questions and (self.conversations > 1 or self.differ_in != "user")
+        tool_turns = max(self.tool_turns, compares_commands) if has_tools else 0
         is_stretched = has_tools and not asks_questions and bool(self.needs_length or self.failure)
         steps: list[Step | Failure] = []
         if self.failure:

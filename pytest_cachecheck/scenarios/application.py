@@ -1,8 +1,10 @@
 """The user's `start` function, and the conversations that it begins."""
 
+import asyncio
 import inspect
 import re
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Generator, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import count
 from uuid import uuid4
@@ -42,12 +44,21 @@ class Application:
             return FACTS.current_models
         return [_CLAUDE.sub(model, default) for model in FACTS.current_models if _CLAUDE.search(default)]
 
-    def begin(self, model: str | None = None) -> Callable[[], None]:
-        """Start a conversation, and give the function that asks its next question."""
+    @contextmanager
+    def conversation(self, model: str | None = None) -> Iterator[Callable[[], None]]:
+        """Gives the function that asks its next question. A `start` that yields is resumed at the end."""
         ask = _finished(partial(self._start, **self._arguments(model)))
-        if not callable(ask):
-            raise InputError(f"`start` must return the function that takes a question, not {type(ask).__name__}")
-        return partial(self._ask, ask)
+        with ExitStack() as ending:
+            if isinstance(ask, AsyncGenerator):
+                held = _HeldOpen(ask)
+                ask = _finished(held.open)
+                ending.callback(_finished, held.close)
+            elif isinstance(ask, Generator):
+                ending.callback(_finished, partial(list, ask))
+                ask = _finished(partial(next, ask, None))
+            if not callable(ask):
+                raise InputError(f"`start` must return the function that takes a question, not {type(ask).__name__}")
+            yield partial(self._ask, ask)
 
     def _arguments(self, model: str | None) -> dict[str, str]:
         arguments = {"user": str(uuid4())} if "user" in self._parameters else {}
@@ -62,6 +73,30 @@ class Application:
             _finished(partial(_read, answer))
         elif isinstance(answer, Iterator):
             _finished(partial(list, answer))
+
+
+class _HeldOpen:
+    """Runs an async `start` that yields in one task, since a task group must be left by the task that entered it."""
+
+    def __init__(self, start: AsyncIterator[object]) -> None:
+        self._start = start
+        self._is_over = asyncio.Event()
+
+    async def open(self) -> object:
+        """Gives what `start` yields, or raises what it raises."""
+        yielded = asyncio.get_running_loop().create_future()
+        self._task = asyncio.create_task(self._run(yielded))
+        await asyncio.wait([yielded, self._task], return_when=asyncio.FIRST_COMPLETED)
+        return await (yielded if yielded.done() else self._task)
+
+    async def close(self) -> None:
+        self._is_over.set()
+        await self._task
+
+    async def _run(self, yielded: asyncio.Future[object]) -> None:
+        yielded.set_result(await anext(self._start, None))
+        await self._is_over.wait()
+        await _read(self._start)
 
 
 async def _read(pieces: AsyncIterator[object]) -> None:

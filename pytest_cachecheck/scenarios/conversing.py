@@ -1,5 +1,6 @@
 """Plays the user's part in a scenario, to an application in this process."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from ..errors import InputError
@@ -28,7 +29,14 @@ class Conversing:
         self._player = server.provider.player
         self.gave_up: BaseException | None = None
         """What the application raised, if anything."""
-        self.how_it_gave_up = ""
+        self._models_given_up_on: list[str] = []
+
+    @property
+    def how_it_gave_up(self) -> str:
+        if self.gave_up is None:
+            return ""
+        models = ", ".join(self._models_given_up_on)
+        return f"the application raised {type(self.gave_up).__name__}{models and ' for '}{models}"
 
     def play(self) -> None:
         """Raises Unreached, or InputError."""
@@ -38,22 +46,23 @@ class Conversing:
         models = self._application.models() if scenario.differ_in == "model" else [None] * scenario.conversations
         for model in models:
             try:
-                self._converse(model)
+                with self._application.conversation(model) as ask:
+                    self._converse(ask, model)
             except (InputError, Unreached):
                 raise
             except (Exception, SystemExit) as error:
                 self.gave_up = error
-                self.how_it_gave_up = f"the application raised {type(error).__name__}{f' for {model}' * bool(model)}"
                 if model is None:
                     return
+                self._models_given_up_on.append(model)
 
     def open(self) -> None:
         """Ask one question in a new conversation."""
-        self._application.begin()()
+        with self._application.conversation() as ask:
+            ask()
 
-    def _converse(self, model: str | None) -> None:
+    def _converse(self, ask: Callable[[], None], model: str | None) -> None:
         scenario, before = self._scenario, self._player.turns
-        ask = self._application.begin(model)
         for asked in range(1, scenario.requests + 1):
             try:
                 ask()

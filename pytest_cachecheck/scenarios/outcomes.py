@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ..conversations.changes import ACCIDENTS
 from ..model import Finding, Report
+from ..model.estimate import about
 from ..model.pointer import keys
 from ..provider.core import Provider
 from ..provider.player import Player
@@ -32,7 +33,13 @@ def outcome_of(scenario: Scenario, provider: Provider, log: Transcript, gave_up:
     player = provider.player
     if provider.runaway.reason:
         return Outcome(scenario.name, "failed", provider.runaway.reason)
-    if gave_up:
+    if player.refused and not log.refusals():
+        history = player.refused.tokens - player.refused.size(player.refused.messages_start - 1)
+        advice = f"If it can compact, have it keep less than this history of {about(history)}"
+        what = f"{gave_up}, and sent" if gave_up else "the application sent"
+        return Outcome(scenario.name, "skipped", f"{what} no shorter prompt. {advice}")
+    # A command may get over a failure, finish its work, and still report the failure in its exit status.
+    if gave_up and not (player.failures and player.turns >= scenario.requests):
         has_met_it = scenario.may_give_up and (player.turns > 0 or scenario.differ_in == "model")
         # A refused request is a finding, which the baseline or `ignore` may well excuse.
         return Outcome(scenario.name, "skipped" if has_met_it or log.refusals() else "failed", gave_up)
@@ -46,10 +53,12 @@ def _why_unplayed(scenario: Scenario, player: Player) -> str:
     """Why the application never met what the scenario is about; empty if it did."""
     if scenario.needs_tools and not player.has_called_tools:
         return "no request offered a tool that could be called"
+    if scenario.parallel_calls > 1 and player.most_calls < scenario.parallel_calls:
+        return "the application's requests forbid parallel calls"
+    if scenario.pause and not player.follow_ups:
+        return "no request followed up on an answer"
     if scenario.failure and not player.failures:
         return f"the conversation ended before request {scenario.after + 1}, which was to fail"
-    if player.refused_tokens is not None:
-        return "the application sent no shorter prompt"
     if scenario.failure and player.turns <= scenario.after + 1:
         return "the application sent nothing after the failure"
     if scenario.needs_length and player.turns < scenario.requests * _LEAST_SHARE_OF_REQUESTS:

@@ -102,6 +102,27 @@ def test_what_cannot_be_played_is_said(arguments, status, words):
     assert (done.returncode, words in done.stdout + done.stderr) == (status, True), done.stdout + done.stderr
 
 
+def program(code, *arguments):
+    return "--", sys.executable, "-S", "-c", f"exec(open({apps.__file__!r}).read(), it := {{}}); {code}", *arguments
+
+
+def test_a_command_that_asks_one_question_has_no_chat_and_is_not_told_to_write_less():
+    code = "app = it['App'](0, '', 'claude-sonnet-4-6'); app.ask(it['prose'](3000, it['STARTED'].hex))"
+    result = report("--scenario=chat", "--scenario=users", "--strict", *program(code))
+    assert (result["findings"], [it["outcome"] for it in result["scenarios"]]) == ([], ["skipped", "passed"])
+
+
+def test_a_command_that_gets_over_a_failure_passes_whatever_its_exit_status():
+    result = report("--scenario=too-long", *program("it['App'](0, '', 'claude-sonnet-4-6').ask('Hello'); 1 / 0"))
+    assert (result["exit"], result["scenarios"][0]["outcome"]) == (0, "passed")
+
+
+def test_a_placeholder_is_filled_within_a_plain_word_and_left_alone_in_a_program():
+    code = "import sys; assert '{model}' == '{' 'model}'; it['ListOfModels'](0, '', sys.argv[1][7:]).ask('Hello')"
+    result = report("--scenario=models", *program(code, "vendor/{model}"))
+    assert "models: claude-haiku-5-5" in result["findings"][0]["details"]
+
+
 def test_one_scenario_can_be_recorded_and_its_failure_is_read_as_one():
     assert kit("run", "--scenario=cut-stream", "--record=sent.jsonl", *app("App")).returncode == 0
     assert "no findings" in kit("check", "sent.jsonl", "--ignore=too-short-to-cache").stdout

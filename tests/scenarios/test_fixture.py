@@ -69,8 +69,26 @@ def test_what_does_not_apply_is_skipped_in_plain_sight(run):
     result.stdout.fnmatch_lines(
         [
             "*test_app: skipped tools, parallel: no request offered a tool*",
-            "*test_app: skipped overload, outage, cut-stream, too-long: the application raised Failed",
+            "*test_app: skipped overload, outage, cut-stream: the application raised Failed",
+            "*test_app: skipped too-long: the application raised Failed, and sent no shorter prompt*about * tokens",
             "*test_app: skipped models: `start` takes no Claude model*",
+        ]
+    )
+
+
+def test_a_scenario_that_the_application_never_meets_does_not_pass(run):
+    tests = """
+        class Choosy(App):
+            def body(self):
+                assert "fable" not in self.model
+                return super().body() | {"tool_choice": {"type": "auto", "disable_parallel_tool_use": True}}
+        def test_app(cache_scenario): cache_scenario.assert_cached(lambda model: Choosy(0, "", model).ask)
+    """
+    result = run(tests, "-k", "parallel or models")
+    result.stdout.fnmatch_lines(
+        [
+            "*skipped parallel: the application's requests forbid parallel calls",
+            "*skipped models: the application raised AssertionError for claude-fable-5-2, claude-fable-5-1*",
         ]
     )
 
@@ -154,6 +172,29 @@ def test_either_function_may_be_async_and_an_answer_may_be_streamed(run, ask):
             asyncio.run(body())
     """
     run(tests, "-k", "chat or tools").assert_outcomes(failed=2, passed=2, deselected=24)
+
+
+@pytest.mark.parametrize(
+    ("kind", "owner"), [("def", "threading.current_thread"), ("async def", "asyncio.current_task")]
+)
+def test_a_start_that_yields_cleans_up_after_each_conversation_where_it_began(run, kind, owner):
+    tests = f"""
+        import asyncio, threading
+        events = []
+        {kind} start(user, model):
+            began_in = {owner}()
+            events.append("open")
+            yield GivesUp(0, user, model).ask
+            events.append("close" if {owner}() is began_in else "elsewhere")
+        {kind} broken():
+            yield 1 / 0
+        def test_app(cache_scenario): cache_scenario.assert_cached(start)
+        def test_broken(cache_scenario): cache_scenario.assert_cached(broken)
+        def test_events(): assert events == ["open", "close"] * 5
+    """
+    result = run(tests, "-k", "users or outage or events")
+    result.assert_outcomes(passed=2, skipped=1, failed=1, xfailed=1, deselected=24)
+    result.stdout.fnmatch_lines(["FAILED *test_broken[[]users] - ZeroDivisionError*"])
 
 
 def test_a_client_that_is_kept_from_one_scenario_to_the_next_still_arrives(run):
