@@ -102,9 +102,14 @@ class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
         """This model's count for text that is estimated at four characters a token."""
         return round(tokens * _DENSE_TOKENIZER_FACTOR) if self.dense_tokenizer else tokens
 
+    @property
+    def tool_overhead(self) -> int:
+        """The tokens that the provider adds to a prompt that has tools."""
+        return 0 if self.family == "openai" else FACTS.tool_overhead[0]
+
     def scale_prefixes(self, sizes: list[int], *, with_tools: bool) -> list[int]:
-        """As `scale`, with what the provider adds to a prompt that has tools."""
-        overhead = FACTS.tool_overhead[0] if with_tools and self.family != "openai" else 0
+        """As `scale`, with the overhead of tools."""
+        overhead = self.tool_overhead if with_tools else 0
         if self.dense_tokenizer:
             return [round(size * _DENSE_TOKENIZER_FACTOR) + overhead for size in sizes]
         return [size + overhead for size in sizes] if overhead else sizes

@@ -12,7 +12,7 @@ from ..model import Block, Clue, Parameter, Prompt, Tier, last_markable
 from ..model.pointer import keys, step
 from ..model.prompt import first_kept_thinking
 from .matching import asked_until, extends, keeps_its_ending, last_reply, prose
-from .text import cause_of, common_start, excerpt, is_like
+from .text import cause_of, common_ends, common_start, excerpt, is_like
 
 ACCIDENTS = ("clock", "uuid", "list-order", "key-order", "regenerated-ids")
 """Nobody makes these changes on purpose, and each is a fault of its own."""
@@ -170,7 +170,7 @@ def _first_edit(old: Block, new: Block, pointer: str) -> Diagnosis:
         if isinstance(was, str) and isinstance(now, str):
             if was == now:
                 break
-            at = common_start(was, now)
+            at = common_ends(was, now)[0]
             is_id = keys(path)[-1:] in ([key] for key in _ID_KEYS) and new.ref == now
             cause = "regenerated-ids" if is_id else cause_of(was, now)
             return Diagnosis(pointer + path, cause, at, (excerpt(was, at), excerpt(now, at)), Clue.at(at, was, now))

@@ -115,14 +115,14 @@ class Parents:
     def _is_linked(self, past: PastRequest, prompt: Prompt, answer: int, session: str | None) -> bool:
         if session and past.session == session:
             return True
-        said = past.answer
-        replayed = {block.digest for block in prompt.blocks[answer : answer + len(said)]}
-        if any(block.digest in replayed and block.tokens >= _TELLING_REPLY for block in said):
-            return True
         earlier = past.prompt
         old, new = earlier.blocks[earlier.messages_start :], prompt.blocks[prompt.messages_start : answer]
         own = max(past.sent_before + 1 - earlier.messages_start, 0) if past.opens else 0
-        return is_beyond_chance(old, new, own, self._common, trusting=self._one_test)
+        if is_beyond_chance(old, new, own, self._common, trusting=self._one_test):
+            return True
+        said = past.answer
+        replayed = {block.digest for block in prompt.blocks[answer : answer + len(said)]}
+        return any(block.digest in replayed and block.tokens >= _TELLING_REPLY for block in said)
 
     def _candidates(self, place: Place, prompt: Prompt, session: str | None) -> list[PastRequest]:
         """The few that share a telling block with this prompt. Those that still await an answer come first."""

@@ -39,6 +39,7 @@ def common_start(one: str, other: str) -> int:
     return low
 
 
+@lru_cache(maxsize=8)  # finding the parent, naming the cause and sizing the repair all ask about one pair
 def common_ends(one: str, other: str) -> tuple[int, int]:
     """Lengths of the common prefix, and of the common suffix of the rest."""
     start = common_start(one, other)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from datetime import UTC, datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -23,6 +24,7 @@ class Strike(Struct, gc=False):
     """Its position in its file."""
     number: int
     """Its position in the audit."""
+    time: float | None
     conversation: int
     grounds: Grounds | Callable[[], Grounds]
     repair: Repair | None = None
@@ -114,4 +116,6 @@ class SettledCause(Struct, frozen=True, eq=False):
         first = min(allowed, key=lambda strike: (strike.precedence, strike.number))
         later = {strike.request for strike in self.strikes if strike.number > first.number} - {first.request}
         counted = [it.finding.tokens_lost for it in self.strikes if it.finding.tokens_lost is not None]
-        return replace(first.finding, also=tuple(sorted(later)), tokens_lost=sum(counted) if counted else None)
+        began = None if first.time is None else datetime.fromtimestamp(first.time, UTC).isoformat()
+        tokens_lost = sum(counted) if counted else None
+        return replace(first.finding, also=tuple(sorted(later)), tokens_lost=tokens_lost, began=began)

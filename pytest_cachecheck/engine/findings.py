@@ -14,7 +14,6 @@ from ..model.pointer import keys, readable, split_at_user_data
 from ..rules import ROW_RULES, Grounds, Loss, Refusal, Row, Rule, Turn
 from .causes import Cause, Strike
 from .choices import ChoicesByFile, choose
-from .onset import iso_time
 
 _MOST_REFUSED_REQUESTS = 4096
 
@@ -81,7 +80,7 @@ class RuleRunner:
         if cause in struck or says_nothing_new or self._has_fault_at(own, finding):
             return
         grounds = _unless(refusal.unless, Grounds.CERTAIN if is_certain else Grounds.UNPROVEN)
-        struck[cause] = Strike(finding, own.request, own.number, own.conversation.number, grounds)
+        struck[cause] = Strike(finding, own.request, own.number, own.time, own.conversation.number, grounds)
         cause.add(struck[cause])
         if is_certain:
             self._note_fault(own, rule, finding)
@@ -94,8 +93,8 @@ class RuleRunner:
         owner = past.agent if loss.scope is None else loss.scope
         cause = self._cause(call, owner, loss.mends or (rule.slug, finding.fault))
         cause.agents.update(dict.fromkeys([past.agent, call.own.agent, *filter(None, [loss.shares_with])]))
-        strike = Strike(finding, past.request, past.number, past.conversation.number, loss.grounds, loss.repair)
-        strike.least, strike.is_trade_off = loss.least, loss.is_trade_off
+        strike = Strike(finding, past.request, past.number, past.time, past.conversation.number, loss.grounds)
+        strike.repair, strike.least, strike.is_trade_off = loss.repair, loss.least, loss.is_trade_off
         strike.counts_as_turn = call.parent is not None and loss.repair is not None
         cause.add(strike)
         if cause not in struck or loss.grounds is Grounds.DEMANDED:
@@ -136,7 +135,6 @@ class RuleRunner:
             request=past.request,
             line=past.line,
             origin=past.origin,
-            began=iso_time(past.time),
             agent=past.agent.name if has_agent else "",
         )
 

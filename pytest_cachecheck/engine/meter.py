@@ -151,7 +151,7 @@ class Meter:
                 if block is not _HIDDEN:
                     key = hash((key, self._stand_ins.get(block.digest, block.digest)))
                 keys.append(key)
-        (overhead,) = outline.route.facts.scale_prefixes([0], with_tools=outline.system_start > 0)
+        overhead = outline.route.facts.tool_overhead if outline.system_start else 0
         _, *sizes = accumulate([block.tokens for block in request.blocks], initial=overhead)
         return replace(outline, keys=keys, sizes=sizes, tokens=sum(sizes[-1:]) + request.trailing)
 

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
 from ..costs.serving import Served
 from ..words import dollars, moment
@@ -13,10 +12,6 @@ _DAY, _HOUR = 86_400, 3600
 _BEYOND_CHANCE = 5
 """Strikes that a stretch of traffic would have had at the fault's usual rate. If it had none, the fault was absent."""
 _COMPARED_ENTRIES = 8
-
-
-def iso_time(time: float | None) -> str | None:
-    return None if time is None else datetime.fromtimestamp(time, UTC).isoformat()
 
 
 def onset(struck: Sequence[int], served: Served, profile: Profile, saves: float | None) -> str:

@@ -126,7 +126,7 @@ def carry_over(recorded: Prompt, sizes: list[int], rebuilt: Prompt) -> list[int]
 
 def _tool_overhead(prompt: Prompt) -> int:
     """What the provider adds for having tools. As a part of the first tool's weight, it would grow with that tool."""
-    return prompt.route.facts.scale_prefixes([0], with_tools=prompt.system_start > 0)[0]
+    return prompt.route.facts.tool_overhead if prompt.system_start else 0
 
 
 def _estimates(prompt: Prompt) -> list[int]:

@@ -17,7 +17,12 @@ Situation: TypeAlias = Literal[
     "trailing",  # a part of it is placed behind every breakpoint
     "demand",  # its newest message has to be marked
     "short",  # its marked prefix may be under the minimum
-    "change",  # it does not start with its parent
+    "change",  # it does not start with its parent; the next five say which part of it differs
+    "model",
+    "tools",
+    "system",
+    "parameters",
+    "messages",
     "unread",  # it pays for something that was sent before
     "leap",  # it adds more blocks than a marker is documented to look back over
     "opening",  # it has no parent, and large new blocks
@@ -47,7 +52,7 @@ def situations_of(turn: Turn) -> tuple[Situation, ...]:
     if outcome.marks and not own.conversation.cacheable and _may_be_short(turn):
         found.append("short")
     if place.changes:
-        found += ("change", "unread")
+        found += ("change", "unread", *[change.part for change in place.changes])
     elif outcome.lapse or (place.sent_before > outcome.hit and (parent or own.tokens >= LARGE)):
         found.append("unread")
     if place.similar or place.quoted or (place.large_blocks and outcome.marks and own.last_marked > outcome.hit):

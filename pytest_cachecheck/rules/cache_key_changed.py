@@ -15,7 +15,7 @@ from ._raised import Grounds, Loss
 from ._turn import Turn
 
 EFFECT = "miss"
-NEEDS = ("change",)
+NEEDS = ("parameters",)
 TAGS = ("prefix",)
 
 

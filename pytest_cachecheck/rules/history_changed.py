@@ -29,7 +29,7 @@ from ._row import Row, loss_for_reason
 from ._turn import Turn
 
 EFFECT = "miss"
-NEEDS = ("change",)
+NEEDS = ("messages",)
 TAGS = ("prefix",)
 
 _WORDING = {

@@ -18,7 +18,7 @@ from ._row import Row, loss_for_reason
 from ._turn import Turn
 
 EFFECT = "miss"
-NEEDS = ("change",)
+NEEDS = ("model",)
 TAGS = ("prefix",)
 
 _ANOTHER_MODEL = "the model changed", "keep a conversation on one model; give side jobs their own"

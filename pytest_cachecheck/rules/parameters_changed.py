@@ -25,7 +25,7 @@ from ._row import Row, loss_for_reason
 from ._turn import Turn
 
 EFFECT = "miss"
-NEEDS = ("change",)
+NEEDS = ("parameters",)
 TAGS = ("prefix",)
 
 # The others can hold a schema or instructions, which are the user's text.

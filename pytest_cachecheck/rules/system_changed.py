@@ -16,7 +16,7 @@ from ._row import Row, loss_for_reason
 from ._turn import Turn
 
 EFFECT = "miss"
-NEEDS = ("change",)
+NEEDS = ("system",)
 TAGS = ("prefix",)
 
 _FIX = "keep the system prompt fixed, and send what changes in the newest message"

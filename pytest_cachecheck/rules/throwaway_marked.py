@@ -19,7 +19,7 @@ from ._raised import Loss
 from ._turn import Turn
 
 EFFECT = "miss"
-NEEDS = ("change",)
+NEEDS = ("messages",)
 TAGS = ("prefix",)
 
 _FIX = "mark the last block that stays in the history, and put the throwaway after it"

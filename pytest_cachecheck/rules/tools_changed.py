@@ -16,7 +16,7 @@ from ._row import Row, loss_for_reason
 from ._turn import Turn
 
 EFFECT = "miss"
-NEEDS = ("change",)
+NEEDS = ("tools",)
 TAGS = ("prefix",)
 
 

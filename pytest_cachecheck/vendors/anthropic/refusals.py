@@ -9,11 +9,17 @@ _OWN_MARKER = 'send "cache_control": {"type": "ephemeral"} in its place'
 
 
 def has_plain_markers(prompt: Prompt) -> bool:
-    points, blocks, cache = prompt.breakpoints, prompt.blocks, prompt.route.cache
-    for point in points:
-        if point.automatic or point.ttl != cache.short_ttl or point.index < 0 or blocks[point.index].unmarkable:
+    """Each is on a block of its own that can take it, and none outlasts the one before it."""
+    route, cache = prompt.route, prompt.route.cache
+    is_bedrocks_api = not route.platform.legacy_automatic  # which takes only the default kind for every model
+    index, life = -1, cache.shortest_life if is_bedrocks_api else cache.longest_life
+    for point in prompt.breakpoints:
+        if point.index <= index or cache.lifetimes[point.ttl] > life or prompt.blocks[point.index].unmarkable:
             return False
-    return not points or (len(points) <= cache.limit and cache.caches and prompt.route.facts.family != "nova")
+        if point.automatic and is_bedrocks_api:
+            return False
+        index, life = point.index, cache.lifetimes[point.ttl]
+    return index < 0 or (len(prompt.breakpoints) <= cache.limit and cache.caches and route.facts.family != "nova")
 
 
 def refuses_top_level_marker(route: Route) -> bool:
