@@ -14,8 +14,8 @@ from ..facts import FACTS, openai_version
 from ..model import Finding, Report
 from ..render.failure import assertion_error
 from ..render.layout import render_layout
-from ..render.text import count
 from ..rules import Mode, Turn, tagged
+from ..words import count
 from .inputs import Inputs, RequestBody, Requests
 
 if TYPE_CHECKING:

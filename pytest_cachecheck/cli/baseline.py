@@ -10,7 +10,7 @@ from ..config import RuleChoices, Settings
 from ..errors import InputError
 from ..model import Problem, Report
 from ..render import NO_EXTRAS, Extras
-from ..render.text import count
+from ..words import count
 from . import common, outputs
 
 

@@ -19,7 +19,7 @@ from ..paths import relative, shortened
 from ..recording.credentials import carries_credential
 from ..render import NO_EXTRAS, Extras
 from ..render.costs import cost_extras
-from ..render.text import count
+from ..words import count
 from . import baseline, common
 
 _PLAIN_ARGUMENT = re.compile(r"[\w@%+=:,./*#-]{1,80}", re.ASCII)

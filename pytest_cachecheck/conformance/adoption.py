@@ -7,7 +7,7 @@ from fnmatch import filter as matching
 
 from msgspec import Struct
 
-from ..render.text import count
+from ..words import count
 
 
 class CaseOutcome(Struct, frozen=True):

@@ -15,8 +15,9 @@ from ..model import Finding, Report
 from ..paths import is_installed, shortened
 from ..render import Extras
 from ..render.failure import publishable
-from ..render.text import count, printable, render_finding
+from ..render.text import printable, render_finding
 from ..rules import tagged
+from ..words import count
 from .adoption import CaseOutcome, advice, is_outgrown, now_passes
 from .cases import BUNDLED, Case
 from .content import CONTENT_CHANGED

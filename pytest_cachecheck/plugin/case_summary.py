@@ -11,7 +11,8 @@ import pytest
 from msgspec import Struct
 
 from ..conformance.adoption import CaseOutcome, advice, is_outgrown, now_passes
-from ..render.text import count, printable
+from ..render.text import printable
+from ..words import count
 
 
 class CaseRun(Struct, frozen=True):

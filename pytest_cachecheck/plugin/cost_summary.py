@@ -12,7 +12,8 @@ from ..engine.baseline import COMMAND, Baseline
 from ..errors import InputError
 from ..render import Extras
 from ..render.costs import MOST_ROWS, cost_extras
-from ..render.text import count, printable
+from ..render.text import printable
+from ..words import count
 from .metering import COLLECTED, SHARED_FIXTURE, UPDATE, Metering, Priced
 
 

@@ -10,7 +10,8 @@ import msgspec
 import pytest
 from msgspec import Struct
 
-from ..render.text import count, printable
+from ..render.text import printable
+from ..words import count
 
 _NAME = "cachecheck-scenario-summary"
 _WARNED = pytest.StashKey[set[tuple[str, str]]]()

@@ -13,7 +13,8 @@ from msgspec import Struct
 from ..capture.judging import MARKERS_UNSEEN_FIX
 from ..errors import InputError
 from ..model import Report
-from ..render.text import count, explanation, printable
+from ..render.text import explanation, printable
+from ..words import count
 from .baseline import Observed, settle
 from .settings import settings_of
 

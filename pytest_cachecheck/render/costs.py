@@ -6,8 +6,9 @@ import msgspec
 
 from ..costs.comparison import CostChange
 from ..costs.footprint import PART_NAMES
+from ..words import count, dollars
 from . import Extras, markdown
-from .text import count, dollars, printable
+from .text import printable
 
 MOST_ROWS = 20
 _NO_PRICE = "set `prices` or `like` under [tool.cachecheck.models]"

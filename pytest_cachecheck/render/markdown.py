@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ..model import Finding, Report
+from ..words import count
 from . import NO_EXTRAS, Extras
-from .text import complaint, count, evidence, file_and_line, headline, loss, place_in_body, printable, shown, summary
+from .text import complaint, evidence, file_and_line, headline, loss, place_in_body, printable, shown, summary
 
 # GitHub refuses a comment over 65,536 characters, and drops a job summary over 1 MiB.
 _ROOM_FOR_A_LIST = 16_000

@@ -9,8 +9,7 @@ from collections.abc import Iterable
 
 from ..model import Finding, Problem, Report, Source, readable
 from ..model.estimate import about
-from ..words import count as count
-from ..words import dollars as dollars
+from ..words import count, dollars
 from . import NO_EXTRAS, Extras
 from .causes import Cause, causes
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..costs.bill import Bill
 from ..facts import ModelFacts
 from ..model import Exchange
-from ..render.text import count, dollars
+from ..words import count, dollars
 
 _CLOSE_ENOUGH = 0.05
 _MOST_NAMES = 3

@@ -4,7 +4,7 @@ from math import floor
 
 from ..costs.bill import Bill, change_range
 from ..facts import MODELS
-from ..render.text import count
+from ..words import count
 from .caveats import unknown_counts
 from .result import Result, summed
 
