@@ -1,4 +1,4 @@
-"""Set up an environment of its own and run the tests in it: `python scripts/test.py [pytest arguments]`."""
+"""Set up an environment of its own and run the tests in it, on all cores: `python scripts/test.py [pytest arguments]`."""
 
 import os
 import subprocess
@@ -32,7 +32,8 @@ def install() -> int:
 
 def test(arguments: list[str]) -> int:
     path = os.pathsep.join((str(PROGRAMS), os.environ.get("PATH", os.defpath)))
-    return subprocess.call([PYTHON, "-m", "pytest", *arguments], cwd=ROOT, env=os.environ | {"PATH": path})
+    pytest = [str(PYTHON), "-m", "pytest", "--numprocesses=auto", "--dist=worksteal"]
+    return subprocess.call([*pytest, *arguments], cwd=ROOT, env=os.environ | {"PATH": path})
 
 
 if __name__ == "__main__":

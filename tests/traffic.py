@@ -1,6 +1,7 @@
 """Short ways to write Messages API traffic in tests, and to judge it."""
 
 import random
+from functools import cache
 
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.engine.audit import audit
@@ -13,6 +14,7 @@ MARKER = {"type": "ephemeral"}
 _WORDS = "amber barge cargo delta ember ferry gravel harbour inlet jetty keel lantern mooring north oar pier".split()
 
 
+@cache
 def prose(seed, characters=400):
     """The same words for the same seed, and unrelated ones for another."""
     rng = random.Random(seed)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ..builders.raw import decode_blocks
 from ..capture.arguments import body_for, invoke_url
-from ..capture.sent import SentRequest
+from ..capture.sent import SentBody
 from ..config import Settings
 from ..dialects import address_of, history_of, is_model_request
 from ..engine.audit import Audit, audit
@@ -113,7 +113,7 @@ def _has_history(body: Body, url: str) -> bool:
 def _exchange(body: object, url: str) -> Exchange:
     if isinstance(body, Exchange):
         return body
-    if isinstance(body, SentRequest):  # the test may have edited it
+    if isinstance(body, SentBody):  # the test may have edited it
         return replace(body.exchange, body=_from_arguments(body, url).body, url=url or body.url)
     if isinstance(body, Mapping):
         return _from_arguments(body, url)

@@ -6,7 +6,7 @@ from ..jsonio import thaw
 from ..model import Exchange
 
 
-class SentRequest(dict[str, Any]):
+class SentBody(dict[str, Any]):
     """A body that keeps its exchange: some platforms name the model only in the URL, and threads need replies."""
 
     def __init__(self, exchange: Exchange) -> None:

@@ -1,12 +1,13 @@
 """Prices each fix by making it: the traffic is served again with the fixes added one by one, and the bill falls."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain
 from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ..model import Share
 from .ledger import Traffic
 from .repairs import Repair, Stage, repaired
 from .serving import Served
@@ -59,6 +60,17 @@ class Pricing:
                 savings |= self._shared_out(together, made)
                 waiting = [it for it in waiting if it not in together]
         return self._if_lifted(savings) | savings
+
+    def shares(self, one_offs: Container[int]) -> Iterator[tuple[int, Share]]:
+        """By each request's number: what it costs once every fix is made, and how much of that it had to.
+
+        What a request still pays again is a one-off only if its cause is known.
+        """
+        before, after = self.as_sent, self.as_repaired
+        for number, simulated, cost in zip(after.numbers, before.costs, after.costs, strict=True):
+            repaid = after.repaid.get(number, 0.0)
+            is_one_off = number in one_offs or number in after.lapsed
+            yield number, Share(simulated, cost - repaid, repaid * is_one_off, repaid * (not is_one_off))
 
     def _if_lifted(self, savings: dict[int, Saving]) -> dict[int, Saving]:
         # How long to keep an entry is a question only for prompts that are long enough to have one.

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from ..conversations.past import Agent
-from ..costs.account import shares_of
 from ..costs.ledger import Ledger
 from ..costs.savings import Pricing, Saving
 from ..groups import group_leaders
@@ -48,7 +47,7 @@ class Weighing:
                 unpaying = [cause for position, cause in enumerate(fixable) if position not in savings]
                 one_offs = {number for cause in own for number in cause.one_offs}
                 one_offs.update(strike.number for cause in unpaying for strike in cause.strikes)
-                for number, share in shares_of(pricing, one_offs):
+                for number, share in pricing.shares(one_offs):
                     records[number].share = share
         for finding in filter(None, findings):
             chosen, ignored = choose(self._choices(finding.file), [finding])

@@ -11,7 +11,7 @@ from .. import dialects
 from ..assertions import layout_of
 from ..capture import Traffic, mocks, watch
 from ..capture.judging import MARKERS_UNSEEN, audit_traffic
-from ..capture.sent import SentRequest
+from ..capture.sent import SentBody
 from ..config import RuleChoices, Settings
 from ..engine.source import add_sources
 from ..errors import InputError
@@ -33,10 +33,10 @@ class Watched:
         self._demands_marker = demands_marker
 
     @property
-    def requests(self) -> list[SentRequest]:
+    def requests(self) -> list[SentBody]:
         """The bodies of the requests to Claude or GPT, in order. Each is a dict that also has `.url` and `.origin`."""
         return [
-            SentRequest(exchange)
+            SentBody(exchange)
             for exchange in self._whole_traffic()
             if exchange.body is not None and dialects.route(exchange.url, exchange.body, self._settings)
         ]

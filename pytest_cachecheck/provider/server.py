@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from ..capture.sent import SentRequest
+from ..capture.sent import SentBody
 from ..config import Settings
 from ..engine.audit import audit
 from ..model import Exchange, Finding, Report, Usage
@@ -127,9 +127,9 @@ class CacheServer:
             self._app_clock.advance(seconds)
 
     @property
-    def requests(self) -> list[SentRequest]:
+    def requests(self) -> list[SentBody]:
         """The bodies that were served or rejected, in order."""
-        return [SentRequest(exchange) for exchange in self.request_log.exchanges.copy()]
+        return [SentBody(exchange) for exchange in self.request_log.exchanges.copy()]
 
     @property
     def usage(self) -> Usage:

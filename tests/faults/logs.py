@@ -2,6 +2,7 @@
 
 import json
 import random
+from functools import cache
 from pathlib import Path
 
 from pytest_cachecheck.config import Settings
@@ -15,6 +16,7 @@ _WORDS = ["".join(_rng.choices("abcdefghilmnoprstuvw", k=_rng.randint(2, 8))) fo
 START = 1_800_000_000
 
 
+@cache
 def words(seed, tokens):
     return " ".join(random.Random(str(seed)).choices(_WORDS, k=tokens))[: 4 * tokens].strip()
 
