@@ -209,11 +209,14 @@ class Exchange(Struct, frozen=True):
         return self.status == 404
 
     @property
+    def is_simulated(self) -> bool:
+        """Our own fake provider answered it. That only repeats the kit's rules, and is no evidence for them."""
+        return bool(self.reply and self.reply.id and self.reply.id.startswith((FAKE_ID, FAKE_RESPONSE_ID)))
+
+    @property
     def accepted(self) -> bool:
-        """The recording shows that a provider took it. Our own fake one's word is no evidence."""
-        reply = self.reply or Reply()
-        is_ours = (reply.id or "").startswith((FAKE_ID, FAKE_RESPONSE_ID))
-        return not self.failed and bool(self.status or reply.usage) and not is_ours
+        """The recording shows that a provider took it."""
+        return not self.failed and bool(self.status or (self.reply and self.reply.usage)) and not self.is_simulated
 
     @property
     def ready(self) -> float | None:

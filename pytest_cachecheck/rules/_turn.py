@@ -83,6 +83,11 @@ class Turn(Struct, dict=True):
         return self.own.recorded
 
     @property
+    def has_evidence(self) -> bool:
+        """A real provider gave its usage, which can settle a disputed rule."""
+        return bool(self.recorded) and not self.exchange.is_simulated
+
+    @property
     def betas(self) -> list[str]:
         """Those of its header, then the text of those in its body."""
         in_header = sorted(self.exchange.caller.betas) if self.exchange.caller else []
@@ -144,7 +149,7 @@ class Turn(Struct, dict=True):
     def shows_a_miss(self) -> bool:
         """The recording shows that it did not read all that its parent had cached."""
         earlier = self.parent.recorded if self.parent else None
-        return bool(self.recorded and earlier and self.recorded.cache_read < earlier.cached)
+        return self.has_evidence and bool(self.recorded and earlier and self.recorded.cache_read < earlier.cached)
 
     @property
     def cache_unasked(self) -> bool:

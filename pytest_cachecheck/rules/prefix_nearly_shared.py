@@ -17,7 +17,7 @@ from ..conversations.past import PastRequest
 from ..conversations.text import is_date_alone, same_words
 from ..costs.repairs import Repair
 from ..costs.repairs.sharing import PutSharedFirst
-from ..model import Finding, Route
+from ..model import Finding
 from ..model.estimate import FEW_DOZEN, USUAL_MINIMUM, about
 from ._changes import fix_for, holding_still, varying_part
 from ._raised import Grounds, Loss
@@ -39,7 +39,7 @@ def check(turn: Turn) -> Iterator[Loss]:
         tokens, diagnosis = shared.tokens_behind(turn, change), change.diagnosis
         if tokens - turn.matched_within(other.prompt, change) < least:
             continue
-        what, fix = _wording(change.part, turn.prompt.route)
+        what, fix = _wording(turn, change)
         if other.prompt.prewarm:
             fix = f"pre-warm with the same tools, system prompt and parameters; request {other.request + 1} did not"
         finding = Finding(
@@ -73,9 +73,16 @@ def _is_surely_unmeant(turn: Turn, other: PastRequest, change: Change) -> bool:
 def _repair(turn: Turn, other: PastRequest, change: Change, tokens: int) -> Repair:
     ours, theirs = change.after - turn.prompt.messages_start, change.before - other.prompt.messages_start
     is_stamp = change.diagnosis.cause in ACCIDENTS and same_words(system_text(other.prompt), system_text(turn.prompt))
-    if change.part != "system" or (is_stamp and turn.prompt.last_marked >= change.after) or max(ours, theirs) >= 0:
+    # Holding `instructions` still shares nothing, since no marker can end them.
+    can_be_shared = turn.prompt.last_marked >= change.after and not _is_in_instructions(turn, change)
+    if change.part != "system" or (is_stamp and can_be_shared) or max(ours, theirs) >= 0:
         return holding_still(turn, other.prompt, change)
     return PutSharedFirst((sharer(other, theirs), sharer(turn.own, ours)), tokens)
+
+
+def _is_in_instructions(turn: Turn, change: Change) -> bool:
+    """Those of the Responses API, for a model that reads only up to a breakpoint."""
+    return turn.prompt.route.cache.takes_markers and change.diagnosis.pointer == "/instructions"
 
 
 def _grounds(turn: Turn, other: PastRequest, change: Change) -> Callable[[], Grounds]:
@@ -95,10 +102,13 @@ def _grounds(turn: Turn, other: PastRequest, change: Change) -> Callable[[], Gro
     return in_hindsight
 
 
-def _wording(part: str, route: Route) -> tuple[str, str]:
+def _wording(turn: Turn, change: Change) -> tuple[str, str]:
+    part, route = change.part, turn.prompt.route
     if part == "tools":
         return "the tools differ", route.vendor.fixes.same_tools
     if part == "parameters":
         return "a parameter differs", "keep it the same for all of these requests"
     first = "mark the fixed text in a block of its own" if route.cache.takes_markers else "put the fixed text first"
+    if _is_in_instructions(turn, change):
+        first = "move the fixed text to a leading developer message, mark it"
     return "a detail differs", f"{first}, and put the details after it"

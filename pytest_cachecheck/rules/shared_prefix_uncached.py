@@ -108,7 +108,7 @@ def _uncovered(turn: Turn, other: PastRequest, last: int, inside: int, minimum: 
 
 
 def _grounds(turn: Turn, other: PastRequest, last: int) -> Grounds:
-    if (turn.prompt.implicit and not turn.recorded) or turn.exchange.hides_system:
+    if (turn.prompt.implicit and not turn.has_evidence) or turn.exchange.hides_system:
         return Grounds.UNPROVEN
     # Pre-warming has no other purpose than to be read, so its failure needs no pattern.
     return Grounds.CERTAIN if other.prewarm and other.last_marked > last else Grounds.GUESS

@@ -197,6 +197,29 @@ def test_a_start_that_yields_cleans_up_after_each_conversation_where_it_began(ru
     result.stdout.fnmatch_lines(["FAILED *test_broken[[]users] - ZeroDivisionError*"])
 
 
+@pytest.mark.parametrize(
+    ("fields", "opening", "status", "words"),
+    [
+        ("{}", "[{'role': 'developer', 'content': rules}]", 0, "warning[[]shared-prefix-uncached]"),
+        ("{'instructions': f'For {user}. {rules}'}", "[]", 1, "fix: move the fixed text to a leading developer"),
+    ],
+)
+def test_users_of_a_gpt_that_places_its_own_breakpoint(run, fields, opening, status, words):
+    """Whether it shares a developer message is disputed, and the fake provider's usage cannot settle that."""
+    tests = f"""
+        def start(user, rules=prose(2000, "rules")):
+            items = {opening}
+            def ask(question):
+                items.append({{"role": "user", "content": question}})
+                items.extend(post({{"model": "gpt-5.6-luna", "input": items}} | {fields}, "/v1/responses")["output"])
+            return ask
+        def test_app(cache_scenario): cache_scenario.assert_cached(start)
+    """
+    result = run(tests, "-k", "users")
+    assert result.ret == status
+    result.stdout.fnmatch_lines([f"*{words}*"])
+
+
 def test_a_client_that_is_kept_from_one_scenario_to_the_next_still_arrives(run):
     tests = """
         urls = set()
