@@ -135,5 +135,6 @@ def _rerun(case: Case, args: argparse.Namespace) -> str:
     if args.gateway:  # `never` decides whether the case goes marked
         words += ["--gateway", args.gateway] + ["--model", args.model] * bool(args.model)
         words += [word for names in args.never for word in ("--never", names)]
-        words += [word for header in args.header for word in ("--header", header)]
+        # A header usually holds the gateway's key, and this line ends up in the logs of CI.
+        words += [word for header in args.header for word in ("--header", f"{header.partition(':')[0]}: VALUE")]
     return shlex.join([*words, *(["--", *args.command] if args.command else ["--builder", args.builder])])

@@ -105,6 +105,13 @@ def test_what_may_be_harmless_is_a_warning(conform, path, habits, rule):
     assert (code, out.count(f"warning[{rule}]")) == (0, 1)
 
 
+def test_a_failure_shows_the_request_as_it_was_sent_but_not_the_key(conform):
+    options = "-k turns-bare --model house --header 'Authorization: Bearer sesame'"
+    code, out, err = conform("wants_a_key serves_one_alias strips_everything", options)
+    assert (code, "sesame" in out + err, "--header 'Authorization: VALUE'" in out) == (1, False, True)
+    assert 'input  | {"model":"house"' in out
+
+
 def test_a_restart_shows_a_set(conform):
     assert conform("adds_tools_from_a_set", "-k turns-restart --no-restart")[0] == 0
     assert "error[tools-changed]" in conform("adds_tools_from_a_set", "-k turns-restart")[1]

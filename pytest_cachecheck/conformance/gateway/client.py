@@ -77,7 +77,7 @@ class Gateway(Builder):
         self.source = script_among(argv)
         self.manner = Manner()
         self.sent: Json = {}
-        """The latest case's request, as the client spelled it."""
+        """The latest request, as the client sent it."""
         self._headers = _HEADERS | ({} if _CREDENTIALS.keys() & headers else _CREDENTIALS) | dict(headers)
         self.model = model
         self._serials = count()
@@ -119,7 +119,7 @@ class Gateway(Builder):
         self._running.close()
 
     def build_within(self, call: BuilderInput, seconds: float) -> Built:
-        body = self.sent = self._spelled(call.request)
+        body = self._spelled(call.request)
         prompt = _prompt_of_a_good_request(body, self.dialect)
         self._server.output.tail()  # what earlier requests logged is not this one's
         try:
@@ -155,10 +155,10 @@ class Gateway(Builder):
     def _send(self, body: Json, seconds: float) -> tuple[Answer, list[Exchange]]:
         # No two requests are the same, so that a gateway's own cache of answers has none to give.
         max_tokens = body["max_tokens"] and body["max_tokens"] + next(self._serials)
-        body = body | {"model": self.model or body["model"], "max_tokens": max_tokens}
+        self.sent = body | {"model": self.model or body["model"], "max_tokens": max_tokens}
         log = self._provider.request_log.exchanges
         log.clear()
-        answer = self._server.post(dumps(body), self._headers, seconds)
+        answer = self._server.post(dumps(self.sent), self._headers, seconds)
         return answer, [it for it in log.copy() if not dialects.address_of(it.url).counts_tokens]
 
     def _why_nothing_arrived(self, body: Json, prompt: Prompt, answer: Answer, seconds: float) -> Exception:
@@ -166,6 +166,7 @@ class Gateway(Builder):
         if answer.status == HTTPStatus.OK:
             return Unsupported("the gateway answered without asking the provider")
         if prompt.breakpoints and self._send(dialects.strip_markers(body, self.dialect.usual_path), seconds)[1]:
+            self.sent = body  # the request to show is the marked one
             return self._failure(f"the gateway gives a {answer.status}, but only if there are markers", answer)
         if answer.status in _REFUSALS:
             return Unsupported(f"the answer is a {answer.status}, whatever is marked")
