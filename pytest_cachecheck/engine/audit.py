@@ -18,6 +18,7 @@ from ..costs.simulator import Cache
 from ..errors import InputError, unknown
 from ..model import Exchange, Problem, Prompt, Reply, Report, RequestRecord, Route, Usage, Vendor
 from ..model.estimate import USUAL_MINIMUM, at_most
+from ..model.report import USAGE_ONLY
 from ..readers import is_timed_log
 from ..readers.damage import UNUSABLE, explain
 from ..rules import Mode, Row, Turn, rule_named, rules_for, situations_of
@@ -31,7 +32,6 @@ from .rows import request_of
 from .unlogged_system import UnloggedSystems
 from .weighing import Weighing
 
-USAGE_ONLY = "markers, since the log holds usage but no request bodies"
 SAMPLED = "turns that the log lacks, as if it was sampled, which makes every price too low"
 _BODY_CUT = "markers, since the logged body is far smaller than what was billed"
 _DENSEST_TEXT = 3

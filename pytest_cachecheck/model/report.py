@@ -11,6 +11,8 @@ from .exchange import Usage
 Severity: TypeAlias = Literal["error", "warning"]
 Effect: TypeAlias = Literal["rejected", "miss"]
 
+USAGE_ONLY = "markers, since the log holds usage but no request bodies"
+"""A key of `Report.not_judged`."""
 _CLUE_REACH = 200
 
 

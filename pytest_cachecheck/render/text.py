@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from ..model import Finding, Problem, Report, Source, readable
 from ..model.estimate import about
+from ..model.report import USAGE_ONLY
 from ..words import count, dollars
 from . import NO_EXTRAS, Extras
 from .causes import Cause, causes
@@ -134,10 +135,12 @@ def summary(report: Report, extras: Extras = NO_EXTRAS) -> list[str]:
 
 def _verdict(report: Report) -> str:
     files = f" in {count(report.files, 'file')}" if report.files else ""
-    if not report.requests and not report.findings:
-        return f"nothing was checked: found no request to Claude or GPT{files}"
     tallies = Counter(cause.finding.severity for cause in causes(report.findings))
     found = ", ".join(count(tallies[noun], noun) for noun in sorted(tallies)) or "no findings"
+    if not report.requests and (rows := report.not_judged[USAGE_ONLY]):
+        return f"checked no request, only the usage of {count(rows, 'call')}{files}: {found}"
+    if not report.requests and not report.findings:
+        return f"nothing was checked: found no request to Claude or GPT{files}"
     return f"checked {count(len(report.requests), 'request')}{files}: {found}"
 
 

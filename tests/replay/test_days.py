@@ -172,6 +172,12 @@ def test_usage_alone_prices_a_fault_in_conversations(cli, rule):
     assert replayed(cli, write(without_bodies(mended)))["findings"] == []
 
 
+@pytest.mark.parametrize(("pace", "code", "found"), [(30, 3, "no findings"), (450, 1, "1 error")])
+def test_check_says_that_it_had_only_usage(cli, pace, code, found):
+    result = cli("check", write(without_bodies(answered(chats(pace=pace))[0])))
+    assert (result.code, f"only the usage of 84 calls in 1 file: {found}" in result.out) == (code, True)
+
+
 def one_shots(**options):
     return chats(30, turns=1, **options)
 
