@@ -54,8 +54,11 @@ def _behind_unlogged_system(turn: Turn, repair: ServeIntact, grounds: Grounds) -
         message="an intact prefix was not read, so the system prompt, which the log leaves out, may have changed",
         fix="look for what varies in the system prompt, or log the request where it leaves the last proxy",
     )
-    if turn.parent:
-        return Loss(finding, repair, grounds, mends=MISSES, least=2)
+    if parent := turn.parent:
+        # A deployment misses once in each conversation, so only a second miss in a row shows a habit.
+        before, now = parent.recorded, turn.recorded
+        is_repeated = before and now and not parent.opens and before.cache_read <= now.cache_read
+        return Loss(finding, repair, grounds if is_repeated else Grounds.UNPROVEN, mends=MISSES, least=2)
     own = turn.own
     return Loss(finding, repair, lambda: Grounds.CLEARED if own.next_turn else Grounds.UNPROVEN, mends=MISSES, least=2)
 

@@ -79,6 +79,11 @@ def test_one_shots_that_never_read_get_a_warning_since_their_system_prompts_may_
     assert verdicts(replayed(cli, payloads(requests))) == [("warning", "cache-missed")]
 
 
+def test_a_deployment_in_the_middle_of_every_conversation_is_no_error(cli):
+    requests = chats(lambda user, at: RULES + " Be kind." * (at > 50), apart=2)
+    assert verdicts(replayed(cli, payloads(requests))) == [("warning", "cache-missed")]
+
+
 def test_services_without_a_name_are_told_apart_by_their_tools_and_models(cli):
     requests = chats(lambda *_: RULES) + chats(lambda *_: words("b", 2000), name="b", tools=[tool("add")])
     requests += chats(lambda *_: words("c", 2000), name="c", model="claude-opus-4-8")
