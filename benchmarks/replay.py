@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .check import PARSE
 from .measure import apart, run, side_by_side
 from .traffic import write_log
 
@@ -12,13 +11,12 @@ COMMAND = (sys.executable, "-m", "pytest_cachecheck")
 LOOPS = {"long": 300, "interleaved": 800, "many-short": 3000, "volatile": 200, "media": 100}
 SIZES = LOOPS | {"chats": 30_000, "answered": 30_000}
 SMALL_FILES = 10_000
-PLAIN_GOAL = 1.5
-BUILDER_GOAL = 8
+GOALS = {"replay": 1.5, "--builder": 8}
+"""The most CPU time, as a multiple of that of `check`."""
 
 
 def against_check(folder):
-    """Gives the worst ratio of a plain replay."""
-    worst = 0
+    """Yields the goals that are missed."""
     variants = {
         "replay": (),
         "--policy all": ("--policy", "all"),
@@ -26,18 +24,18 @@ def against_check(folder):
         "--builder": ("--builder", "pytest_cachecheck:place_breakpoints"),
     }
     print("CPU time and peak memory. A builder has a process of its own, so its wall time is given too.")
-    print(f"The last column is --builder against json.loads on each line; the goal is {BUILDER_GOAL}x.")
-    print_row("traffic", ["check", *variants, "by the wall", "json.loads"])
+    print_row("traffic", ["check", *variants, "by the wall"])
     for shape, count in SIZES.items():
         log = apart(write_log, folder / "log.jsonl", shape, count)
         replays = ([*COMMAND, "replay", log, *options] for options in variants.values())
-        parse, check, *costs = side_by_side([*PARSE, log], [*COMMAND, "check", log], *replays)
+        check, *costs = side_by_side([*COMMAND, "check", log], *replays, repeat=3)
         ratios = [f"{cost.cpu / check.cpu:.2f}x {cost.megabytes:3.0f} MB" for cost in costs]
-        builder = f"{costs[-1].wall / check.wall:.2f}x", f"{costs[-1].cpu / parse.cpu:.1f}x"
-        print_row(f"{shape} {count:,}", [f"{check.cpu:.2f} s {check.megabytes:3.0f} MB", *ratios, *builder])
-        worst = max(worst, costs[0].cpu / check.cpu)
+        by_the_wall = f"{costs[-1].wall / check.wall:.2f}x"
+        print_row(f"{shape} {count:,}", [f"{check.cpu:.2f} s {check.megabytes:3.0f} MB", *ratios, by_the_wall])
+        for name, cost in zip(variants, costs, strict=True):
+            if name in GOALS and cost.cpu > GOALS[name] * check.cpu:
+                yield f"{shape}: {name} takes over {GOALS[name]} times as long as check"
     print(f"the last page has {(folder / 'page.html').stat().st_size / 1e6:.2f} MB")
-    return worst
 
 
 def print_row(label, cells):
@@ -54,7 +52,6 @@ def many_small_files(folder):
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        worst = against_check(Path(scratch))
+        missed = list(against_check(Path(scratch)))
         many_small_files(Path(scratch, "many"))
-    print(f"plain replay takes at most {worst:.2f}x the CPU time of check; the goal is {PLAIN_GOAL}x")
-    sys.exit(int(worst > PLAIN_GOAL))
+    sys.exit("\n".join(missed) or None)

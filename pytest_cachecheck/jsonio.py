@@ -36,6 +36,11 @@ def loads(text: bytes | str | Raw) -> Any:
     """Decode JSON text, lone surrogates included. Raises ValueError, and RecursionError past MAX_DEPTH."""
     if len(text) > 2 * MAX_DEPTH:
         _check_depth(text.encode("utf-8", "surrogatepass") if isinstance(text, str) else bytes(text))
+    return loads_own(text)
+
+
+def loads_own(text: bytes | str | Raw) -> Any:
+    """As `loads`, for text that this package wrote from data whose depth it had checked."""
     try:
         return _decode(text)
     except (msgspec.DecodeError, UnicodeError):

@@ -10,7 +10,7 @@ from msgspec import Raw
 
 from ..capture import watch
 from ..errors import InputError
-from ..jsonio import Json, dumps, loads
+from ..jsonio import Json, dumps, loads_own
 from ..wall_clock import clock_at
 from . import BuilderError, BuilderInput, Timeout, Unsupported
 from .answers import answer_for
@@ -57,7 +57,7 @@ def main(spec: str, raw: str, takes: str) -> None:
     _import_time_machine()
     host = _Host(spec, raw, takes)
     with questions, answers, watch():  # the watch hooks the clients once for all the calls
-        for question in map(loads, questions):
+        for question in map(loads_own, questions):
             answer = host.answer(question)
             sys.stderr.flush()
             answers.write(dumps(answer | {"id": question["id"]}) + b"\n")

@@ -86,14 +86,14 @@ class Rebuilder:
         call = BuilderInput(as_taken(request, interface), 0, clock, interface.input == "messages")
         built = build_on_the_clock(self._builder, call)
         as_given = self._answer(built, request, turn)
+        if as_given.prompt and as_given.prompt.keys == turn.prompt.keys:
+            return as_given, as_given
         if own_tools := {name for name, count in _tools_of(as_given.prompt).items() if count > 1}:
             with suppress(BuilderError, Unsupported):  # the input is a guess, so failing on it is no fault
                 fewer = replace(call, request=without_tools(call.request, own_tools))
                 again = build_on_the_clock(self._builder, fewer)
                 if own_tools <= _tools_of((answer := self._answer(again, request, turn)).prompt).keys():
                     call, built, as_given = fewer, again, answer
-        if as_given.prompt and as_given.prompt.keys == turn.prompt.keys:
-            return as_given, as_given
         given, sent = thaw(call.request), thaw(built.body)
         if (plain := without_repeats(given, sent, _ANY_TEXT)) is None:
             return as_given, as_given

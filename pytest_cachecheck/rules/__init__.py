@@ -80,6 +80,7 @@ def rules_for(situations: tuple[Situation, ...]) -> list[Rule]:
     return [rule for rule in RULES.values() if not rule.needs.isdisjoint(situations)]
 
 
+@cache
 def tagged(tag: Tag) -> tuple[str, ...]:
     return tuple(slug for slug, rule in RULES.items() if tag in rule.tags)
 

@@ -10,16 +10,17 @@ _OWN_MARKER = 'send "cache_control": {"type": "ephemeral"} in its place'
 
 def has_plain_markers(prompt: Prompt) -> bool:
     """Each is on a block of its own that can take it, and none outlasts the one before it."""
-    route, cache = prompt.route, prompt.route.cache
-    is_bedrocks_api = not route.platform.legacy_automatic  # which takes only the default kind for every model
-    index, life = -1, cache.shortest_life if is_bedrocks_api else cache.longest_life
-    for point in prompt.breakpoints:
-        if point.index <= index or cache.lifetimes[point.ttl] > life or prompt.blocks[point.index].unmarkable:
+    route, cache, points = prompt.route, prompt.route.cache, prompt.breakpoints
+    is_bedrocks_api = not route.platform.legacy_automatic  # where only the default kind suits every model
+    index, ttl = -1, cache.short_ttl if is_bedrocks_api else cache.long_ttl
+    for point in points:
+        outlasts_the_last = point.ttl != ttl and point.ttl != cache.short_ttl
+        if outlasts_the_last or point.index <= index or prompt.blocks[point.index].unmarkable:
             return False
-        if point.automatic and is_bedrocks_api:
-            return False
-        index, life = point.index, cache.lifetimes[point.ttl]
-    return index < 0 or (len(prompt.breakpoints) <= cache.limit and cache.caches and route.facts.family != "nova")
+        index, ttl = point.index, point.ttl
+    if points and is_bedrocks_api and points[-1].automatic:
+        return False
+    return not points or (len(points) <= cache.limit and cache.caches and route.facts.family != "nova")
 
 
 def refuses_top_level_marker(route: Route) -> bool:
