@@ -1,4 +1,4 @@
-"""Set up an environment of its own and run the tests in it, on all cores: `python scripts/test.py [pytest arguments]`."""
+"""Run the tests on all cores, in an environment of their own: `python scripts/test.py [pytest arguments]`."""
 
 import os
 import subprocess

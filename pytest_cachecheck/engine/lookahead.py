@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..model import Exchange, Prompt
 from ..readers.damage import UNUSABLE
 
-_RUN_BYTES = 512 << 10
+_RUN_BYTES = 2 << 20
 _RUN_LENGTH = 96
 
 
