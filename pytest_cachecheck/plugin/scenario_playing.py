@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import asdict, replace
 
 from ..builders.seeds import seed_that_reorders
-from ..errors import InputError
+from ..errors import InputError, unknown
 from ..jsonio import dumps
 from ..model import Report
 from ..paths import shortened
@@ -34,6 +34,8 @@ _MAX_TURNS = 100
 
 class CacheScenario:
     def __init__(self, request: pytest.FixtureRequest, server: CacheServer) -> None:
+        if request.param not in SCENARIOS:
+            fail_with(unknown("scenario", str(request.param), SCENARIOS))
         self._scenario = SCENARIOS[request.param]
         self.name = self._scenario.name
         self.about = self._scenario.about

@@ -10,10 +10,19 @@ if TYPE_CHECKING:
 
 
 def generate_tests(metafunc: pytest.Metafunc) -> None:
-    if "cache_scenario" in metafunc.fixturenames:
+    if "cache_scenario" in metafunc.fixturenames and not _picks_its_scenarios(metafunc):
         from ..scenarios import SCENARIOS
 
         metafunc.parametrize("cache_scenario", list(SCENARIOS), indirect=True)
+
+
+def _picks_its_scenarios(metafunc: pytest.Metafunc) -> bool:
+    """A test's own `parametrize` replaces ours, as it would that of any fixture."""
+    for mark in metafunc.definition.iter_markers("parametrize"):
+        names = mark.args[0] if mark.args else mark.kwargs["argnames"]
+        if "cache_scenario" in (map(str.strip, names.split(",")) if isinstance(names, str) else names):
+            return True
+    return False
 
 
 @pytest.fixture

@@ -34,6 +34,12 @@ def test_one_cause_is_one_failure_of_each_test(run, options):
     result.stdout.fnmatch_lines(["counted as xfailed: 4 more failures with a cause shown above"])
 
 
+def test_a_test_may_pick_its_scenarios(run):
+    result = run('@pytest.mark.parametrize("cache_scenario", ["chat", "lung"], indirect=True)\n' + of("App"))
+    result.assert_outcomes(passed=1, errors=1)
+    result.stdout.fnmatch_lines(["*unknown scenario*lung*long*"])
+
+
 def test_two_causes_are_two_failures(run):
     tests = """
         class Both(HourClock, WindowOfSixty): pass
