@@ -11,7 +11,7 @@ import vcr
 from pytest_cachecheck import vcr_config
 from pytest_cachecheck.provider.server import CacheServer
 
-from .table import example, versions
+from .table import ask_once, versions
 
 FOLDER = Path(__file__).parents[2] / "cassettes" / "recorded"
 LABEL = "# Answered by pytest-cachecheck's fake provider, not by a real one: its token counts are estimates.\n"
@@ -20,7 +20,6 @@ LABEL = "# Answered by pytest-cachecheck's fake provider, not by a real one: its
 class Recording(NamedTuple):
     library: str
     options: dict = {}  # noqa: RUF012
-    path: str = ""
     thinking: bool = True
 
 
@@ -30,21 +29,20 @@ RECORDINGS = {
     "boto3-converse": Recording("boto3"),
     "langchain": Recording("langchain"),
     "litellm": Recording("litellm", thinking=False),
-    "litellm-chat": Recording("litellm", {"model": "openrouter/anthropic/claude-sonnet-4.6"}, "/openrouter/v1", False),
+    "litellm-chat": Recording("litellm", {"model": "openrouter/anthropic/claude-sonnet-4.6"}, thinking=False),
     "pydantic-ai": Recording("pydantic_ai"),
     "strands-converse-stream": Recording("strands"),
 }
 
 
 def record(recording, file):
-    agent = example(recording.library)
     file.unlink(missing_ok=True)
     # The `server` header names the fake provider in each response.
     with CacheServer() as server, vcr.use_cassette(str(file), **vcr_config(allow_headers=["server"])):
         server.script(tool_turns=3, thinking=recording.thinking)
-        agent.run_agent(server.url + recording.path, **recording.options)
+        ask_once(recording.library, server, **recording.options)
         server.assert_cached()
-    sender = f"# SentBlock by {versions(recording.library)}, and recorded by `python -m examples.frameworks.record`.\n"
+    sender = f"# Sent by {versions(recording.library)}, and recorded by `python -m examples.frameworks.record`.\n"
     file.write_text(LABEL + sender + file.read_text(encoding="utf-8"), encoding="utf-8", newline="\n")
 
 

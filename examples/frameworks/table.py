@@ -3,13 +3,16 @@
 python -m examples.frameworks.table
 """
 
+import os
 import re
 from collections import Counter, defaultdict
+from contextlib import redirect_stdout
 from functools import partial
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 from pytest_cachecheck.builders import Declared, open_builder
 from pytest_cachecheck.builders.interface import listed
@@ -66,6 +69,11 @@ def example(library):
     return import_module(f"{__package__}.test_{library}")
 
 
+def ask_once(library, server, **options):
+    with patch.dict(os.environ, server.env), redirect_stdout(None):  # Strands prints each answer
+        example(library).start(**options)("How do refunds work?")
+
+
 def versions(library):
     return ", ".join(f"{name} {version(name)}" for name in LIBRARIES[library])
 
@@ -79,7 +87,7 @@ def _agent_row(library):
     for parallel_calls in (1, 25):
         with CacheServer() as server:
             server.script(tool_turns=6, parallel_calls=parallel_calls)
-            example(library).run_agent(server.url)
+            ask_once(library, server)
             rules = sorted({f"`{finding.rule}`" for finding in server.report().findings})
             row.append(", ".join([f"{server.usage.hit_ratio:.0%}", *rules]))
     return row

@@ -1,29 +1,24 @@
 """The anthropic SDK's tool runner, with automatic caching. It sends only each turn's new message, on a thread."""
 
-import anthropic
+from anthropic import Anthropic, beta_tool
+
+from .handbook import RULES, look_up
+
+# Without a marker of its own, every conversation would write the system prompt afresh.
+SYSTEM = [{"type": "text", "text": RULES, "cache_control": {"type": "ephemeral"}}]
 
 
-@anthropic.beta_tool
-def look_up(topic: str) -> str:
-    """Look a topic up in the handbook."""
-    return f"What the handbook says about {topic}. " * 30
+def start(model="claude-sonnet-4-6", stream=False):
+    thread = Anthropic().beta.messages.thread(
+        model=model, max_tokens=1024, system=SYSTEM, tools=[beta_tool(look_up)], cache_control={"type": "ephemeral"}
+    )
+
+    def ask(question):
+        thread.append({"role": "user", "content": question})
+        thread.tool_runner(stream=stream).until_done()
+
+    return ask
 
 
-def run_agent(base_url, stream=False):
-    with anthropic.Anthropic(base_url=base_url, api_key="dummy") as client:
-        runner = client.beta.messages.tool_runner(
-            model="claude-sonnet-4-6",
-            max_tokens=1024,
-            system="Answer from the handbook, and say where you found it. " * 120,
-            tools=[look_up],
-            messages=[{"role": "user", "content": "How do refunds work?"}],
-            cache_control={"type": "ephemeral"},
-            stream=stream,
-        )
-        runner.until_done()
-
-
-def test_agent_uses_the_cache(cache_server):
-    cache_server.script(tool_turns=6, thinking=True)
-    run_agent(cache_server.url)
-    cache_server.assert_cached(min_hit_ratio=0.7)
+def test_agent(cache_scenario):
+    cache_scenario.assert_cached(start)

@@ -4,42 +4,26 @@ import json
 
 import litellm
 
-LOOK_UP = {
-    "name": "look_up",
-    "description": "Look a topic up in the handbook.",
-    "parameters": {"type": "object", "properties": {"topic": {"type": "string"}}, "required": ["topic"]},
-}
+from .handbook import RULES, SCHEMA, look_up
+
+POINTS = [{"location": "message", "role": "system"}, {"location": "message", "index": -1}]
+TOOLS = [{"type": "function", "function": {"name": "look_up", "parameters": SCHEMA}}]
 
 
-def look_up(topic):
-    return f"What the handbook says about {topic}. " * 30
+def start(model="anthropic/claude-sonnet-4-6"):
+    messages = [{"role": "system", "content": RULES}]
+
+    def ask(question):
+        messages.append({"role": "user", "content": question})
+        while messages[-1]["role"] != "assistant":
+            reply = litellm.completion(model, messages, tools=TOOLS, cache_control_injection_points=POINTS)
+            messages.append(reply.choices[0].message.model_dump(exclude_none=True))
+            for call in reply.choices[0].message.tool_calls or ():
+                result = look_up(**json.loads(call.function.arguments))
+                messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+
+    return ask
 
 
-def run_agent(base_url, model="anthropic/claude-sonnet-4-6"):
-    messages = [
-        {"role": "system", "content": "Answer from the handbook, and say where you found it. " * 120},
-        {"role": "user", "content": "How do refunds work?"},
-    ]
-    while messages[-1]["role"] != "assistant":
-        response = litellm.completion(
-            model=model,
-            api_base=base_url,
-            api_key="dummy",
-            messages=messages,
-            tools=[{"type": "function", "function": LOOK_UP}],
-            cache_control_injection_points=[
-                {"location": "message", "role": "system"},
-                {"location": "message", "index": -1},
-            ],
-        )
-        reply = response.choices[0].message
-        messages.append(reply.model_dump(exclude_none=True))
-        for call in reply.tool_calls or ():
-            result = look_up(**json.loads(call.function.arguments))
-            messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
-
-
-def test_agent_uses_the_cache(cache_server):
-    cache_server.script(tool_turns=6)
-    run_agent(cache_server.url)
-    cache_server.assert_cached(min_hit_ratio=0.7)
+def test_agent(cache_scenario):
+    cache_scenario.assert_cached(start)

@@ -1,28 +1,17 @@
 """A Strands agent on Bedrock, with automatic cache points."""
 
-import boto3
 from strands import Agent, tool
+from strands.agent import SummarizingConversationManager
 from strands.models import BedrockModel, CacheConfig
 
-
-@tool
-def look_up(topic: str) -> str:
-    """Look a topic up in the handbook."""
-    return f"What the handbook says about {topic}. " * 30
+from .handbook import RULES, look_up
 
 
-def run_agent(base_url):
-    model = BedrockModel(
-        model_id="us.anthropic.claude-sonnet-4-6",
-        endpoint_url=base_url,
-        boto_session=boto3.Session("dummy", "dummy", region_name="us-east-1"),
-        cache_config=CacheConfig(strategy="auto"),
-    )
-    system_prompt = "Answer from the handbook, and say where you found it. " * 120
-    Agent(model, tools=[look_up], system_prompt=system_prompt, callback_handler=None)("How do refunds work?")
+def start(model="us.anthropic.claude-sonnet-4-6"):
+    bedrock = BedrockModel(model_id=model, region_name="us-east-1", cache_config=CacheConfig(strategy="auto"))
+    manager = SummarizingConversationManager()  # the default, a sliding window, loses the cache each time it slides
+    return Agent(bedrock, tools=[tool(look_up)], system_prompt=RULES, conversation_manager=manager)
 
 
-def test_agent_uses_the_cache(cache_server):
-    cache_server.script(tool_turns=6, thinking=True)
-    run_agent(cache_server.url)
-    cache_server.assert_cached(min_hit_ratio=0.7)
+def test_agent(cache_scenario):
+    cache_scenario.assert_cached(start)

@@ -24,9 +24,9 @@ def require():
     return installed
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def collect_garbage():
-    """So that a socket which a library left open is reported within its test, not in someone else's."""
+    """So that a socket which a library left open is reported within its tests, not in someone else's."""
     yield
     gc.collect()
 

@@ -1,27 +1,34 @@
 """The cost baseline, on the examples' agents."""
 
-from pathlib import Path
+import shutil
 
 import pytest
 
-EXAMPLES = Path(__file__).parents[2] / "examples" / "frameworks"
+from examples.frameworks.table import PAGE, example
+
 UPDATE = "--cachecheck-update-baseline"
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.usefixtures("collect_garbage")
 @pytest.mark.parametrize("library", ["langchain", "pydantic_ai"])
 def test_unchanged_code_leaves_the_baseline_alone_and_a_tenth_more_fails(require, pytester, monkeypatch, library):
     require(library)
+    example(library)  # pytester would forget a library that an inner run was the first to import
     monkeypatch.setattr("sys.dont_write_bytecode", True)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
     pytester.makepyprojecttoml('[tool.cachecheck]\nbaseline = "known.json"\nmax-cost-increase = 3')
-    example = (EXAMPLES / f"test_{library}.py").read_text(encoding="utf-8")
-    pytester.makepyfile(test_agent=example)
+    folder = shutil.copytree(PAGE.parent, pytester.path / "agents", ignore=shutil.ignore_patterns("__pycache__"))
+    # That plugin collects garbage five times a run, which is slow with these libraries in memory.
+    options = ("-ppytest_cachecheck.plugin", "-pno:unraisableexception", f"agents/test_{library}.py::test_agent[tools]")
     stored = set()
-    for _ in range(2):
-        assert pytester.runpytest_subprocess(UPDATE).ret == pytest.ExitCode.OK
+    for run in [pytester.runpytest_subprocess, *[pytester.runpytest_inprocess] * 9]:
+        run(*options, UPDATE).assert_outcomes(passed=1)
         stored.add((pytester.path / "known.json").read_bytes())
     assert len(stored) == 1
-    pytester.makepyfile(test_agent=example.replace("* 120", "* 132"))
-    result = pytester.runpytest_subprocess()
+    handbook = folder / "handbook.py"
+    handbook.write_text(handbook.read_text(encoding="utf-8").replace("* 120", "* 132"), encoding="utf-8")
+    result = pytester.runpytest_inprocess(*options)
     result.assert_outcomes(failed=1)
-    result.stdout.fnmatch_lines(["test_agent.py::test_agent_uses_the_cache *system prompt +162 tokens*"])
+    result.stdout.fnmatch_lines(["agents/test_*.py::test_agent[[]tools] *system prompt +162 tokens*"])

@@ -1,19 +1,32 @@
 """Real libraries against the fake provider and the conformance suite."""
 
 import inspect
+from itertools import product
 
 import pytest
 import vcr.patch
 
+from examples.frameworks.handbook import RULES
 from examples.frameworks.record import RECORDINGS, record
-from examples.frameworks.table import LIBRARIES, PAGE, SETUPS, example, run_suite, tables
+from examples.frameworks.table import LIBRARIES, PAGE, SETUPS, ask_once, example, run_suite, tables
 from pytest_cachecheck import check
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.conformance.cases import load_suite
+from pytest_cachecheck.scenarios import SCENARIOS
 
 # The libraries' own warnings, and the clients that they leave open, are not this project's.
 pytestmark = [pytest.mark.filterwarnings("ignore"), pytest.mark.usefixtures("collect_garbage")]
 
+GIVES_UP_ON = {
+    "anthropic": ("outage", "too-long"),
+    "boto3": ("too-long",),
+    "langchain": ("outage", "too-long"),
+    "litellm": ("overload", "outage", "cut-stream", "too-long"),
+    "pydantic_ai": ("outage", "cut-stream", "too-long"),
+    "strands": ("cut-stream", "max-tokens"),
+}
+# A restart imports its library again, which takes seconds, so one library stands for all.
+PLAYED = [*product(sorted(SCENARIOS.keys() - {"restart"}), LIBRARIES), ("restart", "strands")]
 CASES = {case.name: case for case in load_suite(Settings())}
 
 
@@ -28,11 +41,34 @@ def as_published(request, require):
     return expect
 
 
-@pytest.mark.parametrize("library", LIBRARIES)
-def test_the_example_passes(require, cache_server, library):
+def only(scenario):
+    return pytest.mark.parametrize("cache_scenario", [scenario], indirect=True)
+
+
+@pytest.mark.parametrize(("cache_scenario", "library"), PLAYED, indirect=["cache_scenario"])
+def test_the_example(require, as_published, cache_scenario, library):
     require(library)
-    example(library).test_agent_uses_the_cache(cache_server)
-    assert len(cache_server.requests) == 7
+    try:
+        example(library).test_agent(cache_scenario)
+    except pytest.skip.Exception:
+        as_published(library)
+        assert cache_scenario.name in GIVES_UP_ON[library]
+
+
+@only("users")
+def test_users_share_nothing_under_automatic_caching_alone(require, cache_scenario, monkeypatch):
+    require("anthropic")
+    monkeypatch.setattr(example("anthropic"), "SYSTEM", RULES)
+    with pytest.raises(AssertionError, match=r"error\[shared-prefix-uncached"):
+        example("anthropic").test_agent(cache_scenario)
+
+
+@only("long")
+def test_strands_default_window_loses_the_cache(as_published, cache_scenario, monkeypatch):
+    as_published("strands")
+    monkeypatch.setattr(example("strands"), "SummarizingConversationManager", lambda: None)
+    with pytest.raises(AssertionError, match=r"error\[history-changed.*earlier turns were dropped"):
+        example("strands").test_agent(cache_scenario)
 
 
 @pytest.mark.parametrize("name", SETUPS)
@@ -68,7 +104,7 @@ def test_the_stock_suite_finds_a_known_fault(as_published, name, case, rule):
 def test_a_run_of_parallel_calls_is_one_position(as_published, cache_server, library, options):
     as_published(library)
     cache_server.script(tool_turns=3, parallel_calls=25)
-    example(library).run_agent(cache_server.url, **options)
+    ask_once(library, cache_server, **options)
     assert cache_server.assert_cached(min_hit_ratio=0.5).findings == []
 
 

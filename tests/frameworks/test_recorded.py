@@ -7,7 +7,7 @@ import vcr
 import yaml
 
 from examples.frameworks.record import FOLDER, LABEL, RECORDINGS
-from examples.frameworks.table import example
+from examples.frameworks.table import ask_once
 from pytest_cachecheck import check
 from pytest_cachecheck.provider.server import CacheServer
 
@@ -42,5 +42,5 @@ def test_it_is_judged_in_full_and_each_request_read_what_the_last_one_cached(fil
 def test_one_replays_into_its_client():
     tape = vcr.use_cassette(str(FOLDER / "boto3-converse.yaml"), record_mode="none", match_on=["method", "path"])
     with CacheServer() as server, tape as cassette:
-        example("boto3").run_agent(server.url)
+        ask_once("boto3", server)
     assert (cassette.all_played, server.requests) == (True, [])
