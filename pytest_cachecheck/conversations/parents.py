@@ -86,6 +86,8 @@ class Parents:
             answer = answered_at(earlier, prompt, same_session=session is not None and session == past.session)
             if answer and self._is_linked(past, prompt, answer, session):
                 yield past, True, False
+            elif past.setup == prompt.setup and not past.is_answered and _replays(past, prompt, reply.start):
+                yield past, True, False  # a summary has taken the place of all that came before the reply
         yield from self._intact(
             place, prompt, session, [at for at in range(place.asked, start - 1, -1) if at != reply.start - 1]
         )
@@ -118,11 +120,8 @@ class Parents:
         earlier = past.prompt
         old, new = earlier.blocks[earlier.messages_start :], prompt.blocks[prompt.messages_start : answer]
         own = max(past.sent_before + 1 - earlier.messages_start, 0) if past.opens else 0
-        if is_beyond_chance(old, new, own, self._common, trusting=self._one_test):
-            return True
-        said = past.answer
-        replayed = {block.digest for block in prompt.blocks[answer : answer + len(said)]}
-        return any(block.digest in replayed and block.tokens >= _TELLING_REPLY for block in said)
+        is_alike = is_beyond_chance(old, new, own, self._common, trusting=self._one_test)
+        return is_alike or _replays(past, prompt, answer)
 
     def _candidates(self, place: Place, prompt: Prompt, session: str | None) -> list[PastRequest]:
         """The few that share a telling block with this prompt. Those that still await an answer come first."""
@@ -162,6 +161,13 @@ class Parents:
 
 def _may_join(past: PastRequest, session: str | None) -> bool:
     return session is None or past.session is None or past.session == session
+
+
+def _replays(past: PastRequest, prompt: Prompt, index: int) -> bool:
+    """Whether the prompt has a telling block of the earlier request's recorded answer, from this index on."""
+    said = past.answer
+    replayed = {block.digest for block in prompt.blocks[index : index + len(said)]}
+    return any(block.digest in replayed and block.tokens >= _TELLING_REPLY for block in said)
 
 
 def _text_keys(block: Block) -> list[int]:

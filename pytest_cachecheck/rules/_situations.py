@@ -55,7 +55,8 @@ def situations_of(turn: Turn) -> tuple[Situation, ...]:
         found += ("change", "unread", *[change.part for change in place.changes])
     elif outcome.lapse or (place.sent_before > outcome.hit and (parent or own.tokens >= LARGE)):
         found.append("unread")
-    if place.similar or place.quoted or (place.large_blocks and outcome.marks and own.last_marked > outcome.hit):
+    may_write_much = place.large_blocks or (turn.mode.in_scenario and not parent)
+    if place.similar or place.quoted or (may_write_much and outcome.marks and own.last_marked > outcome.hit):
         found.append("opening")
     if outcome.marks and _doubts_the_simulator(turn, parent or place.source):
         found.append("evidence")

@@ -30,7 +30,9 @@ _FEWEST_WRITES = 3
 def check(turn: Turn) -> Iterator[Loss]:
     """Every opening that writes much is proposed, since a builder cannot tell which of them will be followed up."""
     prompt, place, cache = turn.prompt, turn.place, turn.prompt.route.cache
-    if turn.parent or place.has_new_reply or prompt.prewarm or turn.must_be_marked or not cache.takes_markers:
+    may_lack_turns = not turn.mode.in_scenario  # a recording may, whereas a scenario sees every request
+    is_opening = turn.parent is None and not (place.has_new_reply and may_lack_turns)
+    if not is_opening or prompt.prewarm or turn.must_be_marked or not cache.takes_markers:
         return
     # What it shares with a request that some lifetime would reach could have been read.
     is_in_reach = place.source and place.source.idle(turn.exchange.time) <= cache.longest_life
@@ -52,10 +54,13 @@ def check(turn: Turn) -> Iterator[Loss]:
         fix=prompt.route.vendor.fixes.write_less(prompt),
     )
     agent, own, life = turn.own.agent, turn.own, cache.lifetimes[point.ttl]
+    entries, setup_key = turn.cache, prompt.keys[point.index] if point.index < prompt.messages_start else None
 
     def in_hindsight() -> Grounds:
         """Until an entry has expired, somebody may yet read it."""
-        if agent.is_sampled:
+        entry = None if setup_key is None else entries.entry(setup_key)
+        is_read_by_all = entry and entry.writer == own.request and agent.setups == 1 < agent.conversations
+        if is_read_by_all or (agent.is_sampled and may_lack_turns):
             return Grounds.CLEARED
         return Grounds.CERTAIN if own.idle(agent.latest_time) > life else Grounds.UNPROVEN
 

@@ -90,6 +90,13 @@ def test_large_items_that_are_written_and_never_read(wire):
     assert (judged(-1), judged(None), judged(-1, follow_ups=3)) == ([("warning", "write-never-read")], [], [])
 
 
+def test_a_system_prompt_that_all_read_is_not_blamed_with_the_items_behind_it(wire):
+    log = [line(RULES, said(n, 1, 2000 if n else 10), n) for n in range(6)]
+    [finding] = checked(log, wire).findings
+    assert (finding.rule, finding.request) == ("write-never-read", 1)
+    assert finding.saves == pytest.approx(5 * 2000 * 0.75 / 1e6, rel=0.05)
+
+
 def test_passages_that_happen_to_recur(wire):
     rng = random.Random(1)
     passages = [words(("passage", n), 400) for n in range(30)]

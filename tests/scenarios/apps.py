@@ -385,6 +385,22 @@ class MarkersPileUp(App):
         body["messages"] = self.messages()
 
 
+@faulty("chat", "history-changed")
+class SummaryAheadOfItsLastReply(App):
+    names = ()
+
+    def question(self, words):
+        summary = {"role": "user", "content": [text(prose(1500, words))]}
+        self.history = [summary, self.history[-1]] if self.history else []
+        return [text(words)]
+
+
+@faulty("chat", "write-never-read")
+class SummaryAndNothingElse(SummaryAheadOfItsLastReply):
+    def kept(self, reply):
+        return [text("Understood.")]
+
+
 @faulty("tools", "final-message-unmarked")
 class ResultsUnmarked(App):
     def mark(self, body):
