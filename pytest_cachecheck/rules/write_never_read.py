@@ -54,12 +54,13 @@ def check(turn: Turn) -> Iterator[Loss]:
         fix=prompt.route.vendor.fixes.write_less(prompt),
     )
     agent, own, life = turn.own.agent, turn.own, cache.lifetimes[point.ttl]
-    entries, setup_key = turn.cache, prompt.keys[point.index] if point.index < prompt.messages_start else None
+    is_first_setup = point.index < prompt.messages_start and not agent.conversations
+    entries, key = turn.cache, prompt.keys[point.index]
 
     def in_hindsight() -> Grounds:
         """Until an entry has expired, somebody may yet read it."""
-        entry = None if setup_key is None else entries.entry(setup_key)
-        is_read_by_all = entry and entry.writer == own.request and agent.setups == 1 < agent.conversations
+        was_never_rewritten = is_first_setup and (entry := entries.entry(key)) and entry.writer == own.request
+        is_read_by_all = was_never_rewritten and agent.setups == 1 < agent.conversations
         if is_read_by_all or (agent.is_sampled and may_lack_turns):
             return Grounds.CLEARED
         return Grounds.CERTAIN if own.idle(agent.latest_time) > life else Grounds.UNPROVEN
