@@ -34,10 +34,12 @@ _PLAIN_WORD = re.compile(r"(?:[\w.:/@=-]|\{\w+\})+")
 
 
 class _Ending(Struct):
-    """How a scenario's last start of the command ended."""
+    """How the last start of the command that failed in a scenario ended."""
 
     status: int = 0
     output: str = ""
+    models: list[str] = []
+    """Those for which it failed, where each start has another."""
     restarted_at: int | None = None
 
 
@@ -66,6 +68,7 @@ class _Scenarios:
         self._baseline = CommandBaseline(args, settings)
         self._reviews: list[Extras] = []
         self._failures: tuple[str, ...] = ()
+        self._notes: tuple[str, ...] = ()
         self._outcomes: list[Outcome] = []
         self._first_with: dict[tuple[str, str], str] = {}
         """The scenario that showed each cause, at each severity."""
@@ -88,7 +91,8 @@ class _Scenarios:
         report = provider.complete(audit(log.exchanges, self._settings, mode))
         if scenario.may_give_up:
             report.problems.clear()  # a request that is malformed only here, such as a prefill, is a way to give up
-        gave_up = f"the command exited with status {ending.status}" if ending.status else ""
+        models = f" for {', '.join(ending.models)}" if ending.models else ""
+        gave_up = f"the command exited with status {ending.status}{models}" if ending.status else ""
         outcome = outcome_of(scenario, provider, log, gave_up)
         if not (report.requests or report.problems or gave_up):
             return self._stop(scenario, serve.NOTHING_CAME, 3)
@@ -99,8 +103,11 @@ class _Scenarios:
         faults = self._add_findings(scenario, report) + ["cost-increase"] * bool(reviewed.failures)
         if provider.runaway.reason:
             return self._stop(scenario, outcome.reason, 1)
-        if outcome.outcome == "failed":
+        if outcome.outcome == "failed" or (ending.status and self._args.scenario):
             console.write(ending.output, error=True)
+        elif ending.status and outcome.outcome == "skipped":
+            self._notes = ("to see why the command exited in a scenario, pass --scenario NAME",)
+        if outcome.outcome == "failed":
             return self._stop(scenario, outcome.reason, ending.status or 1)
         self._note(Outcome(scenario.name, "failed", ", ".join(faults)) if faults else outcome)
         return True
@@ -131,6 +138,7 @@ class _Scenarios:
                 ending.status, ending.output = status, "\n".join(last_lines)
                 if scenario.differ_in != "model":
                     break
+                ending.models.append(model)
         return ending
 
     def _add_findings(self, scenario: Scenario, report: Report) -> list[str]:
@@ -171,7 +179,8 @@ class _Scenarios:
         report, skipped = self._report, [it for it in self._outcomes if it.outcome == "skipped"]
         report.findings.sort(key=Finding.rank)
         left_out = tuple(f"skipped: scenario {it.name}, since {it.reason}" for it in skipped)
-        extras = Extras(failures=self._failures, left_out=left_out, json={"scenarios": to_builtins(self._outcomes)})
+        outcomes = {"scenarios": to_builtins(self._outcomes)}
+        extras = Extras(failures=self._failures, notes=self._notes, left_out=left_out, json=outcomes)
         extras += self._baseline.combined(self._reviews)
         common.emit(self._args, report, extras)
         return self._status or report.exit_code(self._settings.strict) or int(bool(extras.failures))

@@ -123,6 +123,14 @@ def test_a_placeholder_is_filled_within_a_plain_word_and_left_alone_in_a_program
     assert "models: claude-haiku-5-5" in result["findings"][0]["details"]
 
 
+def test_a_skip_names_the_models_that_failed_and_leads_to_the_commands_own_words():
+    code = "import sys; assert 'haiku-4' not in sys.argv[1], 'too' ' old'; it['App'](0, '', sys.argv[1]).ask('Hello')"
+    everything, one = (kit("run", it, *program(code, "{model}")) for it in ("--scenarios", "--scenario=models"))
+    assert "models     skipped: the command exited with status 1 for claude-haiku-4-5\n" in everything.stdout
+    assert ("pass --scenario NAME" in everything.stdout, "too old" in everything.stderr) == (True, False)
+    assert (one.returncode, "too old" in one.stderr) == (0, True)
+
+
 def test_one_scenario_can_be_recorded_and_its_failure_is_read_as_one():
     assert kit("run", "--scenario=cut-stream", "--record=sent.jsonl", *app("App")).returncode == 0
     assert "no findings" in kit("check", "sent.jsonl", "--ignore=too-short-to-cache").stdout
