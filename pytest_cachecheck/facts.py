@@ -203,6 +203,7 @@ _OTHER_FAMILIES = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def canonical_id(spelling: str) -> str:
     """`us.anthropic.claude-opus-4-6-v1` and `anthropic/claude-opus-4.6` are both `claude-opus-4-6`."""
     found = _MODEL_ID.search(spelling.lower())

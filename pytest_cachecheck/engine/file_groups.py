@@ -5,7 +5,7 @@ from heapq import merge, nlargest
 from itertools import chain, islice
 from math import inf
 from operator import attrgetter, itemgetter
-from typing import Self, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 from msgspec.structs import replace
 
@@ -31,8 +31,9 @@ class FileGroup:
     def __init__(self, sources: list[Source]) -> None:
         self.sources = sources
 
-    def with_sources(self, sources: list[Source]) -> Self:
-        return type(self)(sources)
+    def with_sources(self, sources: list[Source]) -> "FileGroup":
+        """The same files, to be read again."""
+        return FileGroup(sources)
 
     def read(self, consume: Consumer[T], report: Report, progress: Progress | None = None) -> T | None:
         """None if no file had an entry. Each file is counted in `report` as read, passed over or unusable.
@@ -56,6 +57,10 @@ class MergedFiles(FileGroup):
         super().__init__(sources)
         self.left_out: list[Source] = []
         """After `read`, the files that proved not to belong here. They are no longer among its sources."""
+
+    def with_sources(self, sources: list[Source]) -> FileGroup:
+        """All of them stay, although a file may open with another exchange once its repeats are left out."""
+        return MergedFiles(sources)
 
     def takes(self, first: Exchange) -> bool:
         """Whether the file that opens with this exchange belongs here."""

@@ -56,6 +56,17 @@ class Usage(Struct, frozen=True, gc=False):
             self.output + other.output,
         )
 
+    def beyond(self, other: "Usage") -> "Usage":
+        """By how much each count exceeds the other's, if it does."""
+        written = max(self.cache_write - other.cache_write, 0)
+        return Usage(
+            max(self.input - other.input, 0),
+            max(self.cache_read - other.cache_read, 0),
+            written,
+            min(max(self.cache_write_1h - other.cache_write_1h, 0), written),
+            max(self.output - other.output, 0),
+        )
+
 
 class Iteration(Struct, frozen=True, gc=False):
     """One of the times that a model ran for a request."""
@@ -120,6 +131,10 @@ class Identity(Struct, frozen=True, gc=False):
     span: Span | None = None
     batch_item: str = ""
     """The `custom_id` that a batch's request shares with its result. The next batch may use it again."""
+    session: str = ""
+    """The coding agent's session that made the call."""
+    retold: bool = False
+    """The entry is not in that session's own log, but in a stream or in telemetry that tells of the same calls."""
 
     @property
     def all_ids(self) -> tuple[str, ...]:

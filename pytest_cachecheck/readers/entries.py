@@ -43,6 +43,8 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
     """A call's ids, besides its response's. None where a test recorded it, so that no two entries are one call."""
     span: Callable[[Json], Span | None] | None = None
     batch_item: Getter | None = None
+    retells: Getter | None = None
+    """The session whose own log tells of the same calls as this entry."""
     follower: Callable[[], Follower] | None = None
     """For an agent's session, whose calls cannot be read without the lines before them."""
 
@@ -162,8 +164,10 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
         # Two calls can have the same counts in one second, but hardly in one millisecond.
         if not ids and reply and reply.usage and time and time % 1:
             ids = [f"{time} {reply.usage.prompt} {reply.usage.output}" if body else xxh3_64_hexdigest(dumps(entry))]
-        batch_item = self.batch_item and f"batch item {self.batch_item(entry)}"
-        return Identity(tuple(ids), self.span and self.span(entry), batch_item or "")
+        batch_item = f"batch item {self.batch_item(entry)}" if self.batch_item else ""
+        retold = self.retells and self.retells(entry)
+        session = str(retold) if retold else context.session.partition("/")[0]  # a sub-agent's name follows the slash
+        return Identity(tuple(ids), self.span and self.span(entry), batch_item, session, bool(retold))
 
     def body_of(self, entry: Json, file: str) -> tuple[Body | None, str | None, bool, str]:
         """The sliced body or why there is none, whether its keys were sorted, and a damaged body's model."""

@@ -4,55 +4,80 @@ Files are read apart, and on several cores. Each reading notes its ids, and only
 compared and read again.
 """
 
-from array import array
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from ..errors import InputError
-from ..model import Exchange
+from ..model import Exchange, Usage
+from ..model.exchange import Identity
 from .reading import read
 from .repeats import Corrections, Mention, Response, corrections_for, digest_of_id, responses_in
+from .sessions.claude_code import rest_of_total
 from .sources import Overlap, Source
+
+
+class _Shared(NamedTuple):
+    """What more than one file tells of."""
+
+    ids: set[int]
+    sessions: set[str]
+    """Those whose own log is here beside a retelling."""
+
+    @classmethod
+    def among(cls, overlaps: Iterable[Overlap]) -> "_Shared":
+        seen, ids, own, retold = set[int](), set[int](), set[str](), set[str]()
+        for overlap in overlaps:
+            ids |= seen.intersection(overlap.ids)
+            seen.update(overlap.ids)
+            own |= overlap.own_sessions
+            retold |= overlap.retold_sessions
+        return cls(ids, own & retold)
+
+    def is_in_file(self, overlap: Overlap) -> bool:
+        sessions = overlap.own_sessions | overlap.retold_sessions
+        return not (self.ids.isdisjoint(overlap.ids) and self.sessions.isdisjoint(sessions))
+
+    def is_in_entry(self, identity: Identity) -> bool:
+        return identity.session in self.sessions or not self.ids.isdisjoint(map(digest_of_id, identity.all_ids))
 
 
 def noting_ids(sources: list[Source]) -> list[Source]:
     """The same sources. Reading one notes its responses' ids in it, unless it can be read only once."""
-    return [source if source.is_stream else replace(source, overlap=Overlap(array("Q"), {})) for source in sources]
+    return [source if source.is_stream else replace(source, overlap=Overlap()) for source in sources]
 
 
 def without_overlaps(sources: list[Source]) -> dict[str, Source]:
     """After sources from `noting_ids` were read: by name, those to read again, each response now in one file."""
-    noted = {file: source.overlap.ids for file, source in enumerate(sources) if source.overlap}
-    seen, shared = set[int](), set[int]()
-    for ids in noted.values():
-        shared |= seen.intersection(ids)
-        seen.update(ids)
+    shared = _Shared.among(source.overlap for source in sources if source.overlap)
     mentions: list[Mention] = []
     requests: dict[int, list[int]] = {}
-    for file in (file for file, ids in noted.items() if not shared.isdisjoint(ids)):
-        found, requests[file] = _shared_in(replace(sources[file], overlap=None), file, shared)
-        mentions += found
+    for file, source in enumerate(sources):
+        if source.overlap and shared.is_in_file(source.overlap):
+            found, requests[file] = _shared_in(replace(source, overlap=None), file, shared)
+            mentions += found
     responses = responses_in(mentions)
     apart = _with_made_up_ids(responses) | _runs_of_one_script(responses, requests)
     responses = responses_in(it for it in mentions if it.file not in apart) if apart else responses
     # The longer file keeps a response, since it shows more of what came before and after.
     corrections = corrections_for(responses, lambda mention: len(requests[mention.file]))
     _answer_batches(responses, corrections)
-    return {sources[at].name: replace(sources[at], overlap=Overlap(array("Q"), it)) for at, it in corrections.items()}
+    _cut_down_totals(responses, corrections)
+    return {sources[at].name: replace(sources[at], overlap=Overlap(it)) for at, it in corrections.items()}
 
 
-def _shared_in(source: Source, file: int, shared: set[int]) -> tuple[list[Mention], list[int]]:
-    """Its mentions of those ids, and the numbers of all its requests in the order of sending."""
+def _shared_in(source: Source, file: int, shared: _Shared) -> tuple[list[Mention], list[int]]:
+    """Its mentions of what is shared, and the numbers of all its requests in the order of sending."""
 
     def consume(exchanges: Iterable[Exchange]) -> tuple[list[Mention], list[int]]:
         mentions, requests = [], []
         with suppress(InputError):  # the other readings report it
             for exchange in exchanges:
                 requests.append(exchange.request)
-                if exchange.identity and not shared.isdisjoint(map(digest_of_id, exchange.identity.all_ids)):
+                if exchange.identity and shared.is_in_entry(exchange.identity):
                     mentions.append(Mention.of(exchange, file=file))
         return mentions, requests
 
@@ -102,3 +127,19 @@ def _answer_batches(responses: list[Response], corrections: defaultdict[int, Cor
             result = waiting.popleft()
             corrections[request.file][request.request] = result.reply
             corrections[result.file][result.request] = None
+
+
+def _cut_down_totals(responses: list[Response], corrections: defaultdict[int, Corrections]) -> None:
+    """A run's total stands for the tokens that its stream left out. Those that its transcripts hold are taken off."""
+    totals = [it for response in responses for it in response if it.identity.retold and it.reply.summed]
+    with_totals = {it.file for it in totals}  # whose own calls were taken off as they were read
+    only_in_transcripts: defaultdict[tuple[str, str], Usage] = defaultdict(Usage)
+    for response in responses:
+        if own := next((it for it in response if it.identity.session and not it.identity.retold), None):
+            streamed = next((it.usage for it in response if it.identity.retold or it.file in with_totals), Usage())
+            only_in_transcripts[own.identity.session, own.model] += own.usage.beyond(streamed)
+    for total in totals:
+        key = total.identity.session, total.model
+        if key in only_in_transcripts and corrections.get(total.file, {}).get(total.request, True):
+            corrections[total.file][total.request] = rest_of_total(total.reply, only_in_transcripts[key])
+            only_in_transcripts[key] = only_in_transcripts[key].beyond(total.usage)

@@ -48,8 +48,10 @@ def read_together(sources: Iterable[Source], consume: Callable[[list[Iterable[Ex
 
 def _among_other_files(exchanges: Iterable[Exchange], overlap: Overlap) -> Iterator[Exchange]:
     for exchange in exchanges:
-        if exchange.identity:
-            overlap.ids.extend(map(digest_of_id, exchange.identity.all_ids))
+        if identity := exchange.identity:
+            overlap.ids.extend(map(digest_of_id, identity.all_ids))
+            if identity.session:
+                (overlap.retold_sessions if identity.retold else overlap.own_sessions).add(identity.session)
         if exchange.request not in overlap.corrections:
             yield exchange
         elif reply := overlap.corrections[exchange.request]:

@@ -1,7 +1,8 @@
 """Which entries tell of the same response, so that it counts once.
 
 An id alone proves nothing, since mocks and scrubbers give many responses the same one. Entries are one response when
-they share an id, or are spans that ran at the same time, and nothing else that they say tells them apart.
+they share an id, or are spans that ran at the same time, or are a session's call and a retelling with the same counts,
+and nothing else that they say tells them apart.
 """
 
 from bisect import bisect_left, bisect_right
@@ -101,6 +102,8 @@ def responses_in(mentions: Iterable[Mention]) -> list[Response]:
             if not by_id[id] or by_id[id][-1] is not response:
                 by_id[id].append(response)
     _join_nested_spans(responses)
+    if any(mention.identity.retold for mention in mentions):
+        _join_retold_calls(responses)
     return [response for response in responses if response]
 
 
@@ -109,8 +112,9 @@ def corrections_for(
 ) -> defaultdict[int, Corrections]:
     """By file. One entry stays for each response: with its body if any has that, and with the fullest counts."""
 
-    def rank(it: Mention) -> tuple[bool, bool, int, bool, float]:
-        return it.body is None, not it.model, -preferred(it), not it.time_is_start, inf if it.time is None else it.time
+    def rank(it: Mention) -> tuple[bool, bool, bool, int, bool, float]:
+        time = inf if it.time is None else it.time
+        return it.body is None, not it.model, it.identity.retold, -preferred(it), not it.time_is_start, time
 
     corrections: defaultdict[int, Corrections] = defaultdict(dict)
     sums = set(map(id, _spans_that_add_up_others(responses)))
@@ -169,6 +173,26 @@ def _fullest(replies: list[Reply]) -> Reply:
     unsaid = (field for field in ("stated_cost", "service_tier", "fast") if getattr(fullest, field) is None)
     said = {field: value for field in unsaid for it in replies if (value := getattr(it, field)) is not None}
     return replace(fullest, **said, miss_reason=max(it.miss_reason for it in replies))
+
+
+def _join_retold_calls(responses: list[Response]) -> None:
+    """A retelling may have no id in common with the session's own log. Each is paired with one call of its counts."""
+    own: defaultdict[tuple[str, int, int], list[Response]] = defaultdict(list)
+    retold: list[tuple[tuple[str, int, int], Response]] = []
+    for response in responses:
+        mentions = [it for it in response if it.identity.session and not it.reply.summed]
+        if len({it.identity.retold for it in mentions}) == 1:  # or else its ids have paired it already
+            first = mentions[0]
+            key = first.identity.session, first.usage.prompt, first.usage.output
+            if first.identity.retold:
+                retold.append((key, response))
+            else:
+                own[key].append(response)
+    for key, response in retold:
+        if call := next((it for it in own[key][:_MOST_COMPARED] if _agree(it[0], response[0])), None):
+            own[key].remove(call)
+            call.extend(response)
+            response.clear()
 
 
 class _Traced(Struct, eq=False):

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ..config import LogPaths
@@ -34,10 +34,14 @@ _WRAPPINGS = r"(?:\.(?:gz|zz|zstd?|bz2|xz)|(?<=[a-z])[.-]\d[\d_-]*)+$"
 class Overlap(Struct, eq=False):
     """How a file stands to the others that are read with it."""
 
-    ids: "array[int]"
-    """The digests of its responses' ids, which reading it fills in."""
-    corrections: dict[int, Reply | None]
-    """By a request's number: None if another file has it, or the fuller reply that another file gave."""
+    corrections: dict[int, Reply | None] = {}
+    """By a request's number: None if another file has it, or the reply that the other files make of it."""
+
+    # Reading the file fills in the rest.
+    ids: "array[int]" = field(default_factory=lambda: array("Q"))
+    """The digests of its responses' ids."""
+    own_sessions: set[str] = set()
+    retold_sessions: set[str] = set()
 
 
 class Source(Struct, frozen=True):

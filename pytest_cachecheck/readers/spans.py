@@ -163,6 +163,7 @@ SPAN = Layout(
     repeats=True,  # an SDK and an instrumentation around it may each write a span
     ids=_ids,
     span=_span,
+    retells=lambda span: _attributes(span).get("conversation.id"),  # Codex's events, which have no response's id
     url=lambda span: _attributes(span).get("url.full"),
     session=lambda span: _first(_attributes(span), _SESSION),
     status=lambda span: _attributes(span).get("http.response.status_code"),

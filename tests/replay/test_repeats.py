@@ -11,7 +11,17 @@ from pytest_cachecheck.engine import workers
 from pytest_cachecheck.engine.files import Reading, check_paths
 from pytest_cachecheck.model import Usage
 from pytest_cachecheck.replay import Options, replay
-from tests.readers.services import COUNTS, MODEL, START, bedrock, litellm, spend_row, transcript_line
+from tests.readers.services import (
+    COUNTS,
+    MODEL,
+    START,
+    bedrock,
+    codex_count,
+    codex_line,
+    litellm,
+    spend_row,
+    transcript_line,
+)
 from tests.replay.support import URL, entry, log, replayed
 from tests.traffic import conversation, text
 
@@ -183,6 +193,53 @@ def test_a_runs_total_adds_only_the_calls_that_its_stream_left_out():
     assert replayed(stream).total.usage == Usage(6, 9000, 1200, 0, 18)
     resumed = result(9000, 9000, model_usage_since_last_result=result(2500, 500)["modelUsage"])
     assert replayed([first, resumed]).total.usage == Usage(3, 2500, 500, 0, 9)
+
+
+def streamed(turn):
+    line = transcript_line(turn, output=1, session_id="s")
+    del line["sessionId"]
+    return line
+
+
+def run_of(calls, **fields):
+    totals = {"inputTokens": 3, "cacheReadInputTokens": 2000, "cacheCreationInputTokens": 500, "outputTokens": 9}
+    return result(0, 0, modelUsage={MODEL: {name: calls * count for name, count in totals.items()}}, **fields)
+
+
+@pytest.mark.parametrize("compactions", [0, 1])
+@pytest.mark.parametrize("has_nested", [False, True])
+def test_a_stream_beside_its_transcripts(compactions, has_nested):
+    calls = 3 + compactions
+    stream = [streamed(0), streamed(2), run_of(calls, uuid="r")]
+    main, nested = [transcript_line(0), transcript_line(2)], [transcript_line(1, agentId="a")] * has_nested
+    other = [transcript_line(3, sessionId="another")]
+    for logs in ([stream, main, nested], [nested, stream, main, stream], [main + nested + stream]):
+        usage = replayed(*filter(None, logs), other).total.usage
+        assert usage == Usage(*((calls + 1) * count for count in (3, 2000, 500, 0, 9)))
+
+
+def test_a_resumed_runs_calls_are_not_taken_off_an_earlier_total():
+    first, second = [streamed(0), run_of(2, uuid="a")], [streamed(1), run_of(1, uuid="b")]
+    assert replayed(first, second, [transcript_line(0), transcript_line(1)]).total.usage.cache_read == 3 * 2000
+
+
+def test_a_file_that_loses_its_timed_entries_to_a_longer_one_keeps_the_rest():
+    untimed = entry(conversation(1)[0], (3, 0, 2000), at=None)
+    assert replayed([*calls(2, at=0.125), untimed], calls(6, at=0.125)).total.calls == 7
+
+
+def codex_event(turn, thread="t"):
+    counts = {"input_token_count": "2503", "cached_token_count": 2000, "output_token_count": "9"}
+    attributes = counts | {"model": "gpt-6-sol", "conversation.id": thread}
+    return {"timeUnixNano": START + turn + 0.125, "body": None, "attributes": attributes}
+
+
+@pytest.mark.parametrize(("thread", "events", "expected"), [("t", 1, 2), ("t", 2, 2), ("t", 3, 3), ("another", 2, 4)])
+def test_codexs_events_beside_its_rollout(thread, events, expected):
+    opening = [codex_line("session_meta", id="t"), codex_line("turn_context", model="gpt-6-sol")]
+    rollout, sent = [*opening, codex_count(0), codex_count(1)], [codex_event(turn, thread) for turn in range(events)]
+    for logs in ([rollout, sent], [sent, rollout, sent], [rollout + sent]):
+        assert replayed(*logs).total.calls == expected
 
 
 def test_a_runs_total_alone_is_no_long_prompt():

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from ...facts import canonical_id
 from ...jsonio import Json, object_at, thaw
-from ...model import Exchange, Usage
+from ...model import Exchange, Reply, Usage
 from ..entries import Layout
 from ..paths import at
 from . import Context, Conversation
@@ -75,6 +75,7 @@ TRANSCRIPT = Layout(
     among_others=True,
     repeats=True,
     ids=lambda entry: (entry.get("requestId"), entry.get("request_id")),
+    retells=at("session_id"),  # only a stream spells it so
     response=_answer,
     model=at("message.model"),
     cost=at("costUSD"),
@@ -87,6 +88,7 @@ RUN_TOTAL = Layout(
     repeats=True,
     fits=lambda entry: "run_total" in entry,
     ids=lambda entry: (entry.get("uuid"),),
+    retells=at("session_id"),
     response=lambda entry: {"usage": entry["run_total"]},
     model=at("model"),
     cost=at("run_total.costUSD"),
@@ -113,11 +115,10 @@ def with_untold_calls(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
     last_totals: defaultdict[tuple[str, str], Usage] = defaultdict(Usage)
     for exchange in exchanges:
         entry, reply = exchange.entry or {}, exchange.reply
-        # A transcript spells it `sessionId`, and has no totals.
-        if not (reply and reply.usage and "session_id" in entry):
+        if not (reply and reply.usage and exchange.identity and exchange.identity.session):
             yield exchange
             continue
-        key, total = (str(entry["session_id"]), canonical_id(exchange.model)), reply.usage
+        key, total = (exchange.identity.session, canonical_id(exchange.model)), reply.usage
         if "run_total" not in entry:
             told[key] += total
             yield exchange
@@ -126,8 +127,11 @@ def with_untold_calls(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
         goes_on = entry.get("is_cumulative") and total.prompt >= last_totals[key].prompt
         billed = told.pop(key, Usage()) + (last_totals[key] if goes_on else Usage())
         last_totals[key] = total
-        rest = Usage(*(max(whole - part, 0) for whole, part in zip(astuple(total), astuple(billed), strict=True)))
-        if rest.prompt:
-            rest = replace(rest, cache_write_1h=min(rest.cache_write_1h, rest.cache_write))
-            cost = None if billed.prompt else reply.stated_cost
-            yield replace(exchange, reply=replace(reply, usage=rest, stated_cost=cost))
+        if rest := rest_of_total(reply, billed):
+            yield replace(exchange, reply=rest)
+
+
+def rest_of_total(total: Reply, billed: Usage) -> Reply | None:
+    """A run's total without the calls that are billed one by one. None if it has no others."""
+    rest = (total.usage or Usage()).beyond(billed)
+    return replace(total, usage=rest, stated_cost=None if billed.prompt else total.stated_cost) if rest.prompt else None
