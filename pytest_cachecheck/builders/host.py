@@ -3,6 +3,7 @@
 Each question and each answer is one line of JSON. A question with no call loads the builder.
 """
 
+import gc
 import os
 import sys
 
@@ -55,6 +56,7 @@ def main(spec: str, raw: str, takes: str) -> None:
     sys.stdout = sys.stderr
 
     _import_time_machine()
+    gc.freeze()  # or else each restart ends with a search of all that was imported for cycles
     host = _Host(spec, raw, takes)
     with questions, answers, watch():  # the watch hooks the clients once for all the calls
         for question in map(loads_own, questions):

@@ -1,6 +1,6 @@
 """Picks the hash seed of a restart. With any seed at all, a set of two tools would keep its order half of the time."""
 
-import json
+import marshal
 import os
 import subprocess
 import sys
@@ -10,7 +10,8 @@ from ..jsonio import objects_in, parts_of, thaw
 from ..model import Exchange
 
 _SEEDS = range(2, 12)
-_COUNT_REORDERED = "import json, sys; print(sum(list(set(it)) != it for it in json.load(sys.stdin)))"
+# marshal is built in, whereas importing json would double the time that each of these Pythons takes.
+_COUNT_REORDERED = "import marshal, sys; print(sum(list(set(it)) != it for it in marshal.load(sys.stdin.buffer)))"
 
 
 def seed_that_reorders(exchanges: Iterable[Exchange]) -> int:
@@ -20,7 +21,7 @@ def seed_that_reorders(exchanges: Iterable[Exchange]) -> int:
     reordered = {seeds[0]: 0}
     for seed in seeds if lists else ():
         argv, env = [sys.executable, "-S", "-P", "-c", _COUNT_REORDERED], os.environ | {"PYTHONHASHSEED": str(seed)}
-        reordered[seed] = int(subprocess.check_output(argv, input=json.dumps(lists).encode(), env=env))
+        reordered[seed] = int(subprocess.check_output(argv, input=marshal.dumps(lists), env=env))
         if reordered[seed] == len(lists):
             break
     return max(reordered, key=reordered.__getitem__)
