@@ -135,13 +135,13 @@ class Service:
     def conclude(
         self, report: Report, failures: Sequence[str] = (), notes: Sequence[str] = (), more: Extras = NO_EXTRAS
     ) -> int:
-        """Print and save the report, and give the exit code. The failures in `more` count too."""
+        """Print and save the report, and give the exit code."""
         shortfall = self._log.shortfall(self._args.min_hit_ratio) if report.requests else []
         unplayed = self.provider.shortfall() if report.requests else []
         notes = (*notes, *(_why_low(report) if shortfall else ()))
-        extras = Extras(failures=(*failures, *shortfall, *unplayed), notes=notes, text=self._log.totals())
-        common.emit(self._args, report, extras + more)
-        return report.exit_code(self._strict) or int(bool(shortfall or unplayed or more.failures))
+        extras = Extras(failures=(*failures, *shortfall, *unplayed), notes=notes, text=self._log.totals()) + more
+        common.emit(self._args, report, extras)
+        return report.exit_code(self._strict) or int(bool(extras.failures))
 
 
 def _why_low(report: Report) -> list[str]:

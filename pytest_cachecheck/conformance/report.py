@@ -216,6 +216,8 @@ class Summary:
     def extras(self, *, verbose: bool = False) -> Extras:
         tallies = ", ".join(f"{self._counts[name]} {name}" for name in _OUTCOMES if self._counts[name])
         verdict = f"{count(len(self._rows), 'case')}: {tallies}"
+        if self._outgrown:
+            verdict += "; the known-failing list is out of date"
         skips = Counter(result.output for result, it in self._rows if it.outcome == "skipped")
         gaps = Counter(result.output for result, it in self._rows if it.outcome == "passed" and result.output)
         listing = [f"{it.outcome:<14}{it.name}" for _, it in self._rows] if verbose else []

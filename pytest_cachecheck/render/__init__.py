@@ -18,7 +18,7 @@ class Extras(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()
     """Plain sentences that fail nothing, for every format."""
     summary: str | None = None
-    """Replaces the usual closing line."""
+    """Replaces the usual closing line. If there are `failures`, it has to say so."""
     left_out: tuple[str, ...] = ()
     """More lines for the summary's list of what the verdict leaves out."""
     lead: str = ""

@@ -4,13 +4,15 @@ from pathlib import PurePath
 
 from ..model import Finding, Problem, Report, Source
 from . import NO_EXTRAS, Extras
-from .text import complaint, explanation, printable, summary
+from .text import complaint, explanation, failure_lines, printable, summary
 
 _DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = False) -> str:
+    _, after_verdict = failure_lines(extras)
+    log = [*extras.lead.splitlines(), *extras.text.splitlines(), *summary(report, extras), *after_verdict]
     # GitHub shows only a step's first ten annotations of each level, so what stops the run goes first.
     lines = [
         *(_annotation("error", "unusable input", complaint(problem), problem) for problem in report.problems),
@@ -20,7 +22,7 @@ def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = 
             for found in report.findings
         ),
         *(_annotation("notice", "cachecheck", printable(note)) for note in extras.notes),
-        *map(_log_line, (*extras.lead.splitlines(), *extras.text.splitlines(), *summary(report, extras))),
+        *map(_log_line, log),
     ]
     return "\n".join(lines)
 

@@ -144,10 +144,17 @@ def _verdict(report: Report) -> str:
     return f"checked {count(len(report.requests), 'request')}{files}: {found}"
 
 
+def failure_lines(extras: Extras) -> tuple[list[str], list[str]]:
+    """Those before the verdict and those after it. The usual verdict may read "no findings", so it cannot be last."""
+    lines = [f"error: {failure}" for failure in extras.failures]
+    return (lines, []) if extras.summary else ([], lines)
+
+
 def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = True, problems: bool = True) -> str:
     """`problems=False` is for a caller that prints them to standard error."""
     verdict, *left_out = summary(report, extras)
-    remarks = [*(f"note: {note}" for note in extras.notes), *(f"error: {failure}" for failure in extras.failures)]
+    notes = [f"note: {note}" for note in extras.notes]
+    before_verdict, after_verdict = failure_lines(extras)
     spelled, lesser = shown(report.findings)
     paragraphs = [
         extras.lead,
@@ -155,7 +162,8 @@ def render_report(report: Report, extras: Extras = NO_EXTRAS, *, quotes: bool = 
         "\n".join(lesser),
         "\n".join(map(render_problem, report.problems if problems else ())),
         extras.text,
-        "\n".join(map(printable, remarks)),
+        "\n".join(map(printable, (*notes, *before_verdict))),
         "\n  ".join(map(printable, (verdict, *left_out))),
+        "\n".join(map(printable, after_verdict)),
     ]
     return "\n\n".join(filter(None, paragraphs))

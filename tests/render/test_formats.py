@@ -185,3 +185,10 @@ def test_markdown_fits_a_comment_and_keeps_errors_ahead_of_warnings():
     assert "the grave one" in output
     shown, more = output.count("Fix: "), re.search(r"and ([\d,]+) more findings", output)[1]
     assert shown + int(more.replace(",", "")) == 2001
+
+
+@pytest.mark.parametrize("format", ["text", "github"])
+def test_a_log_that_fails_without_a_finding_ends_with_the_failure(format):
+    lines = render(report(), format, Extras(failures=("the hit ratio is too low",))).splitlines()
+    assert "checked 1 request in 1 file: no findings" in lines
+    assert lines[-1] == "error: the hit ratio is too low"
