@@ -5,7 +5,7 @@ arrays stay undecoded bytes. Whoever reads an item can then recognise one that i
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Any, TypeAlias
 
@@ -115,6 +115,11 @@ def object_at(parent: Json, key: str) -> Json:
     """The object under `key`; an empty one if there is anything else."""
     child = parent.get(key)
     return child if isinstance(child, dict) else {}
+
+
+def first_at(parent: Json, keys: Iterable[str]) -> Any:
+    """The value under the first of these keys that has one which is not empty; or None."""
+    return next(filter(None, map(parent.get, keys)), None)
 
 
 def objects_in(items: object) -> list[Json]:

@@ -10,7 +10,7 @@ from . import messages
 from .breakpoints import BREAKPOINT, note_stray_breakpoint, read_breakpoint
 from .chat_translation import from_messages, reasoning_key, thought_of, to_messages
 from .dialect import Address, DialectReader, Endpoint
-from .draft import Draft, json_type, without
+from .draft import Draft, without
 from .messages import LITELLM_KEYS, MARKER, mentions_marker, read_marker
 from .plain import read_plain_message
 
@@ -156,27 +156,22 @@ def _read_result(message: dict[str, Any], draft: Draft) -> None:
     """A gateway turns the whole message into one tool result, and a marker on any part into that result's."""
     content, call = message.get("content"), message.get("tool_call_id")
     parts = Draft(draft.role, draft.reading)
-    if isinstance(content, str):
-        parts.add_text("/content", content, content)
-    else:
-        for index, part in enumerate(parts.listed(content, "/content", "content that is no string")):
-            _read_part(part, f"/content/{index}", parts)
+    parts.add_content(content, "/content", _read_part)
     value = {"tool_call_id": call, "content": content}
     if isinstance(content, list):
         value["content"] = [block.value for block in parts.blocks]
-    meaning = [block.value if block.text is None else block.text for block in parts.blocks]
     marks_blank = next(filter(None, (parts.blocks[point.index].unmarkable for point in parts.breakpoints)), None)
     nothing_to_mark = all(block.unmarkable for block in parts.blocks)
     unmarkable = marks_blank or ("an empty tool result" if nothing_to_mark else None)
     if draft.reading.marks_only_parts:  # whether a marker works here is disputed, so none is expected
         unmarkable = None if parts.breakpoints else "a chat tool result"
-    draft.add("tool_result", "", value, meaning, ref=call, unmarkable=unmarkable)
+    draft.add("tool_result", "", value, parts.contents(), ref=call, unmarkable=unmarkable)
     draft.absorb(parts)
 
 
 def _read_call(call: object, path: str, draft: Draft) -> None:
     if not isinstance(call, dict):
-        draft.add_invalid(path, call, f"a tool call is {json_type(call)}, not an object")
+        draft.add_non_object(path, call, "a tool call")
         return
     function = without(call["function"], MARKER) if isinstance(call.get("function"), dict) else {}
     try:

@@ -64,7 +64,7 @@ def _read_list(items: list[Any], base: str, draft: Draft, add: Callable[[str, An
     for index, item in enumerate(items):
         path = f"{base}/{index}"
         if not isinstance(item, dict):
-            draft.add_invalid(path, item, f"a block is {json_type(item)}, not an object")
+            draft.add_non_object(path, item, "a block")
             continue
         members, marker = without(item, MARKER), item.get(MARKER)
         if members.pop("cache_control", None) is not None:

@@ -97,6 +97,9 @@ class Draft:
         self.flaw("invalid", path + within, what)
         self.add("invalid", path, value, value, unmarkable="an invalid block")
 
+    def add_non_object(self, path: str, value: object, what: str) -> None:
+        self.add_invalid(path, value, f"{what} is {json_type(value)}, not an object")
+
     def withhold(self, why: str, start: int = 0) -> None:
         """The blocks from `start` on are no lasting part of the prompt."""
         self.note("unrendered")
@@ -119,6 +122,10 @@ class Draft:
         self.breakpoints += [replace(point, index=len(self.blocks) - 1) for point in inner.breakpoints]
         self.flaws += inner.flaws
         self.traits |= inner.traits
+
+    def contents(self) -> list[object]:
+        """What each block says, so that a text is the same as a string or as a part."""
+        return [block.value if block.text is None else block.text for block in self.blocks]
 
     def mark(self, pointer: str, marker: object, *, ahead: int = 0, schema: str = "marker") -> None:
         """Put a breakpoint on the latest block, or `ahead` of it."""

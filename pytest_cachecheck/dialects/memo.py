@@ -82,9 +82,7 @@ class Memo:
 @cache
 def memos(dialect: Dialect, reading: Reading) -> tuple[Memo, ...]:
     assert isinstance(dialect, DialectReader)
-    tools, system = (
-        Memo("tool", dialect.read_tools, reading),
-        Memo("system", dialect.read_system, reading, dialect.read_plain_system),
-    )
+    tools = Memo("tool", dialect.read_tools, reading)
+    system = Memo("system", dialect.read_system, reading, dialect.read_plain_system)
     shortcut = dialect.read_plain_message if reading.takes_cache_control else None  # it knows only Claude's marker
     return tools, system, Memo("user", dialect.read_message, reading, shortcut)

@@ -66,7 +66,7 @@ def read_tools(tools: object, draft: Draft) -> None:
 
 def read_tool(tool: object, path: str, draft: Draft) -> None:
     if not isinstance(tool, dict):
-        draft.add_invalid(path, tool, f"a tool is {json_type(tool)}, not an object")
+        draft.add_non_object(path, tool, "a tool")
         return
     value = without(tool, MARKER)
     meaning = without(value, "input_schema")
@@ -119,7 +119,7 @@ def parse_answer(content: list[Any]) -> Segment:
 
 def read_block(block: object, path: str, draft: Draft) -> None:
     if not isinstance(block, dict):
-        draft.add_invalid(path, block, f"a block is {json_type(block)}, not an object")
+        draft.add_non_object(path, block, "a block")
         return
     if fault := block_fault(block):
         draft.add_invalid(path, without(block, MARKER), fault[1], fault[0])

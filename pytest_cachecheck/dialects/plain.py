@@ -6,6 +6,7 @@ from msgspec import DecodeError, Raw, Struct
 from msgspec.json import Decoder
 from xxhash import xxh3_64_intdigest
 
+from ..bounded import keep
 from ..model import Block, Breakpoint, Segment, kinds
 from .dialect import Parsed
 from .draft import BILLING_HEADER, NO_TRAITS, plain_text
@@ -58,7 +59,7 @@ def read_plain_system(items: object) -> Parsed | None:
     points: tuple[Breakpoint, ...] = ()
     new_bytes = 0
     for index, raw in enumerate(items):
-        if (known := _system_blocks.pop(key := xxh3_64_intdigest(raw, index), None)) is None:
+        if (known := _system_blocks.get(key := xxh3_64_intdigest(raw, index))) is None:
             try:
                 part = _decode_text(raw)
             except (DecodeError, UnicodeError):
@@ -68,9 +69,7 @@ def read_plain_system(items: object) -> Parsed | None:
                 return None
             known = block, (Breakpoint(index, pointer=f"/{index}/cache_control"),) if part.cache_control else ()
             new_bytes += len(raw)
-            if len(_system_blocks) >= _MOST_SYSTEM_BLOCKS:
-                del _system_blocks[next(iter(_system_blocks))]
-        _system_blocks[key] = known  # last, so that the first is the longest unused
+        keep(_system_blocks, key, known, _MOST_SYSTEM_BLOCKS)
         blocks.append(known[0])
         points += known[1]
     letters = kinds.of_message(kinds.SYSTEM * len(blocks))

@@ -9,7 +9,7 @@ from ..model import Route
 from .breakpoints import BREAKPOINT, note_stray_breakpoint, read_breakpoint
 from .chat import guess_platform
 from .dialect import Address, DialectReader, Endpoint
-from .draft import Draft, json_type, without
+from .draft import Draft, without
 from .messages import MARKER, mentions_marker, read_marker
 
 _OWN_FIELDS = frozenset(
@@ -56,7 +56,7 @@ def _read_tools(tools: object, draft: Draft) -> None:
     for index, tool in enumerate(draft.listed(tools, "", "`tools`")):
         path = f"/{index}"
         if not isinstance(tool, dict):
-            draft.add_invalid(path, tool, f"a tool is {json_type(tool)}, not an object")
+            draft.add_non_object(path, tool, "a tool")
             continue
         value, deferred = _unmarked(tool), tool.get("defer_loading") is True
         if tool.get("type") not in ("function", "custom"):
@@ -103,7 +103,7 @@ def _read_item(item: Any, draft: Draft) -> None:
 
 def _read_part(part: object, path: str, draft: Draft) -> None:
     if not isinstance(part, dict):
-        draft.add_invalid(path, part, f"a part is {json_type(part)}, not an object")
+        draft.add_non_object(path, part, "a part")
         return
     kind, value = str(part.get("type")), _unmarked(part)
     if kind in _TEXTS and isinstance(text := part.get("text"), str):
@@ -163,7 +163,7 @@ def _read_result(item: Json, value: Json, draft: Draft) -> None:
     meaning: object
     if isinstance(output, str) or (isinstance(output, list) and item["type"] != "shell_call_output"):
         parts.add_content(output, "/output", _read_part)
-        meaning = [block.value if block.text is None else block.text for block in parts.blocks]
+        meaning = parts.contents()
         value["output"] = output if isinstance(output, str) else [block.value for block in parts.blocks]
     else:
         if isinstance(output, dict):  # a screenshot

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
 from ..dialects import model_named_in
-from ..jsonio import Body, Json, dumps, loads, objects_in, slice_text
+from ..jsonio import Body, Json, dumps, first_at, loads, objects_in, slice_text
 from ..model import Caller, Exchange, Reply
 from ..model.exchange import Identity, Span, service_tier_of
 from .bodies import as_bytes, request_body
@@ -222,7 +222,7 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
         if self.response_headers:
             headers = _headers(self.response_headers(entry))
             if date := parse_time(headers.get("date")):
-                told = next(filter(None, map(headers.get, _WAIT_HEADERS)), None)
+                told = first_at(headers, _WAIT_HEADERS)
                 return date - (wait or parse_duration(told and f"{told}ms") or 0), False, date
         stamp = self.logged and self.logged(entry)
         return None if stamp is None else parse_time(stamp), False, None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Raw
 
-from ..jsonio import Body, Json, dumps, objects_in, thaw
+from ..jsonio import Body, Json, dumps, first_at, objects_in, thaw
 from .bodies import as_bytes, slice_within_limits
 from .prefixes import behind_prefix
 from .sessions.claude_code import is_result, totals_in
@@ -54,8 +54,7 @@ def _found_by_insights(fields: object) -> list[Row]:
 
 
 def _message_in(record: Json) -> list[Row]:
-    message = next(filter(None, map(record.get, _MESSAGE_KEYS)), None)
-    logged = next(filter(None, map(record.get, _TIME_KEYS)), None)
+    message, logged = first_at(record, _MESSAGE_KEYS), first_at(record, _TIME_KEYS)
     if isinstance(message, dict) and "@message" in record:  # the console's export opens it
         return [Row(dumps(message), logged)]
     if isinstance(message, str) and (found := behind_prefix(text := as_bytes(message))):

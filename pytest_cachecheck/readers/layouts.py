@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 
 from ..config import LogPaths
 from ..dialects import is_bare_request
-from ..jsonio import Json, object_at
+from ..jsonio import Json, first_at, object_at
 from ..model import Exchange
 from .entries import Layout
 from .paths import Getter, at, opened, value_at
@@ -16,6 +16,7 @@ from .stored import SideCar, braintrust_body, from_base64, har_body, nock_body, 
 CARRIERS_TIME = "@logged"
 """The key under which an entry gets the time in its line's prefix, or in the record that carried it."""
 LOGGED_KEYS = ("timestamp", "@timestamp", "created_at", "ts", "start_time", "startTime", "created", CARRIERS_TIME)
+TIME_KEYS = ("time", *LOGGED_KEYS)
 MODEL_KEYS = ("model", "modelId")
 USAGE_KEYS = ("usageDetails", "usage_details", "usage", "usage_metadata")
 """Langfuse has an older `usage` too, which leaves out the cache."""
@@ -24,11 +25,7 @@ _FAKE_PROVIDERS_KEY = "answered_by"
 _PROVIDERS_IDS = ("msg_", "resp_", "chatcmpl-", "gen-", "req_")
 
 
-def _first_of(keys: tuple[str, ...]) -> Getter:
-    return lambda entry: next(filter(None, map(entry.get, keys)), None)
-
-
-_logged, _usage = _first_of(LOGGED_KEYS), _first_of(USAGE_KEYS)
+_logged, _usage = partial(first_at, keys=LOGGED_KEYS), partial(first_at, keys=USAGE_KEYS)
 
 
 def is_timed_log(first: Exchange) -> bool:
@@ -63,7 +60,7 @@ LOG = Layout(
     responded=at("responded"),
     logged=_logged,
 )
-BARE_BODY = Layout(body=lambda entry: entry, sliced=True, logged=lambda entry: entry.get("time") or _logged(entry))
+BARE_BODY = Layout(body=lambda entry: entry, sliced=True, logged=lambda entry: first_at(entry, TIME_KEYS))
 USAGE_ROW = replace(
     LOG,
     body=None,
@@ -71,7 +68,7 @@ USAGE_ROW = replace(
     among_others=True,
     session=at("session", "session_id"),
     usage=lambda entry: _usage(entry) or entry,
-    model=_first_of(MODEL_KEYS),
+    model=partial(first_at, keys=MODEL_KEYS),
     service_tier=lambda entry: "batch" if str(entry.get("batch")).lower() == "true" else entry.get("service_tier"),
 )
 """Its counts are in an object of their own, or beside its model."""

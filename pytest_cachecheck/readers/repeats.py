@@ -22,6 +22,7 @@ from ..facts import canonical_id, openai_version
 from ..jsonio import dumps, loads
 from ..model import Exchange, Reply, Usage
 from ..model.exchange import Identity, Span
+from .bodies import as_bytes
 
 Corrections: TypeAlias = dict[int, Reply | None]
 """By a request's number: None to leave the entry out, or the fuller reply that another entry gave."""
@@ -82,7 +83,7 @@ Response: TypeAlias = list[Mention]
 
 def digest_of_id(id: str) -> int:
     """The same in every process."""
-    return xxh3_64_intdigest(id.encode("utf-8", "surrogatepass"))
+    return xxh3_64_intdigest(as_bytes(id))
 
 
 def responses_in(mentions: Iterable[Mention]) -> list[Response]:

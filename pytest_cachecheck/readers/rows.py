@@ -18,6 +18,7 @@ from .layouts import (
     NOCK,
     PAIR,
     REQUEST_AND_RESPONSE,
+    TIME_KEYS,
     TIMED_PAIR,
     USAGE_KEYS,
     USAGE_ROW,
@@ -40,7 +41,7 @@ LAYOUTS = (
 _KNOWN_BY = frozenset(key for layout in LAYOUTS for key in layout.known_by)
 _HOLDS_COUNTS = INPUT_NAMES.union(USAGE_KEYS)
 _NOT_IN_A_BODY = _KNOWN_BY | _HOLDS_COUNTS | {"url", "response"}
-_TIME_KEYS = frozenset(("time", *LOGGED_KEYS))
+_TIME_KEYS = frozenset(TIME_KEYS)
 _SCHEMA_KEYS = ("url", "time", "status")
 
 

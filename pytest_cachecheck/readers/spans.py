@@ -5,11 +5,10 @@ They hold usage, and at most a retelling of the messages without their markers.
 
 from collections.abc import Iterator
 from sys import intern
-from typing import Any
 
 from msgspec import Raw
 
-from ..jsonio import Json, count_at, object_at, objects_in, thaw
+from ..jsonio import Json, count_at, first_at, object_at, objects_in, thaw
 from ..model.exchange import Span
 from .counts import read_counts
 from .entries import Layout
@@ -68,10 +67,6 @@ def _objects_in(items: object) -> list[Json]:
     return objects_in(thaw(items) if is_sliced else items)
 
 
-def _first(attributes: Json, names: tuple[str, ...]) -> Any:
-    return next(filter(None, map(attributes.get, names)), None)
-
-
 def _is_model_call(span: Json) -> bool:
     attributes = _attributes(span)
     return (
@@ -80,7 +75,7 @@ def _is_model_call(span: Json) -> bool:
         and attributes.get("openinference.span.kind") in (None, "LLM")
         and attributes.get("langfuse.observation.type") in (None, "generation")
         and str(attributes.get("litellm.cache_hit")).lower() != "true"  # answered from LiteLLM's own cache
-        and _first(attributes, _MODEL) is not None
+        and first_at(attributes, _MODEL) is not None
     )
 
 
@@ -91,7 +86,7 @@ def _response(span: Json) -> Json:
         "id": attributes.get("gen_ai.response.id")
         or (output and _id_in_output(output))
         or attributes.get("request_id"),
-        "service_tier": (isinstance(output, dict) and output.get("service_tier")) or _first(attributes, _TIER),
+        "service_tier": (isinstance(output, dict) and output.get("service_tier")) or first_at(attributes, _TIER),
         "usage": (not attributes.keys().isdisjoint(_HOLDERS) and _whole_usage(attributes, output))
         or _counts(span, attributes),
     }
@@ -113,7 +108,7 @@ def _whole_usage(attributes: Json, output: object) -> Json | None:
 def _counts(span: Json, attributes: Json) -> Json:
     counts = {key: value for key, value in attributes.items() if "usage" in key or "token_c" in key or "." not in key}
     if _passes_on_bedrocks_input(span, attributes):
-        counts[UNCACHED_IN_A_SPAN] = _first(counts, _GEN_AI_INPUT) or 0
+        counts[UNCACHED_IN_A_SPAN] = first_at(counts, _GEN_AI_INPUT) or 0
         counts = {key: value for key, value in counts.items() if key not in _GEN_AI_INPUT}
     if counts.get("cache_ttl") == "1h":  # Claude Code's spans have this in place of its events' split
         counts.setdefault("cache_creation_1h_tokens", counts.get("cache_creation_tokens"))
@@ -132,7 +127,7 @@ def _passes_on_bedrocks_input(span: Json, attributes: Json) -> bool:
     if attributes.get("rpc.system") == "aws-api":
         return True
     return (
-        _first(attributes, ("gen_ai.provider.name", "gen_ai.system")) in ("aws.bedrock", "AWS")
+        first_at(attributes, ("gen_ai.provider.name", "gen_ai.system")) in ("aws.bedrock", "AWS")
         and ("gen_ai.usage.total_tokens" in attributes or "llm.usage.total_tokens" in attributes)
         and str(_name(span)).startswith(("chat ", "text_completion ", "bedrock."))
         and not any(key.startswith("litellm.") for key in attributes)
@@ -165,11 +160,11 @@ SPAN = Layout(
     span=_span,
     retells=lambda span: _attributes(span).get("conversation.id"),  # Codex's events, which have no response's id
     url=lambda span: _attributes(span).get("url.full"),
-    session=lambda span: _first(_attributes(span), _SESSION),
+    session=lambda span: first_at(_attributes(span), _SESSION),
     status=lambda span: _attributes(span).get("http.response.status_code"),
     response=_response,
-    model=lambda span: _first(_attributes(span), _MODEL),
-    cost=lambda span: _first(_attributes(span), _COST),
+    model=lambda span: first_at(_attributes(span), _MODEL),
+    cost=lambda span: first_at(_attributes(span), _COST),
     started=_started,
     wait=lambda span: _attributes(span).get("gen_ai.response.time_to_first_chunk"),
     logged=lambda span: _attributes(span).get("event.timestamp") or span.get("timeUnixNano"),

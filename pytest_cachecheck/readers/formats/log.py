@@ -1,12 +1,11 @@
 """Logs: values one after another, each an entry in some layout or an export that lists several.
 
-The values are a file's JSON, the JSON behind a logger's prefixes, or a table's rows.
+The values are a file's JSON, or the JSON behind a logger's prefixes. Tables and databases hand their rows over too.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 
 from ...dialects import is_bare_request, is_model_request, names_model_endpoint
 from ...jsonio import Body
@@ -14,7 +13,7 @@ from ...model import Exchange
 from .. import limits
 from ..batches import is_batch, requests_in
 from ..bodies import slice_within_limits
-from ..damage import JSON_SUFFIXES, SETTING_HINT, UNUSABLE, YAML_SUFFIXES, Damage, Malformed, NotARecording
+from ..damage import JSON_SUFFIXES, SETTING_HINT, UNUSABLE, YAML_SUFFIXES, Damage, Malformed
 from ..entries import Layout
 from ..exports import rows_in
 from ..jsontext import Splitter, split_behind_prefixes, split_lines
@@ -23,7 +22,6 @@ from ..prefixes import LOGGERS_LINE
 from ..rows import exchange_of, layout_of
 from ..sessions import NO_CONTEXT, Context, Follower
 from ..sessions.claude_code import RUN_TOTAL, TRANSCRIPT, with_untold_calls
-from ..sessions.pi import PI
 from ..times import parse_time
 from .format import Format, Sample
 from .ordering import Entry, as_they_come, in_time_order
@@ -38,7 +36,6 @@ _SIGNS = rb"""(?x)
   | "scope"\s*:\s*"https?://[^"]{1,200}",\s*"method" | "(?:chunks|body)"\s*:\s*\[?\s*\{\s*"b64"
 """
 _TEXT_SUFFIXES = (".log", ".txt", ".out", "", *JSON_SUFFIXES)
-_TABLE_SUFFIXES = (".csv", ".tsv")
 
 
 def _entries_in(value: Body, users: Layout | None) -> Iterator[tuple[Body, Layout | None] | Exception]:
@@ -116,17 +113,7 @@ def _may_be_a_text_log(sample: Sample) -> bool:
     return is_text and re.search(LOGGERS_LINE, sample.start) is not None
 
 
-def _is_table(sample: Sample) -> bool:
-    if sample.start.startswith((b"{", b"[")) or not (sample.source.named or sample.source.suffix in _TABLE_SUFFIXES):
-        return False
-    from .table import header_in
-
-    if sample.source.named and sample.source.suffix in _TABLE_SUFFIXES and sample.start:
-        return True
-    return sample.source.suffix not in YAML_SUFFIXES and header_in(sample.content.head) is not None
-
-
-class _Log:
+class LogReader:
     def __init__(self, sample: Sample, damage: Damage, split: Splitter, *, is_json: bool = False) -> None:
         """Only in a file of JSON is a value that is no entry a mistake."""
         self._sample, self._damage, self._split, self._is_json = sample, damage, split, is_json
@@ -239,33 +226,11 @@ class _Log:
 
 
 def _read_json(sample: Sample, damage: Damage, whole: bool) -> Iterable[Exchange]:
-    return _Log(sample, damage, sample.as_json[0] if sample.may_be_json else split_lines, is_json=True).read(whole)
+    return LogReader(sample, damage, sample.as_json[0] if sample.may_be_json else split_lines, is_json=True).read(whole)
 
 
 def _read_text(sample: Sample, damage: Damage, whole: bool) -> Iterable[Exchange]:
-    return _Log(sample, damage, split_behind_prefixes).read(whole)
-
-
-def _read_table(sample: Sample, damage: Damage, whole: bool) -> Iterable[Exchange]:
-    from .table import header_in, split_rows
-
-    if header := header_in(sample.content.head):
-        return _Log(sample, damage, partial(split_rows, header)).read(whole)
-    expected = "`model` and a count such as `input_tokens`, or `url` and `body`"
-    raise NotARecording(f"not a recording: a table needs the columns {expected}", sample.source.name)
-
-
-def _is_openclaws_database(sample: Sample) -> bool:
-    """Opening a database takes a lock, so others in a folder are left alone."""
-    is_meant = sample.source.named or sample.source.name.endswith("openclaw-agent.sqlite")
-    return is_meant and sample.start.startswith(b"SQLite format 3\0")
-
-
-def _read_openclaw(sample: Sample, damage: Damage, _: bool) -> Iterable[Exchange]:
-    from .openclaw import split_events
-
-    sample.proven = PI
-    return _Log(sample, damage, partial(split_events, sample.source.name)).read(whole=True)
+    return LogReader(sample, damage, split_behind_prefixes).read(whole)
 
 
 PROVEN_LOG = Format(_opens_with_a_request, _read_json)
@@ -273,5 +238,3 @@ PROVEN_LOG = Format(_opens_with_a_request, _read_json)
 JSON_LOG = Format(_may_be_a_log, _read_json, _SIGNS, (*JSON_SUFFIXES, "", ".log"))
 TEXT_LOG = Format(_is_text_log, _read_text)
 TEXT_LOG_WITH_BANNER = Format(_may_be_a_text_log, _read_text)
-TABLE = Format(_is_table, _read_table)
-OPENCLAW_DATABASE = Format(_is_openclaws_database, _read_openclaw)

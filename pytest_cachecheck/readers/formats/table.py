@@ -3,23 +3,26 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from io import BufferedReader
 from itertools import islice
 from typing import NamedTuple
 
-from ...jsonio import Json, dumps
+from ...jsonio import Json, dumps, first_at
+from ...model import Exchange
 from .. import limits
-from ..damage import Malformed
+from ..damage import YAML_SUFFIXES, Damage, Malformed, NotARecording
 from ..jsontext import Piece, split_lines
-from ..layouts import LOGGED_KEYS, MODEL_KEYS
+from ..layouts import MODEL_KEYS, TIME_KEYS
 from ..spans import OBSERVED_USAGE
 from ..spellings import COUNT_NAMES, INPUT_NAMES
 from ..times import parse_time
+from .format import Format, Sample
+from .log import LogReader
 
+_SUFFIXES = (".csv", ".tsv")
 _SEPARATORS = ",;\t|"
 _MOST_LINES_ABOVE = 20
-_TIMES = ("time", *LOGGED_KEYS)
 _OTHER_NAMES = {
     "model": ("model_name", "model_version"),
     "timestamp": ("date", "datetime", "date_time", "day", "usage_date_utc"),
@@ -38,6 +41,8 @@ _OTHER_COLUMNS = (
     "batch",
     "@message",
 )
+_COUNTS = dict.fromkeys(name for name in COUNT_NAMES if name not in ("input", "output"))
+"""Those two are as often a prompt and its answer."""
 _WHOLE_ENTRIES = frozenset(("@message", *OBSERVED_USAGE))
 """A row with one of these columns is read as the same entry in JSON would be."""
 _NOTHING = ("-", "null", "none", "nan", "n/a", "na", "\\n")
@@ -53,7 +58,26 @@ class Header(NamedTuple):
     columns: list[str]
 
 
-def header_in(head: bytes) -> Header | None:
+def _is_table(sample: Sample) -> bool:
+    source = sample.source
+    if sample.start.startswith((b"{", b"[")) or not (source.named or source.suffix in _SUFFIXES):
+        return False
+    if source.named and source.suffix in _SUFFIXES and sample.start:
+        return True
+    return source.suffix not in YAML_SUFFIXES and _header_in(sample.content.head) is not None
+
+
+def _read(sample: Sample, damage: Damage, whole: bool) -> Iterable[Exchange]:
+    if header := _header_in(sample.content.head):
+        return LogReader(sample, damage, partial(_split_rows, header)).read(whole)
+    expected = "`model` and a count such as `input_tokens`, or `url` and `body`"
+    raise NotARecording(f"not a recording: a table needs the columns {expected}", sample.source.name)
+
+
+TABLE = Format(_is_table, _read)
+
+
+def _header_in(head: bytes) -> Header | None:
     """The first line that names the columns of usage, of requests or of logged messages. A title may stand above."""
     for number, line in enumerate(islice(head.splitlines(), _MOST_LINES_ABOVE), 1):
         for separator in _SEPARATORS if b"{" not in line else ():
@@ -64,7 +88,7 @@ def header_in(head: bytes) -> Header | None:
     return None
 
 
-def split_rows(header: Header, stream: BufferedReader) -> Iterator[Piece | Malformed]:
+def _split_rows(header: Header, stream: BufferedReader) -> Iterator[Piece | Malformed]:
     starts: list[int] = []
 
     def lines() -> Iterator[str]:
@@ -108,8 +132,8 @@ def _text(line: bytes) -> str:
 
 @cache
 def _known_columns() -> dict[str, str]:
-    """By their own names, and by their letters alone. `input` and `output` are as often a prompt and its answer."""
-    names = [name for name in (*COUNT_NAMES, *MODEL_KEYS, *_TIMES, *_OTHER_COLUMNS) if name not in ("input", "output")]
+    """Each column's name, by that name and by its letters alone."""
+    names = [*_COUNTS, *MODEL_KEYS, *TIME_KEYS, *_OTHER_COLUMNS]
     known = {name: name for name in names} | {other: name for name, others in _OTHER_NAMES.items() for other in others}
     return {_letters(title): name for title, name in reversed(known.items())} | known
 
@@ -133,10 +157,10 @@ def _entry(columns: list[str], cells: list[str]) -> Json | None:
     """None for a row that is no call: an empty one, a note, a sum, or the header again."""
     cells = [cell.strip() for cell in cells]
     entry: Json = {name: cell for name, cell in zip(columns, cells, strict=False) if name and cell}
-    model = next(filter(None, map(entry.get, MODEL_KEYS)), "")
+    model = first_at(entry, MODEL_KEYS) or ""
     if "body" in entry or not _WHOLE_ENTRIES.isdisjoint(entry):
         return entry
-    counts = [name for name in entry if name in _counts() or ("cach" in name.lower() and entry[name][0].isdigit())]
+    counts = [name for name in entry if name in _COUNTS or ("cach" in name.lower() and entry[name][0].isdigit())]
     is_sum = any(re.match(r"(?i)(?:grand |sub)?totals?\b|sum\b", cell) for cell in ([model] if model else cells))
     has_figures = any(re.search("[1-9]", entry[name]) for name in counts)
     if is_sum or _is_title(model) or not (has_figures or (model and len(entry) > 1)):
@@ -152,18 +176,13 @@ def _entry(columns: list[str], cells: list[str]) -> Json | None:
             entry[name] = int(entry[name])
         elif number := re.fullmatch(_WHOLE_NUMBER, entry[name]):
             entry[name] = int(re.sub(r"\D", "", number[1]))
-        elif name in INPUT_NAMES or (name in _counts() and entry.pop(name).lower() not in _NOTHING):
+        elif name in INPUT_NAMES or (name in _COUNTS and entry.pop(name).lower() not in _NOTHING):
             raise ValueError(f"`{name}` must be a whole number of tokens")
-    for name in entry.keys() & _TIMES:
+    for name in entry.keys() & TIME_KEYS:
         entry[name] = _time(entry[name])
     for name in entry.keys() & {"cost", "cost_usd"}:
         entry[name] = entry[name].strip("$ ").replace(",", "" if "." in entry[name] else ".")
     return entry
-
-
-@cache
-def _counts() -> frozenset[str]:
-    return frozenset(COUNT_NAMES) - {"input", "output"}
 
 
 def _time(cell: str) -> str | float | None:

@@ -56,9 +56,8 @@ class _Pi:
         if answer.get("role") == "assistant" or line.get("kind") == "cache_warm":
             conversation.model = answer.get("model")
             return conversation.next_call()
-        return Context(
-            answer.get("model") or conversation.model
-        )  # a summary or an extension's call has a prompt of its own
+        # A summary or an extension's call has a prompt of its own, and so belongs to no conversation.
+        return Context(answer.get("model") or conversation.model)
 
 
 PI = Layout(
