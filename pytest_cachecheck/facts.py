@@ -221,7 +221,7 @@ def is_same_model(spelling: str, other: str) -> bool:
 
 @lru_cache(maxsize=256)
 def openai_version(spelling: str) -> tuple[int, int] | None:
-    """Of an OpenAI model that has a prompt cache. GPT-4o and the o series count as 4.0."""
+    """The version of an OpenAI model that has a prompt cache. GPT-4o and the o series count as 4.0."""
     found = _OPENAI_ID.search(spelling.lower())
     return None if not found or _NO_CONVERSATION.search(found[0]) else (int(found[1] or 4), int(found[2] or 0))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def relative(path: Path, start: Path) -> Path:
-    """With `..` if need be. It stays as it is where Windows has no way from one drive to another."""
+    """`path` from `start`, with `..` if need be. On another Windows drive it stays as it is."""
     return Path(os.path.relpath(path, start)) if path.drive == start.drive else path
 
 
@@ -15,6 +15,6 @@ def shortened(path: Path, folder: Path) -> Path:
 
 
 def is_installed(path: Path) -> bool:
-    """It belongs to this package, or to any other that a package manager put there."""
+    """Whether the file belongs to this package, or to any other that a package manager put there."""
     in_packages = not {"site-packages", "dist-packages", "node_modules"}.isdisjoint(path.parts)
     return in_packages or path.is_relative_to(Path(__file__).parent)

@@ -21,7 +21,7 @@ _SECONDS_FOR_LEFTOVERS = 2.0
 
 
 def find_program(argv: Sequence[str], cwd: str | None = None, path: str | None = None) -> list[str]:
-    """With the program's whole path: Windows itself looks only for an `.exe`, and `npx` is a `.cmd`."""
+    """`argv` with the program's whole path: Windows itself looks only for an `.exe`, and `npx` is a `.cmd`."""
     name = argv[0]
     if cwd and Path(name).name != name:
         name = str(Path(cwd, name).absolute())
@@ -94,7 +94,7 @@ if sys.platform == "win32":
             ctypes.WinDLL("ntdll").NtResumeProcess(handle)
 
         def kill(self) -> int:
-            """End all of it, once. Gives the program's exit status."""
+            """End the program and its descendants, and give its exit status. Call this only once."""
             self.process.kill()
             self._kernel.CloseHandle(self._job)
             return self.process.wait()
@@ -134,7 +134,7 @@ else:
             self.watchdog.stdin.write(b"%d\n" % self.process.pid)
 
         def kill(self) -> int:
-            """End all of it, once. Gives the program's exit status."""
+            """End the program and its descendants, and give its exit status. Call this only once."""
             _signal(-self.process.pid, signal.SIGKILL)
             self._dismiss_watchdog()
             return self.process.wait()
@@ -188,7 +188,7 @@ else:
                 os.waitpid(ended.si_pid, 0)
 
     def _end_leftovers(group: int, others: set[int]) -> None:
-        """Asked first, then killed. Each one's end may hand us its children."""
+        """Leftover processes get SIGTERM and then SIGKILL. When one ends, its children may become ours."""
         for number in (signal.SIGTERM, signal.SIGKILL):
             deadline, told = time.monotonic() + _SECONDS_FOR_LEFTOVERS, set[int]()
             while time.monotonic() < deadline:
@@ -202,7 +202,7 @@ else:
                 time.sleep(_POLL_SECONDS)
 
     def _children() -> set[int]:
-        """On Linux. Elsewhere we adopt none."""
+        """Our child processes, on Linux. Elsewhere we adopt no orphans."""
         children = set()
         for stat in Path("/proc").glob("[0-9]*/stat") if sys.platform == "linux" else ():
             with suppress(OSError, IndexError):  # it has just ended

@@ -20,7 +20,7 @@ def clock_at(moment: float | None) -> AbstractContextManager[object]:
 
 
 def real_time() -> float:
-    """What another process sees."""
+    """The time that another process sees."""
     if freezegun := _active_freezegun():
         return float(freezegun.real_time())
     if _active_traveller():
@@ -29,7 +29,7 @@ def real_time() -> float:
 
 
 def shown_time() -> float:
-    """What code in this process sees. A test's clock may move on with each reading, so a copy of it is read."""
+    """The time that this process sees. A test's clock may move on with each reading, so a copy of it is read."""
     if freezegun := _active_freezegun():
         return float(copy(freezegun.freeze_factories[-1])().replace(tzinfo=UTC).timestamp())
     if traveller := _active_traveller():
@@ -38,7 +38,7 @@ def shown_time() -> float:
 
 
 class AppClock(ExitStack):
-    """Moves it on, so that a clock in a prompt shows within one test. Closing it puts the clock back."""
+    """Moves the wall clock on, so that a time in a prompt changes within one test. Closing puts the clock back."""
 
     seconds_ahead = 0.0
 

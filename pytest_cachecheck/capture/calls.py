@@ -69,7 +69,7 @@ class WatchedCall:
         self._pieces = [body]
         self.caller = caller
         self.unread = unread
-        """What it was, if its body could not be copied."""
+        """A description of the call, if its body could not be copied."""
         self.names_provider = False
         """A header says whose API it is, or the name of the mock does."""
         self.to_own_function = False
@@ -127,7 +127,7 @@ class WatchedCall:
 
     @property
     def may_be_for_gateway(self) -> bool:
-        """For a call that is not known to be a provider's. Nothing tells an unmarked gateway from the application."""
+        """A call that is not known to be a provider's may be for a gateway, which looks like the application."""
         return bool(self.url) and _APP_UNDER_TEST not in self.url and b"claude" in self.body
 
 
@@ -233,7 +233,7 @@ def posted(url: str, content: bytes | None, headers: object) -> WatchedCall | No
 
 
 def status_of(result: Any) -> int | None:
-    """Of any client's response, or of its error."""
+    """The HTTP status of any client's response, or of its error."""
     while isinstance(result, tuple):  # botocore's endpoint gives ((response, parsed), error)
         result = result[0]
     status = getattr(result, "status_code", None) or getattr(result, "status", None)

@@ -13,7 +13,7 @@ from .calls import Played, WatchedCall, current_call, sending, status_of
 from .patching import Hook, Method
 
 
-def copy_of(response: Any) -> list[bytes]:
+def _copy_of(response: Any) -> list[bytes]:
     """The chunks of the body. For a stream, the list fills as they are read."""
     with suppress(RuntimeError):  # httpx.ResponseNotRead
         return [response.content]
@@ -86,7 +86,7 @@ def _httpx_answered(call: WatchedCall | None, response: Any) -> Any:
         call.status = status_of(response)
         # Later requests may leave the history out, and name a reply in its place.
         if call.is_responses or b'"thread"' in call.body:
-            call.reply = copy_of(response)
+            call.reply = _copy_of(response)
     return response
 
 

@@ -45,13 +45,13 @@ def _position(text: str, moment: float) -> int | None:
     alone = sum(time["mark"] == ":" for time in times) == 1
     for time in times:
         if may_be_between(time, moment - 60, moment + 60) and (
-            time["epoch"] or any(_is_no_chance(time, alone, at) for at in (moment, moment - _SECONDS_TO_SEND))
+            time["epoch"] or any(_shows_the_present(time, alone, at) for at in (moment, moment - _SECONDS_TO_SEND))
         ):
             return time.start()
     return None
 
 
-def _is_no_chance(time: re.Match[str], alone: bool, moment: float) -> bool:
+def _shows_the_present(time: re.Match[str], alone: bool, moment: float) -> bool:
     """A timetable or opening hours show the present once a day, and here no second request can tell them apart."""
     text, hour, minute = time.string, int(time["hour"]), int(time["minute"])
     before = text[max(time.start() - _NEAR, 0) : time.start()]
@@ -80,7 +80,7 @@ class ClockCheck:
         self._looked_at: set[tuple[int, int]] = set()
         self._minute = 0
         self._suspects: dict[int, Finding] = {}
-        """By the digest of the block. There is one for each place."""
+        """A finding for each place that held the time, by the digest of its block."""
 
     def add(self, turn: Turn, moments: Sequence[float]) -> None:
         """`moments` are what the sender's clock may have said."""
@@ -99,7 +99,7 @@ class ClockCheck:
             self._suspects.setdefault(prompt.blocks[found[0]].digest, _finding(turn, *found))
 
     def findings(self, reported: Sequence[Finding]) -> list[Finding]:
-        """Less those that a finding in `reported` has already shown to change."""
+        """The suspected clocks, except those that a finding in `reported` has already shown to change."""
         proven = [f"{finding.pointer}/" for finding in reported if finding.cause == "clock"]
         return [it for it in self._suspects.values() if not any(at.startswith(f"{it.pointer}/") for at in proven)]
 

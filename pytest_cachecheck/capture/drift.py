@@ -85,16 +85,16 @@ def _unexplained(replayed: list[_Replayed]) -> list[_Replayed]:
     """Concurrent requests are answered in any order, so each may account for any recorded one, once."""
     suspects = [each for each in replayed if each.today != each.recorded]
     # Those with the most breakpoints are the hardest to account for, so they are offered first.
-    spare = sorted((each.recorded for each in suspects), key=len, reverse=True)
+    unmatched = sorted((each.recorded for each in suspects), key=len, reverse=True)
     unexplained = []
     for each in suspects:
-        intact = (recorded for recorded in spare if not any(_changes(recorded, each.today)))
-        match = each.today if each.today in spare else next(intact, None)
+        intact = (recorded for recorded in unmatched if not any(_changes(recorded, each.today)))
+        match = each.today if each.today in unmatched else next(intact, None)
         if match is None:
             unexplained.append(each)
         else:
-            spare.remove(match)
-    return [each if each.recorded in spare else each._replace(recorded=spare[0]) for each in unexplained]
+            unmatched.remove(match)
+    return [each if each.recorded in unmatched else each._replace(recorded=unmatched[0]) for each in unexplained]
 
 
 def _changes(recorded: list[_Marker], today: list[_Marker]) -> Iterator[tuple[_Marker, str, Severity]]:

@@ -62,7 +62,7 @@ def _frozen(value: Any, key: str, listed: bool = False) -> object:
 
 
 def _fields_of(made_up: Any) -> dict[str, Any] | None:
-    """Those of a mock or a test's own object that plays a block or a message, which the application has sent back."""
+    """The fields of a mock or a test's object that stands for a block or a message, and was sent back as history."""
     if hasattr(type(made_up), "model_dump"):
         return None
     attributes = getattr(made_up, "__dict__", {})

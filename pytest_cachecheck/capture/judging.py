@@ -39,7 +39,7 @@ def audit_traffic(traffic: Traffic, settings: Settings, *, demands_marker: bool)
 
 
 def billed_prompts(traffic: Traffic, calls: Container[WatchedCall], settings: Settings) -> Iterator[Prompt]:
-    """Of these calls. Only an audit knows the history that a thread or a stored response stands for."""
+    """The prompts of these calls. Only an audit knows the history that a thread or a stored response stands for."""
     audit = None
     for sent in traffic.sent():
         if sent.call in calls:

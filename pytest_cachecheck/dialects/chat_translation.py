@@ -13,12 +13,12 @@ _SYSTEM_ROLES = ("system", "developer")
 
 
 def reasoning_key(message: Json) -> str:
-    """LiteLLM's, or else OpenRouter's."""
+    """The key of the message's reasoning: LiteLLM's, or else OpenRouter's."""
     return "thinking_blocks" if message.get("thinking_blocks") else "reasoning_details"
 
 
 def thought_of(item: Json) -> str | None:
-    """None if it is redacted."""
+    """The reasoning's text; None if it is redacted."""
     text = item.get("thinking", item.get("text"))
     return text if isinstance(text, str) else None
 

@@ -122,7 +122,7 @@ def _add_block(name: str, member: Any, path: str, draft: Draft) -> None:
     elif name == "reasoningContent":
         _add_reasoning(member, path, draft)
     else:
-        member = _lighten(name, member, draft)
+        member = _with_media_digest(name, member, draft)
         draft.add(kind, path, {name: member}, member, unmarkable=_why_unmarkable(name, member))
 
 
@@ -147,13 +147,13 @@ def _result_content(content: object, base: str, draft: Draft) -> list[Any]:
             draft.mark(f"{base}/{index}/{MARKER}", item[MARKER], ahead=1, schema="cache-point")
             draft.flaw("nested", f"{base}/{index}/{MARKER}", "a marker inside a tool result's content", certain=False)
         elif isinstance(item, dict):
-            kept.append({name: _lighten(name, member, draft) for name, member in item.items()})
+            kept.append({name: _with_media_digest(name, member, draft) for name, member in item.items()})
         else:
             draft.flaw("invalid", f"{base}/{index}", f"a nested block is {json_type(item)}, not an object")
     return kept
 
 
-def _lighten(name: str, member: Any, draft: Draft) -> Any:
+def _with_media_digest(name: str, member: Any, draft: Draft) -> Any:
     if name not in _MEDIA or not isinstance(member, dict):
         return member
     if _cites(member):

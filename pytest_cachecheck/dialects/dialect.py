@@ -11,7 +11,7 @@ from ..model import Dialect, Route, Segment
 from .draft import Draft
 
 Parsed: TypeAlias = tuple[Segment, int]
-"""With the bytes that it alone keeps alive."""
+"""A segment, and the number of bytes that it alone keeps alive."""
 
 
 class Endpoint(Struct, frozen=True, cache_hash=True):
@@ -19,7 +19,7 @@ class Endpoint(Struct, frozen=True, cache_hash=True):
     path: str
     """A pattern for the end of a URL's path. Its group `model`, if it has one, names the model."""
     platform: str | None = None
-    """Whose it is, at any host."""
+    """The platform that has this endpoint, at any host."""
     counts_tokens: bool = False
     streams: bool = False
     batch: bool = False

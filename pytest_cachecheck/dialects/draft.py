@@ -91,7 +91,7 @@ class Draft:
         billing = self.role == "system" and text.startswith(BILLING_HEADER) and "\n" not in text.rstrip()
         billing = billing and self.reading.ignores_billing_line
         meaning = (text, extra) if extra else text
-        self.add("text", path, value, meaning, text=text, unmarkable=blankness(text), rendered=not billing)
+        self.add("text", path, value, meaning, text=text, unmarkable=why_blank(text), rendered=not billing)
 
     def add_invalid(self, path: str, value: Any, what: str, within: str = "") -> None:
         self.flaw("invalid", path + within, what)
@@ -202,7 +202,7 @@ def withheld(block: Block, why: str) -> Block:
     return replace(block, unmarkable=why, rendered=False)
 
 
-def blankness(text: str) -> str | None:
+def why_blank(text: str) -> str | None:
     """Why text cannot be marked, if there is nothing in it."""
     if not text:
         return "an empty text block"

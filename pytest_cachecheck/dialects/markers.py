@@ -41,7 +41,7 @@ def without_markers_of(prompt: Prompt, body: dict[str, Any]) -> dict[str, Any]:
 
 @lru_cache(maxsize=256)
 def _last_first(*pointers: str) -> list[tuple[str, ...]]:
-    """Their paths, in an order in which removing a cache point shifts none that is still to come."""
+    """The pointers' paths, in an order in which removing a cache point shifts none that is still to come."""
     paths = (tuple(keys(pointer)) for pointer in set(pointers) - {""})
     return sorted(paths, key=lambda path: [(len(key), key) for key in path], reverse=True)
 

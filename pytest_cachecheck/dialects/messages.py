@@ -11,7 +11,7 @@ from ..model.pointer import step
 from ..shapes import block_fault
 from .breakpoints import BREAKPOINT, add_breakpoint
 from .dialect import Address, DialectReader, Endpoint
-from .draft import Draft, blankness, json_type, with_other_fields, without
+from .draft import Draft, json_type, why_blank, with_other_fields, without
 from .plain import read_plain_message, read_plain_system
 from .visibility import compacts
 
@@ -218,7 +218,7 @@ def _unmarked_child(child: object, path: str, draft: Draft, *, markable: bool = 
     if child.get(MARKER) is not None:
         if child.get("defer_loading") is True:
             draft.flaw("misplaced", f"{path}/{MARKER}", "on the definition of a deferred tool")
-        if isinstance(text := child.get("text"), str) and (blank := blankness(text)):
+        if isinstance(text := child.get("text"), str) and (blank := why_blank(text)):
             draft.flaw("misplaced", f"{path}/{MARKER}", f"on {blank} inside another block")
     return _unmarked(child, path, draft)
 

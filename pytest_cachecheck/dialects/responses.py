@@ -32,7 +32,7 @@ _NOT_RENDERED = ("id", "status", MARKER, BREAKPOINT)
 
 
 def is_request(body: Body) -> bool:
-    """With no URL to say so. Embeddings, traces and rows of a data set have a `model` and an `input` too."""
+    """Whether a body with no URL is a request. Embeddings, traces and data sets have `model` and `input` too."""
     model = body.get("model")
     if not (isinstance(model, str) and isinstance(body.get("input"), str | list)) or "messages" in body:
         return False

@@ -17,7 +17,7 @@ _FIXED_PARAMETERS = ("tool_choice", "thinking", "context_management", "output_co
 class _Thread(NamedTuple):
     segments: list[Segment]
     marker: Breakpoint | None
-    """The last that was sent among its messages."""
+    """The last marker that was sent among the thread's messages."""
     settings: dict[str, object]
     caller: Caller | None
 

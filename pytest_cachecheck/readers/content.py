@@ -74,7 +74,7 @@ class SourceText:
         return self._copy.read(size)
 
     def is_bomb(self) -> bool:
-        """Look ahead, since inflating up to the limit takes a moment and checking that much does not."""
+        """Whether the file decompresses past the limit. Finding that first is far quicker than checking so much."""
         try:
             for _ in self._inflated(self._compression) if self._compression else ():
                 if self._file.tell() > 2 * _CHUNK:

@@ -22,8 +22,8 @@ from .responses import decoded_response
 from .rows import layout_of
 from .sources import Source
 
-_ONE_EXCHANGE = rb'''(?s)\A(?!.*(?:interactions|entries)").*"(?:request|response|chunks)"'''
-"""A glance, which spares cassettes and other JSON a second reading."""
+_START_OF_ONE_EXCHANGE = rb'''(?s)\A(?!.*(?:interactions|entries)").*"(?:request|response|chunks)"'''
+"""Checking a file's start spares cassettes and other JSON a second reading."""
 _LARGEST = 64 * limits.MB
 _SHORTEST = {"id": 16, "toolUseId": 16, "call_id": 16, "signature": 16, "text": 40, "content": 40}
 """By key, the length from which a string is not there by chance."""
@@ -45,22 +45,22 @@ def by_conversation(sources: Iterable[Source]) -> list[list[Source]]:
         if source.suffix == ".json":
             folders[os.path.dirname(source.name)].append(source)  # noqa: PTH120
     for neighbours in folders.values():
-        lone = sorted(
+        single_exchanges = sorted(
             filter(None, map(_one_exchange, neighbours if len(neighbours) > 1 else ())), key=lambda it: it.order
         )
-        for earlier, later in _links(lone):
+        for earlier, later in _links(single_exchanges):
             groups[later] = groups[earlier]
             groups[earlier].append(later)
     return [group for source, group in groups.items() if group[0] is source]
 
 
 def _links(files: list[_OneExchange]) -> Iterator[tuple[Source, Source]]:
-    """Each file that continues another, after the latest such one. What two responses say proves nothing."""
-    speakers: dict[int, int | None] = {}
+    """(earlier, later), where the later file quotes the earlier. A string that two responses hold links nothing."""
+    file_that_says: dict[int, int | None] = {}
     for number, file in enumerate(files):
-        speakers.update({said: None if said in speakers else number for said in file.says})
+        file_that_says.update({said: None if said in file_that_says else number for said in file.says})
     for number, file in enumerate(files):
-        if earlier := [it for it in map(speakers.get, file.quotes) if it is not None and it < number]:
+        if earlier := [it for it in map(file_that_says.get, file.quotes) if it is not None and it < number]:
             yield files[max(earlier)].source, file.source
 
 
@@ -69,7 +69,7 @@ def _one_exchange(source: Source) -> _OneExchange | None:
     if not os.path.isfile(source.name):  # noqa: PTH113 - a pipe can be read only once
         return None
     with suppress(InputError, *UNUSABLE), SourceText(source) as content:
-        if not content.head.lstrip().startswith(b"{") or not re.search(_ONE_EXCHANGE, content.head[:1000]):
+        if not content.head.lstrip().startswith(b"{") or not re.search(_START_OF_ONE_EXCHANGE, content.head[:1000]):
             return None
         entry = slice_within_limits(content.open().read(_LARGEST))
         layout = layout_of(entry)

@@ -31,11 +31,11 @@ class _Names(Struct, frozen=True):
     """How to read one set of names. A log has few such sets, so this is worked out once for each."""
 
     spelling: Spelling
-    """With only the names that are there."""
+    """The spelling, with only the names that the row has."""
     roles: tuple[tuple[int, str], ...]
     """Each of those names, after the position of its role. Of several for one role, the first that is not 0 counts."""
     unknown: tuple[str, ...]
-    """Those that may be a missing cache count, in a spelling that is not known."""
+    """The names that may be a missing cache count, in a spelling that is not known."""
     tier: str | None
 
 

@@ -34,7 +34,7 @@ def is_timed_log(first: Exchange) -> bool:
 
 
 def _own_ids(entry: Json) -> list[str] | None:
-    """Only a provider's: a service's own may number its rows, or its users' requests."""
+    """Only a provider's ids count. A service's own may number its rows, or its users' requests."""
     if _FAKE_PROVIDERS_KEY in entry:  # the fake provider numbers its answers afresh in every recording
         return None
     if _ID_KEYS.isdisjoint(entry):

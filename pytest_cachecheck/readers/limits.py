@@ -1,4 +1,4 @@
-"""How much a file may ask of us. Each limit is far above real traffic; docs/recordings.md states them."""
+"""Limits on the size of what is read. Each limit is far above real traffic; docs/reference.md states them."""
 
 MB = 1 << 20
 

@@ -70,7 +70,7 @@ def without_overlaps(sources: list[Source]) -> dict[str, Source]:
 
 
 def _shared_in(source: Source, file: int, shared: _Shared) -> tuple[list[Mention], list[int]]:
-    """Its mentions of what is shared, and the numbers of all its requests in the order of sending."""
+    """The file's mentions of what is shared, and the numbers of all its requests in the order of sending."""
 
     def consume(exchanges: Iterable[Exchange]) -> tuple[list[Mention], list[int]]:
         mentions, requests = [], []
@@ -100,9 +100,9 @@ def _with_made_up_ids(responses: list[Response]) -> set[int]:
 
 
 def _runs_of_one_script(responses: list[Response], requests: dict[int, list[int]]) -> set[int]:
-    """Files that open alike and then part ways. A copy of a log only ends sooner than the log.
+    """Files that begin with the same entries and then differ. A copy of a log only ends sooner than the log.
 
-    A clock that a test has frozen shows whole seconds.
+    They are runs of a test, whose frozen clock shows whole seconds.
     """
     repeated = [mentions for mentions in _with_bodies(responses) if len(mentions) > 1]
     repeated = [mentions for mentions in repeated if not (mentions[0].time or 0) % 1]
@@ -132,7 +132,7 @@ def _answer_batches(responses: list[Response], corrections: defaultdict[int, Cor
 def _cut_down_totals(responses: list[Response], corrections: defaultdict[int, Corrections]) -> None:
     """A run's total stands for the tokens that its stream left out. Those that its transcripts hold are taken off."""
     totals = [it for response in responses for it in response if it.identity.retold and it.reply.summed]
-    with_totals = {it.file for it in totals}  # whose own calls were taken off as they were read
+    with_totals = {it.file for it in totals}  # the calls in these files were taken off as they were read
     only_in_transcripts: defaultdict[tuple[str, str], Usage] = defaultdict(Usage)
     for response in responses:
         if own := next((it for it in response if it.identity.session and not it.identity.retold), None):

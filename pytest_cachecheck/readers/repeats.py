@@ -28,7 +28,7 @@ Corrections: TypeAlias = dict[int, Reply | None]
 """By a request's number: None to leave the entry out, or the fuller reply that another entry gave."""
 
 _MOST_COMPARED = 64
-"""Of the responses that have one id or ran at one time, so that a constant id takes no quadratic time."""
+"""How many responses with one id or one time are compared, so that a constant id takes no quadratic time."""
 _CLOCKS_DIFFER = 1
 """Seconds by which two logs may disagree on when one request started."""
 ROUNDING = 0.002
@@ -111,7 +111,7 @@ def responses_in(mentions: Iterable[Mention]) -> list[Response]:
 def corrections_for(
     responses: list[Response], preferred: Callable[[Mention], int] = lambda _: 0
 ) -> defaultdict[int, Corrections]:
-    """By file. One entry stays for each response: with its body if any has that, and with the fullest counts."""
+    """The corrections, by file. A response keeps one entry, with its body if any has that, and the fullest counts."""
 
     def rank(it: Mention) -> tuple[bool, bool, bool, int, bool, float]:
         time = inf if it.time is None else it.time
@@ -134,7 +134,7 @@ def corrected(exchange: Exchange, reply: Reply) -> Exchange:
 
 
 def _digest(exchange: Exchange) -> int:
-    """Whatever spaces and escapes its logger chose."""
+    """The body's digest, which is the same whatever spaces and escapes its logger chose."""
     return xxh3_64_intdigest(dumps(loads(dumps(exchange.body))))
 
 
@@ -205,7 +205,7 @@ class _Traced(Struct, eq=False):
 
 
 def _traced(responses: list[Response]) -> list[_Traced]:
-    """In the order of their starts. None at all where the spans have one name, since none can then hold another."""
+    """The responses with spans, by start. Empty if all spans have one name, since none can then hold another."""
     if len({it.identity.span.name for response in responses for it in response if it.identity.span}) < 2:
         return []
     found = ((response, [it.identity.span for it in response if it.identity.span]) for response in responses)

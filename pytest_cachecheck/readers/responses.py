@@ -16,7 +16,7 @@ _THINKING = ("thinking", "redacted_thinking")
 _REASONING_FIELDS = {"reasoningContent", "reasoning_details", "thinking_blocks"}  # Converse, OpenRouter, LiteLLM
 _ANSWER_KEYS = frozenset(("content", "choices", "output", "response"))
 # Nearly all of a stream is deltas of text, which need not be decoded.
-_TELLING_WORDS = (b'"usage"', b'_start"', b'"signature"', b'"redactedContent"', b'"reasoning.encrypted"')
+_WORDS_OF_NEEDED_EVENTS = (b'"usage"', b'_start"', b'"signature"', b'"redactedContent"', b'"reasoning.encrypted"')
 
 
 def status_code(status: object) -> int | None:
@@ -80,14 +80,14 @@ def _miss_reason(response: Json) -> str:
 
 
 def error_text(response: object) -> str:
-    """All of it, since each gateway wraps the provider's message in fields of its own."""
+    """The whole response as text, since each gateway wraps the provider's message in fields of its own."""
     if not isinstance(response, (str, bytes)):
         response = dumps(response)
     return decompressed(as_bytes(response))[:_LONGEST_ERROR].decode(errors="replace")
 
 
 def decoded_response(response: object, *, whole: bool) -> object:
-    """Its JSON, or a stream's events: unless `whole`, only those that tell of the cache."""
+    """The response's JSON, or a stream's events: unless `whole`, only those that tell of the cache."""
     if not isinstance(response, (str, bytes)):
         return response
     decoded = _decoded(decompressed(as_bytes(response)), whole)
@@ -102,7 +102,7 @@ def _decoded(body: bytes, keep_content: bool) -> object:
         pass
     from .streams import events_in
 
-    return list(events_in(body, keep=() if keep_content else _TELLING_WORDS))
+    return list(events_in(body, keep=() if keep_content else _WORDS_OF_NEEDED_EVENTS))
 
 
 def merged_events(events: list[Json], keep_content: bool) -> Json:

@@ -37,7 +37,7 @@ LAYOUTS = (
     *(LITELLM, LITELLM_SPEND, BEDROCK, MESSAGE_BATCH, BATCH_RESULT, REQUEST_AND_RESPONSE),
     *(TRANSCRIPT, RUN_TOTAL, PI_SUMMARY, PI, CODEX, LANGFUSE, SPAN),
 )
-"""Those of other people's logs. The first that fits an entry reads it."""
+"""The layouts of other programs' logs. The first that fits an entry reads it."""
 _KNOWN_BY = frozenset(key for layout in LAYOUTS for key in layout.known_by)
 _HOLDS_COUNTS = INPUT_NAMES.union(USAGE_KEYS)
 _NOT_IN_A_BODY = _KNOWN_BY | _HOLDS_COUNTS | {"url", "response"}
@@ -64,7 +64,7 @@ def is_envelope(entry: Body) -> bool:
 
 
 def _is_log_record(entry: Body) -> bool:
-    """As OTLP spells it, or Python's console exporter."""
+    """An OpenTelemetry log record, as OTLP or Python's console exporter spells it."""
     return "timeUnixNano" in entry or "observedTimeUnixNano" in entry or "observed_timestamp" in entry
 
 

@@ -21,13 +21,13 @@ _LITELLM_CALLS = {
 }
 _litellm_text, _litellm_role = at("messages.0.content"), at("messages.0.role")
 _litellm_error = at("error_information.error_code", "metadata.error_information.error_code")
-_litellm_answerer, _litellm_alias = at("response.model"), at("metadata.user_api_key_alias")
+_litellm_response_model, _litellm_alias = at("response.model"), at("metadata.user_api_key_alias")
 
 
 def _litellm_model(entry: Json) -> object:
     """On Azure, `model` is a deployment."""
     is_deployment = str(entry.get("custom_llm_provider")).startswith("azure")
-    return (is_deployment and _litellm_answerer(entry)) or entry.get("model")
+    return (is_deployment and _litellm_response_model(entry)) or entry.get("model")
 
 
 def _litellm_call(entry: Json) -> tuple[str, str]:

@@ -32,7 +32,7 @@ _WRAPPINGS = r"(?:\.(?:gz|zz|zstd?|bz2|xz)|(?<=[a-z])[.-]\d[\d_-]*)+$"
 
 
 class Overlap(Struct, eq=False):
-    """How a file stands to the others that are read with it."""
+    """What a file has in common with the others that are read with it."""
 
     corrections: dict[int, Reply | None] = {}
     """By a request's number: None if another file has it, or the reply that the other files make of it."""
@@ -98,7 +98,7 @@ class Source(Struct, frozen=True):
 
 @lru_cache(maxsize=16)
 def _suffix(name: str) -> str:
-    """Each format asks for it."""
+    """Cached, since each format asks for the suffix."""
     return os.path.splitext(re.sub(_WRAPPINGS, "", os.path.basename(name).lower()))[1]  # noqa: PTH119, PTH122
 
 

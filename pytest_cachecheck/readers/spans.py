@@ -47,7 +47,7 @@ _usage_in_metadata = at("anthropic.usage")
 
 
 def _attributes(holder: Json) -> Json:
-    """As a mapping. OTLP, Jaeger and Go's exporter list them; Zipkin and Jaeger call them tags."""
+    """The attributes as a mapping. OTLP, Jaeger and Go's exporter list them; Zipkin and Jaeger call them tags."""
     found = holder.get("attributes") or holder.get("tags") or holder.get("Attributes")
     if isinstance(found, dict):
         return found
@@ -62,7 +62,7 @@ def _attributes(holder: Json) -> Json:
 
 
 def _objects_in(items: object) -> list[Json]:
-    """Of a list that is sliced or plain. Unlike `thaw`, this copies nothing."""
+    """The objects in a list that is sliced or plain. Unlike `thaw`, this copies nothing."""
     is_sliced = isinstance(items, list) and items and type(items[0]) is Raw
     return objects_in(thaw(items) if is_sliced else items)
 

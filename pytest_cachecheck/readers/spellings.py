@@ -223,7 +223,7 @@ SPELLINGS = (
         total=(_OPENINFERENCE + "total",),
     ),
 )
-"""Of those that have a row's name for the input, the first with the most of its names for the cache is taken."""
+"""Of the spellings that name a row's input, the first that also names the most of its cache counts is taken."""
 
 INPUT_NAMES = frozenset(name for spelling in SPELLINGS for name in spelling.input) - {"input"}
 """Names that show a row to hold counts. `input` is as often a prompt."""

@@ -140,7 +140,7 @@ class _Scrubber:
 
 
 def _body_of(request: Any) -> bytes | None:
-    """None also for a body that cannot be searched for secrets. A cassette replays without it."""
+    """None for no body, and for one that cannot be searched for secrets. A cassette replays without it."""
     body = request.body
     if request.headers.get("content-encoding") == "br":
         return None

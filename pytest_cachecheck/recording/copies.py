@@ -23,14 +23,14 @@ class _Encoded(NamedTuple):
     middle: str
     """The groups of four characters that hold nothing but the secret."""
     pattern: str
-    """Those, with the groups at each end that it shares with its neighbours."""
+    """The middle, with the group at each end that the secret shares with the data around it."""
 
 
 class Copies:
     def __init__(self) -> None:
         # Each is replaced whole and never changed, so that other threads can go on reading it.
         self.spellings: dict[str, str] = {}
-        """The secret that each stands for."""
+        """The secret that each spelling stands for."""
         self._in_base64: tuple[_Encoded, ...] = ()
 
     def add(self, secret: str) -> None:
@@ -50,7 +50,7 @@ class Copies:
 
 
 def _spellings(secret: str) -> set[str]:
-    """As it is, and as a URL, a page, or JSON within JSON would hold it."""
+    """The secret as it is, and as a URL, a page, or JSON within JSON would hold it."""
     raw, escaped = _bytes(secret), json.dumps(secret)[1:-1]
     in_urls = quote(raw), quote(raw, safe=""), quote_plus(raw)
     return {secret, *in_urls, html.escape(secret), escaped, escaped.replace("/", r"\/")}

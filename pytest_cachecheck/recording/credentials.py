@@ -51,7 +51,7 @@ _DESCRIPTION = re.compile(rf"\d{{4}}-\d\d-\d\d[T ]|#/|\w+://|{_NAME_PART}(?:[-._
 
 
 def carries_credential(name: str) -> bool:
-    """Of a header, or of a parameter of a URL that is requested."""
+    """`name` is that of a header, or of a parameter of a URL that is requested."""
     return bool(_HEADER_OR_PARAMETER.search(name.lower())) and not NO_CREDENTIAL.search(name)
 
 
@@ -66,12 +66,12 @@ def is_under_credential(keys: Keys, *, in_vault: bool) -> bool:
 
 
 def names_the_value(name: str) -> bool:
-    """Of a key under a credential's name."""
+    """Whether this key, somewhere under a credential's name, holds the secret itself."""
     return is_credential_field(name) or name.lower() in _VALUE_NAMES
 
 
 def may_be_secret(value: str) -> bool:
-    """Of a string under a credential's name. A client that replays needs the rest, such as its type and expiry."""
+    """`value` is under a credential's name. A client that replays needs the others there, such as type and expiry."""
     if _DESCRIPTION.match(value):
         return False
     return bool(GENERATED.search(value)) or (" " not in value and is_no_word(value, TOO_LONG_FOR_CHANCE))

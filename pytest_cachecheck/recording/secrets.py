@@ -59,7 +59,7 @@ class Secrets:
 
     @property
     def known(self) -> int:
-        """How many there are. When it grows, what was scrubbed before may hold a new one."""
+        """How many secrets are known. When this grows, text that was scrubbed before may hold a new secret."""
         return len(self._unmistakable.spellings) + len(self._ambiguous)
 
     def note_header(self, name: str, value: str) -> None:
@@ -68,7 +68,7 @@ class Secrets:
             self._note(name, credentials.cookies(value) if "cookie" in name else credentials.credentials_in(value))
 
     def note_url(self, url: str, public: Container[str] = ()) -> None:
-        """Of a URL that is requested. `public` names the parameters that are no secret, whatever they are called."""
+        """`url` is being requested. `public` names the parameters that are no secret, whatever they are called."""
         parts = urlsplit(url)
         self._note("password", [unquote(parts.password or parts.username or "")])
         for name, _, value in (pair.partition("=") for pair in re.split("[&?]", f"{parts.query}&{parts.fragment}")):
@@ -76,7 +76,7 @@ class Secrets:
                 self._note(name, [value, unquote(value), unquote_plus(value)])
 
     def scrub_url(self, url: str) -> str:
-        """Without user and password. The host is kept, since it tells the platform."""
+        """The URL without user, password and secrets. The host is kept, since it tells the platform."""
         parts = urlsplit(_without_accounts(url))
         path, query, fragment = map(self._without_unmistakable, parts[2:])
         # No server is sent a fragment, so nothing is matched by it, and it can lose whatever may be a key.
@@ -96,7 +96,7 @@ class Secrets:
         return scrubbed if known == self.known else self._body(body)
 
     def scrub_again(self, scrubbed: str) -> str:
-        """Of a model's traffic that was scrubbed when fewer secrets were known."""
+        """For a model's traffic that was scrubbed when fewer secrets were known."""
         return _edited(scrubbed, self._unmistakable.edits(scrubbed, self._numbered))
 
     def _note(self, name: str, values: Iterable[str], *, is_certain: bool = True) -> None:

@@ -42,7 +42,7 @@ def edit_across_events(stream: bytes, edits_of: Callable[[str, Keys], Iterable[E
 
 
 def _inside_events(stream: bytes, change: _Change) -> bytes:
-    """Of an AWS event stream, server-sent events or JSON Lines."""
+    """Change each string in an AWS event stream, in server-sent events or in JSON Lines."""
     frames, rest = aws_frames.frames_in(stream)
     lines = rewriting.lines_of(rest.decode("utf-8", "surrogateescape"))
     text = "".join(prefix + _inside_event(line, change) for prefix, line in lines)

@@ -38,7 +38,7 @@ class UrlPart(NamedTuple):
 
 
 def credentials_in_urls(text: str) -> Iterator[UrlPart]:
-    """Of every URL in the text. Examples such as `user:password@` and `?token=abc123` are left to be read."""
+    """The credentials in every URL of the text. Examples such as `user:password@` and `?token=abc123` are none."""
     for url in _AFTER_SCHEME.finditer(text):
         start, end = url.span(1)
         parts = list(_parameters(text, start, end))

@@ -54,13 +54,13 @@ def _sections(source: Source) -> tuple[str, ...]:
     return (*_SECTIONS, source.log.entries) if source.log and source.log.entries else _SECTIONS
 
 
-def json_parts(cursor: Cursor, sections: tuple[str, ...], prefix: str = "") -> Iterator[Part]:
+def _json_parts(cursor: Cursor, sections: tuple[str, ...], prefix: str = "") -> Iterator[Part]:
     for number, key in enumerate(cursor.keys()):
         if number >= limits.CASSETTE_KEYS:
             raise limits.too_many_keys()
         section = prefix + key
         if section == "log" and cursor.peek() == "{":
-            yield from json_parts(cursor, sections, "log.")
+            yield from _json_parts(cursor, sections, "log.")
         elif section in (*sections, "entries", _HAR_ENTRIES) and cursor.peek() == "[":
             yield Part(section)
             for text, line, *_ in cursor.items():
@@ -80,14 +80,14 @@ def json_parts(cursor: Cursor, sections: tuple[str, ...], prefix: str = "") -> I
 def _is_json_cassette(sample: Sample) -> bool:
     try:
         cursor = Cursor(sample.content.open())
-        parts = json_parts(cursor, _sections(sample.source))
+        parts = _json_parts(cursor, _sections(sample.source))
         return sample.may_be_json and cursor.peek() == "{" and next(parts).section != ""
     except UNUSABLE:
         return False
 
 
 def _read_json(sample: Sample, damage: Damage, whole: bool) -> Iterator[Exchange]:
-    return read_cassette(json_parts(Cursor(sample.content.open()), _sections(sample.source)), sample, damage, whole)
+    return _read_cassette(_json_parts(Cursor(sample.content.open()), _sections(sample.source)), sample, damage, whole)
 
 
 def _is_yaml_cassette(sample: Sample) -> bool:
@@ -102,7 +102,7 @@ def _is_yaml_cassette(sample: Sample) -> bool:
 def _read_yaml(sample: Sample, damage: Damage, whole: bool) -> Iterator[Exchange]:
     from ..yamltext import yaml_parts  # importing PyYAML takes a good part of a small check
 
-    return read_cassette(yaml_parts(sample.content.open(), _sections(sample.source)), sample, damage, whole)
+    return _read_cassette(yaml_parts(sample.content.open(), _sections(sample.source)), sample, damage, whole)
 
 
 def _is_toml_cassette(sample: Sample) -> bool:
@@ -130,8 +130,8 @@ def _toml_parts(sample: Sample) -> Iterator[Part]:
         yield Part("interactions", interaction, next(lines, 1))
 
 
-def read_cassette(parts: Iterable[Part], sample: Sample, damage: Damage, whole: bool) -> Iterator[Exchange]:
-    """Where the recorder sorted the keys of only some bodies, all are sorted, or it would seem to be the builder."""
+def _read_cassette(parts: Iterable[Part], sample: Sample, damage: Damage, whole: bool) -> Iterator[Exchange]:
+    """If the recorder sorted the keys of some bodies, all are sorted, or the builder would seem to reorder them."""
     exchanges: Iterable[Exchange] = _exchanges(parts, sample, damage)
     exchanges = list(exchanges) if whole else exchanges
     is_sorting, has_unsorted = whole and any(map(_is_sorted_request, exchanges)), False
@@ -154,12 +154,12 @@ def _is_sorted_request(exchange: Exchange) -> bool:
 
 def _exchanges(parts: Iterable[Part], sample: Sample, damage: Damage) -> Iterator[Exchange]:
     """A cassette keeps its order, whatever its dates say. HAR, cassetter and logs prescribe none, and go by time."""
-    browsed: list[Exchange] = []
+    to_sort: list[Exchange] = []
     for request, (section, interaction, line) in enumerate(_interactions(parts, damage)):
         try:
             layout = _layout_of(interaction, section, sample)
-            if layout.needs_body:  # the user's own
-                browsed.append(exchange_of(interaction, replace(layout, sliced=False, ids=None), request, line))
+            if layout.needs_body:  # the user's own layout
+                to_sort.append(exchange_of(interaction, replace(layout, sliced=False, ids=None), request, line))
                 damage.recognised = True
                 continue
             if layout.url_of(interaction) is None:
@@ -167,7 +167,7 @@ def _exchanges(parts: Iterable[Part], sample: Sample, damage: Damage) -> Iterato
             damage.recognised = True
             exchange = layout.exchange(interaction, request, line, sample.source.name)
             if layout in (HAR, CASSETTER):
-                browsed.append(exchange)
+                to_sort.append(exchange)
             else:
                 yield exchange
         except UNUSABLE as error:
@@ -175,9 +175,9 @@ def _exchanges(parts: Iterable[Part], sample: Sample, damage: Damage) -> Iterato
             if damage.hopeless:
                 break
     damage.recognised = damage.recognised or (damage.found and damage.looks_recorded())
-    if all(exchange.time is not None for exchange in browsed):
-        browsed.sort(key=attrgetter("time"))
-    yield from browsed
+    if all(exchange.time is not None for exchange in to_sort):
+        to_sort.sort(key=attrgetter("time"))
+    yield from to_sort
 
 
 def _layout_of(item: object, section: str, sample: Sample) -> Layout:
@@ -249,7 +249,7 @@ def _paired(parts: Iterable[Part]) -> Iterator[Part]:
 
 TOML_CASSETTE = Format(
     _is_toml_cassette,
-    lambda sample, damage, whole: read_cassette(_toml_parts(sample), sample, damage, whole),
+    lambda sample, damage, whole: _read_cassette(_toml_parts(sample), sample, damage, whole),
     rb"(?m)^\[interactions\.request\]",
     (".toml",),
 )

@@ -1,4 +1,4 @@
-"""What the kit must know of one kind of file, and the look at a file by which each kind knows its own."""
+"""A `Format` recognises one kind of file from a `Sample` of its start, and reads it."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -62,7 +62,7 @@ def _unsplit(stream: BufferedReader) -> Iterator[Piece]:
 class Format(Struct, frozen=True):
     recognises: Callable[[Sample], bool]
     read: Callable[[Sample, Damage, bool], Iterable[Exchange]]
-    """The good entries; the rest go to the Damage. Without the flag, it may raise NeedsWholeFile."""
+    """The good entries; the rest go to the Damage. Unless `whole` is true, it may raise NeedsWholeFile."""
     signs: bytes | None = None
     """How such a file begins even when damaged. The pattern stays text, so that healthy files never compile it."""
     suffixes: tuple[str, ...] = ()

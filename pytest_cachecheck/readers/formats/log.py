@@ -93,7 +93,7 @@ def _opens_with_a_request(sample: Sample) -> bool:
 
 
 def _may_be_a_log(sample: Sample) -> bool:
-    """Its first line may be damaged."""
+    """A log's first line may be damaged."""
     return sample.may_be_json or ((sample.source.named or sample.source.suffix == ".log") and b'\n{"' in sample.start)
 
 
@@ -108,7 +108,7 @@ def _is_text_log(sample: Sample) -> bool:
 
 
 def _may_be_a_text_log(sample: Sample) -> bool:
-    """A banner may come first."""
+    """A program's banner may come before the logger's first line."""
     is_text = sample.source.named and sample.source.suffix in _TEXT_SUFFIXES
     return is_text and re.search(LOGGERS_LINE, sample.start) is not None
 
@@ -133,9 +133,9 @@ class LogReader:
         return with_untold_calls(exchanges) if kind in (TRANSCRIPT, RUN_TOTAL) else exchanges
 
     def _recognise(self) -> Layout | None:
-        """Look for proof. Without it, broken syntax and envelopes count in a file that seems meant as a log."""
+        """The layout of the first request or usage. A file with none may still be a log, damaged or empty."""
         sample, meant = self._sample, self._damage.looks_recorded
-        suspected, strangers, empty = False, 0, self._is_json
+        looks_damaged, unknown_values, empty = False, 0, self._is_json
         try:
             for piece in self._split(sample.content.open()):
                 empty = False
@@ -144,23 +144,23 @@ class LogReader:
                         raise piece
                     entry = slice_within_limits(piece[0])
                 except UNUSABLE as error:
-                    suspected |= type(error) is not ValueError  # a plain ValueError means JSON, but no object
+                    looks_damaged |= type(error) is not ValueError  # a plain ValueError means JSON, but no object
                     if isinstance(error, limits.PastLimit):
                         break
                     entry = {}
                 if proven := _proof_in(entry, sample):
                     return proven
-                suspected |= "url" in entry and "body" in entry
-                strangers += self._is_stranger(entry)
-                if strangers >= limits.BAD_ENTRIES:
+                looks_damaged |= "url" in entry and "body" in entry
+                unknown_values += self._is_unknown(entry)
+                if unknown_values >= limits.BAD_ENTRIES:
                     break
         except UNUSABLE:
-            suspected = True
-        is_meant = suspected and (meant() if self._is_json else sample.source.named)
+            looks_damaged = True
+        is_meant = looks_damaged and (meant() if self._is_json else sample.source.named)
         return LOG if is_meant or (empty and sample.source.named) else None
 
-    def _is_stranger(self, value: Body) -> bool:
-        """A log may go on about other things for any length, if they are in a layout that we know."""
+    def _is_unknown(self, value: Body) -> bool:
+        """Values in a known layout do not count, since any number of them may come before the first call."""
         with suppress(*UNUSABLE):
             first = next(_entries_in(value, self._sample.users_layout), None)
             if first is None or (isinstance(first, tuple) and first[1] not in (None, BARE_BODY)):
@@ -208,7 +208,7 @@ class LogReader:
             if kind is None and not among_others:
                 expected = 'a request body or {"url": ..., "body": ...}'
                 raise ValueError(f"not a log entry: expected {expected}; {SETTING_HINT}")
-            if kind is None or (among_others and self._is_aside(entry, kind)):
+            if kind is None or (among_others and self._is_unrelated(entry, kind)):
                 continue
             if kind.follower:
                 if kind.follower not in self._followers:
@@ -218,7 +218,7 @@ class LogReader:
             elif kind.is_call is None or kind.is_call(entry):
                 yield entry, kind, NO_CONTEXT
 
-    def _is_aside(self, entry: Body, layout: Layout) -> bool:
+    def _is_unrelated(self, entry: Body, layout: Layout) -> bool:
         """A line about something else may well have a `model`, a `url` or a `body`."""
         if layout not in (LOG, BARE_BODY) or names_model_endpoint(layout.url_of(entry) or ""):
             return False

@@ -23,7 +23,7 @@ WINDOW = 2048
 
 
 Entry: TypeAlias = tuple[Exchange, Layout, Place | None]
-"""One that came out of an export or a table has no place of its own."""
+"""An entry that came out of an export or a table has no Place."""
 
 
 def as_they_come(entries: Iterable[Entry]) -> Iterator[Exchange]:
@@ -49,7 +49,7 @@ class _Held(Struct, frozen=True, gc=False):
     time: float
     stored: Place | SetAside
     usage_alone: Exchange | None
-    """Without its entry. It is small, and slow to work out again."""
+    """The exchange of a row of usage, without its entry. It is small, and slow to work out again."""
     mention: Mention | None
 
     @property
@@ -90,12 +90,14 @@ class _Index:
 
     def add(self, exchange: Exchange, time: float, stored: Place | SetAside) -> None:
         reply, identity = exchange.reply, exchange.identity
-        is_news = reply is not None and reply.breaks_convention and _writer(exchange) not in self._unconventional
+        is_first_to_break = (
+            reply is not None and reply.breaks_convention and _writer(exchange) not in self._unconventional
+        )
         if self._released_until is not None:
             is_repeat = identity is not None and not self._released_ids.isdisjoint(map(hash, identity.ids))
-            if is_news or is_repeat or time < self._released_until:
+            if is_first_to_break or is_repeat or time < self._released_until:
                 raise NeedsWholeFile
-        if is_news:
+        if is_first_to_break:
             self._unconventional.add(_writer(exchange))
         usage_alone = replace(exchange, entry=None) if exchange.usage_only else None
         self.held.append(_Held(time, stored, usage_alone, Mention.of(exchange, stored) if identity else None))
@@ -108,14 +110,14 @@ class _Index:
         held = sorted(self.held, key=attrgetter("time"))
         ready = held[: _first_unfinished(held, keep)]
         if keep and ready:
-            self._let_go(ready, responses, left_out)
+            self._forget(ready, responses, left_out)
         self.capacity = 2 * max(WINDOW, len(self.held))
         for it in ready:
             if it.stored.request not in left_out:
                 yield self._exchange(it, corrections.get(it.stored.request))
 
-    def _let_go(self, ready: list[_Held], responses: list[Response], left_out: set[int]) -> None:
-        """All the entries of a response go with the one that is kept for it."""
+    def _forget(self, ready: list[_Held], responses: list[Response], left_out: set[int]) -> None:
+        """All of a response's entries leave the index together with the entry that is billed."""
         gone = {it.stored.request for it in ready if not it.mention}
         early = {it.stored.request for it in ready}
         for response in responses:
@@ -135,7 +137,7 @@ class _Index:
 
 
 def _first_unfinished(held: list[_Held], keep: int) -> int:
-    """Its position. A span that is still running may prove to add up others, so those within it must stay too."""
+    """The position of the first entry that must stay. A running span may prove to add up those within it."""
     if not keep:
         return len(held)
     running = next((it for it in held[:-keep] if it.until > held[-keep].time), None)

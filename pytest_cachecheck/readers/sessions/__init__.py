@@ -34,7 +34,7 @@ class Conversation(Struct):
     model: object = None
     thinking: object = None
     compacted: bool = False
-    """Since its last call."""
+    """The conversation was compacted since its last call."""
     _at_last_call: tuple[object, object] | None = None
 
     def next_call(self) -> Context:

@@ -39,7 +39,7 @@ def _conversation(line: Json) -> str:
 
 
 def _answer(line: Json) -> Json:
-    """Without its content, which is most of the file."""
+    """The line's response without its content, which is most of the file."""
     message = line["message"]
     return {key: message.get(key) for key in ("id", "model", "usage", "diagnostics")}
 

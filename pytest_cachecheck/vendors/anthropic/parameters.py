@@ -77,7 +77,7 @@ def refused_in_prewarming(route: Route, body: Body, parameters: tuple[Parameter,
 
 
 def thinking_binding(holders: tuple[tuple[str, Body], ...], facts: ModelFacts) -> Binding:
-    """The model's, unless the request chooses what an edit ahead of thinking does."""
+    """The model's binding, unless the request chooses what an edit ahead of thinking does."""
     for _, holder in holders if facts.thinking_binding != "never" else ():
         match thaw(holder.get("thinking")):
             case {"block_binding": {"prefix_mismatch_behavior": "drop_block"}}:
@@ -87,16 +87,16 @@ def thinking_binding(holders: tuple[tuple[str, Body], ...], facts: ModelFacts) -
     return facts.thinking_binding
 
 
-def thinking_turns(parameters: tuple[Parameter, ...], habit: int | None) -> int | None:
-    """A `clear_thinking` edit overrides the model's habit."""
+def thinking_turns(parameters: tuple[Parameter, ...], usual_turns: int | None) -> int | None:
+    """A `clear_thinking` edit overrides how many turns the model usually keeps."""
     for parameter in parameters:
         if parameter.name == "context_management" and "clear_thinking" in parameter.value:
             settings = loads(parameter.value)
             for edit in objects_in(settings.get("edits") if isinstance(settings, dict) else None):
                 if str(edit.get("type")).startswith("clear_thinking"):
                     keeps_all = edit.get("keep") in ("all", {"type": "all"})
-                    return EVERY_TURN if keeps_all else count_at(object_at(edit, "keep"), "value") or habit
-    return habit
+                    return EVERY_TURN if keeps_all else count_at(object_at(edit, "keep"), "value") or usual_turns
+    return usual_turns
 
 
 def _parameters(key: str, value: Any, pointer: str, facts: ModelFacts) -> Iterator[Parameter]:

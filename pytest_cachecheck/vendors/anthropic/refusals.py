@@ -9,7 +9,7 @@ _OWN_MARKER = 'send "cache_control": {"type": "ephemeral"} in its place'
 
 
 def has_plain_markers(prompt: Prompt) -> bool:
-    """Each is on a block of its own that can take it, and none outlasts the one before it."""
+    """Each marker is on a block of its own that can take it, and none outlasts the one before it."""
     route, cache, points = prompt.route, prompt.route.cache, prompt.breakpoints
     is_bedrocks_api = not route.platform.legacy_automatic  # where only the default kind suits every model
     index, ttl = -1, cache.short_ttl if is_bedrocks_api else cache.long_ttl

@@ -36,7 +36,7 @@ class BreakpointCache(CacheModel, frozen=True, kw_only=True):
 
 
 def eligible_endings(letters: str) -> Iterator[int]:
-    """Last first: of each user message, of each run of tool results, and of the opening developer messages."""
+    """The end of each user message, each run of tool results and the opening developer messages, last first."""
     history_start = len(letters) - len(letters.lstrip(_AHEAD_OF_THE_HISTORY))
     precedes_result = False
     for index in range(len(letters) - 1, history_start - 1, -1):

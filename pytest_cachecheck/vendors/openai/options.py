@@ -25,14 +25,14 @@ _REASONING_KEPT = {"all_turns": EVERY_TURN, "current_turn": 0}
 
 
 def read_options(route: Route, body: Body, _: frozenset[str]) -> Options:
-    habit = USUAL_THINKING_TURNS[route.facts.keeps_thinking]
-    turns = _REASONING_KEPT.get(str(object_in(body, "reasoning").get("context")), habit)
+    usual_turns = USUAL_THINKING_TURNS[route.facts.keeps_thinking]
+    turns = _REASONING_KEPT.get(str(object_in(body, "reasoning").get("context")), usual_turns)
     prewarm = object_in(body, OPTIONS).get("prewarm") is True
     return Options(_keyed_parameters(route, body), turns, prewarm, list(refused_options(route, body)))
 
 
 def _keyed_parameters(route: Route, body: Body) -> tuple[Parameter, ...]:
-    """`tool_choice` is not among them."""
+    """The parameters that enter the cache key. `tool_choice` is not among them."""
     parameters = []
     for (key, *inner), (name, defaults) in _PARAMETERS.items():
         if (value := object_in(body, key).get(inner[0]) if inner else thaw(body.get(key))) is not None:

@@ -33,7 +33,7 @@ def refused_options(route: Route, body: Body) -> Iterator[Flaw]:
 
 
 def _option_faults(route: Route, body: Body) -> Iterator[tuple[str, str, bool]]:
-    """Each with whether the refusal is established. Options on an earlier model are disputed, and pass."""
+    """(pointer, fault, whether the refusal is established). Options on an earlier model are disputed, and pass."""
     options, retention, platform = object_in(body, OPTIONS), body.get(RETENTION), route.platform
     if not platform.takes_cache_options:
         for key in (key for key in (OPTIONS, RETENTION) if body.get(key) is not None):
