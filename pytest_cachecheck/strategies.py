@@ -23,6 +23,7 @@ from .config import Settings
 from .conformance.cases import REQUIRED_FIELDS, Case, save
 from .conformance.report import as_error, described, own_location
 from .conformance.suite import CaseResult, SuiteOptions, ignoring, run_case
+from .dialects.translation import media_block, text_block
 from .engine.project import current_settings
 from .jsonio import Json
 
@@ -42,7 +43,7 @@ _PHASES = (hypothesis.Phase.generate, hypothesis.Phase.shrink)
 
 _TOOLS = ("find", "book", "quote")
 _PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC"
-_IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": _PIXEL}}
+_IMAGE = media_block("image", "image/png", _PIXEL)
 _MALFORMED = ("<<not json>>", "", "null", "4711", '{"type":"text","text":"Half a blo')
 _KEYS = ("zone", "code", "cache_control", "type", "é")
 
@@ -73,7 +74,7 @@ def requests(*, raw: bool = True, markers: bool = True) -> st.SearchStrategy[Jso
 def conversations(draw: st.DrawFn, *, raw: bool = True, markers: bool = True, max_turns: int = 5) -> Case:
     """A case, whose `requests()` yields each turn. `raw` allows raw blocks, and `markers` the caller's own markers."""
     prose = texts().map(str.strip)
-    system = draw(st.none() | prose | st.lists(prose.map(_text), min_size=1, max_size=5))
+    system = draw(st.none() | prose | st.lists(prose.map(text_block), min_size=1, max_size=5))
     tools = [_tool(name) for name in _TOOLS[: draw(st.integers(1, len(_TOOLS)))]]
     opening = draw(_questions())
     turns = draw(st.lists(_turns(), max_size=max_turns - 1))
@@ -102,8 +103,8 @@ def _drafts(role: str, content: st.SearchStrategy[Any]) -> st.SearchStrategy[_Dr
 
 @cache
 def _questions() -> st.SearchStrategy[_Draft]:
-    ending = st.sampled_from([[], [], [], [_IMAGE], [_text("")]])
-    blocks = st.builds(add, st.lists(texts().map(_text), min_size=1, max_size=3), ending)
+    ending = st.sampled_from([[], [], [], [_IMAGE], [text_block("")]])
+    blocks = st.builds(add, st.lists(texts().map(text_block), min_size=1, max_size=3), ending)
     return _drafts("user", texts() | blocks)
 
 
@@ -112,7 +113,7 @@ def _turns(draw: st.DrawFn) -> list[_Draft]:
     """A reply and what follows it: few enough blocks to stay in the lookback window."""
     reply: list[Json] = [{"type": "thinking", "thinking": text} for text in draw(st.lists(texts(), max_size=1))]
     calls = draw(st.lists(st.tuples(tool_inputs(), texts()), max_size=3))
-    reply += [_text(text) for text in draw(st.lists(texts(), min_size=0 if calls else 1, max_size=1))]
+    reply += [text_block(text) for text in draw(st.lists(texts(), min_size=0 if calls else 1, max_size=1))]
     reply += [{"type": "tool_use", "name": _TOOLS[0], "input": arguments} for arguments, _ in calls]
     results = [{"type": "tool_result", "content": result} for _, result in calls]
     return [
@@ -139,10 +140,6 @@ def _finished(draft: _Draft, turn: int, raw: bool, markers: bool) -> Json:
         if draft.malformed is not None and len(blocks) > 1 and not ends_blank:
             blocks.insert(-1, draft.malformed)
     return {"role": draft.role, "content": blocks}
-
-
-def _text(text: str) -> Json:
-    return {"type": "text", "text": text}
 
 
 def _tool(name: str) -> Json:
