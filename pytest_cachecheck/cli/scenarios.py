@@ -178,7 +178,11 @@ class _Scenarios:
     def conclude(self) -> int:
         report, skipped = self._report, [it for it in self._outcomes if it.outcome == "skipped"]
         report.findings.sort(key=Finding.rank)
-        left_out = tuple(f"skipped: scenario {it.name}, since {it.reason}" for it in skipped)
+        is_text = self._args.format == "text"
+        # In text, each outcome has had its line already.
+        left_out = tuple(f"skipped: scenario {it.name}, since {it.reason}" for it in skipped if not is_text)
+        if any(SCENARIOS[it.name].pause for it in self._outcomes):
+            left_out += ("not judged: a clock that shows only the hour, since a command's clock cannot be moved",)
         outcomes = {"scenarios": to_builtins(self._outcomes)}
         extras = Extras(failures=self._failures, notes=self._notes, left_out=left_out, json=outcomes)
         extras += self._baseline.combined(self._reviews)

@@ -116,6 +116,8 @@ class Metering:
             test.priced = self._price(item, test)
         if over := [it.change for it in test.priced if it.change and it.change.exceeds(self.limit)]:
             extras = cost_extras(over, self.limit, noun="test", update=UPDATE)
+            if scenario := getattr(item, "funcargs", {}).get("cache_scenario"):
+                scenario.notes.grew_dearer()
             fail_with("\n".join((*extras.failures, "", extras.text)))
         return result
 

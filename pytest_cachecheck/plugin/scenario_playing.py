@@ -42,7 +42,7 @@ class CacheScenario:
         self._item = request.node
         self._server = server
         self._mode = MODE
-        self._notes = ScenarioNotes(self._item, self.name)
+        self.notes = ScenarioNotes(self._item, self.name)
 
     def assert_cached(
         self,
@@ -66,14 +66,14 @@ class CacheScenario:
             self._play(conversing)
             report = self._server.review(self._server.judged(self._mode))
         except Unreached as error:
-            self._notes.stop_test(str(error))
+            self.notes.stop_test(str(error))
             raise pytest.fail.Exception(str(error), pytrace=False) from error.__cause__
         except InputError as error:
             self._fail(str(error))
         self._conclude(report, conversing, settings_of(self._item.config).strict if strict is None else strict)
 
     def _prepare(self, application: Application, tools: object) -> Conversing:
-        if reason := self._notes.why_stopped():
+        if reason := self.notes.why_stopped():
             self._fail(reason)
         player, has_tools = self._server.provider.player, tools is None or bool(tools)
         if self._scenario.needs_tools and not has_tools:
@@ -124,21 +124,21 @@ class CacheScenario:
         __tracebackhide__ = True
         scenario, provider, error = self._scenario, self._server.provider, conversing.gave_up
         if provider.runaway.reason:
-            self._notes.stop_test(provider.runaway.reason)
+            self.notes.stop_test(provider.runaway.reason)
             fail_with(provider.runaway.reason)
         if scenario.may_give_up:
             report.problems.clear()  # a request that is malformed only here, such as a prefill, is a way to give up
         report.findings = by_cause(scenario, report)
         if causes := [cause_of(it, report) for it in report.failures(strict)] + [it.message for it in report.problems]:
-            self._notes.failed(causes)
+            self.notes.failed(causes)
             extras = Extras(text=self._server.request_log.totals(), notes=(f"to repeat it: {self._rerun()}",))
             raise assertion_error(report, extras)
-        report.findings = [it for it in report.findings if self._notes.is_new_warning(cause_of(it, report))]
+        report.findings = [it for it in report.findings if self.notes.is_new_warning(cause_of(it, report))]
         outcome = outcome_of(scenario, provider, self._server.request_log, conversing.how_it_gave_up)
         if outcome.outcome == "skipped":
             self._skip(outcome.reason)
         if error:
-            self._notes.failed([f"{type(error).__name__} {error}"])
+            self.notes.failed([f"{type(error).__name__} {error}"])
             error.add_note(f"in scenario {self.name}: {self.about}")
             if provider.player.has_called_tools:
                 error.add_note("to choose the tools that are called, and their arguments, pass tools={name: arguments}")
@@ -151,12 +151,12 @@ class CacheScenario:
         return shlex.join(["pytest", f"{file}::{self._item.nodeid.partition('::')[2]}"])
 
     def _fail(self, message: str) -> NoReturn:
-        self._notes.failed([message])
+        self.notes.failed([message])
         fail_with(message)
 
     def _skip(self, reason: str) -> NoReturn:
         __tracebackhide__ = True
-        self._notes.skipped(reason)
+        self.notes.skipped(reason)
         pytest.skip(reason)
 
     def __repr__(self) -> str:

@@ -34,10 +34,16 @@ class ScenarioNotes:
         function, _, parameters = item.nodeid.partition("[")
         others = f"-{parameters.rpartition(']')[0]}-".replace(f"-{scenario}-", "-", 1).strip("-")
         self._run = ScenarioRun(f"{function}[{others}]" if others else function, scenario)
+        self._is_over_cost = False
 
     def failed(self, causes: list[str]) -> None:
         self._run.causes = causes
         self._attach()
+
+    def grew_dearer(self) -> None:
+        """The table of costs shows every scenario, so one failure is enough."""
+        self._is_over_cost = True
+        self.failed(["cost-increase"])
 
     def skipped(self, reason: str) -> None:
         self._run.skipped = reason
@@ -69,7 +75,7 @@ class ScenarioNotes:
         # The test may have caught our failure, and then failed for a reason of its own.
         is_ours = call.excinfo and any(frame.name == "assert_cached" for frame in call.excinfo.traceback)
         report = yield
-        if is_ours:
+        if is_ours or self._is_over_cost:
             vars(report)["cachecheck_scenario"] = msgspec.to_builtins(self._run)
         return report
 

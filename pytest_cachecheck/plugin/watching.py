@@ -84,7 +84,8 @@ class _Test:
     def __init__(self, item: pytest.Item, every_test: bool) -> None:
         settings, marks = settings_of(item.config), read_markers(item)
         self.marked = marks.is_marked
-        self.gated = self.marked or every_test
+        is_scenario = "cache_scenario" in getattr(item, "fixturenames", ())  # which gives the verdict itself
+        self.gated = (self.marked or every_test) and not is_scenario
         self.failed = False
         self.report = Report()
         """What the baseline does not admit."""

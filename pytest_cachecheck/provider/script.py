@@ -62,6 +62,8 @@ class Script(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Start each turn with a signed thinking block."""
     tools: list[str] | dict[str, Arguments] = []
     """Names to call in rotation, or a map from name to arguments. By default, the request's first tool is called."""
+    named_only: bool = False
+    """A request that demands any call gets words, unless its last tool is in `tools` or named like a final answer."""
     text: _Words | None = None
     """The answer. By default, words are made up for each turn."""
     latency: Annotated[float, Meta(ge=0, le=60)] = LATENCY

@@ -12,6 +12,7 @@ from .terms import RequestOptions, Speech, Thought, Tool, ToolCall
 
 # A call's id holds its turn, so that an agent that trims its history still reaches the end of the script.
 _CALL_ID = re.compile(r"toolu_turn(\d{1,9})_")
+_FINAL_ANSWER = re.compile(r"(?i)final_?(?:answer|result|output|response)\w*|attempt_completion|done|finish")
 
 
 def speak(
@@ -54,7 +55,9 @@ def _calls(
         wanted = [(name, arguments.get(name)) for name in islice(cycle(chosen), start, start + count)]
     else:
         # Frameworks that insist on a call list the tool that takes the final answer last.
-        wanted = [(name, arguments.get(name)) for name in runnable[-1:] if options.tool_use == "any"]
+        last = runnable[-1:] if options.tool_use == "any" else []
+        is_harmless = not script.named_only or all(name in arguments or _FINAL_ANSWER.fullmatch(name) for name in last)
+        wanted = [(name, arguments.get(name)) for name in last if is_harmless]
     turn = played + 1 if is_due else 0
     return tuple(
         _call(f"toolu_turn{turn}_{serial}_{n}", _find(tools, name) or Tool(name), given, serial + n)

@@ -51,8 +51,15 @@ class Scenario(Struct, frozen=True, kw_only=True):
             steps = [Step(calls=is_stretched, times=self.after), self.failure]
         if is_stretched:
             steps.append(Step(calls=True, times=self.requests - (self.after if self.failure else 0)))
-        thinking, calls = self.thinking, self.parallel_calls
-        return replace(own, tool_turns=tool_turns, parallel_calls=calls, thinking=thinking, steps=steps, latency=0)
+        return replace(
+            own,
+            tool_turns=tool_turns,
+            parallel_calls=self.parallel_calls,
+            thinking=self.thinking,
+            named_only=bool(own.tools) or not has_tools,
+            steps=steps,
+            latency=0,
+        )
 
 
 def _failure(name: Failure, about: str, *, after: int = 3, requests: int = 18) -> Scenario:

@@ -281,11 +281,32 @@ def test_each_scenario_has_a_cost_in_the_baseline_that_only_a_change_moves(run):
     assert run(of("UserBehindSharedPrompt"), "--cachecheck-update-baseline", settings=settings).ret == 0
     assert run(of("UserBehindSharedPrompt"), settings=settings).ret == 0
     dearer = "UserBehindSharedPrompt.names += ('wrap',)\ndef teardown_module(): del UserBehindSharedPrompt.names\n"
-    result = run(dearer + of("UserBehindSharedPrompt"), "-k", "chat", settings=settings)
-    result.stdout.fnmatch_lines(["the cost of *test_app[[]chat] changes by +*"])
+    result = run(dearer + of("UserBehindSharedPrompt"), "-k", "chat or users", settings=settings)
+    result.assert_outcomes(failed=1, xfailed=1, deselected=12)
+    result.stdout.fnmatch_lines(["the cost of *test_app[[]chat] changes by +*", "*test_app[[]users] * +*% *tools*"])
 
 
-def test_watching_every_test_adds_no_failure_to_a_healthy_application(run):
+@pytest.mark.parametrize(("last", "called"), [("refund", []), ("final_answer", ["final_answer"])])
+@pytest.mark.parametrize("tools", [[], ["find"]])
+def test_a_demand_for_any_call_runs_no_tool_that_was_not_named(run, tools, last, called):
+    tests = f"""
+        class Insists(App):
+            names, seen = ("find", {last!r}), set()
+            def body(self):
+                return super().body() | {{"tool_choice": {{"type": "any"}}}}
+            def kept(self, reply):
+                self.seen.update(block.get("name") for block in reply["content"])
+                reply["content"] = [text("Answered.")]
+                return reply["content"]
+        def test_app(cache_scenario):
+            cache_scenario.assert_cached(lambda user, model: Insists(0, user, model).ask, tools={tools!r})
+            assert sorted(Insists.seen - {{None}}) == {called!r}
+    """
+    run(tests, "-k", "chat").assert_outcomes(passed=1, deselected=13)
+
+
+@pytest.mark.parametrize(("name", "ignore"), [("HalvesAfterOverflow", []), ("HourClock", ["system-changed"])])
+def test_watching_every_test_adds_no_failure_to_a_scenario(run, name, ignore):
     tests = """
         import httpx
         import tests.scenarios.apps as apps
@@ -301,6 +322,6 @@ def test_watching_every_test_adds_no_failure_to_a_healthy_application(run):
         def teardown_module(): client.close()
         def test_app(cache_scenario, monkeypatch):
             monkeypatch.setattr(apps, "post", post)
-            cache_scenario.assert_cached(starter("HalvesAfterOverflow", 0))
+            cache_scenario.assert_cached(starter(%r, 0), ignore=%r)
     """
-    run(tests, "--cachecheck", *QUICK).assert_outcomes(passed=12, deselected=2)
+    run(tests % (name, ignore), "--cachecheck", *QUICK).assert_outcomes(passed=12, deselected=2)
