@@ -5,13 +5,16 @@ With cacheeconomics on PATH, it is timed on the same calls. The run fails if a g
 
 import json
 import os
+import random
 import shutil
 import sys
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 from .measure import PARSE, apart, run, side_by_side
-from .production import FAULTS, entries, write_day
+from .production import FAULTS, entries, write_day, write_pods
 
 REPLAY = (sys.executable, "-m", "pytest_cachecheck", "replay")
 RIVAL = ("cacheeconomics", "analyze", "--from", "bodies", "--target-id", "anthropic/direct")
@@ -24,6 +27,19 @@ def write_for_rival(path, faults):
     with path.open("w", encoding="utf-8") as log:
         for entry in entries(REQUESTS, faults):
             print(json.dumps(entry | {"sent_at": entry["time"], "provider": "anthropic"}), file=log)
+
+
+def write_late(folder):
+    rng, calls = random.Random(0), entries(REQUESTS, FAULTS["clock and window"])
+    ended = sorted(calls, key=lambda entry: datetime.fromisoformat(entry["time"]).timestamp() + rng.uniform(1, 30))
+    return write_pods(folder, ended)
+
+
+def write_files(folder):
+    folder.mkdir()
+    for entry in entries(REQUESTS, FAULTS["clock and window"]):
+        (folder / f"{uuid4()}.json").write_text(json.dumps(entry), encoding="utf-8")
+    return folder
 
 
 def each_fault(folder):
@@ -45,6 +61,18 @@ def each_fault(folder):
             yield f"{name}: over {MOST_MEGABYTES} MB"
 
 
+def other_layouts(folder):
+    """The same calls as a logger keeps them that writes when a call ends, or that gives each call a file."""
+    in_order = apart(write_day, folder / "logs", REQUESTS, FAULTS["clock and window"])
+    layouts = {
+        "logged at the end": apart(write_late, folder / "late"),
+        "a file for each call": apart(write_files, folder / "each"),
+    }
+    parse, *costs = side_by_side([*PARSE, *in_order.iterdir()], *([*REPLAY, it] for it in layouts.values()), repeat=3)
+    for name, cost in zip(layouts, costs, strict=True):
+        print(f"{name:20} {cost.cpu:8.2f} {cost.megabytes:4.0f} {cost.cpu / parse.cpu:10.1f}x")
+
+
 def growth(folder):
     small, large = (
         run([*REPLAY, apart(write_day, folder / "logs", requests, FAULTS["clock and window"])])
@@ -58,4 +86,5 @@ def growth(folder):
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         missed = [*each_fault(Path(scratch)), *growth(Path(scratch))]
+        other_layouts(Path(scratch))
     sys.exit("\n".join(missed) or None)

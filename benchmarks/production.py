@@ -27,13 +27,17 @@ _FOR_AN_HOUR = {"cache_control": {"type": "ephemeral", "ttl": "1h"}}
 
 def write_day(folder, requests, faults=(), pods=4, seed=0, *, since=0):
     """The faults begin `since` seconds into the day, with a new `version`."""
+    return write_pods(folder, entries(requests, faults, seed, since), pods, seed)
+
+
+def write_pods(folder, calls, pods=4, seed=0):
     Path(folder).mkdir(parents=True, exist_ok=True)
     rng = random.Random(seed)
     with ExitStack() as files:
         logs = [
             files.enter_context(Path(folder, f"pod-{pod}.jsonl").open("w", encoding="utf-8")) for pod in range(pods)
         ]
-        for entry in entries(requests, faults, seed, since):
+        for entry in calls:
             rng.choice(logs).write(json.dumps(entry) + "\n")
     return Path(folder)
 

@@ -1,4 +1,4 @@
-"""What the conformance suite costs through each entry point, and how a case's cost grows with its size."""
+"""What the conformance suite and the scenarios cost, and how a case's cost grows with its size."""
 
 import sys
 import time
@@ -14,7 +14,7 @@ from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 from .measure import run
 from .traffic import requests
 
-GOAL_SECONDS = 1.0
+GOAL_SECONDS, SCENARIOS_GOAL_SECONDS = 1.0, 5.0
 CONFORM = (sys.executable, "-m", "pytest_cachecheck", "conform")
 HARNESS = """
 import json, sys
@@ -33,6 +33,12 @@ def test_builder(cache_case):
 @pytest.mark.parametrize("number", range({count}))
 def test_nothing(number):
     pass
+"""
+SCENARIOS = """
+from tests.scenarios.apps import starter
+
+def test_application(cache_scenario):
+    cache_scenario.assert_cached(starter("App", 0))
 """
 
 
@@ -64,7 +70,10 @@ def main():
         suite, empty = (
             run([*pytest, f"{file}::{test}"], repeat=3, accept=(0,)).cpu for test in ("test_builder", "test_nothing")
         )
+        file.write_text(SCENARIOS, encoding="utf-8")
+        scenarios = run([*pytest, file], repeat=3, accept=(0,)).cpu
     print(f"{'cache_case':<20}{suite - empty:.2f} s more than as many empty tests ({suite / empty:.2f}x)")
+    print(f"{'cache_scenario':<20}{scenarios:.2f} s in all  (the goal is under {SCENARIOS_GOAL_SECONDS:g} s)")
 
     for shape in ("long", "media"):
         *_, small = requests(shape, 30)
@@ -73,7 +82,7 @@ def main():
         print(
             f"{f'own case, {shape}':<20}10x the history takes {tenfold / usual:.1f}x the time ({tenfold * 1000:.0f} ms)"
         )
-    return int(function > GOAL_SECONDS)
+    return int(function > GOAL_SECONDS or scenarios > SCENARIOS_GOAL_SECONDS)
 
 
 if __name__ == "__main__":
