@@ -1,4 +1,4 @@
-"""Generated conversations, for the `hypothesis` extra: strategies, and one call that throws them at a builder.
+"""Generated conversations, for the `hypothesis` extra: strategies, and one call that runs them through a builder.
 
 Everything drawn is a request that the provider would take, apart from malformed raw blocks and blank text.
 """
@@ -17,12 +17,11 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from .builders import Builder, Declared, Target, open_builder
-from .builders.interface import listed
 from .builders.raw import RawType
 from .config import Settings
 from .conformance.cases import REQUIRED_FIELDS, Case, save
 from .conformance.report import as_error, described, own_location
-from .conformance.suite import CaseResult, SuiteOptions, ignoring, run_case
+from .conformance.suite import CaseResult, SuiteOptions, ignoring, never_given, run_case
 from .dialects.translation import media_block, text_block
 from .engine.project import current_settings
 from .jsonio import Json
@@ -40,7 +39,6 @@ _MOST_HANGS = 5
 _MOST_SHRINKS = 1000
 _PHASES = (hypothesis.Phase.generate, hypothesis.Phase.shrink)
 
-
 _TOOLS = ("find", "book", "quote")
 _PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC"
 _IMAGE = media_block("image", "image/png", _PIXEL)
@@ -50,7 +48,7 @@ _KEYS = ("zone", "code", "cache_control", "type", "é")
 
 @cache
 def texts() -> st.SearchStrategy[str]:
-    """Text that is not blank, with the whitespace, quotes and non-ASCII that trip builders."""
+    """Text that is not blank, with the whitespace, quotes and non-ASCII that builders get wrong."""
     edge = st.sampled_from(["", " ", "\n", "\t ", '"}', "\\", "<&>", "é包📦", "\u2028"])
     return st.tuples(edge, st.sampled_from("xyz"), edge).map("".join)
 
@@ -166,8 +164,8 @@ def assert_conforms_on_generated(
     """
     __tracebackhide__ = True
     settings = ignoring(current_settings(), ignore)
-    options = SuiteOptions(never=(*listed(never), *["raw"] * (raw is None)))
-    ruled_out = {*settings.never, *options.never}
+    options = SuiteOptions(never=never_given(never, takes_raw=raw is not None))
+    ruled_out = options.ruled_out(settings)
     with open_builder(Declared(builder, takes, input), raw=raw, timeout=timeout) as opened:
         takes_raw = "raw" not in ruled_out and opened.interface.input == "messages"
         search = Search(opened, settings, options, max_examples)

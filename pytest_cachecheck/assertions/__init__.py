@@ -188,7 +188,7 @@ def _over_limit(report: Report, asked: int | None) -> list[Finding]:
 
 
 def _nothing_compared(turns: list[Turn]) -> str | None:
-    """Why the want of a finding does not show that the prefix is stable."""
+    """Why having no finding does not show that the prefix is stable."""
     for turn in turns:
         if turn.prompt.partial:
             return f"request {turn.exchange.request + 1} continues a thread whose history is unknown"

@@ -9,20 +9,20 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from msgspec import Struct
 
 from ..errors import InputError
 from ..jsonio import MAX_DEPTH, Json, loads, slice_text
+from ..model import Caller, Exchange, Finding
+from ..readers import exchange_from
 from .command import Command
 from .interface import Interface
 from .loading import RAW_TYPES, load_raw
 from .raw import RawType
 
-if TYPE_CHECKING:
-    from ..model import Caller, Exchange
-
+BUILDER_FAILED = "builder-failed"
 DEFAULT_TIMEOUT = 10.0
 _FIRST_ANSWER_FACTOR = 3  # the first answer may wait for imports or a compiler
 _SHORTEST_WAIT = 1.0
@@ -30,8 +30,10 @@ _HANGS_BEFORE_GIVING_UP = 5
 
 
 class Timeout:
-    def __init__(self, timeout: float = DEFAULT_TIMEOUT) -> None:
-        self.timeout = timeout
+    """How long to wait for a builder: longer if it has been slow, and only briefly once it has hung."""
+
+    def __init__(self, timeout: float | None = None) -> None:
+        self.timeout = timeout or DEFAULT_TIMEOUT
         self.slowest: float | None = None
         self.startup = 0.0
         """How long the builder took to load, where that is no part of an answer."""
@@ -77,6 +79,9 @@ class BuilderError(Exception):
         self.output = output
         self.fix = fix or self.fix
 
+    def finding(self, request: int) -> Finding:
+        return Finding(rule=BUILDER_FAILED, effect="rejected", request=request, message=self.message, fix=self.fix)
+
 
 class Hung(BuilderError):
     """The builder gave no answer in time."""
@@ -106,19 +111,17 @@ class Built(Struct, frozen=True):
     url: str = ""
     only_messages: bool = False
     """The builder returned a list, which `body` holds as its `messages`."""
-    caller: "Caller | None" = None
-    """If its headers were seen."""
+    caller: Caller | None = None
+    """None unless the request's headers were seen."""
 
     def completed(self, model: str, interface: Interface) -> "Built":
-        """With the model, if choosing it was not the builder's part, and a URL that says if it is still chat."""
+        """Adds the model if the builder does not choose one, and chat's URL if it took chat and gave chat."""
         chooses_model = not self.only_messages and (interface.takes is None or "model" in interface.takes)
         body = self.body if chooses_model or self.url or "modelId" in self.body else {"model": model} | self.body
         url = self.url or (interface.dialect.usual_path if interface.is_untranslated(body) else "")
         return Built(body, url, self.only_messages, self.caller)
 
-    def exchange(self, **fields: Any) -> "Exchange":
-        from ..readers import exchange_from  # a hosted builder's process never needs the readers
-
+    def exchange(self, **fields: Any) -> Exchange:
         return exchange_from(self.body, self.url, **fields)
 
 
@@ -131,7 +134,7 @@ class Builder(ABC):
     follows_clock = True
     """It sees `BuilderInput.clock`."""
     shows_minutes: bool | None = None
-    """If it does not: whether its prompt holds a clock, once a wait has told."""
+    """For a builder that does not follow the clock: whether its prompt holds the time. None until a wait has told."""
 
     def __init__(self, timeout: Timeout, interface: Interface) -> None:
         self.timeout = timeout
@@ -190,7 +193,7 @@ def open_builder(builder: Target | Declared, *, raw: RawType | str = str, timeou
     if isinstance(target, Command):
         takes, input = target.takes if takes is None else takes, input or target.input
         timeout = timeout or target.timeout
-    limit, interface = Timeout(timeout or DEFAULT_TIMEOUT), Interface.of(takes, input)
+    limit, interface = Timeout(timeout), Interface.of(takes, input)
     if callable(target):
         from .function import Function
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from ..capture import watch
 from ..capture.arguments import body_for, sent_fields
+from ..dialects import address_of, is_model_request
 from ..jsonio import Json, dumps, loads, thaw
 from ..model import Exchange
 from ..wall_clock import clock_at
@@ -24,6 +25,8 @@ _PROBE = '{"type":"text","text":"probe"}'
 
 
 class RawCodec:
+    """Turns a raw block's text into the builder's own type, and back."""
+
     def __init__(self, raw: Callable[..., object]) -> None:
         self._raw = raw
         self._handed: list[tuple[object, str]] = []
@@ -166,8 +169,6 @@ def _as_clients_encode(arguments: Json) -> bytes:
 
 
 def _last_request(traffic: Sequence[Exchange]) -> Exchange | None:
-    from ..dialects import address_of, is_model_request  # a builder that returns its request never needs these
-
     for exchange in reversed(traffic):
         if exchange.body and is_model_request(exchange.body) and not address_of(exchange.url).counts_tokens:
             return exchange

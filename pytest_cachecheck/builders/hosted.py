@@ -1,4 +1,4 @@
-"""A Python builder in a process of our making, where it can exit, block or print without taking us along."""
+"""A Python builder in a child process, so that it can exit, block or print without harm to this one."""
 
 import sys
 import time

@@ -2,19 +2,22 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
 
 from msgspec import Struct
 
+from ..dialects import DIALECTS
 from ..errors import InputError, unknown
 from ..jsonio import Json
-
-if TYPE_CHECKING:
-    from ..model import Dialect
+from ..model import Dialect
 
 FIELDS = ("messages", "system", "tools", "model", "max_tokens")
 INPUTS = ("messages", "chat")
+_INPUT_DIALECTS = {dialect.name: dialect for dialect in DIALECTS if dialect.name in INPUTS}
+_HOW_TO_FIT = (
+    "A builder takes the request as its one argument, or has a parameter `messages` and any of `system`, `tools`, "
+    "`model` and `max_tokens`. Rename its parameters, or wrap it: lambda messages: ..."
+)
 
 
 def listed(names: str | Iterable[str]) -> tuple[str, ...]:
@@ -43,8 +46,8 @@ class Interface(Struct, frozen=True):
         return cls(fields, input or "messages")
 
     @property
-    def dialect(self) -> "Dialect":
-        return _dialect_named(self.input)
+    def dialect(self) -> Dialect:
+        return _INPUT_DIALECTS[self.input]
 
     @property
     def has_system_message(self) -> bool:
@@ -80,13 +83,6 @@ class Interface(Struct, frozen=True):
             except (LookupError, TypeError, AttributeError):
                 raise ValueError(f"{self.input} has no form for an invalid block") from None
         return request if self.takes is None else {key: request[key] for key in request if key in self.takes}
-
-
-@cache
-def _dialect_named(name: str) -> "Dialect":
-    from ..dialects import DIALECTS  # a hosted builder's process never needs them
-
-    return next(dialect for dialect in DIALECTS if dialect.name == name)
 
 
 class Signature:
@@ -165,12 +161,6 @@ class Signature:
     def _shown(self) -> str:
         """Without defaults, which may be prompts or keys."""
         return f"{getattr(self._function, '__name__', 'the builder')}({', '.join(self._parameters)})"
-
-
-_HOW_TO_FIT = (
-    "A builder takes the request as its one argument, or has a parameter `messages` and any of `system`, `tools`, "
-    "`model` and `max_tokens`. Rename its parameters, or wrap it: lambda messages: ..."
-)
 
 
 def _signature_of(function: Callable[..., object]) -> inspect.Signature:

@@ -1,6 +1,6 @@
 """The shapes of a message's content: a string, blocks, and raw blocks, which hold the JSON text of one block each."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 from ..jsonio import Json, loads
@@ -48,13 +48,8 @@ def decode_blocks(body: Json) -> Json:
     return with_raw_items(body, decoded)
 
 
-def raw_blocks(body: Json) -> Iterator[tuple[str, str]]:
-    """The pointer and the text of each raw block."""
-    messages = body.get("messages")
-    for number, message in enumerate(messages if isinstance(messages, list) else ()):
-        for position, item in enumerate(_items(message)):
-            if isinstance(item, str):
-                yield f"/messages/{number}/content/{position}", item
+def raw_blocks(messages: Iterable[object]) -> list[str]:
+    return [item for message in messages for item in _items(message) if isinstance(item, str)]
 
 
 def _items(message: object) -> Sequence[object]:

@@ -107,6 +107,10 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def formats_of(args: argparse.Namespace) -> set[str]:
+    return {args.format, *(format for format, _ in args.save)}
+
+
 def _format_and_file(argument: str) -> tuple[str, str]:
     format, _, file = argument.partition("=")
     if format not in FORMATS or not file:
@@ -158,8 +162,7 @@ def _placed(args: argparse.Namespace, report: Report) -> Extras:
     from ..engine.source import add_sources, anchor_for
 
     add_sources(report, Path.cwd())
-    saves_sarif = "sarif" in (args.format, *(format for format, _ in args.save))
-    is_needed = saves_sarif and not all(finding.source or finding.file for finding in report.findings)
+    is_needed = "sarif" in formats_of(args) and not all(finding.source or finding.file for finding in report.findings)
     return Extras(anchor=anchor_for(vars(args).get("command", ()))) if is_needed else NO_EXTRAS
 
 

@@ -6,12 +6,11 @@ import shlex
 from collections.abc import Callable, Iterator
 
 from ..builders import DEFAULT_TIMEOUT, Builder, Timeout, open_builder
-from ..builders.interface import listed
 from ..config import Settings
 from ..conformance.cases import Case, load_suite, named, select
 from ..conformance.needs import NEEDS, needs_of
 from ..conformance.report import Summary, own_location
-from ..conformance.suite import CaseResult, SuiteOptions, ignoring, run_case
+from ..conformance.suite import CaseResult, SuiteOptions, ignoring, never_given, run_case
 from ..errors import InputError
 from ..render.text import printable
 from . import common, console
@@ -63,7 +62,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         console.write("\n".join(map(printable, _listing(cases))))
         return 0
 
-    never = listed([*args.never, *["raw"] * (args.raw == "none")])
+    never = never_given(args.never, takes_raw=args.raw != "none")
     options = SuiteOptions(never=never, clock=args.clock, restart=args.restart)
     settings = ignoring(settings, args.ignore)
     results = []
@@ -74,7 +73,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
                 progress(1)
             results.append(run_one(case, builder, settings, options))
     names = [case.name for case in select(suite, strict=settings.strict, gateway=bool(args.gateway))]
-    summary = Summary(results, list(dict.fromkeys([*settings.never, *never])), known_failing, names)
+    summary = Summary(results, options.ruled_out(settings), known_failing, names)
     report = summary.report(
         lambda case: own_location(builder.source, (case.file, case.line), (settings.source or "", 1)),
         lambda case: _rerun(case, args),
@@ -101,7 +100,7 @@ def _gateway(args: argparse.Namespace) -> tuple[Builder, Callable[..., CaseResul
         raise InputError("end the line with `-- COMMAND...`, which starts the gateway")
     if args.takes or args.input:
         raise InputError("a gateway gets whole requests in the dialect of its URL, so leave out --takes and --input")
-    headers, timeout = dict(map(_header, args.header)), Timeout(args.timeout or DEFAULT_TIMEOUT)
+    headers, timeout = dict(map(_header, args.header)), Timeout(args.timeout)
     return Gateway(args.gateway, args.command, timeout, headers=headers, model=args.model), run_through
 
 

@@ -10,7 +10,7 @@ from ..drafts import draft_of
 from ..errors import InputError
 
 _SIGNATURE = "saved by pytest-cachecheck"
-# The last line of each format whose other lines are wording, which may change. These may not.
+# An earlier report is recognised by its last line, so these must never change.
 _LAST_LINES = {
     "text": f"({_SIGNATURE})",
     "github": f"({_SIGNATURE})",

@@ -53,7 +53,7 @@ def policy_name(argument: str) -> str:
 
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
-    formats = {args.format, *(format for format, _ in args.save)}
+    formats = common.formats_of(args)
     options = Options(
         builder=common.builder_of(args),
         builder_adds=tuple(args.builder_adds),

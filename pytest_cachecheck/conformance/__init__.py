@@ -1,4 +1,1 @@
-"""The conformance suite: cases go into a builder, and what comes out is judged.
-
-`builders` is the way in to any builder, and `suite` runs cases through one.
-"""
+"""The conformance suite: cases go into a builder, and what comes out is judged. Start at `suite`."""

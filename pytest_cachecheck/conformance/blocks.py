@@ -11,8 +11,8 @@ from ..model import Block, Dialect, Prompt
 from ..model.pointer import keys
 from ..model.prompt import segment_pointer
 
-_MEDIA = ("image", "document")
-_PORTABLE = ("text", "tool", "tool_use", "tool_result", "thinking", "redacted_thinking", *_MEDIA)
+MEDIA = ("image", "document")
+_PORTABLE = ("text", "tool", "tool_use", "tool_result", "thinking", "redacted_thinking", *MEDIA)
 # Compared by `_payloads`, or free to change.
 _NOT_PLAIN_FIELDS = ("cache_control", "content", "input", "input_schema")
 
@@ -86,7 +86,7 @@ def _child(node: Any, key: str) -> Any:
 
 def is_same_kind(given: Json, sent: SentBlock, dialect: Dialect) -> bool:
     # Gateways take a PDF in an `image_url` part.
-    both_media = not dialect.tells_media_apart and kind_of(given) in _MEDIA and sent.block.kind in _MEDIA
+    both_media = not dialect.tells_media_apart and kind_of(given) in MEDIA and sent.block.kind in MEDIA
     return both_media or kind_of(given) == sent.block.kind
 
 
@@ -95,7 +95,7 @@ def is_expressible(given: Json, dialect: Dialect) -> bool:
     if not dialect.translated:
         return True
     kind = kind_of(given)
-    if kind in _MEDIA:
+    if kind in MEDIA:
         return _source(given).get("type") == "base64"
     return kind in _PORTABLE and (dialect.carries_thinking or not kind.endswith("thinking"))
 

@@ -24,65 +24,6 @@ from ..model.pointer import step
 VERSION = 1
 REQUIRED_FIELDS = {"model": "claude-sonnet-5", "max_tokens": 1024}
 _NAME = re.compile(r'"name"\s*:\s*"([\w.-]+)"')
-
-
-def _files_at(path: Path) -> list[Path]:
-    files = sorted(path.rglob("*.json")) if path.is_dir() else [path]
-    if not files:
-        raise InputError("this folder holds no case file (*.json)", str(path))
-    return files
-
-
-def _read(path: Path, *, validate: bool = True) -> Iterator[Json]:
-    """The fields of each case, with the defaults filled in, and its `file` and `line`."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        document = loads(text)
-    except OSError as error:
-        raise InputError(f"cannot read the cases: {error.strerror}", str(path)) from None
-    except (ValueError, RecursionError) as error:
-        why = getattr(error, "msg", type(error).__name__)
-        raise InputError(f"a case file must be UTF-8 JSON: {why}", str(path), getattr(error, "lineno", None)) from None
-    lines = _lines_by_name(text)
-    if validate:
-        _validate(document, str(path), lines)
-    for fields in document["cases"]:
-        request = REQUIRED_FIELDS | document.get("defaults", {}) | fields["request"]
-        request = {key: value for key, value in request.items() if value is not None}
-        case = fields | {"request": request, "file": str(path), "line": lines.get(fields["name"])}
-        yield from [_for_model(case, model) for model in case.get("models", ())] or [case]
-
-
-def _for_model(case: Json, model: str) -> Json:
-    name = "-".join([case["name"], *re.findall(r"[A-Za-z0-9_.]+", model)])
-    return case | {"name": name, "models": [model], "request": case["request"] | {"model": model}}
-
-
-def _write(path: Path, case: Json) -> None:
-    with draft_of(path) as draft:
-        draft.write_text(json.dumps({"version": VERSION, "cases": [case]}, indent=2) + "\n", encoding="utf-8")
-
-
-def _lines_by_name(text: str) -> dict[str, int]:
-    numbered = enumerate(text.split("\n"), 1)
-    return {name: number for number, line in numbered if '"name"' in line for name in _NAME.findall(line)}
-
-
-def _validate(document: Any, file: str, lines: dict[str, int]) -> None:
-    if isinstance(document, dict) and document.get("version", VERSION) != VERSION:
-        raise InputError(f"this release reads only version {VERSION} of the case format", file)
-    error = violation("case", document)
-    if error is None:
-        return
-    path = list(error.absolute_path)
-    case = document["cases"][path[1]] if len(path) > 1 and path[0] == "cases" else None
-    line = lines.get(str(case.get("name"))) if isinstance(case, dict) else None
-    # These two messages name only keys. The others quote the value, which may be a prompt.
-    names_keys = error.validator in ("required", "additionalProperties")
-    what = error.message if names_keys else f"expected {error.validator} {error.validator_value!r}"
-    raise InputError(f"not a valid case file: {readable(''.join(map(step, path))) or 'top level'}: {what}", file, line)
-
-
 BUNDLED = ROOT / "cassettes" / "cases"
 # Plainest first, so that the first failure shown is the easiest to understand.
 _TOPICS = ("final", "unmarkable", "malformed", "limit", "content", "turns", "model", "gateway")
@@ -114,7 +55,7 @@ class Case(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     @property
     def has_raw_blocks(self) -> bool:
-        return any(any(raw_blocks({"messages": messages})) for messages in (self.request["messages"], *self.turns))
+        return any(map(raw_blocks, (self.request["messages"], *self.turns)))
 
 
 def load_suite(settings: Settings, paths: Iterable[str] = ()) -> list[Case]:
@@ -156,7 +97,9 @@ def save(case: Case, folder: Path) -> Case:
     fields = to_builtins(replace(case, name="", file="", line=None))
     name = f"{case.name}-{xxh32_hexdigest(dumps(fields))}"
     path = folder / f"{name}.json"
-    _write(path, fields | {"name": name})
+    document = {"version": VERSION, "cases": [fields | {"name": name}]}
+    with draft_of(path) as draft:
+        draft.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
     return replace(case, name=name, file=str(path))
 
 
@@ -165,3 +108,55 @@ def _bundled() -> list[Case]:
     # The project's tests lint these, which saves every run the time that validation takes.
     files = (BUNDLED / f"{topic}.json" for topic in _TOPICS)
     return [Case(**fields) for file in files for fields in _read(file, validate=False)]
+
+
+def _files_at(path: Path) -> list[Path]:
+    files = sorted(path.rglob("*.json")) if path.is_dir() else [path]
+    if not files:
+        raise InputError("this folder holds no case file (*.json)", str(path))
+    return files
+
+
+def _read(path: Path, *, validate: bool = True) -> Iterator[Json]:
+    """The fields of each case, with the defaults filled in, and its `file` and `line`."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        document = loads(text)
+    except OSError as error:
+        raise InputError(f"cannot read the cases: {error.strerror}", str(path)) from None
+    except (ValueError, RecursionError) as error:
+        why = getattr(error, "msg", type(error).__name__)
+        raise InputError(f"a case file must be UTF-8 JSON: {why}", str(path), getattr(error, "lineno", None)) from None
+    lines = _lines_by_name(text)
+    if validate:
+        _validate(document, str(path), lines)
+    for fields in document["cases"]:
+        request = REQUIRED_FIELDS | document.get("defaults", {}) | fields["request"]
+        request = {key: value for key, value in request.items() if value is not None}
+        case = fields | {"request": request, "file": str(path), "line": lines.get(fields["name"])}
+        yield from [_for_model(case, model) for model in case.get("models", ())] or [case]
+
+
+def _for_model(case: Json, model: str) -> Json:
+    name = "-".join([case["name"], *re.findall(r"[A-Za-z0-9_.]+", model)])
+    return case | {"name": name, "models": [model], "request": case["request"] | {"model": model}}
+
+
+def _lines_by_name(text: str) -> dict[str, int]:
+    numbered = enumerate(text.split("\n"), 1)
+    return {name: number for number, line in numbered if '"name"' in line for name in _NAME.findall(line)}
+
+
+def _validate(document: Any, file: str, lines: dict[str, int]) -> None:
+    if isinstance(document, dict) and document.get("version", VERSION) != VERSION:
+        raise InputError(f"this release reads only version {VERSION} of the case format", file)
+    error = violation("case", document)
+    if error is None:
+        return
+    path = list(error.absolute_path)
+    case = document["cases"][path[1]] if len(path) > 1 and path[0] == "cases" else None
+    line = lines.get(str(case.get("name"))) if isinstance(case, dict) else None
+    # These two messages name only keys. The others quote the value, which may be a prompt.
+    names_keys = error.validator in ("required", "additionalProperties")
+    what = error.message if names_keys else f"expected {error.validator} {error.validator_value!r}"
+    raise InputError(f"not a valid case file: {readable(''.join(map(step, path))) or 'top level'}: {what}", file, line)

@@ -12,7 +12,7 @@ from ..builders.interface import Interface
 from ..builders.raw import as_blocks, decode_blocks
 from ..errors import InputError, unknown
 from ..jsonio import Json, parts_of
-from .blocks import is_blank, kind_of
+from .blocks import MEDIA, is_blank, kind_of
 from .cases import Case
 
 _COMMON_BLOCKS = ("text", "image", "document", "tool_use", "tool_result", "thinking", "redacted_thinking")
@@ -103,7 +103,7 @@ NEEDS = {
         lambda it: any("cache_control" in holder for holder in (it.request, *it.tools, *it.messages, *it.blocks)),
     ),
     "empty": Need("empty or blank content", _has_empty),
-    "media": Need("images or documents", lambda it: not it.kinds.isdisjoint(("image", "document"))),
+    "media": Need("images or documents", lambda it: not it.kinds.isdisjoint(MEDIA)),
     "thinking": Need("thinking", _has_thinking),
     "server-tools": Need("server tools, deferred tools or citations", _has_server_tools),
     "system-blocks": Need("system prompt in blocks", lambda it: isinstance(it.request.get("system"), list)),

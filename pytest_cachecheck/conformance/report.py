@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
+from ..builders import BUILDER_FAILED
 from ..jsonio import Json, dumps
 from ..model import Finding, Report
 from ..paths import is_installed, shortened
@@ -22,18 +23,18 @@ from .adoption import CaseOutcome, advice, is_outgrown, now_passes
 from .cases import BUNDLED, Case
 from .content import CONTENT_CHANGED
 from .needs import unusual
-from .suite import BUILDER_FAILED, CaseResult
+from .suite import CaseResult
 
 _LONGEST_STRING = 56
 _MOST_LINES = 12
 _MOST_NAMES = 3
-
+_OUTCOMES = ("passed", "wrong", "errored", "skipped", "known-failing")
 
 Location: TypeAlias = tuple[str, int | None]
 
 
 def own_location(*places: Location | None) -> Location | None:
-    """The first that is in the user's own files. An annotation anywhere else is never shown."""
+    """The first of the places that is in the user's own files. An annotation anywhere else is never shown."""
     return next((place for place in places if place and place[0] and _is_users(Path(place[0]))), None)
 
 
@@ -78,7 +79,7 @@ def as_error(findings: Sequence[Finding], *notes: str) -> AssertionError:
 
 
 def _cause_of(result: CaseResult) -> str:
-    """That of its first finding: the others may be symptoms. It quotes no prompt."""
+    """The cause of the first finding, since the others may be symptoms. It quotes no prompt."""
     if not result.findings:
         return ""
     first = result.findings[0]
@@ -125,7 +126,7 @@ def _labelled(label: str, lines: Sequence[str]) -> list[tuple[str, str]]:
 
 
 def _compared(request: Json, body: Json) -> tuple[list[str], list[str]]:
-    """The lines of each. Of what precedes the messages, only what the builder changed is worth showing."""
+    """The lines of the input and of the output. Apart from the messages, only fields that differ are shown."""
     same = {key for key in request if key != "messages" and dumps(request[key]) == dumps(body.get(key))}
     given, sent = (_lines({key: it[key] for key in it if key not in same}) for it in (request, body))
     return given, ["the input, unchanged"] if dumps(request) == dumps(body) else sent
@@ -172,9 +173,6 @@ def _clipped(value: object) -> object:
     if isinstance(value, str) and len(value) > longest:
         return f"{value[: longest // 2]}...{value[-longest // 2 :]}"
     return value
-
-
-_OUTCOMES = ("passed", "wrong", "errored", "skipped", "known-failing")
 
 
 class Summary:

@@ -1,7 +1,8 @@
 """Spreads many recordings over the machine's cores, and gives the results in the order that one core would.
 
-A worker is a fresh interpreter that takes pickles on its standard input. `multiprocessing` would either fork a
-process that may have threads, or run the caller's main script again; and its workers outlive a parent that is killed.
+A worker is a fresh interpreter that takes pickles on its standard input. `ProcessPoolExecutor` cannot replace that:
+it either forks a process that may have threads, or runs the caller's main script again; its workers outlive a parent
+that is killed; and before Python 3.14 it has no way to end a busy worker, so Ctrl-C could wait for a whole log.
 """
 
 import os
@@ -117,7 +118,7 @@ def _receive(pipe: IO[bytes] | None, progress: Progress | None) -> list[Any]:
 
 
 def serve() -> None:
-    """A worker's life: for each batch it sends counts of requests, and then the list of results."""
+    """A worker's main loop. For each batch it sends counts of requests, and then the list of results."""
     untold = 0
 
     def count(requests: int) -> None:

@@ -13,7 +13,7 @@ import pytest
 
 from ..engine import project
 from . import cases, scenarios
-from .cases import CaseListener, cache_case
+from .cases import cache_case
 from .scenarios import cache_scenario
 from .server import cache_server
 
@@ -71,7 +71,6 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(junit, "cachecheck-junit")
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Tallies(config), "cachecheck-tallies")
-        config.pluginmanager.register(CaseListener(config), "cachecheck-cases")
     asked = config.option.cachecheck or config.option.cachecheck_update_baseline
     if asked or config.option.cachecheck_cassettes or _may_be_turned_on(config):
         from .settings import settings_of
@@ -103,10 +102,14 @@ class _Tallies:
 
     @pytest.hookimpl(wrapper=True)  # so that every other plugin sees a repeated failure as folded
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None, object, object]:
-        if hasattr(report, "cachecheck_scenario"):
-            from .scenario_summary import add_to_summary
+        if hasattr(report, "cachecheck_cases"):
+            from . import case_summary
 
-            add_to_summary(self._config, report)
+            case_summary.add_to_summary(self._config, report)
+        if hasattr(report, "cachecheck_scenario"):
+            from . import scenario_summary
+
+            scenario_summary.add_to_summary(self._config, report)
         if tallies := getattr(report, "cachecheck", None):
             from .totals import add_to_totals
 

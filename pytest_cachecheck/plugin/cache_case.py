@@ -1,4 +1,4 @@
-"""What the `cache_case` fixture gives a test. Apart from the fixture, which the idle plugin imports."""
+"""What the `cache_case` fixture gives a test. It is not in `cases`, since even an idle plugin imports that."""
 
 from collections.abc import Iterable
 from itertools import count
@@ -14,11 +14,12 @@ from ..conformance.adoption import CaseOutcome, is_glob, now_passes
 from ..conformance.cases import Case, named, select
 from ..conformance.needs import needs_of
 from ..conformance.report import as_error, described, outcome_of, own_location
-from ..conformance.suite import SuiteOptions, ignoring, run_case
+from ..conformance.suite import SuiteOptions, ignoring, never_given, run_case
 from ..errors import InputError
-from .case_summary import CaseRun, note
+from .case_summary import CaseRun, note_run
 from .restart import question_for
 from .restarted_builder import RestartedBuilder, answer_the_parent
+from .verdict import fail_with
 
 
 class CacheCase:
@@ -62,7 +63,7 @@ class CacheCase:
         __tracebackhide__ = True
         test = _without_case(self._item.nodeid, self.name)
         try:
-            options = SuiteOptions(never=(*listed(never), *["raw"] * (raw is None)), clock=clock, restart=restart)
+            options = SuiteOptions(never=never_given(never, takes_raw=raw is not None), clock=clock, restart=restart)
             own_patterns = listed(known_failing)
             patterns = [*self._settings.known_failing, *own_patterns]
             globs = self._cases_by_glob(patterns)
@@ -71,15 +72,15 @@ class CacheCase:
             tested = self._in_children(opened, test, options) if needs_children else opened
             result = run_case(self._case, tested, ignoring(self._settings, ignore), options)
         except InputError as error:
-            note(self._item, CaseRun(test, CaseOutcome(self.name, "unusable", cause=str(error))))
-            raise pytest.fail.Exception(str(error), pytrace=False) from None
+            note_run(self._item, CaseRun(test, CaseOutcome(self.name, "unusable", cause=str(error))))
+            fail_with(str(error))
 
         outcome = outcome_of(result, patterns)
-        ruled_out = list(dict.fromkeys([*self._settings.never, *options.never]))
+        ruled_out = options.ruled_out(self._settings)
         run = CaseRun(
             test, outcome, len(self._full_run), str(opened.source), ruled_out, patterns, list(own_patterns), globs
         )
-        note(self._item, run)
+        note_run(self._item, run)
         if outcome.outcome == "skipped":
             pytest.skip(result.output)
         if outcome.outcome == "known-failing":
@@ -95,7 +96,7 @@ class CacheCase:
         answer_the_parent(function, self._item, assertion)
         if question_for(self._item):  # a child, on its way to a later assertion
             return function
-        never = {*self._settings.never, *options.never}
+        never = set(options.ruled_out(self._settings))
         cases = [case for case in select(self._suite, strict=self._settings.strict) if case.restart]
         # A child has one clock for all, and must give the builder nothing that its user has ruled out.
         alike = [case for case in cases if case.pause == self._case.pause and never.isdisjoint(needs_of(case))]

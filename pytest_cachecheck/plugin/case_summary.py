@@ -1,6 +1,6 @@
 """What can only be said of `cache_case` tests together: which failures repeat, and what the settings should be.
 
-How each case went rides on its report as plain data, which is how it leaves an xdist worker.
+Each case's outcome is put on its report as plain data, which is how it leaves an xdist worker.
 """
 
 from collections import defaultdict
@@ -26,16 +26,22 @@ class CaseRun(Struct, frozen=True):
     own_known_failing: list[str] = []
     """Those that the test adds to the setting."""
     globs: dict[str, list[str]] = {}
-    """The globs among them that match this case, each with all its cases."""
+    """The known-failing globs that match this case, each with all its cases."""
 
 
 _RUNS: pytest.StashKey[list[CaseRun]] = pytest.StashKey()
 
 
-def note(item: pytest.Item, run: CaseRun) -> None:
+def note_run(item: pytest.Item, run: CaseRun) -> None:
     item.stash.setdefault(_RUNS, []).append(run)
     if not item.config.pluginmanager.has_plugin(_Attacher.NAME):
         item.config.pluginmanager.register(_Attacher(), _Attacher.NAME)
+
+
+def add_to_summary(config: pytest.Config, report: pytest.TestReport) -> None:
+    if (summary := config.pluginmanager.get_plugin(CaseSummary.NAME)) is None:
+        config.pluginmanager.register(summary := CaseSummary(), CaseSummary.NAME)
+    summary.add(report)
 
 
 class _Attacher:
@@ -56,6 +62,8 @@ class _Attacher:
 
 class CaseSummary:
     """The hooks. They are registered with the first case's report, and never in an xdist worker."""
+
+    NAME = "cachecheck-case-summary"
 
     def __init__(self) -> None:
         self._runs: list[CaseRun] = []

@@ -1,6 +1,5 @@
 """The `cache_case` fixture: one test for each conformance case."""
 
-from collections.abc import Generator
 from typing import TYPE_CHECKING
 
 import pytest
@@ -9,7 +8,6 @@ if TYPE_CHECKING:
     from ..builders.pool import Pool
     from ..config import Settings
     from .cache_case import CacheCase
-    from .case_summary import CaseSummary
 
 _POOL: "pytest.StashKey[Pool]" = pytest.StashKey()
 
@@ -45,25 +43,6 @@ def cache_case(request: pytest.FixtureRequest) -> "CacheCase":
         config.add_cleanup(config.stash[_POOL].close)
     case, suite = request.param
     return CacheCase(case, suite, _settings(config), config.stash[_POOL], request.node, _rerun(request))
-
-
-class CaseListener:
-    """Under xdist, this process hears that a case has run only from the test's report."""
-
-    def __init__(self, config: pytest.Config) -> None:
-        self._config = config
-        self._summary: CaseSummary | None = None
-
-    @pytest.hookimpl(wrapper=True)  # so that every other plugin sees a repeated failure as folded
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None, object, object]:
-        if hasattr(report, "cachecheck_cases"):
-            if self._summary is None:
-                from . import case_summary
-
-                self._summary = case_summary.CaseSummary()
-                self._config.pluginmanager.register(self._summary, "cachecheck-case-summary")
-            self._summary.add(report)
-        return (yield)
 
 
 def _settings(config: pytest.Config) -> "Settings":

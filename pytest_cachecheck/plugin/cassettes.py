@@ -24,6 +24,9 @@ from .settings import settings_of
 from .totals import ItemTally
 from .verdict import fail_for, fails
 
+_LIKELY_RECORDING = re.compile(rb'(?m)^(http_)?interactions:|"interactions"')
+_GLANCE_BYTES = 4096
+
 
 class RecordingFile(pytest.File):
     def __init__(self, *, conversation: Callable[[], list[Source]], baseline: Baseline | None, **kwargs: Any) -> None:
@@ -76,10 +79,6 @@ def _stale_entries(baseline: Baseline, report: Report, settings: Settings) -> li
         return settings.choices_for(file).allows(rule) and (rule != "too-short-to-cache" or settings.check_minimum_size)
 
     return [entry.as_stale_in(settings.baseline) for entry in baseline.stale(report, [], looked_for)]
-
-
-_LIKELY_RECORDING = re.compile(rb'(?m)^(http_)?interactions:|"interactions"')
-_GLANCE_BYTES = 4096
 
 
 class Cassettes:

@@ -4,10 +4,10 @@ from typing import NoReturn
 
 import pytest
 
-from ..engine.source import add_sources
 from ..model import Report
-from ..render.failure import publishable
-from ..render.text import render_report
+from ..render.failure import error_for
+
+_SHOWN = pytest.StashKey[bool]()
 
 
 def fails(report: Report, strict: bool) -> bool:
@@ -15,12 +15,7 @@ def fails(report: Report, strict: bool) -> bool:
 
 
 def fail_for(report: Report) -> NoReturn:
-    add_sources(report)
-    error = pytest.fail.Exception(render_report(report), pytrace=False)
-    raise publishable(error, render_report(report, quotes=False))
-
-
-_SHOWN = pytest.StashKey[bool]()
+    raise error_for(report, lambda message: pytest.fail.Exception(message, pytrace=False))
 
 
 def show_beside_failure(item: pytest.Item, when: str, text: str) -> None:

@@ -17,7 +17,7 @@ class Cause(NamedTuple):
 
 
 def causes(findings: Iterable[Finding]) -> list[Cause]:
-    """Of findings that are in order already."""
+    """`findings` must be sorted by their rank."""
     groups: defaultdict[tuple[object, ...], list[Finding]] = defaultdict(list)
     seen: Counter[tuple[object, ...]] = Counter()
     for finding in findings:

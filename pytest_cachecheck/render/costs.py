@@ -1,16 +1,17 @@
 """What a change does to each test's or command's cost, as a table that is silent when nothing moved."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import msgspec
 
 from ..costs.comparison import CostChange
 from ..costs.footprint import PART_NAMES
 from ..words import count, dollars
-from . import Extras, markdown
+from . import Extras, markdown, text
 from .text import printable
 
 MOST_ROWS = 20
+_FIGURES = range(1, 4)
 _NO_PRICE = "set `prices` or `like` under [tool.cachecheck.models]"
 
 
@@ -34,8 +35,8 @@ def cost_extras(
         remarks.append(f"if this is meant: {update}")
     return Extras(
         failures=tuple(_failure(change, limit or 0) for change in over),
-        text="\n".join([*_aligned([header, *rows]), *map(printable, remarks)]),
-        markdown="\n\n".join([markdown.table(header, rows, numbers=range(1, 4)), *map(markdown.escape, remarks)]),
+        text="\n".join([text.table(header, rows, numbers=_FIGURES, gap=3), *map(printable, remarks)]),
+        markdown="\n\n".join([markdown.table(header, rows, numbers=_FIGURES), *map(markdown.escape, remarks)]),
         json=data,
     )
 
@@ -66,12 +67,3 @@ def _percent(percent: float, beside: float = 0) -> str:
     while percent != beside and round(percent, decimals) == beside:
         decimals += 1
     return f"{percent:+,.{decimals}f}%" if percent else "0%"
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    cells = [list(map(printable, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return [
-        "   ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:]), why]).rstrip()
-        for name, *figures, why in cells
-    ]

@@ -5,7 +5,8 @@ People count requests and characters from 1; the Report counts them from 0.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import starmap
 
 from ..model import Finding, Problem, Report, Source, readable
 from ..model.estimate import about
@@ -22,6 +23,17 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else char.encode("unicode_escape").decode("ascii") for char in text)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: range, gap: int = 2) -> str:
+    """A table of plain text, which is made printable here. The columns in `numbers` align right."""
+    lines = [list(map(printable, row)) for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+
+    def padded(column: int, cell: str) -> str:
+        return cell.rjust(widths[column]) if column in numbers else cell.ljust(widths[column])
+
+    return "\n".join((" " * gap).join(starmap(padded, enumerate(line))).rstrip() for line in lines)
 
 
 def loss(finding: Finding, other_files: int = 0) -> str:

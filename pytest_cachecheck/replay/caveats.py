@@ -15,7 +15,7 @@ _MOST_NAMES = 3
 
 
 class Caveat(NamedTuple):
-    """Of one billed call."""
+    """What is doubtful about one billed call."""
 
     model: str
     untimed: bool

@@ -30,13 +30,13 @@ class Pair(Struct, frozen=True):
     recorded: Recorded
     after: Sized
     is_rejected: bool
-    """The provider would refuse the candidate's."""
+    """The provider would refuse the candidate's request."""
     new_findings: Iterable[Finding] = ()
     at_worst: Sized | None = None
-    """In place of `after`, if recorded text that the builder adds again was the application's."""
+    """The candidate's request if recorded text that the builder adds again was the application's."""
 
 
-def got_worse(pair: Pair, before: Bill, after: Bill) -> Finding:
+def _got_worse(pair: Pair, before: Bill, after: Bill) -> Finding:
     record, old, new = pair.recorded.call.record, before.usage, after.usage
     if new.cache_read < old.cache_read:
         effect = f"reads {new.cache_read:,} tokens instead of {old.cache_read:,}"
@@ -136,9 +136,9 @@ class _Trial:
             return
         # A request that lost a read can still be the cheaper one, by not writing either.
         if after.usage.cache_read < before.usage.cache_read and _dearer(*_without_lone_write(self.served[-1])):
-            self._first_to_read_less = got_worse(pair, before, after)
+            self._first_to_read_less = _got_worse(pair, before, after)
         elif self._first_to_cost_more is None and _dearer(before, after):
-            self._first_to_cost_more = got_worse(pair, before, after)
+            self._first_to_cost_more = _got_worse(pair, before, after)
 
     @cached_property
     def before(self) -> Bill:
@@ -151,7 +151,7 @@ class _Trial:
 
     @property
     def first_worse(self) -> Finding | None:
-        """A request that writes more may be an investment, so it counts only if the whole is dearer."""
+        """A request that writes more may pay for later reads, so it counts only if the total is dearer."""
         return self._first_to_read_less or (self._first_to_cost_more if _dearer(self.before, self.after) else None)
 
     @property

@@ -21,9 +21,9 @@ class ServerTurns(Struct, frozen=True):
     """What its first turn is predicted to have read."""
     thought: bool
     blocks: int
-    """How many its request had."""
+    """How many blocks its request had."""
     marked: int
-    """The last that it marked."""
+    """The last block that its request marked."""
 
     def enter(self, prompt: Prompt, cache: Cache, sizes: Sizes) -> int:
         """Put the server's entry in the cache, now that `prompt` holds the answer. Its index, or -1."""
@@ -53,7 +53,7 @@ class Predictor:
         self._smallest_cached: dict[str, int] = {}
 
     def predict(self, turn: Turn) -> tuple[Usage, Difference | None, Ruler]:
-        """Predict the response; then take in the real one, if it was recorded, as the ruler does too."""
+        """Predict the response, and only then learn from the recorded one. The ruler has the sizes that were learnt."""
         prompt, request, reply, difference = turn.prompt, turn.request, turn.exchange.reply, None
         ruler = self.ruler(turn)
         if self._sizes.has_measured:

@@ -22,12 +22,11 @@ from ..rules import Turn, tagged
 from .comparing import Pair, Recorded
 from .options import Options
 from .outline import outline_of
-from .reshaping import Skipped, as_builder_input, as_taken, destination, whole
+from .reshaping import Skipped, as_builder_input, as_taken, destination, with_recorded_rest
 from .sizes import carry_over
 
 _CLOCK_STEP, _CLOCK_STEPS = 61, 10
 _LINES_OF_OUTPUT = 12
-
 _ANY_TEXT = ("",)
 
 
@@ -39,7 +38,7 @@ class _Answer(NamedTuple):
 class Rebuilder:
     def __init__(self, builder: Builder, settings: Settings, options: Options) -> None:
         self.failure: Finding | None = None
-        """The first decides the gate, so the builder is not asked again."""
+        """The builder's first failure decides the gate, so the builder is not asked again."""
         self._builder = builder
         self._settings = settings
         self._options = options
@@ -72,9 +71,10 @@ class Rebuilder:
         return replace(pair, at_worst=_sized(at_worst.prompt, recorded.request))
 
     def _build(self, turn: Turn) -> tuple[_Answer, _Answer]:
-        """Text that the builder adds and the recording already has came from the builder, or from the application.
+        """The builder's answer, and its answer at worst.
 
-        Nothing tells which. The first answer takes it all for the builder's, and the second only what the user named.
+        If the builder adds text that the recording already has, nothing tells whether the builder or the application
+        put it there. The first answer is to an input without all such text; the second, without what the user named.
         A tool is never in doubt: the provider refuses two of one name, so no application gives the builder its own.
         """
         if self.failure:
@@ -114,7 +114,7 @@ class Rebuilder:
         if not dialects.is_model_request(built.body):
             raise BuilderError("what the builder returned has no list of messages")
         interface, sent = self._builder.interface, turn.exchange
-        built = whole(built, request, turn, interface)
+        built = with_recorded_rest(built, request, turn, interface)
         body = slice_value(built.body)
         url = destination(Built(body, built.url), sent.url, turn.prompt.route, interface)
         exchange = Exchange(body, url, sent.request, sent.line, sent.time, session=sent.certain_session, file=sent.file)
@@ -126,11 +126,11 @@ class Rebuilder:
     def _judge(self, spool: Spool, recorded: Recorded, answer: _Answer) -> Pair:
         recording, turn, before, (exchange, prompt) = recorded.recording, recorded.turn, recorded.request, answer
         # An audit keeps in memory every prompt that it could not read again.
-        rebuilt = recording.judge(recording.audits.rebuilt, replace(exchange, reread=spool.add(exchange)), prompt)
+        rebuilt = recording.judge(recording.rebuilt_audit, replace(exchange, reread=spool.add(exchange)), prompt)
         if not isinstance(rebuilt, Turn):
             raise BuilderError("the builder's request cannot be read")
         if self._options.max_cost_increase is not None:
-            recording.audits.given.append(turn.exchange.reread or spool.add(turn.exchange))
+            recording.given.append(turn.exchange.reread or spool.add(turn.exchange))
         if self._options.page:
             recorded.call.outline = outline_of(rebuilt)
         after = _sized(rebuilt.prompt, before)
@@ -152,14 +152,5 @@ def _sized(prompt: Prompt, recorded: Sized) -> Sized:
 
 def _failure(error: BuilderError, recorded: Recorded) -> Finding:
     record = recorded.call.record
-    return Finding(
-        rule="builder-failed",
-        severity="error",
-        effect="rejected",
-        file=record.file,
-        line=record.line,
-        request=record.request,
-        message=error.message,
-        fix=error.fix,
-        quotes=tuple(("builder", line) for line in error.output.splitlines()[-_LINES_OF_OUTPUT:]),
-    )
+    quotes = tuple(("builder", line) for line in error.output.splitlines()[-_LINES_OF_OUTPUT:])
+    return replace(error.finding(record.request), file=record.file, line=record.line, quotes=quotes)

@@ -13,30 +13,28 @@ from ..readers.damage import EXHAUSTED, too_much
 from ..rules import Mode, Row, Turn
 
 
-class Audits:
-    def __init__(self, settings: Settings, mode: Mode, name: str, by: tuple[str, ...]) -> None:
-        self.recorded = Audit(settings, mode, name, account_by=by)
+class Recording:
+    def __init__(self, name: str, settings: Settings, mode: Mode, by: tuple[str, ...]) -> None:
+        self.report = Report()
+        """What could not be used or compared."""
+        self.recorded_audit = Audit(settings, mode, name, account_by=by)
         self.given: list[Callable[[], Exchange]] = []
-        """The recorded requests that the builder has answered."""
-        self._blind = settings, Mode(sizes=False, select=mode.select, ignore=mode.ignore), name
+        """Reads each recorded request that the builder has answered."""
+        self._name = name
+        self._settings = settings
+        self._mode_without_sizes = Mode(sizes=False, select=mode.select, ignore=mode.ignore)
 
     @cached_property
-    def rebuilt(self) -> Audit:
-        return Audit(*self._blind)
+    def rebuilt_audit(self) -> Audit:
+        return Audit(self._settings, self._mode_without_sizes, self._name)
 
     def new_errors(self, rebuilt: Report) -> list[str]:
         """The rules by which the builder's requests miss the cache, and those that it was given do not."""
         if not (misses := _misses(rebuilt)):
             return []
         unanswered = (replace(read(), reply=None, caller=None) for read in self.given)  # as the builder's are
-        return sorted({rule for rule, _ in misses - _misses(audit(unanswered, *self._blind))})
-
-
-class Recording:
-    def __init__(self, name: str, settings: Settings, mode: Mode, by: tuple[str, ...]) -> None:
-        self.name = name
-        self.report = Report()
-        self.audits = Audits(settings, mode, name, by)
+        as_recorded = audit(unanswered, self._settings, self._mode_without_sizes, self._name)
+        return sorted({rule for rule, _ in misses - _misses(as_recorded)})
 
     def judge(self, running: Audit, exchange: Exchange, prompt: Prompt | None = None) -> Turn | Row | None:
         try:
@@ -51,7 +49,7 @@ class Recording:
         self.note(too_much(error, exchange.file, exchange.line))
 
     def note(self, error: InputError) -> None:
-        self.report.problems.append(Problem.of(error, self.name))
+        self.report.problems.append(Problem.of(error, self._name))
 
     def skip(self, kind_of_request: str) -> None:
         self.report.not_judged[kind_of_request] += 1

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from heapq import nlargest
 from math import isfinite
-from operator import call as apply
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -12,9 +11,8 @@ from msgspec.structs import asdict
 
 from ..costs.bill import Bill, percent_change
 from ..costs.what_ifs import WhatIfs
-from ..render import Extras, markdown
+from ..render import Extras, markdown, text
 from ..render.json import finding_data, request_data
-from ..render.text import printable
 from ..words import moment
 from . import wording
 from .account import AccountRow, account
@@ -31,6 +29,10 @@ class Table(Struct, frozen=True):
     header: tuple[str, ...]
     rows: list[tuple[str, ...]]
     text_columns: int = 1
+
+    def drawn_by(self, draw: Callable[..., str]) -> str:
+        """`draw` is the `table` function of a format."""
+        return draw(self.header, self.rows, numbers=range(self.text_columns, len(self.header)))
 
 
 def _cells(bill: Bill) -> tuple[str, ...]:
@@ -226,7 +228,7 @@ def extras(result: Result, formats: set[str]) -> Extras:
     tables = all_tables(result) if formats - {"json", "sarif"} else []
     lead = account_table(result) if tables else None
     worse = result.comparison.first_worse
-    # When it fails the gate, it is among the findings.
+    # If the gate failed, the first request that got worse is among the findings already.
     passing = [f"{worse.file}: {worse.message}"] if worse and worse not in result.report.findings else []
     differences = wording.differences(result) if result.options.details else []
     advice = wording.advice(result, policies_by_group(result)) if result.options.policy else []
@@ -234,19 +236,10 @@ def extras(result: Result, formats: set[str]) -> Extras:
         failures=tuple(result.failures),
         notes=(*wording.notes(result, shows_policies=bool(result.options.policy)), *differences, *passing, *advice),
         summary=wording.verdict(result),
-        lead=_aligned(lead) if lead else "",
-        text="\n\n".join(map(_aligned, tables)),
+        lead=lead.drawn_by(text.table) if lead else "",
+        text="\n\n".join(table.drawn_by(text.table) for table in tables),
         markdown="\n\n".join(
-            markdown.table(it.header, it.rows, numbers=range(it.text_columns, len(it.header)))
-            for it in (lead, *tables)
-            if it and "markdown" in formats
+            table.drawn_by(markdown.table) for table in (lead, *tables) if table and "markdown" in formats
         ),
         json=json_keys(result) if "json" in formats else {},
     )
-
-
-def _aligned(table: Table) -> str:
-    rows = [[printable(cell) for cell in row] for row in (table.header, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    aligns = [str.ljust if column < table.text_columns else str.rjust for column in range(len(widths))]
-    return "\n".join("  ".join(map(apply, aligns, row, widths)).rstrip() for row in rows)

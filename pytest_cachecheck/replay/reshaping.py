@@ -45,7 +45,7 @@ def as_taken(request: Json, interface: Interface) -> Json:
         raise Skipped("a request that has no form that the builder takes") from None
 
 
-def whole(built: Built, request: Json, turn: Turn, interface: Interface) -> Built:
+def with_recorded_rest(built: Built, request: Json, turn: Turn, interface: Interface) -> Built:
     """What is not the builder's part stays as recorded: leaving it out would look like a saving."""
     route = turn.prompt.route
     if interface.takes is None and not built.only_messages:
@@ -92,7 +92,7 @@ def destination(built: Built, url: str, recorded: Route, interface: Interface) -
 
 
 def _dialect_of(built: Built) -> Dialect | None:
-    """Of a sliced body. The model is left out: its spelling suggests the recording's dialect, whatever was built."""
+    """`built` must be sliced. Its model is left out, since the name would suggest the recording's dialect."""
     body = built.body | {"model": "claude"} if "model" in built.body else built.body
     route = dialects.route(built.url, body)
     return route.dialect if route else None

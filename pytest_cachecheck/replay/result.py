@@ -1,10 +1,9 @@
 """What a replay finds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from functools import cached_property
-from operator import attrgetter, itemgetter
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
 from msgspec import Struct, field
 
@@ -25,8 +24,6 @@ NO_VALUE = "(none)"
 _Key = TypeVar("_Key", bound=Hashable)
 _Heading: TypeAlias = tuple[str, int, str, str]
 """Recording, conversation, model and group."""
-_heading_of = attrgetter("recording", "conversation", "model", "group")
-_bill_of = attrgetter("bill")
 
 
 class BilledRequest(Struct, gc=False):
@@ -56,7 +53,7 @@ class BilledRequest(Struct, gc=False):
     outline: Outline | None = None
     caveat: Caveat | None = None
     omits_cache: bool = False
-    """Of a row of usage alone."""
+    """It is a row of usage that counts neither cache reads nor writes."""
 
 
 class Collapse(Struct, frozen=True):
@@ -164,11 +161,7 @@ class Result(Struct, dict=True):
     @cached_property
     def _subtotals(self) -> dict[_Heading, Bill]:
         """The one pass over the calls, from which every table is summed."""
-        return summed(zip(map(_heading_of, self.calls), map(_bill_of, self.calls), strict=True))
-
-    @cached_property
-    def _by_model_and_group(self) -> dict[tuple[str, str], Bill]:
-        return _regrouped(self._subtotals, itemgetter(2, 3))
+        return summed(((call.recording, call.conversation, call.model, call.group), call.bill) for call in self.calls)
 
     @cached_property
     def total(self) -> Bill:
@@ -176,15 +169,15 @@ class Result(Struct, dict=True):
 
     @cached_property
     def by_conversation(self) -> dict[tuple[str, int], Bill]:
-        return _regrouped(self._subtotals, itemgetter(0, 1))
+        return summed(((file, number), bill) for (file, number, _, _), bill in self._subtotals.items())
 
     @cached_property
     def by_model(self) -> dict[str, Bill]:
-        return _regrouped(self._by_model_and_group, itemgetter(0))
+        return summed((model, bill) for (_, _, model, _), bill in self._subtotals.items())
 
     @cached_property
     def by_group(self) -> dict[str, Bill]:
-        return _regrouped(self._by_model_and_group, itemgetter(1))
+        return summed((group, bill) for (_, _, _, group), bill in self._subtotals.items())
 
     @property
     def lost_to_faults(self) -> float:
@@ -203,11 +196,6 @@ class Result(Struct, dict=True):
 
 def _spellings(agent: AgentName) -> tuple[str, str]:
     return str(agent), ": ".join(filter(None, (agent.service, agent.description)))
-
-
-def _regrouped(bills: Mapping[Any, Bill], key: Callable[[Any], _Key]) -> dict[_Key, Bill]:
-    renamed = dict(zip(map(key, bills), bills.values(), strict=True))
-    return renamed if len(renamed) == len(bills) else summed(zip(map(key, bills), bills.values(), strict=True))
 
 
 def summed(bills: Iterable[tuple[_Key, Bill]]) -> dict[_Key, Bill]:

@@ -141,7 +141,7 @@ def _position(call: BilledRequest) -> _Position:
 
 
 def _fair_share(wants: list[int], supply: int) -> int:
-    """The most that any one may have, if what the modest ones leave goes to the others."""
+    """The cap on each want, if what the smaller wants leave of the supply goes to the larger ones."""
     for served, want in enumerate(sorted(wants)):
         if want > (share := supply // (len(wants) - served)):
             return share

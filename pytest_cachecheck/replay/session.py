@@ -1,4 +1,4 @@
-"""Replays one cache's worth of traffic. Each request passes through once."""
+"""Replays the traffic that shared one cache. Each request passes through once."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -67,7 +67,7 @@ class Session:
         """Each stage takes the whole run before the next begins, for the reason in `engine.lookahead`."""
         recording, to_compare = self._recording, []
         prompts = [parsed_alone(exchange, self._settings) for exchange in run]
-        judged = [recording.judge(recording.audits.recorded, *pair) for pair in zip(run, prompts, strict=True)]
+        judged = [recording.judge(recording.recorded_audit, *pair) for pair in zip(run, prompts, strict=True)]
         for call in filter(None, judged):
             try:
                 if isinstance(call, Row):
@@ -86,21 +86,21 @@ class Session:
 
     def _finish(self) -> Result:
         """With a builder, the report's findings are about the builder's requests."""
-        result, audits = self._result, self._recording.audits
+        result, recording = self._result, self._recording
         if self._side_by_side:
             result.what_ifs_by_group = self._side_by_side.finish()
         if self._at_worst:  # first, since each call keeps the bill that it is given last
             result.at_worst = self._at_worst.finish(through_builder=True)
         if self._comparer:
             result.comparison = self._comparer.finish(through_builder=self._rebuilder is not None)
-        result.report = audits.recorded.report()
+        result.report = recording.recorded_audit.report()
         result.recorded_findings = list(result.report.findings)
         if self._rebuilder:
-            rebuilt = audits.rebuilt.report()
+            rebuilt = recording.rebuilt_audit.report()
             result.report.findings, result.report.ignored = rebuilt.findings, rebuilt.ignored
             if self._options.max_cost_increase is not None:
-                result.comparison.new_errors = audits.new_errors(rebuilt)
-        result.report.extend(self._recording.report)
+                result.comparison.new_errors = recording.new_errors(rebuilt)
+        result.report.extend(recording.report)
         return result
 
     def _new_call(self, judged: Turn | Row, conversation: int, agent: str, model: str) -> BilledRequest:
@@ -113,7 +113,7 @@ class Session:
         return call
 
     def _bill(self, turn: Turn) -> Recorded | None:
-        """Gives the request if it is to be compared."""
+        """Add the call to the result. Gives the request too, if it is to be compared."""
         exchange, prompt, record, route = turn.exchange, turn.prompt, turn.record, turn.prompt.route
         record.predicted = NOTHING
         call = self._new_call(turn, turn.own.conversation.number, turn.own.agent.name, route.facts.id or "(no model)")
@@ -136,9 +136,8 @@ class Session:
             call.is_judged, call.is_iterated = is_whole, bool(exchange.reply and exchange.reply.iterated)
         if not (ruler and (self._side_by_side or self._comparer) and is_whole):
             return None
-        sizes = ruler.table()
-        total = sizes[-1] + ruler.tail if sizes else ruler.tail
-        return Recorded(self._recording, call, turn, Sized(prompt, replace(turn.request, sizes=sizes, tokens=total)))
+        request = replace(turn.request, sizes=ruler.table(), tokens=ruler.total)
+        return Recorded(self._recording, call, turn, Sized(prompt, request))
 
     def _bill_row(self, row: Row) -> None:
         exchange, route, own, parent = row.exchange, row.route, row.place.own, row.place.parent

@@ -1,4 +1,8 @@
-"""How many tokens each prefix holds: what responses have shown, with estimates in between."""
+"""How many tokens each prefix holds: what responses have shown, with estimates in between.
+
+Sizes here go by cache key and are learnt in order, since a prediction must not see its own response. `costs.measuring`
+prices fixes with hindsight, one agent at a time and without the prompts. All that they can share is in `Ruler`.
+"""
 
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable

@@ -34,7 +34,7 @@ def test_a_bundled_file_is_valid_and_wholly_loaded(path):
 def test_cases_hold_what_their_names_say():
     for case in BUNDLED:
         *_, request = case.requests()
-        blocks = [decode_block(text) for _, text in raw_blocks(request)]
+        blocks = [decode_block(text) for text in raw_blocks(request["messages"])]
         assert (None in blocks) == case.name.startswith("malformed-"), case.name
         assert bool(blocks) == (case.name.startswith("malformed-") or "raw" in case.name.split("-")), case.name
         assert case.gateway or request.keys() <= {"model", "max_tokens", "system", "tools", "messages"}

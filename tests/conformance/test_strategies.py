@@ -47,7 +47,7 @@ def test_a_builder_that_supports_nothing_does_not_pass(tmp_path):
 @settings(max_examples=25, derandomize=True, database=None, deadline=None)
 @given(requests(raw=False, markers=False))
 def test_requests_serve_users_own_properties(request_):
-    assert not any(raw_blocks(request_))
+    assert not raw_blocks(request_["messages"])
     assert "ephemeral" not in json.dumps(request_)
     assert_cacheable(place_breakpoints(request_))
 

@@ -16,8 +16,9 @@ from ...jsonio import Json
 from ...model import Finding
 from ...rules import Turn, tagged
 from ..cases import Case
+from ..judging import CaseCheck
 from ..needs import needs_of
-from ..suite import CaseCheck, CaseResult, SuiteOptions, run_case
+from ..suite import CaseResult, SuiteOptions, run_case
 from .client import Gateway, Manner
 from .markers import MARKER_NOT_FORWARDED, lost_markers
 from .usage import misreported_usage
@@ -32,7 +33,7 @@ def run_through(case: Case, gateway: Gateway, settings: Settings, options: Suite
     """As `run_case`. A stream takes other code in a gateway, so a case that passes is sent again for a stream."""
     if case.models and gateway.model:
         return CaseResult(case, "skipped", output="--model names the only model to send")
-    is_bare = "caller-markers" in (*settings.never, *options.never)
+    is_bare = "caller-markers" in options.ruled_out(settings)
     manner = Manner("none" if is_bare else "the case's" if "caller-markers" in needs_of(case) else "placed")
     plain = _run_fairly(case, gateway, manner, settings, options)
     if plain.outcome != "passed":

@@ -24,7 +24,7 @@ from ...reference import place_breakpoints
 from ...rules import tagged
 from ..blocks import Input
 from ..cases import REQUIRED_FIELDS
-from ..suite import MODE
+from ..judging import MODE
 from .server import Answer, Server
 
 _HEADERS = {"content-type": "application/json", "anthropic-version": "2023-06-01"}
@@ -138,7 +138,7 @@ class Gateway(Builder):
         return Built(thaw(upstream.body), upstream.url, caller=upstream.caller)
 
     def _spelled(self, request: Json) -> Json:
-        if any(raw_blocks(request)):
+        if raw_blocks(request["messages"]):
             raise Unsupported("a client sends no raw blocks")
         if self.manner.markers == "placed":
             request = place_breakpoints(request)

@@ -3,24 +3,24 @@
 from collections.abc import Iterator
 
 from ...model import Block, Breakpoint, Finding, Prompt, readable
+from ..blocks import MEDIA
 
 MARKER_NOT_FORWARDED = "marker-not-forwarded"
 
-_MEDIA = ("image", "document")
 _NOUNS = {"tool": "a tool", "tool_use": "a tool call", "tool_result": "a tool's result", "image": "an image"}
 
 
 def lost_markers(sent: Prompt, arrived: Prompt) -> list[Finding]:
     """At most one finding: the first."""
     # A gateway's marker is on a copy of the client's block, or on what the gateway added behind that copy.
-    reach, found = _alignment(sent.blocks, arrived.blocks)
+    last_held, found = _alignment(sent.blocks, arrived.blocks)
     is_full = arrived.marker_count >= arrived.route.cache.limit
     for marker in sent.breakpoints:
         if marker.index not in found and arrived.marks_history:  # a changed block has a finding of its own
             continue
         if sent.route.dialect.translated and sent.blocks[marker.index].kind == "tool_use":  # gateways do not agree
             continue
-        lifetimes = {point.ttl for point in arrived.breakpoints if reach[point.index] == marker.index}
+        lifetimes = {point.ttl for point in arrived.breakpoints if last_held[point.index] == marker.index}
         made_room = is_full and marker.index != sent.last_marked
         if not lifetimes and not made_room:
             return [_lost(marker, sent, arrived)]
@@ -32,12 +32,12 @@ def lost_markers(sent: Prompt, arrived: Prompt) -> list[Finding]:
 
 def _alignment(sent: list[Block], arrived: list[Block]) -> tuple[list[int], set[int]]:
     """For each block that arrived, the index of the client's last block so far; and those of all that were found."""
-    reach, found, last = [], set[int](), -1
+    last_held, found, last = [], set[int](), -1
     for block in arrived:
         held = list(_held_by(block, sent, last + 1))
         found.update(held)
-        reach.append(last := max(held, default=last))
-    return reach, found
+        last_held.append(last := max(held, default=last))
+    return last_held, found
 
 
 def _held_by(block: Block, sent: list[Block], start: int) -> Iterator[int]:
@@ -60,8 +60,8 @@ def _held_by(block: Block, sent: list[Block], start: int) -> Iterator[int]:
 
 def _is_same(given: Block, block: Block) -> bool:
     """Of any block but a text. Some gateways send a document as an image."""
-    if given.kind in _MEDIA:
-        return block.kind in _MEDIA
+    if given.kind in MEDIA:
+        return block.kind in MEDIA
     return given.kind != "text" and (given.kind, given.ref) == (block.kind, block.ref)
 
 

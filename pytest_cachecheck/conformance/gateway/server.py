@@ -12,7 +12,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from ...builders import BuilderError, Hung
-from ...builders.process import OutputFile
+from ...builders.child import OutputFile
 from ...errors import InputError
 from ...processes import ProcessTree, find_program
 from ...render.text import printable
