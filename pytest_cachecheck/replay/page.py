@@ -1,9 +1,10 @@
 """A replay as one HTML page, with no script and nothing to fetch. This module does the geometry; page.html the rest."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -13,13 +14,54 @@ from ..model import Usage
 from ..render import text
 from ..words import moment
 from . import report, wording
-from .chart import Axis, columns_of
+from .account import waste_of
 from .outline import KINDS, Outline
 from .result import BilledRequest, Result
 from .selection import Selection
 
 _MOST_COLUMNS = 400
 """Past this many requests a column of the overview stands for several."""
+_MOST_PERIODS = 100
+_PERIODS = {
+    "a second": 1,
+    "10 seconds": 10,
+    "a minute": 60,
+    "5 minutes": 300,
+    "15 minutes": 900,
+    "an hour": 3600,
+    "6 hours": 21_600,
+    "a day": 86_400,
+    "a week": 604_800,
+    "a year": 31_536_000,
+}
+
+
+class Axis(NamedTuple):
+    """Equal periods, for the chart of cost over time."""
+
+    start: float
+    step: float
+    step_name: str
+    periods: int
+
+    @classmethod
+    def over(cls, first: float, last: float) -> Self | None:
+        """None for times that are a century apart, which no clock gave."""
+        for name, step in _PERIODS.items():
+            if (periods := int(last // step - first // step) + 1) <= _MOST_PERIODS:
+                return cls(first - first % step, step, name, periods)
+        return None
+
+    @property
+    def end(self) -> float:
+        return self.start + self.step * self.periods
+
+
+class Period(NamedTuple):
+    start: float
+    cost: float
+    waste: float
+    one_off: float
 
 
 def render_page(result: Result, *, quotes: bool = False) -> str:
@@ -34,7 +76,7 @@ def render_page(result: Result, *, quotes: bool = False) -> str:
     environment.filters["printable"] = text.printable
     environment.globals.update(wording=wording, report=report, text=text)
     environment.globals.update(bar=_bar, columns=_columns, strips=_strips, percent=_percent)
-    environment.globals.update(columns_of=columns_of, moment=moment)
+    environment.globals.update(periods=_periods, moment=moment)
     selection = Selection(result)
     return environment.get_template("page.html").render(
         result=result,
@@ -70,6 +112,21 @@ def _columns(calls: Sequence[BilledRequest]) -> tuple[int, dict[str, str]]:
         for kind, (bottom, top) in zip(paths, pairwise(tops), strict=True):
             paths[kind] += f"M{place}.5 {bottom}V{top}"
     return len(starts), paths
+
+
+def _periods(calls: Iterable[BilledRequest], axis: Axis) -> list[Period]:
+    costs, wastes, one_offs = ([0.0] * axis.periods for _ in range(3))
+    for call in calls:
+        if call.time is not None:
+            period = min(int((call.time - axis.start) // axis.step), axis.periods - 1)
+            costs[period] += call.bill.cost
+            if call.record.share:
+                wastes[period] += waste_of(call)
+                one_offs[period] += call.record.share.one_off
+    return [
+        Period(axis.start + period * axis.step, cost, min(max(waste, 0), cost), one_off)
+        for period, (cost, waste, one_off) in enumerate(zip(costs, wastes, one_offs, strict=True))
+    ]
 
 
 def _strips(outline: Outline) -> dict[str, str]:
