@@ -42,12 +42,14 @@ def write_pods(folder, calls, pods=4, seed=0):
     return Path(folder)
 
 
-def entries(requests, faults=(), seed=0, since=0):
+def entries(requests, faults=(), seed=0, since=0, days=1):
+    """`requests` is for each day."""
     rng, cache = random.Random(seed), {}
     setups = {name: setup_of(rng, rng.randint(6, 14), _FOR_AN_HOUR) for name in (*_AGENTS, "helper")}
     seats = 4 * max(requests // 1000, 1)
     sent = (_seat(random.Random(rng.random()), setups, seat, faults, since, requests / seats) for seat in range(seats))
-    for number, (time, fields, body, reply) in enumerate(islice(heapq.merge(*sent, key=lambda it: it[0]), requests)):
+    in_order = islice(heapq.merge(*sent, key=lambda it: it[0]), requests * days)
+    for number, (time, fields, body, reply) in enumerate(in_order):
         entry = {"time": datetime.fromtimestamp(_START + time, UTC).isoformat(), **fields, "url": URL, "body": body}
         if reply is None:
             yield entry | {"status": 529, "response": {"type": "error", "error": {"type": "overloaded_error"}}}

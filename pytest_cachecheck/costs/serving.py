@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable
 
+from ..facts import Prices
 from ..model import Usage
 from .bill import prompt_cost
 from .sent import SentRequest
@@ -27,12 +28,11 @@ class Served:
         self.lapsed: set[int] = set()
         """The numbers of the requests that came too late for an entry."""
         self.unread_tokens = 0
-        self.last_premium = 0.0
-        """What the last request pays for writing. The recording ends before that write can be read."""
+        self._last: tuple[Usage, Prices] | None = None
         self.is_priced = True
         self.lifting_matters = False
         self._lifted = lifted
-        self._marked: set[int] = set()
+        self._unmarked: set[int] = set()
         cache = Cache()
         for request in traffic:
             self._bill(request, cache.serve(request, minimums=not lifted))
@@ -40,6 +40,14 @@ class Served:
     @property
     def dollars(self) -> float:
         return sum(self.costs)
+
+    @property
+    def last_premium(self) -> float:
+        """What the last request pays for writing. The recording ends before that write can be read."""
+        if self._last is None:
+            return 0
+        used, prices = self._last
+        return prompt_cost(used, prices) - prompt_cost(Usage(used.prompt - used.cache_read, used.cache_read), prices)
 
     def hit_ratio(self, start: int, stop: int) -> float:
         """Of the requests between these positions."""
@@ -57,10 +65,9 @@ class Served:
         if request.time is not None:
             self.times.append(request.time)
         self.unread_tokens += request.tokens - used.cache_read
-        unwritten = Usage(request.tokens - used.cache_read, used.cache_read)
-        self.last_premium = cost - prompt_cost(unwritten, prices)
-        if request.breakpoints:
-            self._marked.add(request.number)
+        self._last = used, prices
+        if not request.breakpoints:
+            self._unmarked.add(request.number)
         self.lifting_matters |= request.is_rerun or (bool(request.breakpoints) and not outcome.marks)
 
         readable = len(request.keys) - 1 - request.new_blocks if request.parent >= 0 else outcome.hit
@@ -81,7 +88,7 @@ class Served:
         if recorded and read <= request.unserved:
             read = min(read, recorded.cache_read)
         warm = max(0 if self._lifted and request.is_rerun else request.warm, request.matched_within)
-        if request.after_server_result is not None and request.parent in self._marked:
+        if request.after_server_result is not None and request.parent not in self._unmarked:
             warm = max(warm, request.sizes[-1 - request.after_server_result])
         if warm > read:
             read = max(read, min(warm, request.sizes[outcome.marks[-1].index]))

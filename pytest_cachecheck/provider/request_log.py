@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from ..engine.meter import Meter
 from ..errors import InputError
 from ..model import Exchange, Finding, Problem, Report, Usage
+from ..words import percent_rounded_down
 from .recorder import Recorder
 from .terms import Abandoned, Refusal
 
@@ -74,7 +75,8 @@ class RequestLog:
 
     def shortfall(self, min_hit_ratio: float | None) -> list[str]:
         if min_hit_ratio and self.usage.hit_ratio < min_hit_ratio:
-            return [f"the hit ratio is {self.usage.hit_ratio:.1%}, under the required {min_hit_ratio:.1%}"]
+            ratio = percent_rounded_down(self.usage.hit_ratio)
+            return [f"the hit ratio is {ratio}, under the required {min_hit_ratio:.1%}"]
         return []
 
     def totals(self) -> str:

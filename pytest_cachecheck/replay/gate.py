@@ -1,10 +1,9 @@
 """Whether a replay passes: the thresholds, and what a builder must not do."""
 
-from math import floor
 
 from ..costs.bill import Bill, change_range
 from ..facts import MODELS
-from ..words import count
+from ..words import count, percent_rounded_down
 from .caveats import unknown_counts
 from .result import Result, summed
 
@@ -56,10 +55,9 @@ def _judge_thresholds(result: Result) -> None:
     elif options.min_hit_ratio is not None:
         for subject, bill in _held_to_the_minimum(result, judged):
             if bill.calls and bill.usage.hit_ratio < options.min_hit_ratio:
-                # Rounded down, so that a near miss does not read as the threshold itself.
-                ratio, least = floor(bill.usage.hit_ratio * 1000) / 10, options.min_hit_ratio * 100
+                ratio, least = percent_rounded_down(bill.usage.hit_ratio), options.min_hit_ratio * 100
                 candidate = f" with {options.candidate}" if options.candidate else ""
-                result.failures.append(f"{subject}{candidate} is {ratio:g}%, below the minimum of {least:g}%")
+                result.failures.append(f"{subject}{candidate} is {ratio}, below the minimum of {least:g}%")
     if options.max_cost_increase is not None:
         _judge_cost(result, comparison.gated_before, comparison.gated_after, options.max_cost_increase)
 

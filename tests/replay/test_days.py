@@ -312,7 +312,7 @@ def test_a_minimum_holds_for_each_group_of_several_fields(cli):
     path = write(a_day(["sales"])[0])
     assert cli("replay", path, "--min-hit-ratio", "0.3", "--by", "service").code == 0
     done = cli("replay", path, "--min-hit-ratio", "0.3", "--by", "service", "--by", "version", "--format", "json")
-    assert (done.code, done.json["failures"]) == (1, ["the hit ratio of sales, v2 is 0%, below the minimum of 30%"])
+    assert (done.code, done.json["failures"]) == (1, ["the hit ratio of sales, v2 is 0.0%, below the minimum of 30%"])
     assert cli("replay", path, "--by", "service", "--by", "verison").code == 2
 
 

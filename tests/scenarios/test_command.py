@@ -18,6 +18,7 @@ from tests.scenarios import apps
 KIT = [sys.executable, "-W", "error", "-m", "pytest_cachecheck"]
 # A command's clock cannot be moved, and it asks only three questions.
 NOT_SHOWN = ("HourClock", "HourClockBehindSharedPrompt", "ClockInATool", "WindowOfAHundredWithNoTools")
+NOT_SHOWN += ("SummaryAheadOfItsLastReply", "SummaryAndNothingElse")
 
 
 @pytest.fixture(autouse=True)
