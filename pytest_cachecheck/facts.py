@@ -107,12 +107,11 @@ class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
         """The tokens that the provider adds to a prompt that has tools."""
         return 0 if self.family == "openai" else FACTS.tool_overhead[0]
 
-    def scale_prefixes(self, sizes: list[int], *, with_tools: bool) -> list[int]:
-        """As `scale`, with the overhead of tools."""
-        overhead = self.tool_overhead if with_tools else 0
-        if self.dense_tokenizer:
-            return [round(size * _DENSE_TOKENIZER_FACTOR) + overhead for size in sizes]
-        return [size + overhead for size in sizes] if overhead else sizes
+    def scale_prefixes(self, sizes: list[int], overhead: int) -> list[int]:
+        """As `scale`, for sizes that include the provider's overhead, which is the same for every tokenizer."""
+        if not self.dense_tokenizer:
+            return sizes
+        return [round((size - overhead) * _DENSE_TOKENIZER_FACTOR) + overhead for size in sizes]
 
 
 class PlatformFacts(Struct, frozen=True, forbid_unknown_fields=True):

@@ -266,6 +266,12 @@ def compare(earlier: Prompt, later: Prompt) -> Change | None:
 
 def changes(earlier: Prompt, later: Prompt) -> Iterator[Change]:
     """The first change in each part, in cache order."""
+    yield from setup_changes(earlier, later)
+    if not extends(earlier, later):
+        yield from _changed_blocks(earlier, later, Tier.MESSAGES)
+
+
+def setup_changes(earlier: Prompt, later: Prompt) -> Iterator[Change]:
     if earlier.seeds != later.seeds:
         old, new = earlier.route, later.route
         if (old.facts.id, old.platform.name) != (new.facts.id, new.platform.name):
@@ -277,8 +283,6 @@ def changes(earlier: Prompt, later: Prompt) -> Iterator[Change]:
                 yield Change("parameters", before, after, _lost(earlier, before), Diagnosis(pointer), changed)
             if tier != Tier.MESSAGES:
                 yield from _changed_blocks(earlier, later, tier)
-    if not extends(earlier, later):
-        yield from _changed_blocks(earlier, later, Tier.MESSAGES)
 
 
 def _changed_blocks(earlier: Prompt, later: Prompt, tier: Tier) -> Iterator[Change]:

@@ -69,8 +69,9 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
     breakpoints = route.vendor.place_breakpoints(route, body, blocks, kinds, breakpoints)
 
     bases = _bases(route.facts.id, route.platform.name, options.parameters)
-    keys, sizes, seeds = _prefixes(blocks, hidden, system_start, messages_start, bases)
-    sizes = route.facts.scale_prefixes(sizes, with_tools=system_start > 0)
+    overhead = route.facts.tool_overhead if system_start else 0
+    keys, sizes, seeds = _prefixes(segments[0], blocks, hidden, messages_start, bases, overhead)
+    sizes = route.facts.scale_prefixes(sizes, overhead)
     return Prompt(
         route,
         segments,
@@ -117,22 +118,42 @@ def _bases(model: str, platform: str, parameters: tuple[Parameter, ...]) -> tupl
 
 
 def _prefixes(
-    blocks: list[Block], hidden: frozenset[int], system_start: int, messages_start: int, bases: tuple[int, int, int]
+    tools: Segment,
+    blocks: list[Block],
+    hidden: frozenset[int],
+    messages_start: int,
+    bases: tuple[int, int, int],
+    overhead: int,
 ) -> tuple[list[int], list[int], tuple[int, int, int]]:
-    """The key and the size of each prefix, and the seeds. A hidden block adds to neither."""
+    """The key and the size of each prefix, and the seeds."""
     shown = [None if index in hidden else block for index, block in enumerate(blocks)] if hidden else blocks
-    keys: list[int] = []
-    sizes: list[int] = []
-    ends, seeds, size = [0, 1, 2], bases, 0
-    for tier, stop in enumerate((system_start, messages_start, None)):
-        if tier:
-            seeds = chained_seeds(bases, ends[0], ends[1])
-        seed, digest = seeds[tier], tier  # each tier's digest starts afresh, so that a history is known under any setup
-        for block in shown[len(keys) : stop]:
-            if block is not None:
-                digest = hash((digest, block.digest))
-                size += block.tokens
-            keys.append(seed ^ digest)
-            sizes.append(size)
-        ends[tier] = digest
+    tool_keys, tool_sizes, tools_digest = _tool_prefixes(tools, bases[0], overhead)
+    keys, sizes = tool_keys.copy(), tool_sizes.copy()
+    system_seed = chained_seeds(bases, tools_digest, 1)[1]
+    system_digest = _add_tier(keys, sizes, shown[len(keys) : messages_start], 1, system_seed)
+    seeds = chained_seeds(bases, tools_digest, system_digest)
+    _add_tier(keys, sizes, shown[messages_start:], 2, seeds[2])
     return keys, sizes, seeds
+
+
+@lru_cache(maxsize=32)  # all of an agent's requests open with the same tools
+def _tool_prefixes(tools: Segment, seed: int, overhead: int) -> tuple[list[int], list[int], int]:
+    keys: list[int] = []
+    sizes = [overhead]
+    digest = _add_tier(keys, sizes, [tool if tool.rendered else None for tool in tools.blocks], 0, seed)
+    return keys, sizes[1:], digest
+
+
+def _add_tier(keys: list[int], sizes: list[int], blocks: Sequence[Block | None], tier: int, seed: int) -> int:
+    """Gives the tier's digest. It starts afresh, so that a history is known under any setup.
+
+    None stands for a hidden block, which adds to neither the key nor the size.
+    """
+    digest, size = tier, sizes[-1] if sizes else 0
+    for block in blocks:
+        if block is not None:
+            digest = hash((digest, block.digest))
+            size += block.tokens
+        keys.append(seed ^ digest)
+        sizes.append(size)
+    return digest

@@ -120,7 +120,7 @@ class Flaw(Struct, frozen=True, gc=False):
     """The provider is known to refuse it."""
 
 
-class Segment(Struct, frozen=True, gc=False):
+class Segment(Struct, frozen=True, eq=False, gc=False):
     """The tool list, the system prompt or one message: the unit that is parsed once and shared.
 
     Its indices and pointers are relative, because a message can move between requests.

@@ -1,6 +1,5 @@
 """Whether a replay passes: the thresholds, and what a builder must not do."""
 
-
 from ..costs.bill import Bill, change_range
 from ..facts import MODELS
 from ..words import count, percent_rounded_down

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from ..conversations.changes import Change, changes
+from ..conversations.changes import Change, changes, setup_changes
 from ..conversations.deployments import Deployments
 from ..conversations.matching import prose
 from ..conversations.past import PastRequest, Place
@@ -75,8 +75,14 @@ class Turn(Struct, dict=True):
 
     @cached_property
     def changes_from_similar(self) -> list[Change]:
-        """From the earlier request that has much of this one's text behind another start. Several rules ask."""
-        return list(changes(self.place.similar.prompt, self.prompt)) if self.place.similar else []
+        """From the earlier request that has much of this one's text behind another start. Several rules ask.
+
+        The histories of two conversations always differ, so they are compared only if the setups do not.
+        """
+        if self.place.similar is None:
+            return []
+        pair = self.place.similar.prompt, self.prompt
+        return list(setup_changes(*pair)) or list(changes(*pair))
 
     @property
     def recorded(self) -> Usage | None:

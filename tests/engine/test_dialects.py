@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import Raw
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from pytest_cachecheck import dialects
 from pytest_cachecheck.dialects import memo
@@ -187,7 +187,7 @@ def test_the_shortcut_for_a_plain_message_gives_what_the_long_way_does(wire, rol
         message, draft = {"role": role, "content": content}, Draft("user", route.reading)
         route.dialect.read_message(message, draft)
         parsed = route.dialect.read_plain_message(Raw(dumps(message)))
-        assert (parsed and spelled_out(parsed[0])) == (draft.finish() if words.strip() else None)
+        assert (parsed and astuple(spelled_out(parsed[0]))) == (astuple(draft.finish()) if words.strip() else None)
 
 
 @pytest.mark.parametrize(
@@ -204,7 +204,7 @@ def test_the_shortcut_for_a_system_prompt_gives_what_the_long_way_does(last, is_
     system, draft = [marked(text("Rules.")), last], Draft("system")
     MESSAGES.read_system(system, draft)
     parsed = MESSAGES.read_plain_system([Raw(dumps(block)) for block in system])
-    assert (parsed and spelled_out(parsed[0])) == (draft.finish() if is_plain else None)
+    assert (parsed and astuple(spelled_out(parsed[0]))) == (astuple(draft.finish()) if is_plain else None)
 
 
 def test_a_stored_conversation_is_not_forgotten_while_it_is_in_use():
@@ -224,7 +224,7 @@ def test_the_memo_forgets_what_is_out_of_use_and_keeps_the_rest(monkeypatch):
     for number in range(100):
         messages.each([busy, Raw(dumps(user(f"Question {number}")))])
     again = messages.each([idle, busy])
-    assert again == first
+    assert [it.blocks for it in again] == [it.blocks for it in first]
     assert again[0] is not first[0]
     assert again[1] is first[1]
 
