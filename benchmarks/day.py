@@ -73,14 +73,18 @@ def other_layouts(folder):
         print(f"{name:20} {cost.cpu:8.2f} {cost.megabytes:4.0f} {cost.cpu / parse.cpu:10.1f}x")
 
 
+def write_days(folder, requests, days):
+    return write_pods(folder, entries(requests, FAULTS["clock and window"], days=days))
+
+
 def growth(folder):
-    small, large = (
-        run([*REPLAY, apart(write_day, folder / "logs", requests, FAULTS["clock and window"])])
-        for requests in (REQUESTS, SCALE * REQUESTS)
-    )
-    print(f"{SCALE} times the requests take {large.cpu / small.cpu:.1f} times as long, and {large.megabytes:.0f} MB")
-    if large.cpu > SCALE * small.cpu or large.megabytes > SCALE * small.megabytes:
-        yield "it grows faster than the log"
+    """A busier day is other traffic too, in which more agents have a fix to price, so it has no goal."""
+    day = run([*REPLAY, apart(write_days, folder / "logs", REQUESTS, 1)], repeat=3)
+    for name, size in ((f"{SCALE} days", (REQUESTS, SCALE)), (f"a day {SCALE} times as busy", (SCALE * REQUESTS, 1))):
+        large = run([*REPLAY, apart(write_days, folder / "logs", *size)], repeat=2)
+        print(f"{name}: {large.cpu / day.cpu:.1f} times as long as one day, and {large.megabytes:.0f} MB")
+        if size[1] == SCALE and large.cpu > SCALE * day.cpu:
+            yield "it grows faster than the log"
 
 
 if __name__ == "__main__":

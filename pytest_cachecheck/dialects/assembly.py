@@ -70,7 +70,10 @@ def parse(route: Route, body: Body, history: Sequence[Segment] = ()) -> Prompt:
 
     bases = _bases(route.facts.id, route.platform.name, options.parameters)
     overhead = route.facts.tool_overhead if system_start else 0
-    keys, sizes, seeds = _prefixes(segments[0], blocks, hidden, messages_start, bases, overhead)
+    setup_keys, setup_sizes, seeds = _setup_prefixes(bases, overhead, *segments[:position])
+    keys, sizes = setup_keys.copy(), setup_sizes.copy()
+    shown = [None if index in hidden else block for index, block in enumerate(blocks)] if hidden else blocks
+    _add_tier(keys, sizes, shown[messages_start:], 2, seeds[2])
     sizes = route.facts.scale_prefixes(sizes, overhead)
     return Prompt(
         route,
@@ -117,31 +120,20 @@ def _bases(model: str, platform: str, parameters: tuple[Parameter, ...]) -> tupl
     return tools, system, messages
 
 
-def _prefixes(
-    tools: Segment,
-    blocks: list[Block],
-    hidden: frozenset[int],
-    messages_start: int,
-    bases: tuple[int, int, int],
-    overhead: int,
+@lru_cache(maxsize=32)  # an agent's requests open with the same tools and system prompt
+def _setup_prefixes(
+    bases: tuple[int, int, int], overhead: int, tools: Segment, *system: Segment
 ) -> tuple[list[int], list[int], tuple[int, int, int]]:
-    """The key and the size of each prefix, and the seeds."""
-    shown = [None if index in hidden else block for index, block in enumerate(blocks)] if hidden else blocks
-    tool_keys, tool_sizes, tools_digest = _tool_prefixes(tools, bases[0], overhead)
-    keys, sizes = tool_keys.copy(), tool_sizes.copy()
-    system_seed = chained_seeds(bases, tools_digest, 1)[1]
-    system_digest = _add_tier(keys, sizes, shown[len(keys) : messages_start], 1, system_seed)
-    seeds = chained_seeds(bases, tools_digest, system_digest)
-    _add_tier(keys, sizes, shown[messages_start:], 2, seeds[2])
-    return keys, sizes, seeds
-
-
-@lru_cache(maxsize=32)  # all of an agent's requests open with the same tools
-def _tool_prefixes(tools: Segment, seed: int, overhead: int) -> tuple[list[int], list[int], int]:
+    """The key and the size of each prefix ahead of the messages, and the seeds."""
+    blocks = [block for segment in (tools, *system) for block in segment.blocks]
+    if any("references" in segment.traits for segment in system):
+        load_referenced_tools(blocks, len(tools.blocks))
+    shown = [block if block.rendered else None for block in blocks]
     keys: list[int] = []
     sizes = [overhead]
-    digest = _add_tier(keys, sizes, [tool if tool.rendered else None for tool in tools.blocks], 0, seed)
-    return keys, sizes[1:], digest
+    tools_digest = _add_tier(keys, sizes, shown[: len(tools.blocks)], 0, bases[0])
+    system_digest = _add_tier(keys, sizes, shown[len(keys) :], 1, chained_seeds(bases, tools_digest, 1)[1])
+    return keys, sizes[1:], chained_seeds(bases, tools_digest, system_digest)
 
 
 def _add_tier(keys: list[int], sizes: list[int], blocks: Sequence[Block | None], tier: int, seed: int) -> int:
