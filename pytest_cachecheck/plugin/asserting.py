@@ -58,7 +58,9 @@ class ServedTest:
         if report.when == "teardown":
             item.config.pluginmanager.unregister(self)
             if self._asserted and self._admissions:
-                tally = ItemTally.of(self._asserted, item.nodeid, "assertion")
+                # A test that passed has caught the assertion's failure, and so expected its errors.
+                unexpected = self._asserted.findings if self._has_failed else self._asserted.warnings
+                tally = ItemTally.of(replace(self._asserted, findings=unexpected), item.nodeid, "assertion")
                 tally.admitted = self._admissions.count
                 tally.observed = self._admissions.observed(settings_of(item.config), whole=not self._has_failed)
                 tally.attach(report)

@@ -20,6 +20,11 @@ def send():
 """
 ASSERTED = f"{SEND}\ndef test_it(cache_server):\n    send()\n    cache_server.assert_cached()\n"
 WATCHED = f"{SEND}\ndef test_it(cache_server):\n    send()\n"
+EXPECTING = f"""import pytest
+{WATCHED}
+    with pytest.raises(AssertionError, match="history-changed"):
+        cache_server.assert_cached()
+"""
 RULES = words("rules", 2000)
 UPDATE = "--cachecheck-update-baseline"
 # Live traffic has the test's own timing, so pauses are left to the logs.
@@ -110,3 +115,13 @@ def test_a_passing_test_shows_its_warning_once_with_its_price_and_its_line(run, 
 def test_a_healthy_assertion_adds_nothing_to_the_summary(run):
     saved(line(RULES, said("ada", turn), turn) for turn in (1, 2))
     run(tests=ASSERTED).stdout.no_fnmatch_line("*= cachecheck =*")
+
+
+def test_errors_that_a_test_expects_are_not_counted_beside_its_warning(run):
+    Service(PLATFORMS["api"], seed=1, designed=frozenset()).save(["window"])
+    faulty = Path("log.jsonl").read_text()
+    saved(line(RULES, said(user, 1), user, system_marker=None) for user in range(2))
+    Path("log.jsonl").write_text(faulty + Path("log.jsonl").read_text())
+    result = run(tests=EXPECTING)
+    result.assert_outcomes(passed=1)
+    result.stdout.fnmatch_lines(["*0 errors, 1 warning"])

@@ -122,7 +122,7 @@ def test_a_conversation_that_never_ends_is_stopped_and_others_go_on(cache_server
         run_agent(cache_server.url, history)
     answer(cache_server.url, asking("Another question"))
     with pytest.raises(AssertionError, match="the agent was stopped"):
-        cache_server.assert_cached()
+        cache_server.assert_cached(ignore="shared-prefix-uncached")
 
 
 @pytest.mark.parametrize(
