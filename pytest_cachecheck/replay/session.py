@@ -127,10 +127,12 @@ class Session:
             ruler = predictor and predictor.ruler(turn)
         else:
             charged = charges(route.tariff, exchange.reply, prompt) if exchange.reply else None
+            if not (charged or predictor):
+                if call is not self._result.calls[0]:
+                    raise UsageMissing
+                self._predictor = predictor = Predictor()
             if predictor:
                 record.predicted, call.difference, ruler = predictor.predict(turn)
-            elif not charged:
-                raise UsageMissing
             call.bill = Bill.recorded(charged) if charged else Bill.of(record.predicted, route.tariff)
             call.caveat = caveat_of(exchange, route.facts, call.bill)
             call.is_judged, call.is_iterated = is_whole, bool(exchange.reply and exchange.reply.iterated)
