@@ -1,5 +1,6 @@
 """A test's own clock reads the same whether or not the kit is at work."""
 
+import gc
 import time
 from datetime import UTC, datetime
 from unittest import mock
@@ -19,6 +20,14 @@ from tests.provider.support import answer
 START = datetime(2031, 3, 4, 14, 47, 20, tzinfo=UTC)
 
 
+@pytest.fixture(autouse=True)
+def _no_garbage_collection():
+    """Once Hypothesis has run, it reads the clock at each collection."""
+    gc.disable()
+    yield
+    gc.enable()
+
+
 def by_mock(_, body):
     mock.Mock().messages.create(**body)
 
@@ -30,7 +39,7 @@ def test_watching_takes_no_tick(base, send):
             send(base, turn())
             return time.time()
 
-    # A client's first use reads the clock more often, and another thread may take a tick at any time.
+    # A client's first use reads the clock more often.
     unwatched = min(time_after_sending() for _ in range(3))
     with watch() as traffic:
         assert min(time_after_sending() for _ in range(3)) == unwatched
