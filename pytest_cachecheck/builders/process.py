@@ -52,14 +52,14 @@ class OutOfProcess(Builder):
 
     def _send(self, fields: Json) -> None:
         self._requests += 1
-        self._running().send(self._encode({"protocol": 1, "id": str(self._requests), **fields}) + b"\n")
+        self._running().pipes.send(self._encode({"protocol": 1, "id": str(self._requests), **fields}) + b"\n")
 
     def _receive(self, seconds: float) -> Json:
         """The answer to what was sent last. Reads on past noise, so that the next request finds the process in step."""
         child, request_id = self._running(), str(self._requests)
         deadline = time.monotonic() + seconds
         noise = ""
-        while line := child.receive(deadline - time.monotonic()):
+        while line := child.pipes.receive(deadline - time.monotonic()):
             answer = self._decode(line)
             if answer is not None and answer.get("id") == request_id:
                 if noise:
@@ -108,7 +108,7 @@ class Process(OutOfProcess):
         self._send({"request": thaw(call.request) if call.sliced else call.request})
         answer = self._receive(seconds)
         # Noise after an answer fails the next request, but there may be none. What is printed at exit is harmless.
-        if is_new and (noise := _quoted(child.receive(_SECONDS_FOR_TRAILING_NOISE))):
+        if is_new and (noise := _quoted(child.pipes.receive(_SECONDS_FOR_TRAILING_NOISE))):
             raise BuilderError(_NOISE, noise + child.stderr.tail(), _NOISE_FIX)
         stderr = child.stderr.tail()
         is_usual = answer.keys() == {"id", "body"} and isinstance(answer["body"], dict)

@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from datetime import datetime
+from itertools import zip_longest
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -35,10 +36,16 @@ class _Answer(NamedTuple):
     prompt: Prompt | None
 
 
+class _Asked(NamedTuple):
+    request: Json
+    call: BuilderInput
+    built: Built
+
+
 class Rebuilder:
     def __init__(self, builder: Builder, settings: Settings, options: Options) -> None:
         self.failure: Finding | None = None
-        """The builder's first failure decides the gate, so the builder is not asked again."""
+        """The builder's first failure decides the gate, so no later request is compared."""
         self._builder = builder
         self._settings = settings
         self._options = options
@@ -47,22 +54,46 @@ class Rebuilder:
     def pairs(self, run: list[Recorded], spool: Spool) -> list[Pair]:
         """Recorded requests with the builder's versions. One that has none is counted in its recording's report."""
         pairs = []
-        for recorded in run:
+        for recorded, asked in zip_longest(run, [] if self.failure else self._ask_each(run)):
             try:
-                pairs.append(self._pair(spool, recorded))
+                if self.failure:
+                    raise Skipped("a request after the builder's failure")
+                if isinstance(asked, BaseException):
+                    raise asked
+                pairs.append(self._pair(spool, recorded, asked))
             except Skipped as skipped:
                 recorded.recording.skip(str(skipped))
             except Unsupported:
                 recorded.recording.skip("a request that the builder does not support")
             except BuilderError as error:
-                self.failure = self.failure or _failure(error, recorded)
+                self.failure = _failure(error, recorded)
                 recorded.recording.skip("a request on which the builder failed")
             except EXHAUSTED as error:
                 recorded.recording.note_exhausted(error, recorded.turn.exchange)
         return pairs
 
-    def _pair(self, spool: Spool, recorded: Recorded) -> Pair:
-        answer, at_worst = self._build(recorded.turn)
+    def _ask_each(self, run: list[Recorded]) -> list[_Asked | BaseException]:
+        """Up to the builder's failure. All are asked before any is judged, for the reason in `engine.lookahead`."""
+        outcomes: list[_Asked | BaseException] = []
+        for recorded in run:
+            try:
+                outcomes.append(self._ask(recorded.turn))
+            except BuilderError as error:
+                return [*outcomes, error]
+            except (Skipped, Unsupported, *EXHAUSTED) as error:
+                outcomes.append(error)
+        return outcomes
+
+    def _ask(self, turn: Turn) -> _Asked:
+        request, exchange = as_builder_input(turn), turn.exchange
+        # Tests record their turns within one minute, where a clock in the prompt would look stable.
+        clock = (exchange.time or self._noon) + exchange.request % _CLOCK_STEPS * _CLOCK_STEP
+        interface = self._builder.load(clock)
+        call = BuilderInput(as_taken(request, interface), 0, clock, interface.input == "messages")
+        return _Asked(request, call, build_on_the_clock(self._builder, call))
+
+    def _pair(self, spool: Spool, recorded: Recorded, asked: _Asked) -> Pair:
+        answer, at_worst = self._build(recorded.turn, asked)
         pair = self._judge(spool, recorded, answer)
         if at_worst is answer:
             return pair
@@ -70,21 +101,14 @@ class Rebuilder:
             raise BuilderError("the builder's request cannot be read")
         return replace(pair, at_worst=_sized(at_worst.prompt, recorded.request))
 
-    def _build(self, turn: Turn) -> tuple[_Answer, _Answer]:
+    def _build(self, turn: Turn, asked: _Asked) -> tuple[_Answer, _Answer]:
         """The builder's answer, and its answer at worst.
 
         If the builder adds text that the recording already has, nothing tells whether the builder or the application
         put it there. The first answer is to an input without all such text; the second, without what the user named.
         A tool is never in doubt: the provider refuses two of one name, so no application gives the builder its own.
         """
-        if self.failure:
-            raise Skipped("a request after the builder's failure")
-        request, exchange = as_builder_input(turn), turn.exchange
-        # Tests record their turns within one minute, where a clock in the prompt would look stable.
-        clock = (exchange.time or self._noon) + exchange.request % _CLOCK_STEPS * _CLOCK_STEP
-        interface = self._builder.load(clock)
-        call = BuilderInput(as_taken(request, interface), 0, clock, interface.input == "messages")
-        built = build_on_the_clock(self._builder, call)
+        request, call, built = asked
         as_given = self._answer(built, request, turn)
         if as_given.prompt and as_given.prompt.keys == turn.prompt.keys:
             return as_given, as_given

@@ -108,6 +108,24 @@ def test_a_failure_counts_although_the_log_is_then_read_again_in_order(trouble, 
     assert (result.exit_code, result.comparison.failure.message) == (1, message)
 
 
+@pytest.mark.parametrize("run_length", [1, RUN])
+def test_an_unusable_answer_counts_before_a_later_failure_in_its_run(monkeypatch, run_length):
+    monkeypatch.setattr(lookahead, "_RUN_LENGTH", run_length)
+
+    def build(request):
+        question = request["messages"][-1]["content"][0]["text"]
+        if question == "question 36":
+            raise KeyError(question)
+        return {"answer": 42} if question == "question 33" else place_breakpoints(request)
+
+    result = replay([log(chats())], Settings(), Options(builder=build))
+    assert (result.comparison.failure.line, result.comparison.after.calls) == (34, 33)
+    assert result.report.not_judged == {
+        "a request on which the builder failed": 1,
+        "a request after the builder's failure": 26,
+    }
+
+
 def test_an_unsupported_request_does_not_end_its_run():
     result = through("raise Unsupported")
     assert (result.comparison.after.calls, result.comparison.failure) == (59, None)
