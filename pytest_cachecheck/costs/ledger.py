@@ -16,7 +16,7 @@ from ..model import Route
 from .measuring import measured
 from .sent import SentRequest
 
-_MOST_HELD_BLOCKS = 200_000
+_MOST_HELD_BLOCKS = 50_000
 _BLOCKS_PER_REQUEST = 6
 """A request's own fields take about as much memory as this many blocks."""
 
