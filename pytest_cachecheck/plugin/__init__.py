@@ -6,7 +6,9 @@ PYTEST_DONT_REWRITE: it has no asserts, and pytest would warn when a program has
 
 import os
 import re
-from collections.abc import Generator
+import sys
+from collections.abc import Generator, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
 from typing import TYPE_CHECKING
 
 import pytest
@@ -63,6 +65,8 @@ def pytest_configure(config: pytest.Config) -> None:
     )
     project.enter(config.rootpath)
     config.add_cleanup(project.leave)
+    sys.meta_path.insert(0, finder := _FinderWithoutRewriting())
+    config.add_cleanup(finder.remove)
     if config.option.help:
         return
     if config.getoption("xmlpath", None):
@@ -92,6 +96,19 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     cases.generate_tests(metafunc)
     scenarios.generate_tests(metafunc)
+
+
+class _FinderWithoutRewriting:
+    """pytest would compile each of our modules anew for the sake of its asserts, as it does for any plugin.
+
+    Where it cannot keep the result, as under PYTHONDONTWRITEBYTECODE, that doubles the time that the suite takes.
+    """
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path) if name.startswith("pytest_cachecheck.") else None
+
+    def remove(self) -> None:
+        sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
 
 
 class _Tallies:

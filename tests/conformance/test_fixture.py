@@ -217,9 +217,10 @@ RESTARTED = """
 """
 
 
-def test_a_function_is_restarted_in_a_child_pytest(pytester):
+def test_a_function_is_restarted_in_a_child_pytest(pytester, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     pytester.makepyfile(RESTARTED)
-    result = pytester.runpytest_subprocess("-k", "turns-restart-strings", "-rfs")
+    result = pytester.runpytest_subprocess("-p", "cachecheck", "-k", "turns-restart-strings", "-rfs")
     result.assert_outcomes(passed=2, failed=1, skipped=1)
     result.stdout.fnmatch_lines(
         ["E*error[[]tools-changed[]]*", "FAILED *second_builder*", "SKIPPED*cannot be restarted*"]

@@ -1,3 +1,5 @@
+import sys
+
 import httpx
 import pytest
 
@@ -29,6 +31,22 @@ def test_idle_it_imports_next_to_nothing(run, pytester):
             assert not {"vcr", "yaml", "jsonschema", "msgspec", "rich", "syrupy", "httpx"} & sys.modules.keys()
     """)
     run(settings="strict = true", apart=True).assert_outcomes(passed=1)
+
+
+def test_pytest_does_not_compile_our_modules_anew(run, pytester):
+    pytester.makepyfile("""
+        from importlib.machinery import SourceFileLoader
+        from pytest_cachecheck.plugin import snapshot
+        def test_loader():
+            assert type(snapshot.__loader__) is SourceFileLoader
+    """)
+    run(apart=True).assert_outcomes(passed=1)
+
+
+def test_a_run_leaves_the_import_system_as_it_was(run):
+    finders = sys.meta_path.copy()
+    run(tests="def test_nothing(): pass").assert_outcomes(passed=1)
+    assert sys.meta_path == finders
 
 
 def test_the_option_fails_the_test_that_sent_it_and_names_the_line(run):

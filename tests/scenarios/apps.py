@@ -4,6 +4,7 @@ As a program, `apps.py NAME SEED [USER [MODEL]]` holds one conversation of three
 """
 
 import copy
+import functools
 import http.client
 import json
 import os
@@ -38,6 +39,7 @@ def text(words):
     return {"type": "text", "text": words}
 
 
+@functools.cache
 def prose(tokens, name):
     chance = random.Random(name)
     return " ".join("".join(chance.choices("etaoinshrdlu", k=7)) for _ in range(tokens // 2))
