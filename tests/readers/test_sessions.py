@@ -160,6 +160,12 @@ def test_codex_tells_what_happened(tmp_path):
     ]
 
 
+def test_a_call_of_codex_whose_input_is_damaged_is_not_dropped(tmp_path):
+    damaged = codex_count(1, last_token_usage=codex_counts() | {"input_tokens": None})
+    found = read_log(tmp_path, *turn(), codex_count(0), damaged)
+    assert [bool(e.reply.unknown_count) for e in found] == [False, True]
+
+
 def test_a_record_of_codex_and_its_count_are_one_call(tmp_path):
     def call(n):
         told = {"response_id": f"resp_{n}", "usage": codex_counts(), "thread_token_usage": codex_counts(n + 1)}

@@ -27,7 +27,7 @@ def _counts(line: Json) -> tuple[Json, Json]:
 
 def _is_billed(usage: Json) -> bool:
     """After a compaction, a count with no input only gives the size of what is left."""
-    return bool(usage.get("input_tokens"))
+    return bool(usage.get("input_tokens") or usage.get("cached_input_tokens"))
 
 
 def _is_older(one: object, other: str) -> bool:
