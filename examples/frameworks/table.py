@@ -17,7 +17,7 @@ from unittest.mock import patch
 from pytest_cachecheck.builders import Declared, open_builder
 from pytest_cachecheck.builders.interface import listed
 from pytest_cachecheck.config import Settings
-from pytest_cachecheck.conformance.cases import load_suite
+from pytest_cachecheck.conformance.cases import load_suite, select
 from pytest_cachecheck.conformance.needs import unusual
 from pytest_cachecheck.conformance.suite import SuiteOptions, run_case
 from pytest_cachecheck.provider.server import CacheServer
@@ -123,5 +123,5 @@ def tables(cases):
 
 
 if __name__ == "__main__":
-    generated = tables(load_suite(Settings()))
+    generated = tables(select(load_suite(Settings()), strict=True))
     PAGE.write_text(_GENERATED.sub(lambda _: generated, PAGE.read_text(encoding="utf-8")), encoding="utf-8")
