@@ -79,11 +79,14 @@ def write_days(folder, requests, days):
 
 def growth(folder):
     """A busier day is other traffic too, in which more agents have a fix to price, so it has no goal."""
-    day = run([*REPLAY, apart(write_days, folder / "logs", REQUESTS, 1)], repeat=3)
+    day = [*REPLAY, apart(write_days, folder / "day", REQUESTS, 1)]
     for name, size in ((f"{SCALE} days", (REQUESTS, SCALE)), (f"a day {SCALE} times as busy", (SCALE * REQUESTS, 1))):
-        large = run([*REPLAY, apart(write_days, folder / "logs", *size)], repeat=2)
-        print(f"{name}: {large.cpu / day.cpu:.1f} times as long as one day, and {large.megabytes:.0f} MB")
-        if size[1] == SCALE and large.cpu > SCALE * day.cpu:
+        large = [*REPLAY, apart(write_days, folder / "logs", *size)]
+        # Both sides run equally long: the quickest of some short runs would miss the busy spells that a long one has.
+        rounds = [(sum(run(day).cpu for _ in range(SCALE)), run(large)) for _ in range(3)]
+        days, cost = map(min, zip(*rounds, strict=True))
+        print(f"{name}: {SCALE * cost.cpu / days:.1f} times as long as one day, and {cost.megabytes:.0f} MB")
+        if size[1] == SCALE and cost.cpu > days:
             yield "it grows faster than the log"
 
 
