@@ -82,9 +82,9 @@ class ModelFacts(Struct, frozen=True, forbid_unknown_fields=True):
     takes_breakpoints: bool = False
     """An OpenAI model that caches at breakpoints, and charges for writes."""
     instructions_last: bool = False
-    """It puts the Responses API's `instructions` after the input, where they are never cached."""
+    """The model puts the Responses API's `instructions` after the input, where they are never cached."""
     takes_in_memory: bool = False
-    """It takes `prompt_cache_retention: "in_memory"`."""
+    """The model takes `prompt_cache_retention: "in_memory"`."""
 
     def in_fast_mode(self) -> "ModelFacts":
         factor = self.fast_factor
@@ -119,7 +119,7 @@ class PlatformFacts(Struct, frozen=True, forbid_unknown_fields=True):
     hosts: tuple[str, ...]
     """Fragments of the hosts that it answers at."""
     is_gateway: bool = False
-    """It builds the provider's request anew, so a field that the provider refuses may never reach it."""
+    """The platform builds the provider's request anew, so a field that the provider refuses may never reach it."""
     port: int | None = None
     """Where a proxy listens by default, on any host."""
     lookback: int | None = None
@@ -128,7 +128,7 @@ class PlatformFacts(Struct, frozen=True, forbid_unknown_fields=True):
     takes_scope: bool = True
     takes_diagnostics: bool = True
     uncached_dialects: tuple[str, ...] = ()
-    """Its endpoints for these ignore markers."""
+    """The platform's endpoints for these dialects ignore markers."""
     takes_top_level_marker: bool = False
     """In chat and Responses requests too."""
     legacy_automatic: bool = True
@@ -136,14 +136,14 @@ class PlatformFacts(Struct, frozen=True, forbid_unknown_fields=True):
     message_markers: MessageMarkers = "unknown"
     """When a marker on a chat message itself, rather than on a part, works."""
     takes_openai_marker: bool = False
-    """It turns a chat part's `prompt_cache_breakpoint` into a five-minute marker."""
+    """The platform turns a chat part's `prompt_cache_breakpoint` into a five-minute marker."""
     skips_empty_system: bool = False
-    """It leaves out a chat request's empty system text, and any marker on that."""
+    """The platform leaves out a chat request's empty system text, and any marker on that."""
     rejects_extra_markers: bool = True
     may_repair_markers: bool = False
     """By a setting of its own, it trims a chat request's markers to the limit and takes them off thinking."""
     may_add_markers: bool = False
-    """It can cache a request that has no marker, by a setting or an effort of its own."""
+    """The platform can cache a request that has no marker, by a setting or an effort of its own."""
     drops_responses_markers: bool = False
     """In a Responses request for Claude, it reads `cache_control` only at the top level."""
     openai_validates: Certainty = "maybe"

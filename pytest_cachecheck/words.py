@@ -16,7 +16,7 @@ def dollars(amount: float, *, fine: bool = False) -> str:
 
 
 def percent_rounded_down(share: float) -> str:
-    """So that a near miss does not read as the threshold itself."""
+    """Rounded down, so that a near miss does not read as the threshold itself."""
     return f"{floor(share * 1000) / 10:.1f}%"
 
 

@@ -132,7 +132,7 @@ class Builder(ABC):
     """The file and line that define the builder, once they are known."""
 
     follows_clock = True
-    """It sees `BuilderInput.clock`."""
+    """The builder sees `BuilderInput.clock`."""
     shows_minutes: bool | None = None
     """For a builder that does not follow the clock: whether its prompt holds the time. None until a wait has told."""
 

@@ -67,7 +67,7 @@ def main(spec: str, raw: str, takes: str) -> None:
 
 
 def _import_time_machine() -> None:
-    """It imports pytest if it can, for a fixture's sake, which would take longer than the whole suite does."""
+    """time-machine imports pytest if it can, for a fixture's sake, which takes longer than the whole suite does."""
     sys.modules["pytest"] = None  # type: ignore[assignment]
     import time_machine  # noqa: F401
 

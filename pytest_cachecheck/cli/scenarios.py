@@ -39,7 +39,7 @@ class _Ending(Struct):
     status: int = 0
     output: str = ""
     models: list[str] = []
-    """Those for which it failed, where each start has another."""
+    """The models for which the command failed, where each start has another model."""
     restarted_at: int | None = None
 
 
@@ -159,7 +159,7 @@ class _Scenarios:
         return list(dict.fromkeys(failing + [problem.message for problem in report.problems]))
 
     def _options(self, scenario: Scenario) -> list[str]:
-        """Those that a repeat needs, above all so that it calls no other tools."""
+        """The options that a repeat needs, above all so that it calls no other tools."""
         args = self._args
         options = [f"--scenario={scenario.name}", *(f"--tool={name}" for name in args.tools or ())]
         return options + [f"--script={args.script}"] * bool(args.script) + ["--no-tools"] * args.no_tools

@@ -44,10 +44,10 @@ class Input:
     def __init__(self, request: Json) -> None:
         self.request = request
         self.blocks: list[InputBlock] = []
-        """Those of the messages, decoded, without blank text."""
+        """The blocks of the messages, decoded, without blank text."""
         self.malformed: list[MalformedBlock] = []
         self.has_blanks = not request["messages"]
-        """It has an empty message or block, or would have once its malformed blocks are dropped."""
+        """The input has an empty message or block, or would have once its malformed blocks are dropped."""
         for number, message in enumerate(request["messages"]):
             self._add(message, f"/messages/{number}/content")
 

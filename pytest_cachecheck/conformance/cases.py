@@ -34,7 +34,7 @@ class Case(Struct, frozen=True, omit_defaults=True, kw_only=True):
     about: str = ""
     strict: bool = False
     gateway: bool = False
-    """It is sent only to a gateway."""
+    """The case is sent only to a gateway."""
     models: list[str] = []
     """The case is about the model's name. A file may list several, and each is loaded as a case of its own."""
     restart: bool = False

@@ -244,7 +244,7 @@ class Change(Struct, frozen=True, gc=False):
     diagnosis: Diagnosis
     parameters: tuple[Parameter | None, Parameter | None] = (None, None)
     is_at_end: bool = False
-    """It is in the earlier request's newest turn, which came after the assistant's last reply."""
+    """The change is in the earlier request's newest turn, which came after the assistant's last reply."""
     passing_blocks: int = 0
     """How many blocks behind the change ended that newest turn, and are not in the later history."""
 

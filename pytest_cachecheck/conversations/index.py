@@ -76,7 +76,7 @@ class Index:
             self._old, self.keys, self._requests = keys, {}, 0
 
     def load(self, past: PastRequest) -> Prompt:
-        """Its content stays until `release`."""
+        """The request's content stays until `release`."""
         if past.content is None and past.reread:
             past.content = self._read(past.reread())
             self._loaded.append(past)

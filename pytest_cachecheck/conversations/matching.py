@@ -121,7 +121,7 @@ def _length(block: Block) -> int:
 
 
 def prose(block: Block) -> str:
-    """Its text; or for a result, a call or a document, the longest string in it."""
+    """The block's text; or for a result, a call or a document, the longest string in it."""
     if block.text is not None:
         return block.text
     longest, pending = "", [block.value]

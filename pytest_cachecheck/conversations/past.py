@@ -77,10 +77,10 @@ class PastRequest(Struct, eq=False, gc=False):
     """
 
     number: int
-    """Its position among the requests of its audit."""
+    """The request's position among the requests of its audit."""
     file: str
     request: int
-    """Its position among the exchanges of its file, or of the files that are merged with it."""
+    """The request's position among the exchanges of its file, or of the files that are merged with it."""
     line: int | None
     time: float | None
     url: str
@@ -138,7 +138,7 @@ class PastRequest(Struct, eq=False, gc=False):
 
     @property
     def is_answered(self) -> bool:
-        """Its conversation has gone on under the same setup."""
+        """The request's conversation has gone on under the same setup."""
         return self.next_turn >= NextTurn.SAME_SETUP
 
     def idle(self, time: float | None) -> float:
@@ -162,7 +162,7 @@ class Place(Struct, gc=False):
     changes: tuple[Change, ...] = ()
     """From its parent: the first in each part, in cache order."""
     by_chance: bool = False
-    """Its parent's history is its own, but so short that a stranger could have it too. A clock or an id differs."""
+    """The request has its parent's history, but one so short that a stranger could too. A clock or an id differs."""
     similar: PastRequest | None = None
     """For a request without a parent: an earlier request with much of the same text, behind another start."""
     quoted: PastRequest | None = None
@@ -175,7 +175,7 @@ class Place(Struct, gc=False):
 
     @property
     def follows_a_gap(self) -> bool:
-        """Its history holds a question that no request in the recording asked."""
+        """The request's history holds a question that no request in the recording asked."""
         return bool(self.reply) and not self.changes and self.sent_before < self.reply.start - 1
 
     @property

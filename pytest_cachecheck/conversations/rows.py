@@ -77,7 +77,7 @@ class RowsOfAgent(Struct, eq=False):
     shared_start: int = 0
     """The least that any row has read, which is the start that its conversations share."""
     streaks: deque[Streak] = field(default_factory=lambda: deque(maxlen=_MOST_OPEN_STREAKS))
-    """Those that have not ended, from the longest read down."""
+    """The streaks that have not ended, from the longest read down."""
     growth: Growth = field(default_factory=Growth)
     """Of all its sessions."""
 

@@ -13,7 +13,7 @@ class SentRequest(CacheRequest, gc=False):
     """Repairs add and remove blocks ahead of the newest turn, so they name a block there by how many follow it."""
 
     number: int = 0
-    """Its position among the requests of its audit."""
+    """The request's position among the requests of its audit."""
     parent: int = -1
     """The number of the request that it continues."""
     bases: tuple[int, int, int] = (0, 0, 0)
@@ -23,9 +23,9 @@ class SentRequest(CacheRequest, gc=False):
     new_blocks: int = 0
     """How many blocks at its end its conversation had not sent before."""
     warm: int = 0
-    """Tokens that it reads in any version of its agent's traffic, since somebody else had cached them."""
+    """Tokens that the request reads in any version of its agent's traffic, since somebody else had cached them."""
     matched_within: int = 0
-    """Tokens that it reads from a cache that matches any prefix, where they end inside a block."""
+    """Tokens that the request reads from a cache that matches any prefix, where they end inside a block."""
     after_server_result: int | None = None
     """How many blocks follow a server tool's result, which the provider cached itself if the parent had a marker."""
 
@@ -39,9 +39,9 @@ class SentRequest(CacheRequest, gc=False):
     unserved: int = 0
     """The size of a simulated hit that the provider did not serve."""
     is_rerun: bool = False
-    """It read all that it marked from outside the recording, as when a test is recorded twice."""
+    """The request read all that it marked from outside the recording, as when a test is recorded twice."""
     is_row: bool = False
-    """It was made up from a row of usage, so its sizes are the provider's own."""
+    """The request was made up from a row of usage, so its sizes are the provider's own."""
 
     def with_breakpoints(self, points: Iterable[Breakpoint]) -> Self:
         return replace(self, breakpoints=tuple(sorted(points, key=attrgetter("index"))))

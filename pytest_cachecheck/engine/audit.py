@@ -93,7 +93,7 @@ class Audit:
         self._with_gaps: set[Agent] = set()
         self._profiles: dict[str, Profile] = {}
         self._cut_setups: set[int] = set()
-        """Those of the bodies that a logger is known to have left something out of."""
+        """The setups of the bodies that a logger is known to have left something out of."""
         self._unlogged_systems = UnloggedSystems()
         self._choices = cache(lambda file: settings.choices_for(file).then(RuleChoices(mode.select, mode.ignore)))
         self._rules = RuleRunner(self._choices)

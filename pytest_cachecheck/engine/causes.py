@@ -19,18 +19,18 @@ class Strike(Struct, gc=False):
     """One request that shows a cause."""
 
     finding: Finding
-    """Its own, or an earlier strike's under the same rule where that one is sure to be shown instead."""
+    """This strike's own, or an earlier strike's under the same rule where that one is sure to be shown instead."""
     request: int
-    """Its position in its file."""
+    """The request's position in its file."""
     number: int
-    """Its position in the audit."""
+    """The request's position in the audit."""
     time: float | None
     conversation: int
     grounds: Grounds | Callable[[], Grounds]
     repair: Repair | None = None
     least: int = 1
     counts_as_turn: bool = False
-    """It continues a conversation, as opposed to opening one."""
+    """The request continues a conversation, as opposed to opening one."""
     is_trade_off: bool = False
 
     @property
@@ -78,7 +78,7 @@ class Cause:
 class SettledCause(Struct, frozen=True, eq=False):
     cause: Cause
     strikes: list[Strike]
-    """Those that stand."""
+    """The strikes that still stand after the last request."""
     one_offs: list[int]
     """The numbers of the requests on which there was nothing to mend."""
 

@@ -39,7 +39,7 @@ def in_runs(items: Iterable[Exchange]) -> Iterator[list[Exchange]]:
 
 
 def parsed_alone(exchange: Exchange, settings: Settings) -> Prompt | None:
-    """Its prompt, unless that depends on earlier requests or there is something else to say of it."""
+    """The exchange's prompt, unless that depends on earlier requests or there is something else to say of it."""
     body = exchange.body
     if body is None or "thread" in body:
         return None

@@ -51,6 +51,6 @@ def without_times(text: str) -> tuple[str, int | None]:
 
 
 def plain_words(text: str) -> list[str]:
-    """Those in lower case. Any other may be a name, a host or a part of an id, in a shape that VALUE does not know."""
+    """The words in lower case. Any other may be a name, a host or part of an id, in a shape unknown to VALUE."""
     prose = (chunk for chunk in _WORD_BREAK.split(text) if not _NOT_PROSE.search(chunk))
     return re.findall(r"\w+", " ".join(prose))

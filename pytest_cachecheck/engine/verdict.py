@@ -27,9 +27,9 @@ class Weighed(Struct, frozen=True, kw_only=True):
     is_trade_off: bool
     """The fix has a running cost of its own, so however often the loss strikes, only its price makes it an error."""
     is_under_minimum: bool
-    """The first prompt that it struck is too short to cache."""
+    """The first prompt that the cause struck is too short to cache."""
     changes_setup: bool
-    """So it loses all of a history, however little of one a test has."""
+    """A change of setup loses all of a history, however little of one a test has."""
 
 
 def verdict(cause: Weighed) -> Severity | None:

@@ -61,7 +61,7 @@ class CacheModel(Struct, frozen=True, eq=False, kw_only=True):
         return self.lifetimes[self.long_ttl or self.short_ttl]
 
     def breakpoints(self, request: "CacheRequest", size: Size | None = None) -> tuple["Breakpoint", ...]:
-        """Those that take effect. With `size`, one on a prefix under the minimum does not."""
+        """The breakpoints that take effect. With `size`, one on a prefix under the minimum does not."""
         if request.route.counts_tokens or not self.caches:
             return ()
         return self._long_enough(request.breakpoints[0 if self.refuses_extra else -self.limit :], size)

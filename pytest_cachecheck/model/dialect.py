@@ -34,7 +34,7 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     tools_pointer: str = "/tools"
     system_pointer: str = "/system"
     takes_automatic: bool = True
-    """It has a top-level marker."""
+    """The API has a top-level marker."""
 
     # Translating
     to_messages: Callable[[Json], Json] | None = None

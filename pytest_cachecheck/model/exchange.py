@@ -75,7 +75,7 @@ class Iteration(Struct, frozen=True, gc=False):
     model: str = ""
     """Empty if it is the request's own."""
     aside: bool = False
-    """It was a compaction or an advisor, whose prompt is not the request's."""
+    """The iteration was a compaction or an advisor, whose prompt is not the request's."""
 
 
 class Reply(Struct, frozen=True):
@@ -96,11 +96,11 @@ class Reply(Struct, frozen=True):
     service_tier: str | None = None
     """Such as `batch`, `flex` or `priority`. Empty for the usual tier; None if it does not say."""
     splits_writes: bool = False
-    """It says for how long it wrote."""
+    """The usage splits its cache writes by lifetime."""
     omits_cache: bool = False
-    """Its usage has no count for the cache, not even a zero."""
+    """The usage has no count for the cache, not even a zero."""
     omits_writes: bool = False
-    """It has none for writes."""
+    """The usage has no count for cache writes."""
     unknown_count: str = ""
     """The name of a cache count in an unknown spelling, or of a count that is no number. `usage` lacks it."""
     summed: bool = False
@@ -209,7 +209,7 @@ class Exchange(Struct, frozen=True):
 
     @property
     def failed(self) -> bool:
-        """It was refused, or never answered."""
+        """The request was refused, or never answered."""
         return self.status is not None and not 0 < self.status < 400
 
     @property
@@ -220,7 +220,7 @@ class Exchange(Struct, frozen=True):
 
     @property
     def found_no_model(self) -> bool:
-        """Its model or its address does not exist, so no provider looked at what it asked."""
+        """The request's model or address does not exist, so no provider looked at what it asked."""
         return self.status == 404
 
     @property
@@ -230,7 +230,7 @@ class Exchange(Struct, frozen=True):
 
     @property
     def accepted(self) -> bool:
-        """The recording shows that a provider took it."""
+        """The recording shows that a provider took the request."""
         return not self.failed and bool(self.status or (self.reply and self.reply.usage)) and not self.is_simulated
 
     @property

@@ -52,7 +52,7 @@ class Block(Struct, frozen=True, gc=False):
     path: str
     """JSON Pointer from the block's segment. `Prompt.pointer` gives the whole one."""
     stored: Any
-    """Its `value`. It may be None where that holds nothing but the type and the text."""
+    """The block's `value`, or None where the block holds nothing but the type and the text."""
     digest: int
     """Equal exactly when the provider renders the same thing. Markers are left out."""
     gist: int
@@ -133,7 +133,7 @@ class Segment(Struct, frozen=True, eq=False, gc=False):
     traits: frozenset[str]
     """What it holds that matters beyond itself: `image`, `thinking`, `citations`, `unsized`, ..."""
     notable: bool
-    """It has breakpoints, flaws or traits. Most messages have none, and assembly skips them."""
+    """The segment has breakpoints, flaws or traits. Most messages have none, and assembly skips them."""
     kinds: str
     """A letter of `model.kinds` for each block."""
 
@@ -159,7 +159,7 @@ class Reading(Struct, frozen=True, cache_hash=True):
     skips_empty_system: bool = False
     drops_part_markers: bool = False
     takes_cache_control: bool = True
-    """That is the model's own marker. Otherwise its own is `prompt_cache_breakpoint`."""
+    """`cache_control` is the model's own marker. Otherwise its marker is `prompt_cache_breakpoint`."""
     marks_only_parts: bool = False
     """No marker works on a tool or on a whole message."""
     renders_reasoning_text: bool = True
@@ -219,7 +219,7 @@ class Prompt(Struct, frozen=True, gc=False):
     tokens: int
     """Of the whole prompt."""
     stands_alone: bool
-    """It can be judged only by itself."""
+    """The request can be judged only by itself."""
     prewarm: bool = False
     """`max_tokens: 0`: the request only fills the cache, and its final message is a placeholder."""
     inherited: int = 0
@@ -231,7 +231,7 @@ class Prompt(Struct, frozen=True, gc=False):
     trailing: int = 0
     """The tokens of a system prompt that is placed behind every breakpoint. Its blocks are among the hidden."""
     implicit: bool = False
-    """Its last breakpoint is one that the provider adds unasked."""
+    """The prompt's last breakpoint is one that the provider adds unasked."""
     partial: bool = False
     """A thread's continuation whose history is unknown."""
     held_marker: Breakpoint | None = None
@@ -262,12 +262,12 @@ class Prompt(Struct, frozen=True, gc=False):
 
     @property
     def opts_out(self) -> bool:
-        """It has turned off the caching that it would have had unasked."""
+        """The request has turned off the caching that it would have had unasked."""
         return self.route.cache.works_unasked and not self.breakpoints
 
     @property
     def hides_history(self) -> bool:
-        """Its inherited messages only stand in for those that the server holds."""
+        """The prompt's inherited messages only stand in for those that the server holds."""
         return self.inherited > 0 and self.route.dialect.continues is not None
 
     @property

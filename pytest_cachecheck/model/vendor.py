@@ -64,7 +64,7 @@ class Vendor(Struct, frozen=True, eq=False, kw_only=True):
     label: str
     """What sets its requests apart in a snapshot. Snapshots store it, so it must never be reworded."""
     dialects: tuple[str, ...] | None
-    """Those in which its models are judged, and then only at their usual paths. None for any, at any path."""
+    """The dialects in which the vendor's models are judged, at their usual paths only. None for any, at any path."""
 
     cache_of: Callable[[PlatformFacts, ModelFacts, Dialect, bool], "CacheModel"]
     """The last argument is true for a batch."""

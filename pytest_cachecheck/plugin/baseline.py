@@ -45,7 +45,7 @@ def baseline_of(config: pytest.Config) -> Baseline | None:
 
 
 def name_of(node: pytest.Item | pytest.Collector) -> str:
-    """Its path, classes and own name. Its id would not do, since xdist may add a group's name to that."""
+    """The node's path, classes and own name. Its id would not do, since xdist may add a group's name to that."""
     names = (it.name for it in node.listchain() if isinstance(it, pytest.Class | pytest.Item))
     # A parameter may hold slashes, which would be taken for folders.
     escaped = [name.replace("/", "%2F").replace("\\", "%5C") for name in names]

@@ -24,7 +24,7 @@ class CaseRun(Struct, frozen=True):
     never: list[str] = []
     known_failing: list[str] = []
     own_known_failing: list[str] = []
-    """Those that the test adds to the setting."""
+    """The cases that the test adds to the setting."""
     globs: dict[str, list[str]] = {}
     """The known-failing globs that match this case, each with all its cases."""
 

@@ -36,7 +36,7 @@ class Priced(Struct):
     """None if it was cut short, and so says nothing about what the baseline should hold."""
     change: CostChange | None
     is_random: bool = False
-    """It sends Hypothesis's examples, which are others in each run, and so it has no cost."""
+    """The test sends Hypothesis's examples, which are others in each run, and so it has no cost."""
 
     def cut_short(self) -> "Priced":
         """A fall may be only the cut."""

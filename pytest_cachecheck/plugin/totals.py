@@ -44,7 +44,7 @@ class ItemTally(Struct):
     admitted: int = 0
     unwatched: list[str] = []
     has_doubtful_calls: bool = False
-    """It made unmarked calls that may be finished requests."""
+    """The test made unmarked calls that may be finished requests."""
     observed: Observed | None = None
 
     @classmethod

@@ -30,7 +30,7 @@ _CONTEXT_WINDOW = 200_000
 
 
 class Provider:
-    """It judges one request at a time. What a cold one writes is kept back until its response begins."""
+    """Judges one request at a time. What a cold request writes is kept back until its response begins."""
 
     def __init__(
         self,

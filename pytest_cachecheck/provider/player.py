@@ -42,7 +42,7 @@ class Player:
         """By the identity of a step or a rule, since two may be alike."""
 
     def step_for(self, prompt: Prompt, options: RequestOptions, tools: list[Tool]) -> Step:
-        """It is used up only by `played`, since the request may yet be rejected."""
+        """The step is used up only by `played`, since the request may yet be rejected."""
         if prompt.prewarm or prompt.route.counts_tokens:
             return _USUAL
         if self.refused and not _is_shorter(prompt, self.refused):

@@ -22,7 +22,7 @@ class Runaway:
         self.interrupt: Callable[[], None] = lambda: None
         """Called for an agent that goes on although it is refused."""
         self.is_one_test = False
-        """So its requests are limited in all, since an agent may start each one afresh."""
+        """A test's requests are limited in all, since an agent may start a new conversation with each."""
         self._turns: dict[int, int] = {}
         """By the number of the conversation."""
         self._requests = 0

@@ -27,9 +27,9 @@ class RequestOptions(Struct, frozen=True, kw_only=True):
     follows: str | None = None
     """The id of the stored answer that it names so."""
     resumes: bool = False
-    """It asks the model to finish a turn that the provider itself cut short, which is no prefill."""
+    """The request asks the model to finish a turn that the provider itself cut short, which is no prefill."""
     compacts: bool = False
-    """It asks for a summary of the conversation, and no more."""
+    """The request asks for a summary of the conversation, and no more."""
     diagnostics: bool = False
     compare_with: str | None = None
     """The id of the answer whose request the diagnostics look back to."""
@@ -43,7 +43,7 @@ class Tool(Struct, frozen=True):
     """None if the caller does not run it from a schema of its own."""
     namespace: str | None = None
     takes_text: bool = False
-    """Its input is free-form text, which a call holds under `input`."""
+    """The tool's input is free-form text, which a call holds under `input`."""
 
     @property
     def is_runnable(self) -> bool:

@@ -18,7 +18,7 @@ class NotARecording(InputError):
 
 
 class UnknownLayout(NotARecording):
-    """It may hold requests that cannot be read, so it is named even in a folder. It may as well be a template."""
+    """The file may hold requests that cannot be read, so it is named even in a folder. It may also be a template."""
 
 
 class Malformed(ValueError):

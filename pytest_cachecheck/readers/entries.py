@@ -96,7 +96,7 @@ class Layout(Struct, frozen=True, eq=False, kw_only=True):
         return status_code(self.status(entry)) if self.status else None
 
     def response_of(self, entry: Json, file: str) -> object:
-        """Its text, bytes or plain data. A request can be judged without it, so a lost side-car is no error."""
+        """The response as text, bytes or data. A request is judged without one, so a lost side-car is no error."""
         response = self.response(entry) if self.response else None
         if response is None:
             return None

@@ -25,7 +25,7 @@ class _Shared(NamedTuple):
 
     ids: set[int]
     sessions: set[str]
-    """Those whose own log is here beside a retelling."""
+    """The sessions whose own log is here beside a retelling."""
 
     @classmethod
     def among(cls, overlaps: Iterable[Overlap]) -> "_Shared":

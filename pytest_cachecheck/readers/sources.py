@@ -91,7 +91,7 @@ class Source(Struct, frozen=True):
 
     @property
     def is_stream(self) -> bool:
-        """It can be read only once, or only by this process."""
+        """The source can be read only once, or only by this process."""
         is_ours = self.path == STANDARD_INPUT or self.path.startswith(("/dev/std", "/dev/fd/", "/proc/self/"))
         return is_ours or (self.named and not os.path.isfile(self.path))  # noqa: PTH113
 

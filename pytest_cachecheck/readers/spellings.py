@@ -10,7 +10,7 @@ from msgspec import Struct
 class Spelling(Struct, frozen=True, kw_only=True):
     writer: str
     includes_cache: bool
-    """Its input counts the tokens that were read and written too."""
+    """The writer's input count includes the tokens that were read and written too."""
     is_providers: bool = False
     """The provider defines it. A library's convention may not be kept by everything that borrows its names."""
     is_summed: bool = False

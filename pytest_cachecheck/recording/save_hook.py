@@ -28,7 +28,7 @@ class _HookedRequest(Request):  # type: ignore[misc]
 
 
 class SaveHook:
-    """Its methods are the last record hooks. `hook` must give a new request, and edit the response in place."""
+    """The methods are vcrpy's last record hooks. `hook` must give a new request, and edit the response in place."""
 
     def __init__(self, hook: _Hook) -> None:
         self._hook = hook

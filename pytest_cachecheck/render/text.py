@@ -157,7 +157,7 @@ def _verdict(report: Report) -> str:
 
 
 def failure_lines(extras: Extras) -> tuple[list[str], list[str]]:
-    """Those before the verdict and those after it. The usual verdict may read "no findings", so it cannot be last."""
+    """The lines before the verdict and after it. The usual verdict may read "no findings", so it cannot be last."""
     lines = [f"error: {failure}" for failure in extras.failures]
     return (lines, []) if extras.summary else ([], lines)
 

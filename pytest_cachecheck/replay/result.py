@@ -53,7 +53,7 @@ class BilledRequest(Struct, gc=False):
     outline: Outline | None = None
     caveat: Caveat | None = None
     omits_cache: bool = False
-    """It is a row of usage that counts neither cache reads nor writes."""
+    """The call is a row of usage that counts neither cache reads nor writes."""
 
 
 class Collapse(Struct, frozen=True):
@@ -100,7 +100,7 @@ class Comparison(Struct):
 
 
 class Result(Struct, dict=True):
-    """Its sums are kept once they have been asked for, so ask only when `calls` is complete."""
+    """The sums are kept once they have been asked for, so ask only when `calls` is complete."""
 
     options: Options
     report: Report = field(default_factory=Report)

@@ -92,7 +92,7 @@ class Selection:
         return self._traffic_of.get(finding.file, ""), finding.request
 
     def _groups(self, result: Result) -> list[ShownGroup]:
-        """Those with a listed finding, in the order of their findings; then the dearest."""
+        """The groups with a listed finding, in the order of their findings; then the dearest."""
         group_at = {position: call.group for call in result.calls if (position := _position(call)) in self._linked}
         findings: dict[str, list[Cause]] = {}
         for cause in self.listed:

@@ -27,9 +27,9 @@ class Grounds(IntEnum):
     ONE_OFF = auto()
     """There is nothing to mend, unless it keeps happening to one conversation."""
     UNPROVEN = auto()
-    """It rests on a disputed rule, or on a test's own timing or routing."""
+    """The loss rests on a disputed rule, or on a test's own timing or routing."""
     GUESS = auto()
-    """It may be meant."""
+    """The change may be meant."""
     CERTAIN = auto()
     ACCIDENT = auto()
     """Nobody does this on purpose: a clock, an id, an order."""
@@ -41,7 +41,7 @@ class Loss(Struct, frozen=True):
     """One request on which a rule sees money lost. The rule does no arithmetic: the repair is priced later."""
 
     finding: Finding
-    """Its severity and its price are left to the verdict."""
+    """The finding's severity and price are left to the verdict."""
     repair: Repair | None
     """None if the simulator cannot show the fix. The grounds alone then decide."""
     grounds: Grounds | Callable[[], Grounds] = Grounds.CERTAIN

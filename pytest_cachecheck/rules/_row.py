@@ -22,7 +22,7 @@ class Row(Struct):
     prompt: Prompt | None
     """What little of it the log shows."""
     is_telling: bool = False
-    """Its counts are those of one prompt, in a cache that promises its hits."""
+    """The row's counts are those of one prompt, in a cache that promises its hits."""
     sizes: Sequence[int] = ()
     """Of the prefixes that its counts show."""
     outcome: Outcome = Outcome(-1)

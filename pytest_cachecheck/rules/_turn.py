@@ -21,7 +21,7 @@ class Mode(Struct, frozen=True):
     demands_marker: bool = False
     """The newest message that stays must be marked, whatever that saves."""
     one_shots: bool = False
-    """That demand spares a request that opens a conversation."""
+    """The demand for a marker spares a request that opens a conversation."""
     demands_prefix: bool = False
     """Each request must read all that its parent cached, whatever that saves."""
     one_test: bool = False
@@ -95,7 +95,7 @@ class Turn(Struct, dict=True):
 
     @property
     def betas(self) -> list[str]:
-        """Those of its header, then the text of those in its body."""
+        """The betas in the request's header, then the text of those in its body."""
         in_header = sorted(self.exchange.caller.betas) if self.exchange.caller else []
         return in_header + [parameter.value for parameter in self.prompt.parameters if parameter.name == "betas"]
 
@@ -145,7 +145,7 @@ class Turn(Struct, dict=True):
 
     @property
     def served_in_full(self) -> bool:
-        """The recording shows that it read all that its parent had cached."""
+        """The recording shows that the request read all that its parent had cached."""
         if not self.recorded or not self.recorded.cache_read:
             return False
         earlier = self.parent.recorded if self.parent else None
@@ -153,7 +153,7 @@ class Turn(Struct, dict=True):
 
     @property
     def shows_a_miss(self) -> bool:
-        """The recording shows that it did not read all that its parent had cached."""
+        """The recording shows that the request did not read all that its parent had cached."""
         earlier = self.parent.recorded if self.parent else None
         return self.has_evidence and bool(self.recorded and earlier and self.recorded.cache_read < earlier.cached)
 
@@ -172,7 +172,7 @@ class Turn(Struct, dict=True):
 
     @property
     def hit_unserved(self) -> bool:
-        """The recording shows that it did not read what its markers find in the simulated cache."""
+        """The recording shows that the request did not read what its markers find in the simulated cache."""
         hit, parent = self.outcome.hit, self.parent
         if hit < 0 or not self.recorded or self.prompt.route.cache.best_effort:
             return False

@@ -81,7 +81,7 @@ def _repair(turn: Turn, other: PastRequest, change: Change, tokens: int) -> Repa
 
 
 def _is_in_instructions(turn: Turn, change: Change) -> bool:
-    """Those of the Responses API, for a model that reads only up to a breakpoint."""
+    """In the Responses API's `instructions`, for a model that reads only up to a breakpoint."""
     return turn.prompt.route.cache.takes_markers and change.diagnosis.pointer == "/instructions"
 
 

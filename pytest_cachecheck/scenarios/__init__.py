@@ -63,7 +63,7 @@ class Scenario(Struct, frozen=True, kw_only=True):
 
 
 def _failure(name: Failure, about: str, *, after: int = 3, requests: int = 18) -> Scenario:
-    """It goes on for long enough that one loss is under a tenth of the turns, and a lasting loss is over that."""
+    """The scenario is so long that one loss is under a tenth of the turns, and a lasting loss is over a tenth."""
     return Scenario(name=name, about=about, failure=name, after=after, requests=requests, tool_turns=1)
 
 

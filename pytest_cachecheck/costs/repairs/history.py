@@ -102,7 +102,7 @@ class AppendToConversation(Repair, frozen=True, gc=False):
     stage = Stage.SIDE_CALLS
     request: int
     conversation: int
-    """The number of that conversation's latest request."""
+    """The number of the latest request in the conversation that the side call borrows."""
     replaced: int
     """The side call's tokens that the conversation's make needless."""
 

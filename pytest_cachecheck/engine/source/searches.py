@@ -56,7 +56,7 @@ class TextSearch:
         return _only(ahead & behind or (place.source for place in sides[0]))
 
     def _best_places(self, files: Sequence[SourceFile], *, is_before: bool) -> list[_Place]:
-        """Those that hold the most of this side, around the nearest needle that stands anywhere."""
+        """The places that hold the most of this side, around the nearest needle that stands anywhere."""
         text, needles = (self._before, self._ahead) if is_before else (self._after, self._behind)
         for needle in needles:
             found = (self._place(hit, text, needle, is_before) for hit in _hits(files, text[needle]))
