@@ -8,7 +8,7 @@ from itertools import zip_longest
 from typing import Any
 
 from ..model import Block, Prompt, Tier
-from .text import cause_of
+from .text import is_signed_afresh
 
 
 def unbinding_edit(earlier: Prompt, later: Prompt) -> tuple[Tier, int] | None:
@@ -74,5 +74,5 @@ def _is_alike(old: Any, new: Any, key: str = "") -> bool:
     if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(map(_is_alike, old, new))
     if old != new and isinstance(old, str) and isinstance(new, str):
-        return cause_of(old, new) == "signed-link" if key == "url" else key == "text" and old.strip() == new.strip()
+        return is_signed_afresh(old, new) if key == "url" else key == "text" and old.strip() == new.strip()
     return bool(old == new)

@@ -12,7 +12,7 @@ from ..model import Block, Clue, Parameter, Prompt, Tier, last_markable
 from ..model.pointer import keys, step
 from ..model.prompt import first_kept_thinking
 from .matching import asked_until, extends, keeps_its_ending, last_reply, prose
-from .text import cause_of, common_ends, common_start, excerpt, is_like
+from .text import cause_of, common_start, excerpt, is_like
 
 ACCIDENTS = ("clock", "uuid", "list-order", "key-order", "regenerated-ids")
 """Nobody makes these changes on purpose, and each is a fault of its own."""
@@ -170,9 +170,9 @@ def _first_edit(old: Block, new: Block, pointer: str) -> Diagnosis:
         if isinstance(was, str) and isinstance(now, str):
             if was == now:
                 break
-            at = common_ends(was, now)[0]
+            at = common_start(was, now)
             is_id = keys(path)[-1:] in ([key] for key in _ID_KEYS) and new.ref == now
-            cause = "regenerated-ids" if is_id else cause_of(was, now)
+            cause = "regenerated-ids" if is_id else cause_of(was, now, at)
             return Diagnosis(pointer + path, cause, at, (excerpt(was, at), excerpt(now, at)), Clue.at(at, was, now))
         place = path.rpartition("/")[0] if now is _ABSENT else path
         return Diagnosis(pointer + place, _cause_of_values(was, now), versions=(_shown(was), _shown(now)))
@@ -277,7 +277,7 @@ def setup_changes(earlier: Prompt, later: Prompt) -> Iterator[Change]:
         if (old.facts.id, old.platform.name) != (new.facts.id, new.platform.name):
             yield Change("model", 0, 0, _lost(earlier, 0), Diagnosis(new.dialect.model_pointer))
         for tier in Tier:
-            if changed := _changed_parameter(earlier, later, tier):
+            if earlier.bases[tier] != later.bases[tier] and (changed := _changed_parameter(earlier, later, tier)):
                 before, after = earlier.span(tier).start, later.span(tier).start
                 pointer = next(parameter.pointer for parameter in reversed(changed) if parameter)
                 yield Change("parameters", before, after, _lost(earlier, before), Diagnosis(pointer), changed)

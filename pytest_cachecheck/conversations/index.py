@@ -1,6 +1,6 @@
 """Who sent what lately, by digest. It keeps next to no text, so 70 conversations and 70,000 get one verdict."""
 
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable
 
 from ..model import Exchange, Prompt
@@ -10,7 +10,7 @@ _GENERATION = 500_000
 """In keys, a request counting as `_KEYS_PER_REQUEST` more: some 70,000 requests."""
 _KEYS_PER_REQUEST = 4
 _LOADED = 128
-"""Requests whose content stays at hand although it could be read again."""
+"""Requests whose content stays at hand although it could be read again. Most of them await their next turn."""
 _MOST_HELD_BYTES = 48 << 20
 """Of content that cannot be read again: a cassette's, or a live client's."""
 _FEWEST_HELD = 16
@@ -33,7 +33,7 @@ class Index:
         self._read = read
         self._old: dict[int, PastRequest] = {}
         self._requests = 0
-        self._loaded: deque[PastRequest] = deque()
+        self._loaded: OrderedDict[PastRequest, None] = OrderedDict()
         self._held: deque[tuple[PastRequest, int]] = deque()
         self._held_bytes = 0
 
@@ -66,7 +66,7 @@ class Index:
         self.latest = past
         self.unsearched.append(past)
         if past.reread:
-            self._loaded.append(past)
+            self._loaded[past] = None
             self.release()
         else:
             self._hold(past, prompt)
@@ -79,12 +79,18 @@ class Index:
         """The request's content stays until `release`."""
         if past.content is None and past.reread:
             past.content = self._read(past.reread())
-            self._loaded.append(past)
+            self._loaded[past] = None
         return past.prompt
 
     def release(self) -> None:
         while len(self._loaded) > _LOADED:
-            self._loaded.popleft().content = None
+            self.unload(next(iter(self._loaded)))
+
+    def unload(self, past: PastRequest) -> None:
+        """Let go of the request's content, if that can be read again."""
+        if past in self._loaded:
+            del self._loaded[past]
+            past.content = None
 
     def _hold(self, past: PastRequest, prompt: Prompt) -> None:
         # It shares with earlier requests whatever it did not change, and is charged for the rest.

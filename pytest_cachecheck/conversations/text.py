@@ -13,8 +13,12 @@ _TIME_OF_DAY = (
     r"(?:\d{4}[-/]\d\d?[-/]\d\d?[T ])?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
     r"|\b1\d{9}(?:\d{3}|\.\d+)?\b|\b\d{8}[T_-]\d{4,6}|\b\d+ \w+ ago\b"
 )
-_CLOCK = f"{_TIME_OF_DAY}|{_DATE}"
-_UUID = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![0-9a-z])(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{8,64})"
+# Each opens with a lookahead, so that most places in a text fail one test instead of every alternative.
+_CLOCK = rf"(?=[\dA-Z])(?:{_TIME_OF_DAY}|{_DATE})"
+_UUID = (
+    r"(?i:(?=[0-9a-f]{8})"
+    r"(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![0-9a-z])(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{8,64}))"
+)
 _COUNTER = r"\d[\d,.]*"
 _CUT_NOTICE = r"(?i)…|\.\.\.|truncated|omitted|elided|cleared"
 _KEY_LENGTH = 32
@@ -94,14 +98,14 @@ def same_words(one: str, other: str) -> bool:
     return shorter == longer or (len(shorter) > 1 and longer.endswith((f"] {shorter}", f"> {shorter}", f"# {shorter}")))
 
 
-def cause_of(old: str, new: str) -> str | None:
-    """Why `old` may have become `new`."""
-    start, end = common_ends(old, new)
-    if re.match(r"https?://\S+\?\S+$", new) and start > new.index("?"):
+def cause_of(old: str, new: str, start: int) -> str | None:
+    """Why `old` may have become `new`. `start` is their `common_start`."""
+    if is_signed_afresh(old, new):
         return "signed-link"
     for cause, pattern in (("uuid", _UUID), ("clock", _CLOCK)):
         if _spans(pattern, old, start) and _spans(pattern, new, start):
             return cause
+    end = common_ends(old, new)[1]
     was, now = old[start : len(old) - end], new[start : len(new) - end]
     if old.strip() == new.strip():
         return "edge-whitespace"
@@ -119,6 +123,11 @@ def cause_of(old: str, new: str) -> str | None:
     if says_so or (len(now) < _LONGEST_CUT_NOTICE and len(was) > max(2 * len(now), _SHORTEST_TELLING_TEXT)):
         return "truncation"
     return None
+
+
+def is_signed_afresh(old: str, new: str) -> bool:
+    """Whether two links differ only in their query."""
+    return bool(re.match(r"https?://\S+\?\S+$", new)) and old.startswith(new[: new.index("?") + 1])
 
 
 def is_date_alone(excerpt: str) -> bool:
@@ -159,8 +168,9 @@ def is_near_the_middle(sample: str, text: str) -> bool:
 
 def endings_in(text: str) -> list[str]:
     """How each run of plain words ends. That survives being pasted into a transcript, tags or JSON."""
-    runs = (run.rstrip() for run in re.split(r'["\\\n<>]', text))
-    return [run[-_KEY_LENGTH:] for run in runs if len(run) >= _KEY_LENGTH]
+    for delimiter in '"\\<>':
+        text = text.replace(delimiter, "\n")
+    return [run[-_KEY_LENGTH:] for run in map(str.rstrip, text.split("\n")) if len(run) >= _KEY_LENGTH]
 
 
 def last_words(text: str) -> str:

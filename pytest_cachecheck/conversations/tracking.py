@@ -146,6 +146,8 @@ class Tracker:
                 self.deployments.note_change(Switch.between(parent.prompt, prompt, change.part), past.number)
         if past.tokens - prompt.size(prompt.messages_start - 1) > LONG_HISTORY:
             self._shared.add_long_history(past, prompt.blocks[place.asked])
+        if parent.is_answered and not parent.opens:  # the agent's next conversation may be compared with an opening
+            self.index.unload(parent)
 
     def _remember_opening(self, past: PastRequest, place: Place, prompt: Prompt) -> None:
         agent, source = past.agent, place.source

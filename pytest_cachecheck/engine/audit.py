@@ -56,7 +56,7 @@ def audit(exchanges: Iterable[Exchange], settings: Settings, mode: Mode = Mode()
     try:
         for exchange, prompt in parsed_ahead(exchanges, settings):
             try:
-                running.add(exchange, prompt)
+                running.add_call(exchange, prompt)
             except InputError as error:
                 problems.append(error)
     except InputError as error:
@@ -194,7 +194,19 @@ class Audit:
         outcome = self._cache.peek(request)
         record = RequestRecord(file, exchange.request, exchange.line, route.model, prompt.marker_count, None)
         turn = Turn(
-            exchange, prompt, self._mode, place, own, request, outcome, self._cache, tracker.deployments, record
+            exchange,
+            prompt,
+            self._mode,
+            place,
+            own,
+            request,
+            outcome,
+            self._cache,
+            tracker.deployments,
+            record,
+            place.parent,
+            place.changes,
+            own.recorded,
         )
         note_place(request, turn)
         if situations := situations_of(turn):

@@ -1,6 +1,6 @@
 """How one model's cache behaves on one platform. The rules, the simulator and the policies all ask here."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from msgspec import Struct
@@ -71,7 +71,7 @@ class CacheModel(Struct, frozen=True, eq=False, kw_only=True):
             return tuple([point for point in points if point.index >= 0 and size(point.index) >= self.minimum])
         return tuple([point for point in points if point.index >= 0])
 
-    def window(self, request: "CacheRequest", marked: int) -> Iterator[int]:
+    def window(self, request: "CacheRequest", marked: int) -> Iterable[int]:
         """The blocks at which a marker looks for an entry, nearest first."""
         raise NotImplementedError
 

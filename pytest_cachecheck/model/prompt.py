@@ -97,7 +97,7 @@ class Block(Struct, frozen=True, gc=False):
         return self.role == "user" and self.kind != "tool_result"
 
 
-class Breakpoint(Struct, frozen=True, gc=False, cache_hash=True):
+class Breakpoint(Struct, frozen=True, gc=False, cache_hash=True, array_like=True):
     index: int
     """Of the block that it closes, in `Prompt.blocks`; -1 if there is none."""
     ttl: str = "5m"

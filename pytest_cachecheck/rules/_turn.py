@@ -54,6 +54,11 @@ class Turn(Struct, dict=True):
     deployments: Deployments
     record: RequestRecord
     """What the report lists."""
+    parent: PastRequest | None
+    changes: tuple[Change, ...]
+    """From the parent: the first in each part, in cache order."""
+    recorded: Usage | None
+    """The provider's count for this very prompt."""
     findings: tuple[Finding, ...] = ()
     """What the request raised that stands whatever it costs. Later requests can overturn some of it."""
     losses: tuple[Finding, ...] = ()
@@ -62,16 +67,8 @@ class Turn(Struct, dict=True):
     """Why the provider would refuse the request, whatever the settings ignore."""
 
     @property
-    def parent(self) -> PastRequest | None:
-        return self.place.parent
-
-    @property
     def answered(self) -> bool:
         return self.place.answered
-
-    @property
-    def changes(self) -> tuple[Change, ...]:
-        return self.place.changes
 
     @cached_property
     def changes_from_similar(self) -> list[Change]:
@@ -83,10 +80,6 @@ class Turn(Struct, dict=True):
             return []
         pair = self.place.similar.prompt, self.prompt
         return list(setup_changes(*pair)) or list(changes(*pair))
-
-    @property
-    def recorded(self) -> Usage | None:
-        return self.own.recorded
 
     @property
     def has_evidence(self) -> bool:
@@ -101,8 +94,7 @@ class Turn(Struct, dict=True):
 
     @property
     def must_be_marked(self) -> bool:
-        is_first_question = self.parent is None or (self.parent.opens and not self.answered)
-        return self.mode.demands_marker and not (self.mode.one_shots and is_first_question)
+        return self.mode.demands_marker and not (self.mode.one_shots and self.own.opens)
 
     def size(self, index: int) -> int:
         """Of the prefix that ends with this block, as nearly as the provider counted it."""
@@ -130,8 +122,10 @@ class Turn(Struct, dict=True):
 
     def is_another_tenant(self, earlier: PastRequest) -> bool:
         """Separate conversations under separate credentials may never have been meant to share a cache."""
-        old, new = (past.caller and past.caller.account for past in (earlier, self.own))
-        return self.parent is None and bool(old and new) and old != new
+        if self.parent or not (earlier.caller and self.own.caller):
+            return False
+        old, new = earlier.caller.account, self.own.caller.account
+        return bool(old and new) and old != new
 
     def matched_within(self, earlier: Prompt, change: Change) -> int:
         """Tokens at the start of the first block to differ that are read all the same, where any prefix matches."""

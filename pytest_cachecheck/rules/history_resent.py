@@ -30,7 +30,9 @@ def check(turn: Turn) -> Iterator[Loss]:
     prompt, warm = turn.prompt, turn.parent or turn.place.quoted
     if warm is None or turn.mode.one_conversation or turn.served_in_full:
         return
-    earlier = warm.prompt
+    change, earlier = turn.changes[0] if turn.changes else None, warm.prompt
+    if change and (change.part not in ("tools", "system") or change.diagnosis.cause in ACCIDENTS):
+        return
     if earlier.route.facts.id != prompt.route.facts.id or (turn.mode.sizes and not warm.conversation.cacheable):
         return
     marked = [earlier.keys[point.index] for point in earlier.breakpoints if point.index >= earlier.messages_start]
@@ -38,13 +40,13 @@ def check(turn: Turn) -> Iterator[Loss]:
         return
     history = earlier.blocks[earlier.messages_start : earlier.last_marked + 1]
     grounds: Grounds | Callable[[], Grounds] = Grounds.GUESS
-    if not turn.changes:
+    if change is None:
         pasted = "\n".join([block.text or "" for block in prompt.blocks])
         replaced = sum(block.tokens for block in history if last_words(prose(block)) in pasted)
         if turn.parent or 2 * replaced < sum(block.tokens for block in history) or turn.own.agent is warm.agent:
             return
         pointer, how = prompt.pointer(0), "as plain text"
-    elif (change := turn.changes[0]).part in ("tools", "system") and change.diagnosis.cause not in ACCIDENTS:
+    else:
         replaced = shared_tokens(history, prompt.blocks[prompt.messages_start :])
         replaced += shared_tokens(earlier.blocks[: earlier.messages_start], prompt.blocks[: prompt.messages_start])
         pointer = change.diagnosis.pointer
@@ -52,8 +54,6 @@ def check(turn: Turn) -> Iterator[Loss]:
         if not may_be_a_side_call(turn):
             is_a_side_call = proves_a_side_call(turn)
             grounds = lambda: Grounds.GUESS if is_a_side_call() else Grounds.CLEARED  # noqa: E731
-    else:
-        return
     message = f"the history that request {warm.request + 1} marked is sent again {how}"
     repair = AppendToConversation(turn.own.number, warm.number, turn.scaled(replaced))
     finding = Finding(pointer=pointer, message=message, fix=_FIX)

@@ -29,8 +29,14 @@ _KEEP = "keep a second marker where the previous request had its last one"
 
 
 def check(turn: Turn) -> Iterator[Loss]:
-    prompt, cached = turn.prompt, turn.cached
-    if turn.parent is None or turn.changes or turn.served_in_full or prompt.hides_history or cached < 0:
+    prompt = turn.prompt
+    if (
+        turn.parent is None
+        or turn.changes
+        or turn.served_in_full
+        or prompt.hides_history
+        or (cached := turn.cached) < 0
+    ):
         return
     nearest = next((point for point in prompt.breakpoints if point.index >= cached), None)
     if nearest is None or not turn.outcome.marks:

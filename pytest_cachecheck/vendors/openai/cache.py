@@ -1,6 +1,6 @@
 """OpenAI's two caches: breakpoints from GPT-5.6 on, and before that any prefix, unasked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from operator import attrgetter
 
@@ -22,14 +22,14 @@ class BreakpointCache(CacheModel, frozen=True, kw_only=True):
         by_index = {point.index: point for point in sorted(points, key=lambda point: self.lifetimes[point.ttl])}
         return self._long_enough(sorted(by_index.values(), key=attrgetter("index")), size)
 
-    def window(self, request: CacheRequest, marked: int) -> Iterator[int]:
+    def window(self, request: CacheRequest, marked: int) -> Iterable[int]:
         explicit = [point.index for point in request.breakpoints if not point.automatic]
         first, latest = _OPENAI.markers_searched
         boundaries = {*explicit[:first], *explicit[-latest:]}
         if len(explicit) < len(request.breakpoints):
             endings = islice(eligible_endings(request.kinds), self.lookback)
             boundaries.update((marked, request.messages_start - 1), endings)
-        return iter(sorted((index for index in boundaries if 0 <= index <= marked), reverse=True))
+        return sorted((index for index in boundaries if 0 <= index <= marked), reverse=True)
 
     def out_of_reach(self, blocks: int) -> str:
         return "no marker is where the last cached prefix ends, and this model does not look back from a later one"
@@ -56,8 +56,8 @@ class AutomaticCache(CacheModel, frozen=True, kw_only=True):
         rendered = (index for index, kind in enumerate(request.kinds) if kind != kinds.HIDDEN)
         return self._long_enough([Breakpoint(index, self.short_ttl, "", True) for index in rendered], size)
 
-    def window(self, request: CacheRequest, marked: int) -> Iterator[int]:
-        yield marked
+    def window(self, request: CacheRequest, marked: int) -> Iterable[int]:
+        return (marked,)
 
     def reported(self, usage: Usage) -> Usage:
         read = usage.cache_read - usage.cache_read % self.step
