@@ -24,7 +24,8 @@ class OutputFile:
 
     def tail(self) -> str:
         """The end of what has been written since this was last asked."""
-        end = self.file.seek(0, os.SEEK_END)
+        if (end := self.file.seek(0, os.SEEK_END)) == self._start:
+            return ""
         self.file.seek(max(self._start, end - _LONGEST_TAIL))
         self._start = end
         return self.file.read(_LONGEST_TAIL).decode(errors="replace")

@@ -281,7 +281,7 @@ def setup_changes(earlier: Prompt, later: Prompt) -> Iterator[Change]:
                 before, after = earlier.span(tier).start, later.span(tier).start
                 pointer = next(parameter.pointer for parameter in reversed(changed) if parameter)
                 yield Change("parameters", before, after, _lost(earlier, before), Diagnosis(pointer), changed)
-            if tier != Tier.MESSAGES:
+            if tier != Tier.MESSAGES and earlier.seeds[tier + 1] != later.seeds[tier + 1]:
                 yield from _changed_blocks(earlier, later, tier)
 
 

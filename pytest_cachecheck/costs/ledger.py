@@ -17,6 +17,8 @@ from .measuring import measured
 from .sent import SentRequest
 
 _MOST_HELD_BLOCKS = 50_000
+_MOST_SERVED_BLOCKS = 250_000
+"""Traffic that is being priced is gone through several times, so more of it is worth holding."""
 _BLOCKS_PER_REQUEST = 6
 """A request's own fields take about as much memory as this many blocks."""
 
@@ -36,7 +38,8 @@ def _decoder() -> "msgpack.Decoder[list[tuple[Any, ...]]]":
 
 
 class Ledger:
-    def __init__(self) -> None:
+    def __init__(self, *, is_priced: bool = False) -> None:
+        self._most_blocks = _MOST_SERVED_BLOCKS if is_priced else _MOST_HELD_BLOCKS
         self._held: defaultdict[Hashable, list[SentRequest]] = defaultdict(list)
         self._held_blocks = 0
         self._stored: defaultdict[Hashable, list[_Batch]] = defaultdict(list)
@@ -44,7 +47,7 @@ class Ledger:
     def add(self, agent: Hashable, request: SentRequest) -> None:
         self._held[agent].append(request)
         self._held_blocks += len(request.keys) + _BLOCKS_PER_REQUEST
-        if self._held_blocks > _MOST_HELD_BLOCKS:
+        if self._held_blocks > self._most_blocks:
             self._store_held()
 
     def traffic_of(self, agents: Iterable[Hashable]) -> "Traffic":
@@ -79,7 +82,7 @@ class Traffic:
     """Requests that can be gone through any number of times."""
 
     def __init__(self, requests: Iterable[SentRequest]) -> None:
-        self._ledger = Ledger()
+        self._ledger = Ledger(is_priced=True)
         for request in requests:
             self._ledger.add(None, request)
 

@@ -14,11 +14,12 @@ from .draft import BILLING_HEADER, NO_TRAITS, plain_text
 _MOST_SYSTEM_BLOCKS = 256
 _KINDS = {role: kinds.of_message(kinds.letter("text", role)) for role in ("user", "assistant")}
 _UNMARKED: tuple[Breakpoint, ...] = ()
-_MARKED = (Breakpoint(0, pointer="/content/0/cache_control"),)
+_MARKED = {ttl: (Breakpoint(0, ttl, "/content/0/cache_control"),) for ttl in ("5m", "1h")}
 
 
 class _Marker(Struct, forbid_unknown_fields=True, gc=False):
     type: Literal["ephemeral"]
+    ttl: Literal["5m", "1h"] = "5m"
 
 
 class _Text(Struct, forbid_unknown_fields=True, gc=False):
@@ -47,7 +48,8 @@ def read_plain_message(raw: Raw) -> Parsed | None:
         block, points = plain_text(role, "/content", content, content), _UNMARKED
     else:
         part = content[0]
-        block, points = plain_text(role, "/content/0", None, part.text), _MARKED if part.cache_control else _UNMARKED
+        block = plain_text(role, "/content/0", None, part.text)
+        points = _MARKED[part.cache_control.ttl] if part.cache_control else _UNMARKED
     return (Segment(role, (block,), points, (), NO_TRAITS, bool(points), _KINDS[role]), len(raw)) if block else None
 
 
@@ -67,7 +69,8 @@ def read_plain_system(items: object) -> Parsed | None:
             block = plain_text("system", f"/{index}", None, part.text)
             if block is None or part.text.startswith(BILLING_HEADER):
                 return None
-            known = block, (Breakpoint(index, pointer=f"/{index}/cache_control"),) if part.cache_control else ()
+            marker = part.cache_control
+            known = block, (Breakpoint(index, marker.ttl, f"/{index}/cache_control"),) if marker else ()
             new_bytes += len(raw)
         keep(_system_blocks, key, known, _MOST_SYSTEM_BLOCKS)
         blocks.append(known[0])

@@ -12,8 +12,8 @@ from ..errors import InputError
 from ..model import Exchange, Prompt
 from ..readers.damage import UNUSABLE
 
-_RUN_BYTES = 2 << 20
-_RUN_LENGTH = 96
+_RUN_BYTES = 4 << 20
+_RUN_LENGTH = 192
 
 
 def parsed_ahead(exchanges: Iterable[Exchange], settings: Settings) -> Iterator[tuple[Exchange, Prompt | None]]:

@@ -183,7 +183,8 @@ def spelled_out(segment):
 def test_the_shortcut_for_a_plain_message_gives_what_the_long_way_does(wire, role, words):
     sent = wire(request(user("Hello")))
     route = dialects.route(sent.url, slice_value(sent.body))
-    for content in (words, [text(words)], [marked(text(words))], [text(words) | {"cache_control": None}]):
+    parts = text(words), marked(text(words)), marked(text(words), "1h"), text(words) | {"cache_control": None}
+    for content in (words, *([part] for part in parts)):
         message, draft = {"role": role, "content": content}, Draft("user", route.reading)
         route.dialect.read_message(message, draft)
         parsed = route.dialect.read_plain_message(Raw(dumps(message)))
@@ -195,7 +196,8 @@ def test_the_shortcut_for_a_plain_message_gives_what_the_long_way_does(wire, rol
     [
         (text("For Ada."), True),
         (marked(text("Rules.")), True),
-        (marked(text("For Ada."), "1h"), False),
+        (marked(text("For Ada."), "1h"), True),
+        (marked(text("For Ada."), "2h"), False),
         (text("x-anthropic-billing-header: 1"), False),
         (text(""), False),
     ],
