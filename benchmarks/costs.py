@@ -14,7 +14,7 @@ from pytest_cachecheck.engine.audit import Audit
 from pytest_cachecheck.engine.meter import Meter
 from pytest_cachecheck.engine.source import add_sources
 from pytest_cachecheck.model import Clue, Finding, Report, Source
-from pytest_cachecheck.readers import exchange_from
+from pytest_cachecheck.readers.live import exchange_from
 
 from . import traffic
 

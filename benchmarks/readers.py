@@ -9,7 +9,9 @@ from pathlib import Path
 
 import yaml
 
-from pytest_cachecheck.readers import by_conversation, find_recordings, read
+from pytest_cachecheck.readers.continuations import by_conversation
+from pytest_cachecheck.readers.reading import read
+from pytest_cachecheck.readers.sources import find_recordings
 from tests.readers import recorders, services
 
 CALLS = 1000

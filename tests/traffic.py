@@ -5,7 +5,7 @@ from functools import cache
 
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.engine.audit import audit
-from pytest_cachecheck.readers import exchange_from
+from pytest_cachecheck.readers.live import exchange_from
 from pytest_cachecheck.rules import Mode
 
 MODEL = "claude-sonnet-4-6"

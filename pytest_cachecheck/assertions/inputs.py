@@ -19,7 +19,10 @@ from ..engine.files import check_paths
 from ..errors import InputError
 from ..jsonio import Body
 from ..model import Exchange, Report
-from ..readers import NotARecording, exchange_from, find_recordings, read
+from ..readers.damage import NotARecording
+from ..readers.live import exchange_from
+from ..readers.reading import read
+from ..readers.sources import find_recordings
 from ..rules import Mode, Turn
 
 RequestBody: TypeAlias = Mapping[str, Any] | str | bytes

@@ -16,7 +16,6 @@ from msgspec import Struct
 from ..errors import InputError
 from ..jsonio import MAX_DEPTH, Json, loads, slice_text
 from ..model import Caller, Exchange, Finding
-from ..readers import exchange_from
 from .command import Command
 from .interface import Interface
 from .loading import RAW_TYPES, load_raw
@@ -122,6 +121,8 @@ class Built(Struct, frozen=True):
         return Built(body, url, self.only_messages, self.caller)
 
     def exchange(self, **fields: Any) -> Exchange:
+        from ..readers.live import exchange_from  # a builder's own process starts often, and needs no reader
+
         return exchange_from(self.body, self.url, **fields)
 
 

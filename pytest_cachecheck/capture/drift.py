@@ -10,7 +10,7 @@ from .. import dialects
 from ..config import Settings
 from ..facts import FACTS
 from ..model import Exchange, Finding, Prompt, Severity, Tier, readable
-from ..readers import exchange_from
+from ..readers.live import exchange_from
 from .watcher import Traffic
 
 RULE = "cassette-drift"

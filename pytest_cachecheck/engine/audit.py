@@ -19,8 +19,8 @@ from ..errors import InputError, unknown
 from ..model import Exchange, Problem, Prompt, Reply, Report, RequestRecord, Route, Usage, Vendor
 from ..model.estimate import USUAL_MINIMUM, at_most
 from ..model.report import USAGE_ONLY
-from ..readers import is_timed_log
 from ..readers.damage import UNUSABLE, explain
+from ..readers.layouts import is_timed_log
 from ..rules import Mode, Row, Turn, rule_named, rules_for, situations_of
 from ..vendors import VENDORS
 from .evidence import note_evidence, note_place

@@ -11,8 +11,11 @@ from msgspec.structs import replace
 
 from ..errors import InputError
 from ..model import Exchange, Problem, Report
-from ..readers import NotARecording, Source, UnknownLayout, is_timed_log, read, read_together
+from ..readers.damage import NotARecording, UnknownLayout
+from ..readers.layouts import is_timed_log
 from ..readers.limits import MB
+from ..readers.reading import read, read_together
+from ..readers.sources import Source
 from .spool import Spool, Spooled
 
 T = TypeVar("T")

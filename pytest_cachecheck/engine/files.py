@@ -13,8 +13,10 @@ from msgspec.structs import replace
 
 from ..config import Settings
 from ..model import Finding, Report
-from ..readers import Source, by_conversation, find_recordings, noting_ids, without_overlaps
+from ..readers.continuations import by_conversation
 from ..readers.damage import YAML_SUFFIXES
+from ..readers.overlaps import noting_ids, without_overlaps
+from ..readers.sources import Source, find_recordings
 from ..rules import Mode
 from .audit import audit, check_rule_names
 from .file_groups import FileGroup, MergedFiles, Progress, TimedLogs

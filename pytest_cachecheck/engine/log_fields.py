@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from ..jsonio import dumps, thaw
-from ..readers import value_at
-from ..readers.paths import opened
+from ..readers.paths import opened, value_at
 
 Entry: TypeAlias = Mapping[str, Any]
 

@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import IO, Any, TypeAlias, TypeVar
 
-from ..readers import Source
 from ..readers.damage import YAML_SUFFIXES
 from ..readers.limits import MB
+from ..readers.sources import Source
 from .file_groups import FileGroup, Progress
 
 T = TypeVar("T")

@@ -18,7 +18,10 @@ from ..engine.files import check_among
 from ..errors import InputError
 from ..model import Report
 from ..paths import relative
-from ..readers import NotARecording, Source, UnknownLayout, by_conversation, find_recordings, read
+from ..readers.continuations import by_conversation
+from ..readers.damage import NotARecording, UnknownLayout
+from ..readers.reading import read
+from ..readers.sources import Source, find_recordings
 from ..rules import Mode
 from .settings import settings_of
 from .totals import ItemTally

@@ -15,7 +15,7 @@ import pytest
 from pytest_cachecheck.cli import progress
 from pytest_cachecheck.engine import workers
 from pytest_cachecheck.engine.file_groups import FileGroup
-from pytest_cachecheck.readers import Source
+from pytest_cachecheck.readers.sources import Source
 from tests.replay.support import entry, log
 from tests.traffic import conversation
 

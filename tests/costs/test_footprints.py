@@ -11,7 +11,7 @@ from pytest_cachecheck import dialects
 from pytest_cachecheck.config import Settings, parse_settings
 from pytest_cachecheck.costs.comparison import cost_change
 from pytest_cachecheck.engine.meter import Meter
-from pytest_cachecheck.readers import exchange_from
+from pytest_cachecheck.readers.live import exchange_from
 from tests.traffic import MARKER, MODEL, assistant, call, marked, prose, request, result, text, tool, user
 
 SYSTEM = prose("system", 8000)

@@ -5,7 +5,7 @@ from pytest_cachecheck.config import Settings, load_settings, parse_settings
 from pytest_cachecheck.conversations import index
 from pytest_cachecheck.engine.audit import Audit
 from pytest_cachecheck.errors import InputError
-from pytest_cachecheck.readers import exchange_from
+from pytest_cachecheck.readers.live import exchange_from
 from pytest_cachecheck.render import FORMATS, render
 from tests.traffic import (
     MARKER,

@@ -7,7 +7,7 @@ from pytest_cachecheck import dialects
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.engine.audit import Audit
 from pytest_cachecheck.facts import PLATFORMS
-from pytest_cachecheck.readers import exchange_from
+from pytest_cachecheck.readers.live import exchange_from
 from pytest_cachecheck.render.layout import render_layout
 from tests.faults import wires
 from tests.faults.wires import API, BEDROCK, CHAT, EVERY, MESSAGES, OPENROUTER, VERTEX

@@ -4,7 +4,7 @@ import pytest
 
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.engine.audit import audit
-from pytest_cachecheck.readers import exchange_from
+from pytest_cachecheck.readers.live import exchange_from
 from tests.faults import wires
 from tests.faults.logs import line, said, usage, words
 from tests.faults.stages import Stage, assert_one, assert_quiet, cached, final, image

@@ -13,7 +13,8 @@ from msgspec.structs import replace
 
 from pytest_cachecheck.errors import InputError
 from pytest_cachecheck.jsonio import thaw
-from pytest_cachecheck.readers import Source, read
+from pytest_cachecheck.readers.reading import read
+from pytest_cachecheck.readers.sources import Source
 
 URL = "https://api.anthropic.com/v1/messages"
 TURNS = range(3)

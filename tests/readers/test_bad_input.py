@@ -14,7 +14,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pytest_cachecheck.jsonio import MAX_DEPTH, loads
-from pytest_cachecheck.readers import NotARecording, limits
+from pytest_cachecheck.readers import limits
+from pytest_cachecheck.readers.damage import NotARecording
 from tests.readers.recorders import (
     EXPECTED,
     RECORDINGS,

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from pytest_cachecheck.readers import NotARecording, Source, find_recordings
+from pytest_cachecheck.readers.damage import NotARecording
+from pytest_cachecheck.readers.sources import Source, find_recordings
 from tests.readers.recorders import RECORDINGS, answer, body, cassette, lines, load, salvage, save, text
 
 BYSTANDERS = {

@@ -179,7 +179,9 @@ def test_python_tags_are_data_and_run_nothing(tmp_path):
 @pytest.mark.parametrize("way", ["as is", "PowerShell", "gzip"])
 def test_a_log_from_a_pipe_is_reordered_without_heavy_imports(way):
     script = (
-        "import sys; from pytest_cachecheck.readers import Source, read\n"
+        "import sys\n"
+        "from pytest_cachecheck.readers.reading import read\n"
+        "from pytest_cachecheck.readers.sources import Source\n"
         "print([e.request for e in read(Source('-'), list)], {'yaml', 'jsonschema'} & set(sys.modules))"
     )
     data = SAVED[way](lines(entry(2), entry(0), entry(1)))

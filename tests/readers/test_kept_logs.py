@@ -15,7 +15,8 @@ from pytest_cachecheck.config import Settings
 from pytest_cachecheck.engine.files import check_paths
 from pytest_cachecheck.jsonio import thaw
 from pytest_cachecheck.model import Usage
-from pytest_cachecheck.readers import NotARecording, limits
+from pytest_cachecheck.readers import limits
+from pytest_cachecheck.readers.damage import NotARecording
 from tests.readers.recorders import URL, body, entry, lines, load, salvage, save, text
 from tests.readers.services import MODEL, USAGE, attributes, bedrock
 

@@ -7,7 +7,9 @@ import pytest
 from pytest_cachecheck.bundled import violation
 from pytest_cachecheck.errors import InputError
 from pytest_cachecheck.jsonio import thaw
-from pytest_cachecheck.readers import Source, exchange_from, read, read_together
+from pytest_cachecheck.readers.live import exchange_from
+from pytest_cachecheck.readers.reading import read, read_together
+from pytest_cachecheck.readers.sources import Source
 from tests.readers.recorders import (
     URL,
     body,

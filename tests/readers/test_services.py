@@ -10,7 +10,8 @@ from pytest_cachecheck.dialects import route
 from pytest_cachecheck.engine.files import check_paths
 from pytest_cachecheck.errors import InputError
 from pytest_cachecheck.jsonio import thaw
-from pytest_cachecheck.readers import NotARecording, value_at
+from pytest_cachecheck.readers.damage import NotARecording
+from pytest_cachecheck.readers.paths import value_at
 from pytest_cachecheck.replay import replay
 from tests.readers.recorders import URL, answer, body, cassette, entry, interaction, lines, load, salvage, save, text
 from tests.readers.services import (

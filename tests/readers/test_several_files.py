@@ -8,7 +8,8 @@ import yaml
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.engine.files import check_paths
 from pytest_cachecheck.jsonio import thaw
-from pytest_cachecheck.readers import by_conversation, find_recordings
+from pytest_cachecheck.readers.continuations import by_conversation
+from pytest_cachecheck.readers.sources import find_recordings
 from tests.readers.recorders import URL, answer, b64, body, entry, lines, load, pair, save, sse, stub, text, traced
 
 

@@ -5,8 +5,9 @@ import random
 
 import pytest
 
-from pytest_cachecheck.readers import Source, read
 from pytest_cachecheck.readers.formats import ordering
+from pytest_cachecheck.readers.reading import read
+from pytest_cachecheck.readers.sources import Source
 from tests.readers.recorders import lines, save
 from tests.readers.services import START, otlp, span, transcript_line
 

@@ -3,7 +3,7 @@ import pytest
 from pytest_cachecheck.config import Settings
 from pytest_cachecheck.costs.policies import POLICIES
 from pytest_cachecheck.engine.audit import Audit
-from pytest_cachecheck.readers import exchange_from
+from pytest_cachecheck.readers.live import exchange_from
 from pytest_cachecheck.replay import report, wording
 from tests.replay.support import entry, replayed
 from tests.traffic import assistant, conversation, marked, prose, request, text, thinking, tool, user
