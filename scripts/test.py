@@ -33,7 +33,9 @@ def install() -> int:
 def test(arguments: list[str]) -> int:
     path = os.pathsep.join((str(PROGRAMS), os.environ.get("PATH", os.defpath)))
     pytest = [str(PYTHON), "-m", "pytest", "--numprocesses=auto", "--dist=worksteal"]
-    return subprocess.call([*pytest, *arguments], cwd=ROOT, env=os.environ | {"PATH": path})
+    # Many tests start a process, which would compile the package each time if it could keep no bytecode.
+    environment = os.environ | {"PATH": path, "PYTHONDONTWRITEBYTECODE": ""}
+    return subprocess.call([*pytest, *arguments], cwd=ROOT, env=environment)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,7 @@
 from pathlib import Path
 from textwrap import dedent
 
-# pytester forgets the modules that an inner run imports, and these cannot or need not be imported afresh.
-import httpx  # noqa: F401
 import pytest
-import vcr  # noqa: F401
-
-import pytest_cachecheck.plugin.asserting
-import pytest_cachecheck.plugin.cassettes
-import pytest_cachecheck.plugin.cost_summary
-import pytest_cachecheck.plugin.snapshot
-import pytest_cachecheck.plugin.watching  # noqa: F401
 
 PREAMBLE = """\
 import httpx, pytest

@@ -1,10 +1,7 @@
 from pathlib import Path
 from textwrap import dedent
 
-import httpx  # noqa: F401
 import pytest
-
-# pytester forgets the modules that an inner run imports, and these need not be imported afresh.
 
 
 @pytest.fixture
