@@ -10,7 +10,7 @@ _HOLDERS = ("system", "messages", "content", "text")
 
 
 def _texts_of(value: object) -> Iterator[str]:
-    """Of the system prompt and the messages, in any dialect that a builder may answer in."""
+    """The texts of the system prompt and the messages, in any dialect that a builder may answer in."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, list):

@@ -12,7 +12,7 @@ _SEVERAL_CONVERSATIONS = 3
 
 
 class _Use(Struct, gc=False):
-    """Of one version of a part of the setup. Times are the numbers of requests."""
+    """How one version of a part of the setup is used. Times are the numbers of requests."""
 
     first: int
     last_opening: int = -1

@@ -12,7 +12,7 @@ _KEYS_PER_REQUEST = 4
 _LOADED = 128
 """Requests whose content stays at hand although it could be read again. Most of them await their next turn."""
 _MOST_HELD_BYTES = 48 << 20
-"""Of content that cannot be read again: a cassette's, or a live client's."""
+"""The limit on content that cannot be read again: a cassette's, or a live client's."""
 _FEWEST_HELD = 16
 _BYTES_PER_REQUEST, _BYTES_PER_BLOCK, _BYTES_PER_TOKEN = 2000, 64, 4
 

@@ -12,7 +12,7 @@ from .past import Agent, Conversation, NextTurn
 
 _MOST_SESSIONS = 20_000
 _MOST_STRANDS = 8
-"""Of one session, whose sub-agents each have a history of their own."""
+"""The limit for one session, whose sub-agents each have a history of their own."""
 _MOST_OPEN_STREAKS = 16
 _GROWTH_BEYOND_CHANCE = 6
 FEWEST_IN_A_STREAK = 3
@@ -79,7 +79,7 @@ class RowsOfAgent(Struct, eq=False):
     streaks: deque[Streak] = field(default_factory=lambda: deque(maxlen=_MOST_OPEN_STREAKS))
     """The streaks that have not ended, from the longest read down."""
     growth: Growth = field(default_factory=Growth)
-    """Of all its sessions."""
+    """The growth of all the agent's sessions."""
 
 
 class RowPlace(Struct):
@@ -87,7 +87,7 @@ class RowPlace(Struct):
     parent: PastRow | None
     agents_rows: RowsOfAgent
     growth: Growth
-    """Of its session."""
+    """The growth of the row's session."""
     streak: Streak
 
 

@@ -15,7 +15,7 @@ class Reason(Struct, frozen=True):
     kind: Kind
     dollars: float | None
     percent: float
-    """Of the earlier cost."""
+    """A percentage of the earlier cost."""
     detail: str
 
 

@@ -19,7 +19,7 @@ from ..model import CacheModel, CacheRequest
 from ..model.kinds import HIDDEN
 
 _History: TypeAlias = tuple[float, float, float, bool]
-"""Of one block: when it was last sent (infinite if that is ever unknown, since it may then never expire); how much
+"""For one block: when it was last sent (infinite if that is ever unknown, since it may then never expire); how much
 more than its cheapest history it would have cost to leave it cached for five minutes, and for an hour; and whether
 the prefix that it ends has reached the model's minimum."""
 

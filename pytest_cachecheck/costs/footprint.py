@@ -10,7 +10,7 @@ PART_NAMES = {"tools": "tools", "system": "system prompt", "messages": "messages
 
 _Count: TypeAlias = Annotated[int, Meta(ge=0, le=1 << 50)]
 Tokens: TypeAlias = dict[Annotated[str, Meta(pattern=r"^(new|fresh|read|\d+[mh])$")], _Count]
-"""Of one part, summed over the requests, and before any model's own tokenizer is allowed for.
+"""One part's tokens, summed over the requests, and before any model's own tokenizer is allowed for.
 
 Each token is `fresh`, `read`, or written under a lifetime such as `5m`. `new` counts again those of them that were sent
 for the first time, which tells a longer prompt from a miss.

@@ -32,7 +32,7 @@ class _Batch(NamedTuple):
 
 @cache
 def _decoder() -> "msgpack.Decoder[list[tuple[Any, ...]]]":
-    """Of a batch's requests, each as its fields but for the route."""
+    """Decodes a batch's requests, each as its fields but for the route."""
     row = GenericAlias(tuple, tuple(field.type for field in fields(SentRequest)[1:]))
     return msgpack.Decoder(GenericAlias(list, row))
 

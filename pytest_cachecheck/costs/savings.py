@@ -22,7 +22,7 @@ class Saving(Struct, frozen=True):
     tokens: int
     """No longer paid for again."""
     share: float
-    """Of the bill, or of the bill with only this fault left if that is more. So no fault hides behind a larger one."""
+    """The saving over the bill or, so that no fault hides behind a larger one, over the bill with only this fault."""
     needs: tuple[int, ...] = ()
     """The positions of the fixes that it shares its price with, since they pay only together."""
 

@@ -21,7 +21,7 @@ class Served:
         self.costs = array("d")
         """The dollars for each request."""
         self.times = array("d")
-        """Of the requests that have one."""
+        """The times of the requests that have one."""
         self._reads, self._tokens = array("q"), array("q")
         self.repaid: dict[int, float] = {}
         """By number, the dollars that a request pays to cache again what it could have read."""
@@ -50,7 +50,7 @@ class Served:
         return prompt_cost(used, prices) - prompt_cost(Usage(used.prompt - used.cache_read, used.cache_read), prices)
 
     def hit_ratio(self, start: int, stop: int) -> float:
-        """Of the requests between these positions."""
+        """The hit ratio of the requests between these positions."""
         return sum(self._reads[start:stop]) / max(sum(self._tokens[start:stop]), 1)
 
     def _bill(self, request: SentRequest, outcome: Outcome) -> None:

@@ -289,7 +289,7 @@ class Audit:
 
 
 def _content_of(settings: Settings, exchange: Exchange) -> Content:
-    """Of a request that was judged before, and has been read again."""
+    """The content of a request that was judged before, and has been read again."""
     body = exchange.body or {}
     route = dialects.route(exchange.url, body, settings)
     if route is None:

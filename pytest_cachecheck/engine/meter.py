@@ -41,7 +41,7 @@ class _MeasuredBlock(NamedTuple):
     timeless: int
     """A digest of its text without the times of day."""
     decimals: int | None
-    """Of a second, in the finest of those times; None if it has no time."""
+    """The decimals of a second in the finest of those times; None if there is no time."""
     wording: int
     """The sum of its words' digests, which the order of a set does not change. Only the setup has one."""
 
@@ -156,7 +156,7 @@ class Meter:
         return replace(outline, keys=keys, sizes=sizes, tokens=sum(sizes[-1:]) + request.trailing)
 
     def _wording(self, tier: Tier) -> str:
-        """Of the text up to the first marker that covers any of it. What follows that marker empties no cache whole."""
+        """A digest of the text up to the first marker that covers any of it. Later text empties no cache whole."""
         digests = set()
         for request in self._requests:
             span = request.span(tier)

@@ -15,7 +15,7 @@ _MOST_SETUPS = 10_000
 class _Measured(NamedTuple):
     tokens: int
     messages: int
-    """Of the request that showed `tokens`. The fewer they are, the less an error in their estimate adds."""
+    """The messages' size in the request that showed `tokens`. The smaller, the less an error in its estimate adds."""
     was_written_for_long: bool
 
 
@@ -41,7 +41,7 @@ class UnloggedSystems:
 
 
 def _may_be_marked(prompt: Prompt, used: Usage) -> bool:
-    """Not if the messages were cached without a marker: then a gateway places the markers, and none is known."""
+    """False if the messages were cached without a marker: then a gateway places the markers, and none is known."""
     history = prompt.tokens - prompt.size(prompt.system_start)
     is_gateways_work = not prompt.breakpoints and 2 * used.input < history
     return bool(used.cached) and prompt.marker_count < prompt.route.cache.limit and not is_gateways_work

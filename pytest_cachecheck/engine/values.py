@@ -20,7 +20,7 @@ _CALENDAR = r"""\b(?:
   | Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sep|Oct|Nov|Dec
 )\b"""
 _NOT_WITHIN_A_WORD = r"(?:(?<![a-z])|(?![a-z]))(?=[\w/-])"
-"""It changes no match, and spares the search most of the places in prose."""
+"""This guard changes no match, and spares the search most of the places in prose."""
 VALUE = re.compile(
     rf"{_NOT_WITHIN_A_WORD}(?:(?P<path>{_PATH})|(?P<id>{_ID})|(?P<calendar>{_CALENDAR})|(?P<number>\d+(?:\.\d+)?))",
     re.VERBOSE | re.ASCII,

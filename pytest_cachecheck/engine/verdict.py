@@ -7,9 +7,9 @@ from ..model import Severity
 from ..rules import Grounds
 
 _ERROR_SHARE = 0.1
-"""Of an agent's turns, or of its bill."""
+"""A share of an agent's turns, or of its bill."""
 _WARNING_SHARE = 0.02
-"""Of an agent's bill. A loss that is spread thinner is not worth a change to the builder."""
+"""A share of an agent's bill. A loss that is spread thinner is not worth a change to the builder."""
 MAY_BE_MEANT = 2
 """How many times something may happen before it is taken for a habit."""
 

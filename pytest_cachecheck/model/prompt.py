@@ -99,10 +99,10 @@ class Block(Struct, frozen=True, gc=False):
 
 class Breakpoint(Struct, frozen=True, gc=False, cache_hash=True, array_like=True):
     index: int
-    """Of the block that it closes, in `Prompt.blocks`; -1 if there is none."""
+    """The index of the block that the breakpoint closes, in `Prompt.blocks`; -1 if there is none."""
     ttl: str = "5m"
     pointer: str = ""
-    """Of the marker itself."""
+    """The JSON Pointer to the marker itself."""
     automatic: bool = False
     """The provider places it: for the request's top-level marker or, if it has no pointer, unasked."""
     injected: bool = False
@@ -217,7 +217,7 @@ class Prompt(Struct, frozen=True, gc=False):
     sizes: list[int]
     """For each block, the estimated tokens of the prefix that ends with it."""
     tokens: int
-    """Of the whole prompt."""
+    """The estimated size of the whole prompt."""
     stands_alone: bool
     """The request can be judged only by itself."""
     prewarm: bool = False
@@ -248,12 +248,12 @@ class Prompt(Struct, frozen=True, gc=False):
         return range(bounds[tier], bounds[tier + 1])
 
     def content_digest(self, index: int) -> int:
-        """Of the blocks of one tier up to this one, whatever comes before that tier."""
+        """A digest of the blocks of one tier up to this one, whatever comes before that tier."""
         return self.keys[index] ^ self.seeds[self.tier(index)]
 
     @property
     def history_digest(self) -> int:
-        """Of all the messages, whatever the setup."""
+        """A digest of all the messages, whatever the setup."""
         return self.keys[-1] ^ self.setup if len(self.keys) > self.messages_start else 0
 
     @property

@@ -60,7 +60,7 @@ class Vendor(Struct, frozen=True, eq=False, kw_only=True):
     name: str
     """As the `providers` setting spells it."""
     family: str
-    """Of its models, in facts.json."""
+    """The family of the vendor's models, in facts.json."""
     label: str
     """What sets its requests apart in a snapshot. Snapshots store it, so it must never be reworded."""
     dialects: tuple[str, ...] | None

@@ -79,7 +79,7 @@ class CacheScenario:
         if self._scenario.needs_tools and not has_tools:
             self._skip(NO_TOOLS)
         if self._scenario.differ_in == "model" and not application.models():
-            self._skip("`start` takes no Claude model as `model`")
+            self._skip("to try each Claude model, let the function that starts a conversation take one as `model`")
         own = Script.parse(asdict(player.script) | ({"tools": tools} if tools else {}))
         own = replace(own, max_turns=_MAX_TURNS) if own.max_turns == MAX_TURNS else own
         player.load(self._scenario.script(own, has_tools=has_tools, asks_questions=True))

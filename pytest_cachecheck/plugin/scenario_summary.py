@@ -22,7 +22,7 @@ class ScenarioRun(Struct):
     test: str
     scenario: str
     causes: list[str] = []
-    """Of its failure."""
+    """The causes of the scenario's failure."""
     skipped: str = ""
 
 

@@ -120,7 +120,7 @@ class _Handler(BaseRequestHandler):
         return event
 
     def _unread_target(self) -> str:
-        """Of a request whose head never came whole."""
+        """The target of a request whose head never came whole."""
         words = self._http.trailing_data[0].split(maxsplit=2)
         return words[1].decode("latin-1") if len(words) > 1 else ""
 

@@ -22,7 +22,7 @@ class Player:
         self._was_called = False
         self._was_answered = False
         self._main_setup: int | None = None
-        """Of the latest request that offered tools or continued a conversation."""
+        """The setup of the latest request that offered tools or continued a conversation."""
         self.load(Script())
 
     def load(self, script: Script) -> None:

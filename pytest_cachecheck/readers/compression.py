@@ -10,7 +10,7 @@ GZIP_MAGIC = b"\x1f\x8b"
 ZLIB_MAGIC = (b"\x78\x01", b"\x78\x9c", b"\x78\xda")  # the fourth, `x^`, may begin a text
 ZSTANDARD_MAGIC = b"\x28\xb5\x2f\xfd"
 _ZSTANDARD_STEP = 1024
-"""Its decompressor takes no limit on its output, and this much input gives at most 32 MB."""
+"""Zstandard's decompressor takes no limit on its output, and this much input gives at most 32 MB."""
 
 
 class Compression(NamedTuple):

@@ -71,7 +71,7 @@ USAGE_ROW = replace(
     model=partial(first_at, keys=MODEL_KEYS),
     service_tier=lambda entry: "batch" if str(entry.get("batch")).lower() == "true" else entry.get("service_tier"),
 )
-"""Its counts are in an object of their own, or beside its model."""
+"""A row's counts are in an object of their own, or beside its model."""
 
 
 @lru_cache
@@ -114,7 +114,7 @@ CASSETTER = replace(
     fits=lambda entry: "recorded_at" in entry and _stored_type(entry) in ("json", "text", "binary", "none"),
     response_headers=None,
 )
-"""It does not save its interactions in the order of sending, which only `recorded_at` tells exactly."""
+"""Cassetter does not save its interactions in the order of sending, which only `recorded_at` tells exactly."""
 BRAINTRUST = replace(VCR, unwrap=braintrust_body, logged=at("recordedAt"))
 
 

@@ -14,7 +14,7 @@ _MOST_FINDINGS = 40
 _MOST_GROUPS = 12
 _MOST_CONVERSATIONS = 60
 _MOST_ROWS = 900
-"""Of all conversations together. A row takes up to 1.5 KB."""
+"""The limit for all conversations together. A row takes up to 1.5 KB."""
 
 _Position: TypeAlias = tuple[str, int]
 """`BilledRequest.traffic`, and a request's number."""

@@ -24,7 +24,7 @@ class Row(Struct):
     is_telling: bool = False
     """The row's counts are those of one prompt, in a cache that promises its hits."""
     sizes: Sequence[int] = ()
-    """Of the prefixes that its counts show."""
+    """The sizes of the prefixes that the row's counts show."""
     outcome: Outcome = Outcome(-1)
     """What the simulated cache does with the row."""
 
@@ -34,7 +34,7 @@ class Row(Struct):
 
     @property
     def least_size(self) -> int:
-        """Of a loss that counts alone can vouch for."""
+        """The smallest loss that counts alone can vouch for."""
         return max(self.route.cache.minimum or 0, USUAL_MINIMUM)
 
     @property

@@ -97,7 +97,7 @@ class Turn(Struct, dict=True):
         return self.mode.demands_marker and not (self.mode.one_shots and self.own.opens)
 
     def size(self, index: int) -> int:
-        """Of the prefix that ends with this block, as nearly as the provider counted it."""
+        """The size of the prefix that ends with this block, as nearly as the provider counted it."""
         return self._counted(self.prompt.size(index))
 
     def scaled(self, tokens: int) -> int:

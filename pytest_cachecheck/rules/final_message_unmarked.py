@@ -106,7 +106,7 @@ def _sent_again(turn: Turn, parent: PastRequest) -> Iterator[Loss]:
 
 
 def _largest_size(turn: Turn, target: int) -> int:
-    """Of what a marker there would have cached. The provider itself caches the results of the tools that it runs."""
+    """The most that a marker there would have cached. The provider itself caches the results of its own tools."""
     served = [index for index in turn.place.reply if turn.prompt.blocks[index].is_server_result]
     return turn.size(min(max([target, *served]), len(turn.prompt.blocks) - 1))
 

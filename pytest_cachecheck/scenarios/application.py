@@ -37,7 +37,7 @@ class Application:
             ) from None
 
     def models(self) -> list[str]:
-        """The current ones, behind the same prefix as the default of `model`. None if it takes no Claude model."""
+        """The current models, behind the prefix of the default for `model`. Empty if `start` takes no Claude model."""
         if "model" not in self._parameters:
             return []
         if not isinstance(default := self._parameters["model"].default, str):

@@ -77,7 +77,7 @@ def test_what_does_not_apply_is_skipped_in_plain_sight(run):
             "*test_app: skipped tools, parallel: no request offered a tool*",
             "*test_app: skipped overload, outage, cut-stream: the application raised Failed",
             "*test_app: skipped too-long: the application raised Failed, and sent no shorter prompt*about * tokens",
-            "*test_app: skipped models: `start` takes no Claude model*",
+            "*test_app: skipped models: to try each Claude model, let the function * take one as `model`*",
         ]
     )
 

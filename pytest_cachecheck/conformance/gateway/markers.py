@@ -59,7 +59,7 @@ def _held_by(block: Block, sent: list[Block], start: int) -> Iterator[int]:
 
 
 def _is_same(given: Block, block: Block) -> bool:
-    """Of any block but a text. Some gateways send a document as an image."""
+    """Compares blocks other than texts. Some gateways send a document as an image."""
     if given.kind in MEDIA:
         return block.kind in MEDIA
     return given.kind != "text" and (given.kind, given.ref) == (block.kind, block.ref)

@@ -91,7 +91,7 @@ def _head_size(request: SentRequest) -> int:
 
 
 def _digest_after(request: SentRequest, blocks: int) -> int:
-    """Of the history's first blocks; 0 for none, and if it has fewer."""
+    """The digest of the history's first blocks; 0 for none, and if it has fewer."""
     index = request.messages_start + blocks - 1
     return request.keys[index] ^ request.seeds[2] if blocks and index < len(request.keys) else 0
 

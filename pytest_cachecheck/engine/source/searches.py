@@ -17,7 +17,7 @@ _PLACEHOLDER_FOLLOWS = r"""\s*(?:\{|["'`]+\s*[+.~])"""
 _PLACEHOLDER_PRECEDES = r"""(?:\}|[+.~]\s*\w?["'`]+)\s*\Z"""
 _LITERAL_ENDS = r"""\s*(?:["'`{]|\\?\Z)|\s*\n"""
 _LITERAL_STARTS = r"""(?:["'`}\n]|^\s*(?:-|[\w.-]+\s*[:=]))\s*\Z|^\s*\Z"""
-"""Its second half is for YAML and the like, where text needs no quotes."""
+"""The pattern's second half is for YAML and the like, where text needs no quotes."""
 _PROSE = r"(?:[^\W\d]+[ ,]+){2,5}[^\W\d]+"
 _PROSE_BEHIND = rf"\{{+[^{{}}]*\}}+[ ,.]*({_PROSE})"
 _PROSE_AHEAD = rf"({_PROSE})[ :]*\{{+[^{{}}]*\}}+\Z"
@@ -27,7 +27,7 @@ _PROSE_AHEAD = rf"({_PROSE})[ :]*\{{+[^{{}}]*\}}+\Z"
 class _Place(NamedTuple):
     source: Source
     length: int
-    """Of the prompt's text that stands there."""
+    """The length of the prompt's text that stands there."""
     has_placeholder: bool
     """The line puts a value where the change is."""
 
