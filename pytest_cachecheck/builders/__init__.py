@@ -146,6 +146,9 @@ class Builder(ABC):
         """Learn what the builder takes, importing it at this time if need be. Raises as `build` does."""
         return self.interface
 
+    def announce(self, calls: Iterable[BuilderInput]) -> None:  # noqa: B027
+        """`build` is about to get these very calls in turn, up to the first that fails. A builder may start on them."""
+
     def build(self, call: BuilderInput) -> Built:
         """Raises Unsupported or BuilderError; or InputError, if the builder cannot be started at all."""
         timeout = self.timeout

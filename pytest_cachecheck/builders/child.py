@@ -20,14 +20,14 @@ class OutputFile:
 
     def __init__(self) -> None:
         self.file = tempfile.TemporaryFile("a+b")  # noqa: SIM115
-        self._start = 0
+        self.start = 0
+        """The offset of what has not been asked for yet."""
 
     def tail(self) -> str:
         """The end of what has been written since this was last asked."""
-        if (end := self.file.seek(0, os.SEEK_END)) == self._start:
-            return ""
-        self.file.seek(max(self._start, end - _LONGEST_TAIL))
-        self._start = end
+        end = self.file.seek(0, os.SEEK_END)
+        self.file.seek(max(self.start, end - _LONGEST_TAIL))
+        self.start = end
         return self.file.read(_LONGEST_TAIL).decode(errors="replace")
 
     def close(self) -> None:

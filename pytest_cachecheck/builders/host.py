@@ -1,6 +1,7 @@
 """The process that `hosted.Hosted` starts: `python -m ...host MODULE:FUNCTION RAW TAKES`.
 
-Each question and each answer is one line of JSON. A question with no call loads the builder.
+Each question and each answer is one line of JSON. A question with no call loads the builder. After a failure, the
+questions that were sent ahead of their turn go unanswered.
 """
 
 import gc
@@ -58,11 +59,14 @@ def main(spec: str, raw: str, takes: str) -> None:
     _import_time_machine()
     gc.freeze()  # or else each restart ends with a search of all that was imported for cycles
     host = _Host(spec, raw, takes)
+    answer: Json = {}
     with questions, answers, watch():  # the watch hooks the clients once for all the calls
         for question in map(loads_own, questions):
+            if "error" in answer and "is_ahead" in question:
+                continue
             answer = host.answer(question)
             sys.stderr.flush()
-            answers.write(dumps(answer | {"id": question["id"]}) + b"\n")
+            answers.write(dumps(answer | {"id": question["id"], "logged": os.fstat(2).st_size}) + b"\n")
             answers.flush()
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import time
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -35,6 +36,8 @@ class OutOfProcess(Builder):
         self._child: Child | None = None
         self._hash_seed = 1
         self._requests = 0
+        self._unanswered: deque[str] = deque()
+        """The ids of the requests that the running process has been sent."""
 
     def restart(self, hash_seed: int) -> None:
         self.close()
@@ -52,11 +55,12 @@ class OutOfProcess(Builder):
 
     def _send(self, fields: Json) -> None:
         self._requests += 1
+        self._unanswered.append(str(self._requests))
         self._running().pipes.send(self._encode({"protocol": 1, "id": str(self._requests), **fields}) + b"\n")
 
     def _receive(self, seconds: float) -> Json:
-        """The answer to what was sent last. Reads on past noise, so that the next request finds the process in step."""
-        child, request_id = self._running(), str(self._requests)
+        """The answer to the oldest request. Reads on past noise, so that the next request finds the process in step."""
+        child, request_id = self._running(), self._unanswered.popleft()
         deadline = time.monotonic() + seconds
         noise = ""
         while line := child.pipes.receive(deadline - time.monotonic()):
@@ -85,6 +89,7 @@ class OutOfProcess(Builder):
 
     def _stop(self, child: Child, *, gently: bool) -> tuple[int, str]:
         self._child = None
+        self._unanswered.clear()
         return child.stop(gently=gently)
 
 

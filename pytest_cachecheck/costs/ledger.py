@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cache, cached_property
 from heapq import merge
+from itertools import chain
 from operator import attrgetter
 from types import GenericAlias
 from typing import IO, Any, NamedTuple
@@ -17,8 +18,8 @@ from .measuring import measured
 from .sent import SentRequest
 
 _MOST_HELD_BLOCKS = 50_000
-_MOST_SERVED_BLOCKS = 250_000
-"""Traffic that is being priced is gone through several times, so more of it is worth holding."""
+_FIRST_SERVED_BLOCKS = 150_000
+"""Traffic that is being priced is gone through several times, so this much of it stays in memory."""
 _BLOCKS_PER_REQUEST = 6
 """A request's own fields take about as much memory as this many blocks."""
 
@@ -38,8 +39,7 @@ def _decoder() -> "msgpack.Decoder[list[tuple[Any, ...]]]":
 
 
 class Ledger:
-    def __init__(self, *, is_priced: bool = False) -> None:
-        self._most_blocks = _MOST_SERVED_BLOCKS if is_priced else _MOST_HELD_BLOCKS
+    def __init__(self) -> None:
         self._held: defaultdict[Hashable, list[SentRequest]] = defaultdict(list)
         self._held_blocks = 0
         self._stored: defaultdict[Hashable, list[_Batch]] = defaultdict(list)
@@ -47,7 +47,7 @@ class Ledger:
     def add(self, agent: Hashable, request: SentRequest) -> None:
         self._held[agent].append(request)
         self._held_blocks += len(request.keys) + _BLOCKS_PER_REQUEST
-        if self._held_blocks > self._most_blocks:
+        if self._held_blocks > _MOST_HELD_BLOCKS:
             self._store_held()
 
     def traffic_of(self, agents: Iterable[Hashable]) -> "Traffic":
@@ -82,9 +82,14 @@ class Traffic:
     """Requests that can be gone through any number of times."""
 
     def __init__(self, requests: Iterable[SentRequest]) -> None:
-        self._ledger = Ledger(is_priced=True)
+        self._first: list[SentRequest] = []
+        self._rest, blocks = Ledger(), 0
         for request in requests:
-            self._ledger.add(None, request)
+            blocks += len(request.keys) + _BLOCKS_PER_REQUEST
+            if blocks <= _FIRST_SERVED_BLOCKS:
+                self._first.append(request)
+            else:
+                self._rest.add(None, request)
 
     def __iter__(self) -> Iterator[SentRequest]:
-        return self._ledger.requests_of(None)
+        return chain(self._first, self._rest.requests_of(None))

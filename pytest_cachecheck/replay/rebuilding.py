@@ -1,10 +1,11 @@
 """Recorded requests, through today's builder."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -29,11 +30,18 @@ from .sizes import carry_over
 _CLOCK_STEP, _CLOCK_STEPS = 61, 10
 _LINES_OF_OUTPUT = 12
 _ANY_TEXT = ("",)
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
 
 
 class _Answer(NamedTuple):
     exchange: Exchange
     prompt: Prompt | None
+
+
+class _Question(NamedTuple):
+    request: Json
+    call: BuilderInput
 
 
 class _Asked(NamedTuple):
@@ -74,23 +82,21 @@ class Rebuilder:
 
     def _ask_each(self, run: list[Recorded]) -> list[_Asked | BaseException]:
         """Up to the builder's failure. All are asked before any is judged, for the reason in `engine.lookahead`."""
-        outcomes: list[_Asked | BaseException] = []
-        for recorded in run:
-            try:
-                outcomes.append(self._ask(recorded.turn))
-            except BuilderError as error:
-                return [*outcomes, error]
-            except (Skipped, Unsupported, *EXHAUSTED) as error:
-                outcomes.append(error)
-        return outcomes
+        questions = _outcomes(self._question, [recorded.turn for recorded in run])
+        self._builder.announce(it.call for it in questions if isinstance(it, _Question))
+        return _outcomes(self._ask, questions)
 
-    def _ask(self, turn: Turn) -> _Asked:
+    def _question(self, turn: Turn) -> _Question:
         request, exchange = as_builder_input(turn), turn.exchange
         # Tests record their turns within one minute, where a clock in the prompt would look stable.
         clock = (exchange.time or self._noon) + exchange.request % _CLOCK_STEPS * _CLOCK_STEP
         interface = self._builder.load(clock)
-        call = BuilderInput(as_taken(request, interface), 0, clock, interface.input == "messages")
-        return _Asked(request, call, build_on_the_clock(self._builder, call))
+        return _Question(request, BuilderInput(as_taken(request, interface), 0, clock, interface.input == "messages"))
+
+    def _ask(self, question: _Question | BaseException) -> _Asked:
+        if isinstance(question, BaseException):
+            raise question
+        return _Asked(*question, build_on_the_clock(self._builder, question.call))
 
     def _pair(self, spool: Spool, recorded: Recorded, asked: _Asked) -> Pair:
         answer, at_worst = self._build(recorded.turn, asked)
@@ -164,6 +170,19 @@ class Rebuilder:
         known = {finding.rule for finding in turn.findings + turn.losses}
         new = [finding for finding in rebuilt.findings + rebuilt.losses if finding.rule not in known]
         return Pair(recorded, after, is_rejected, new)
+
+
+def _outcomes(step: Callable[[_In], _Out], items: Iterable[_In]) -> list[_Out | BaseException]:
+    """What the step gives or raises for each item, up to the builder's failure."""
+    outcomes: list[_Out | BaseException] = []
+    for item in items:
+        try:
+            outcomes.append(step(item))
+        except BuilderError as error:
+            return [*outcomes, error]
+        except (Skipped, Unsupported, *EXHAUSTED) as error:
+            outcomes.append(error)
+    return outcomes
 
 
 def _tools_of(prompt: Prompt | None) -> Counter[str]:

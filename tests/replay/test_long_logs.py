@@ -108,6 +108,21 @@ def test_a_failure_counts_although_the_log_is_then_read_again_in_order(trouble, 
     assert (result.exit_code, result.comparison.failure.message) == (1, message)
 
 
+@pytest.mark.parametrize("trouble", FAILURES)
+def test_a_failure_shows_only_what_its_own_call_printed(trouble):
+    chatty = BUILDER.replace('asked.write(".")', 'print(request["messages"][-1]["content"][0]["text"], flush=True)')
+    Path("app.py").write_text(chatty.format(trouble=trouble), encoding="utf-8")
+    failure = replay([log(chats())], Settings(), Options(builder="app:build")).comparison.failure
+    assert [line for _, line in failure.quotes if line.startswith("question")] == ["question 35"]
+
+
+def test_a_hang_in_the_first_run_shows_where_the_builder_was(monkeypatch):
+    monkeypatch.setattr(lookahead, "_RUN_LENGTH", 100)
+    monkeypatch.setattr(builders, "DEFAULT_TIMEOUT", 1.5)
+    failure = through("__import__('time').sleep(60)").comparison.failure
+    assert (failure.line, failure.message, times_asked()) == (36, "the builder did not return in time", 36)
+
+
 @pytest.mark.parametrize("run_length", [1, RUN])
 def test_an_unusable_answer_counts_before_a_later_failure_in_its_run(monkeypatch, run_length):
     monkeypatch.setattr(lookahead, "_RUN_LENGTH", run_length)
