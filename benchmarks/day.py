@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
-from .measure import PARSE, apart, run, side_by_side
+from .measure import PARSE, apart, at_once, side_by_side
 from .production import FAULTS, entries, write_day, write_pods
 
 REPLAY = (sys.executable, "-m", "pytest_cachecheck", "replay")
@@ -82,9 +82,7 @@ def growth(folder):
     day = [*REPLAY, apart(write_days, folder / "day", REQUESTS, 1)]
     for name, size in ((f"{SCALE} days", (REQUESTS, SCALE)), (f"a day {SCALE} times as busy", (SCALE * REQUESTS, 1))):
         large = [*REPLAY, apart(write_days, folder / "logs", *size)]
-        # Both sides run equally long: the quickest of some short runs would miss the busy spells that a long one has.
-        rounds = [(sum(run(day).cpu for _ in range(SCALE)), run(large)) for _ in range(3)]
-        days, cost = map(min, zip(*rounds, strict=True))
+        (days, _, _), cost = at_once([day] * SCALE, [large])
         print(f"{name}: {SCALE * cost.cpu / days:.1f} times as long as one day, and {cost.megabytes:.0f} MB")
         if size[1] == SCALE and cost.cpu > days:
             yield "it grows faster than the log"

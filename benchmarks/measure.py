@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from typing import NamedTuple
 
 PARSE = (
@@ -32,6 +32,19 @@ def side_by_side(*commands, repeat=5):
     """As `run` for each. They take turns, so that a busy spell slows them alike."""
     rounds = [list(map(run, commands)) for _ in range(repeat)]
     return list(map(min, zip(*rounds, strict=True)))
+
+
+def at_once(*series):
+    """The total cost of each series of commands. They share one core, so that even a long run meets the same spells."""
+
+    def total(commands):
+        if hasattr(os, "sched_setaffinity"):  # it binds only this thread, and the processes that it starts
+            os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+        cpu, wall, megabytes = zip(*map(run, commands), strict=True)
+        return Cost(sum(cpu), sum(wall), max(megabytes))
+
+    with ThreadPoolExecutor(len(series)) as pool:
+        return list(pool.map(total, series))
 
 
 def apart(function, *arguments):

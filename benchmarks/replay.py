@@ -28,7 +28,7 @@ def against_check(folder):
     for shape, count in SIZES.items():
         log = apart(write_log, folder / "log.jsonl", shape, count)
         replays = ([*COMMAND, "replay", log, *options] for options in variants.values())
-        check, *costs = side_by_side([*COMMAND, "check", log], *replays, repeat=3)
+        check, *costs = side_by_side([*COMMAND, "check", log], *replays, repeat=7 if shape in LOOPS else 3)
         ratios = [f"{cost.cpu / check.cpu:.2f}x {cost.megabytes:3.0f} MB" for cost in costs]
         by_the_wall = f"{costs[-1].wall / check.wall:.2f}x"
         print_row(f"{shape} {count:,}", [f"{check.cpu:.2f} s {check.megabytes:3.0f} MB", *ratios, by_the_wall])
