@@ -5,12 +5,15 @@ import contextvars
 import signal
 import threading
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future, wait
 from functools import cache
-from typing import TYPE_CHECKING, NoReturn
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, NoReturn, TypeAlias
 
 if TYPE_CHECKING:
     import asyncio
+
+_Outcome: TypeAlias = SimpleQueue[tuple[object, BaseException | None]]
+"""Takes what another thread's call returned or raised. A Future would import `logging` at each restart of a builder."""
 
 
 class Overdue(BaseException):
@@ -41,13 +44,13 @@ def _under_alarm(function: Callable[[], object], seconds: float) -> object:
 
 
 def _on_thread(function: Callable[[], object], seconds: float) -> object:
-    outcome: Future[object] = Future()
+    outcome: _Outcome = SimpleQueue()
 
     def run() -> None:
         try:
-            outcome.set_result(function())
+            outcome.put((function(), None))
         except BaseException as error:
-            outcome.set_exception(error)
+            outcome.put((None, error))
 
     threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
     return _result(outcome, seconds)
@@ -56,13 +59,13 @@ def _on_thread(function: Callable[[], object], seconds: float) -> object:
 def _awaited(awaitable: Awaitable[object], seconds: float) -> object:
     import asyncio
 
-    outcome: Future[object] = Future()
+    outcome: _Outcome = SimpleQueue()
 
     async def run() -> None:
         try:
-            outcome.set_result(await awaitable)
+            outcome.put((await awaitable, None))
         except BaseException as error:  # SystemExit would otherwise end the loop
-            outcome.set_exception(error)
+            outcome.put((None, error))
 
     task = asyncio.run_coroutine_threadsafe(run(), _loop())
     try:
@@ -73,10 +76,14 @@ def _awaited(awaitable: Awaitable[object], seconds: float) -> object:
         raise
 
 
-def _result(outcome: Future[object], seconds: float) -> object:
-    if not wait([outcome], seconds).done:
-        raise Overdue
-    return outcome.result()
+def _result(outcome: _Outcome, seconds: float) -> object:
+    try:
+        result, error = outcome.get(timeout=seconds)
+    except Empty:
+        raise Overdue from None
+    if error is not None:
+        raise error
+    return result
 
 
 @cache
