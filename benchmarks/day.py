@@ -42,6 +42,12 @@ def write_files(folder):
     return folder
 
 
+def lead_over_rival(logs, rivals_log, faults):
+    apart(write_for_rival, rivals_log, faults)
+    ours, theirs = at_once([[*REPLAY, logs]] * TIMES_THE_RIVAL, [[*RIVAL, rivals_log]])
+    return theirs.cpu / (ours.cpu / TIMES_THE_RIVAL)
+
+
 def each_fault(folder):
     """Yields the goals that are missed."""
     has_rival, logs, rivals_log = shutil.which(RIVAL[0]), folder / "logs", folder / "rival.jsonl"
@@ -49,13 +55,11 @@ def each_fault(folder):
     print(f"{'faults':20} {'replay s':>8} {'MB':>4} {'json.loads':>11} {'the rival':>10}")
     for name, faults in FAULTS.items():
         apart(write_day, logs, REQUESTS, faults)
-        if has_rival:
-            apart(write_for_rival, rivals_log, faults)
-        rival = [[*RIVAL, rivals_log]] if has_rival else []
-        parse, ours, *theirs = side_by_side([*PARSE, *logs.iterdir()], [*REPLAY, logs], *rival, repeat=3)
-        lead = f"{theirs[0].cpu / ours.cpu:.2f}x" if theirs else "not timed"
-        print(f"{name:20} {ours.cpu:8.2f} {ours.megabytes:4.0f} {ours.cpu / parse.cpu:10.1f}x {lead:>10}")
-        if theirs and theirs[0].cpu < TIMES_THE_RIVAL * ours.cpu:
+        parse, ours = side_by_side([*PARSE, *logs.iterdir()], [*REPLAY, logs], repeat=3)
+        lead = lead_over_rival(logs, rivals_log, faults) if has_rival else None
+        shown = f"{lead:.2f}x" if lead else "not timed"
+        print(f"{name:20} {ours.cpu:8.2f} {ours.megabytes:4.0f} {ours.cpu / parse.cpu:10.1f}x {shown:>10}")
+        if lead and lead < TIMES_THE_RIVAL:
             yield f"{name}: not {TIMES_THE_RIVAL} times as fast as the rival"
         if ours.megabytes > MOST_MEGABYTES:
             yield f"{name}: over {MOST_MEGABYTES} MB"
