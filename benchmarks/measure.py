@@ -35,7 +35,7 @@ def side_by_side(*commands, repeat=5):
 
 
 def at_once(*series):
-    """The total cost of each series of commands. They share one core, so that even a long run meets the same spells."""
+    """The total cost of each series of commands. All share one core at once, so a busy machine slows them alike."""
 
     def total(commands):
         if hasattr(os, "sched_setaffinity"):  # it binds only this thread, and the processes that it starts

@@ -21,7 +21,7 @@ class OutputFile:
     def __init__(self) -> None:
         self.file = tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self.start = 0
-        """The offset of what has not been asked for yet."""
+        """The offset of the output that `tail` has not yet given."""
 
     def tail(self) -> str:
         """The end of what has been written since this was last asked."""

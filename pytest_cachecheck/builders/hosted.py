@@ -49,7 +49,7 @@ class Hosted(OutOfProcess):
             return built_from(answer, self._running().stderr.tail() if "error" in answer else "")
         except (BuilderError, RecursionError):
             self._announced.clear()
-            if self._unanswered:  # nobody will read those answers
+            if self._unanswered:  # nobody will read the answers to the calls that were sent ahead
                 self.close()
             raise
 

@@ -37,7 +37,7 @@ class OutOfProcess(Builder):
         self._hash_seed = 1
         self._requests = 0
         self._unanswered: deque[str] = deque()
-        """The ids of the requests that the running process has been sent."""
+        """The ids of the requests that the running process has been sent, and whose answers have not been read."""
 
     def restart(self, hash_seed: int) -> None:
         self.close()

@@ -13,7 +13,7 @@ _TIME_OF_DAY = (
     r"(?:\d{4}[-/]\d\d?[-/]\d\d?[T ])?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
     r"|\b1\d{9}(?:\d{3}|\.\d+)?\b|\b\d{8}[T_-]\d{4,6}|\b\d+ \w+ ago\b"
 )
-# Each opens with a lookahead, so that most places in a text fail one test instead of every alternative.
+# These two patterns open with a lookahead, so that most places in a text fail one test and not every alternative.
 _CLOCK = rf"(?=[\dA-Z])(?:{_TIME_OF_DAY}|{_DATE})"
 _UUID = (
     r"(?i:(?=[0-9a-f]{8})"
